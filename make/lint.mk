@@ -1,0 +1,30 @@
+# Formatting and linters. FILES narrows both targets to some files.
+
+FILES ?= $(shell find . \( -name build -o -name .git \) -prune -o -type f -printf '%P\n')
+C_FILES := $(filter %.c %.h,$(FILES))
+SHELL_FILES = $(filter %.bats %.bash %.sh,$(FILES)) \
+	$(shell grep -lE '^\#!(/usr)?/bin/(env )?(ba)?sh' $(filter-out %.c %.h %.md %.sh,$(FILES)) /dev/null)
+TIDY_STAMPS := $(patsubst %.c,build/tidy/%.ok,$(filter %.c,$(FILES)))
+
+.PHONY: lint lint-files lint-format lint-shell format
+
+lint:
+	@scripts/packages install build test lint
+	@$(MAKE) lint-files
+	@$(MAKE) WERROR=1 test-programs
+
+lint-files: lint-format lint-shell $(TIDY_STAMPS)
+
+lint-format:
+	@$(if $(C_FILES),clang-format --dry-run -Werror $(C_FILES))
+
+lint-shell:
+	@$(if $(strip $(SHELL_FILES)),shellcheck -x $(sort $(SHELL_FILES)))
+
+build/tidy/%.ok: %.c .clang-tidy $(filter %.h,$(FILES))
+	@mkdir -p $(@D)
+	@clang-tidy --quiet $< -- $(PROJECT_FLAGS) 2>/dev/null
+	@touch $@
+
+format:
+	@$(if $(C_FILES),clang-format -i $(C_FILES))

@@ -1,0 +1,27 @@
+#include "builtin.h"
+#include "ui/dispatch.h"
+
+static const struct subcommand commands[] = {
+	{ "annotate", cmd_annotate, "Show a function's instructions with their share of samples" },
+	{ "buildid-cache", cmd_buildid_cache, "List, add and prune cached binaries" },
+	{ "buildid-list", cmd_buildid_list, "List the build-ids in a recording" },
+	{ "data", cmd_data, "Convert or repair a recording" },
+	{ "diff", cmd_diff, "Compare recordings" },
+	{ "evlist", cmd_evlist, "List the events in a recording" },
+	{ "flamegraph", cmd_flamegraph, "Draw a flame graph" },
+	{ "list", cmd_list, "List the events that this machine offers" },
+	{ "record", cmd_record, "Sample a program, a user or the machine into perf.data" },
+	{ "report", cmd_report, "Show where the time in a recording went" },
+	{ "sched", cmd_sched, "Show what the scheduler did, and why a thread was late" },
+	{ "script", cmd_script, "Print a recording sample by sample" },
+	{ "stat", cmd_stat, "Count events" },
+	{ "test", cmd_test, "Check what profiling works on this machine" },
+	{ "top", cmd_top, "Show a live profile" },
+	{ "version", cmd_version, "Print the version" },
+	{},
+};
+
+int main(int argc, char **argv)
+{
+	return dispatch(commands, argc, argv);
+}

@@ -1,0 +1,28 @@
+load ../support/common
+
+@test "version names the release and the upstream release that it follows" {
+	run -0 perf version
+	[[ $output =~ ^perf\ version\ 6\.12\.perf-ng-[0-9.]+$ ]]
+	assert_equal "$(perf --version)" "$output"
+}
+
+@test "a mistyped command gets a suggestion" {
+	run -1 perf verison
+	assert_contains "$output" "'verison' is not a perf command"
+	assert_contains "$output" "did you mean 'perf version'?"
+}
+
+@test "a mistyped option is refused by name" {
+	run -129 perf version --verbsoe
+	assert_contains "$output" "unknown option '--verbsoe'"
+	assert_contains "$output" "did you mean '--verbose'?"
+}
+
+@test "help for a command equals its -h" {
+	assert_equal "$(perf help version)" "$(perf version -h)"
+}
+
+@test "a failed write to standard output is an error" {
+	run -1 bash -c 'perf version >/dev/full'
+	assert_contains "$output" "cannot write to standard output: no space left on device"
+}

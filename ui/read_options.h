@@ -1,0 +1,26 @@
+/* The options that commands which read a recording share, in groups. */
+#pragma once
+
+#include "ui/command.h"
+#include "util/session/filter.h"
+
+/* Starts out zeroed. */
+struct read_options {
+	struct session_options session;
+	struct filter_options filter;
+	bool no_inline;
+};
+
+void read_options__deinit(struct read_options *options);
+
+/* Add the command's own table first: an earlier option keeps its letter. */
+/* -i, -f */
+void read_options__add_input(struct read_options *options, struct command *command);
+/* -k, --kallsyms, --symfs, --no-demangle, --no-inline, --max-stack */
+void read_options__add_symbols(struct read_options *options, struct command *command);
+/* -c, -d, -S, --pid, --tid, --users, --cgroups, -C, --time */
+void read_options__add_filters(struct read_options *options, struct command *command);
+
+/* Without -i: standard input if that is a pipe with a recording in it, otherwise perf.data. */
+MUST_CHECK struct error *read_options__open(struct read_options *options, struct command *command,
+					    struct session **session);

@@ -1,0 +1,32 @@
+/* Whole-file reads and writes that finish the job or say why not. */
+#pragma once
+
+#include "util/base/output.h"
+
+/*
+ * Opens a path for reading without ever blocking; whatever is not a regular file, such as a FIFO
+ * or a device, is refused before it is opened.
+ */
+MUST_CHECK struct error *file__open_regular(const char *path, int *fd);
+
+/* Appends all that is left of a descriptor, or a whole file, to a memory buffer, up to a limit. */
+MUST_CHECK struct error *file__read_fd(int fd, const char *name, size_t limit, struct output *into);
+MUST_CHECK struct error *file__read(const char *path, size_t limit, struct output *into);
+
+/* The trimmed text of a small file in /proc or /sys, to be freed; NULL and errno on failure. */
+PRINTF_LIKE(1) char *file__read_value(const char *path_format, ...);
+
+/*
+ * An output that replaces 'path' only when it is committed, so that a failure leaves an earlier
+ * file whole. "-" is standard output; a device or FIFO is written in place.
+ */
+struct replacement {
+	struct output out;
+	char *path;
+	char *temporary; /* NULL when writing in place */
+};
+
+MUST_CHECK struct error *replacement__init(struct replacement *file, const char *path, int mode);
+/* Removes what was not committed. Accepts a zeroed replacement. */
+void replacement__deinit(struct replacement *file);
+MUST_CHECK struct error *replacement__commit(struct replacement *file);

@@ -1,0 +1,161 @@
+/*
+ * The perf.data file format: constants and on-disk layouts, upstream's and our own.
+ * Documentation/file-format.md describes how they fit together.
+ */
+#pragma once
+
+#include <linux/perf_event.h>
+#include <stdint.h>
+
+#define FILE_MAGIC "PERFILE2"
+#define FILE_MAGIC_V1 "PERFFILE"
+
+struct file_section {
+	uint64_t offset;
+	uint64_t size;
+};
+
+enum { FEATURE_LIMIT = 256, PIPE_HEADER_SIZE = 16 };
+
+struct file_header {
+	char magic[8];
+	uint64_t size;
+	uint64_t attr_size; /* of a perf_event_attr and the section of ids that follows it */
+	struct file_section attrs;
+	struct file_section data;
+	struct file_section event_types;
+	uint64_t features[FEATURE_LIMIT / 64];
+};
+
+enum feature {
+	FEATURE_TRACING_DATA = 1,
+	FEATURE_BUILD_ID = 2,
+	FEATURE_HOSTNAME = 3,
+	FEATURE_OS_RELEASE = 4,
+	FEATURE_VERSION = 5,
+	FEATURE_ARCH = 6,
+	FEATURE_CPU_COUNTS = 7,
+	FEATURE_CPU_DESC = 8,
+	FEATURE_CPU_ID = 9,
+	FEATURE_TOTAL_MEMORY = 10,
+	FEATURE_CMDLINE = 11,
+	FEATURE_EVENT_DESC = 12,
+	FEATURE_CPU_TOPOLOGY = 13,
+	FEATURE_NUMA_TOPOLOGY = 14,
+	FEATURE_BRANCH_STACK = 15,
+	FEATURE_PMU_MAPPINGS = 16,
+	FEATURE_GROUP_DESC = 17,
+	FEATURE_AUXTRACE = 18,
+	FEATURE_STAT = 19,
+	FEATURE_CACHE = 20,
+	FEATURE_SAMPLE_TIME = 21,
+	FEATURE_MEMORY_TOPOLOGY = 22,
+	FEATURE_CLOCK_ID = 23,
+	FEATURE_DIRECTORY_FORMAT = 24,
+	FEATURE_BPF_PROGRAMS = 25,
+	FEATURE_BPF_BTF = 26,
+	FEATURE_COMPRESSED = 27,
+	FEATURE_CPU_PMU_CAPS = 28,
+	FEATURE_CLOCK_DATA = 29,
+	FEATURE_HYBRID_TOPOLOGY = 30,
+	FEATURE_PMU_CAPS = 31,
+	FEATURE_EMBEDDED_SYMBOLS = 240, /* ours; file mode only */
+};
+
+/* Record types beyond those of the oldest linux/perf_event.h that we build with. */
+enum record_type {
+	RECORD_CALLCHAIN_DEFERRED = 22,
+	RECORD_FIRST_TOOL_TYPE = 64, /* from here on, made by a tool and without a sample id */
+	RECORD_ATTR = 64,
+	RECORD_EVENT_TYPE = 65, /* obsolete; also the carrier of our private records */
+	RECORD_TRACING_DATA = 66,
+	RECORD_BUILD_ID = 67,
+	RECORD_FINISHED_ROUND = 68,
+	RECORD_ID_INDEX = 69,
+	RECORD_AUXTRACE_INFO = 70,
+	RECORD_AUXTRACE = 71,
+	RECORD_AUXTRACE_ERROR = 72,
+	RECORD_THREAD_MAP = 73,
+	RECORD_CPU_MAP = 74,
+	RECORD_STAT_CONFIG = 75,
+	RECORD_STAT = 76,
+	RECORD_STAT_ROUND = 77,
+	RECORD_EVENT_UPDATE = 78,
+	RECORD_TIME_CONV = 79,
+	RECORD_FEATURE = 80,
+	RECORD_COMPRESSED = 81,
+	RECORD_FINISHED_INIT = 82,
+	RECORD_COMPRESSED2 = 83,
+	RECORD_LAST_KNOWN_TYPE = 86,
+};
+
+#define CONTEXT_USER_DEFERRED ((uint64_t)-640)
+#define BRANCH_SAMPLE_COUNTERS (1ULL << 19)
+/* In a build-id record: the byte after the 20 of the id holds its length. */
+#define BUILD_ID_MISC_HAS_SIZE (1 << 15)
+
+/* What a reader accepts. Input beyond these is refused at once. */
+enum {
+	MAX_CPUS = 8192,
+	MAX_EVENTS = 16384,
+	MAX_SAMPLE_IDS = 16 * 1024 * 1024,
+	MAX_FEATURE_SIZE = 512 * 1024 * 1024,
+};
+
+/* The version of our additions. A reader skips kinds and trailing bytes that it does not know. */
+enum { PRIVATE_FORMAT_VERSION = 1 };
+#define PRIVATE_MAGIC "\xffperf-ng"
+
+/*
+ * Between the attrs and the data, so that a killed recording has them: this header, then 'size'
+ * bytes of feature sections, each after a struct preamble_entry and padded to 8 bytes.
+ */
+struct preamble_header {
+	char magic[8];
+	uint64_t size;
+};
+
+struct preamble_entry {
+	uint64_t feature;
+	uint64_t size;
+};
+
+/* A RECORD_EVENT_TYPE record, padded to 8 bytes and to PRIVATE_RECORD_MIN_SIZE. */
+struct private_header {
+	struct perf_event_header header;
+	char magic[8];
+	uint64_t time; /* on the samples' clock; 0 takes effect where it stands */
+	uint32_t kind;
+	uint32_t payload_size;
+};
+
+enum { PRIVATE_RECORD_MIN_SIZE = 80 };
+
+enum private_kind {
+	PRIVATE_NONE = 0,
+	PRIVATE_FORMAT = 1, /* struct private_format; before the first sample */
+	PRIVATE_THREAD_UID = 2, /* struct private_thread_uid */
+	PRIVATE_USER_NAME = 3, /* uint32_t uid, then a NUL-terminated name */
+	PRIVATE_FILE_IDENTITY = 4, /* defined by util/symbol; always at time 0 */
+	PRIVATE_CAVEAT = 5, /* NUL-terminated warning and hint for readers to show */
+};
+
+enum recording_trait {
+	TRAIT_UIDS = 1 << 0, /* PRIVATE_THREAD_UID records cover every sampled thread */
+	TRAIT_UIDS_APPROXIMATE = 1 << 1,
+	TRAIT_OFF_CPU = 1 << 2,
+	TRAIT_LATENCY = 1 << 3,
+	TRAIT_UNWOUND = 1 << 4, /* callchains were unwound from stack copies while recording */
+};
+
+struct private_format {
+	uint32_t version;
+	uint32_t traits; /* those of several records add up */
+};
+
+/* The thread's real uid from this time on. A forked thread starts with its parent's. */
+struct private_thread_uid {
+	int32_t pid;
+	int32_t tid;
+	uint32_t uid;
+};

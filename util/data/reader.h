@@ -1,0 +1,48 @@
+/*
+ * Reads a perf.data file or pipe, compressed or not, finished or not, and serves its records in
+ * time order. It reads windows of bytes rather than mapping the file, so memory stays bounded and
+ * a file that shrinks is an error rather than a signal.
+ */
+#pragma once
+
+#include "util/base/log.h"
+#include "util/data/record.h"
+
+struct reader;
+
+struct reader_options {
+	const char *path; /* "-" is standard input */
+	bool force; /* read a file that belongs to neither us nor root */
+	bool file_order; /* do not sort by time */
+	/* Read a pipe-mode stream from 'fd' instead, which stays the caller's; 'path' only names
+	 * it. */
+	bool use_fd;
+	int fd; /* with O_NONBLOCK, reader__next() says READER_WAIT instead of blocking */
+};
+
+enum reader_status { READER_RECORD, READER_WAIT, READER_END };
+
+struct reader_totals {
+	uint64_t bytes_read, bytes_in_all; /* of the data; the second is 0 in a pipe */
+	uint64_t late_records; /* those that could not be put in time order */
+	uint64_t cut_bytes; /* at the end of an unfinished recording: part of a record */
+};
+
+/*
+ * Returns once the events and features are known: in a pipe, at the first sample, finished round or
+ * RECORD_FINISHED_INIT. A damaged optional section is a warning in the log.
+ */
+MUST_CHECK struct error *reader__open(const struct reader_options *options, const struct log *log,
+				      struct reader **reader);
+void reader__delete(struct reader *reader);
+DEFINE_OWNED(reader)
+
+const struct recording *reader__recording(const struct reader *reader);
+struct reader_totals reader__totals(const struct reader *reader);
+
+/*
+ * Every record comes out, the tool's own included; it is valid until the next call. Where the data
+ * is damaged, all records before the damage come out first, and then the error.
+ */
+MUST_CHECK struct error *reader__next(struct reader *reader, struct record *record,
+				      enum reader_status *status);

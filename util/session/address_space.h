@@ -1,0 +1,55 @@
+/*
+ * The mappings of a process, or of the kernel. A new mapping cuts away what it overlaps. The tree
+ * is persistent: a copy takes constant time and shares its nodes until either side changes, and a
+ * change takes logarithmic time. A zeroed address space is empty.
+ */
+#pragma once
+
+#include "util/base/vector.h"
+#include "util/symbol/dso.h"
+
+struct mapping {
+	uint64_t start, end;
+	uint64_t bias; /* address - bias is the offset into the dso */
+	struct dso *dso;
+	uint64_t file_offset; /* of start, as recorded */
+	uint64_t inode;
+	uint32_t protection, flags;
+};
+
+DEFINE_VECTOR(mapping_vector, struct mapping);
+
+enum { ADDRESS_SPACE_CACHE_SIZE = 8 };
+
+struct address_space {
+	struct mapping_node *root;
+	const struct mapping *recent[ADDRESS_SPACE_CACHE_SIZE];
+};
+
+/* Leaves it empty and fit for use. */
+void address_space__deinit(struct address_space *space);
+void address_space__assign(struct address_space *space, const struct address_space *from);
+
+void address_space__insert(struct address_space *space, const struct mapping *mapping);
+void address_space__remove(struct address_space *space, uint64_t start, uint64_t end);
+
+const struct mapping *address_space__search(const struct address_space *space, uint64_t address);
+
+/* The mapping that holds an address, or NULL; valid until the space changes. */
+static inline const struct mapping *address_space__find(struct address_space *space,
+							uint64_t address)
+{
+	const struct mapping **recent = &space->recent[(address >> 20) % ADDRESS_SPACE_CACHE_SIZE];
+
+	if (LIKELY(*recent && address >= (*recent)->start && address < (*recent)->end))
+		return *recent;
+
+	const struct mapping *found = address_space__search(space, address);
+
+	if (found)
+		*recent = found;
+	return found;
+}
+
+/* Appends all mappings, in order of address. */
+void address_space__list(const struct address_space *space, struct mapping_vector *mappings);

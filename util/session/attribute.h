@@ -1,0 +1,74 @@
+/*
+ * A sample's attributes, defined once for --sort, filters, script -F, JSON and export labels.
+ * An attribute reduces a sample to a 64-bit value that is equal for samples that belong together,
+ * and that can be named and ordered later, without the sample.
+ */
+#pragma once
+
+#include "util/session/session.h"
+
+/* In the order in which a prefix is matched: new ones go last. */
+enum attribute_id {
+	ATTRIBUTE_PID, /* the value is the number, sign-extended */
+	ATTRIBUTE_COMM, /* a name's id, like every other text */
+	ATTRIBUTE_DSO,
+	ATTRIBUTE_SYMBOL, /* frames__function() */
+	ATTRIBUTE_CPU,
+	ATTRIBUTE_TIME, /* rounded down to the time quantum */
+	ATTRIBUTE_PERIOD,
+	ATTRIBUTE_TID,
+	ATTRIBUTE_USER,
+	ATTRIBUTE_UID,
+	ATTRIBUTE_CGROUP,
+	ATTRIBUTE_CONTAINER,
+	ATTRIBUTE_TRACE,
+	ATTRIBUTE_SRCLINE,
+	ATTRIBUTE_SRCFILE,
+	ATTRIBUTE_INLINE,
+	ATTRIBUTE_EVENT,
+	ATTRIBUTE_COUNT,
+	ATTRIBUTE_TRACE_FIELD = ATTRIBUTE_COUNT, /* made on demand, one for each field */
+};
+
+enum attribute_source {
+	FROM_TASK, /* needs only the lasting members of a resolved sample, other than its frame */
+	FROM_FRAME, /* needs only its frame: put a caller's there to ask about the caller */
+	FROM_FIELDS, /* needs sample->fields */
+};
+
+struct attribute {
+	enum attribute_id id;
+	const char *name;
+	const char *heading;
+	enum attribute_source source;
+	bool is_number; /* the value is a signed number, and is ordered as one */
+	uint64_t sample_bits; /* what the recording must sample, ... */
+	uint32_t traits; /* ... the traits that it must have, ... */
+	const char *record_flag; /* ... and the option of perf record that supplies them */
+	uint64_t (*value)(const struct attribute *attribute, struct session *session,
+			  const struct resolved_sample *sample);
+	/* NULL where the value is a number to print in decimal, or else a name's id. */
+	const struct name *(*describe)(struct session *session, uint64_t value);
+};
+
+const struct attribute *attribute__get(enum attribute_id id);
+
+/* By name or prefix, in any letter case; then among tracepoint fields. Suggests the nearest. */
+MUST_CHECK struct error *attribute__find(struct session *session, const char *name,
+					 const struct attribute **found);
+/* Fails, with the record option as its hint, if the recording cannot supply the attribute. */
+MUST_CHECK struct error *attribute__require(const struct attribute *attribute,
+					    const struct recording *recording);
+
+static inline uint64_t attribute__value(const struct attribute *attribute, struct session *session,
+					const struct resolved_sample *sample)
+{
+	return attribute->value(attribute, session, sample);
+}
+
+/* A value as plain text. This interns, so call it per distinct value rather than per sample. */
+const struct name *attribute__describe(const struct attribute *attribute, struct session *session,
+				       uint64_t value);
+/* Numbers in rising order, the rest by their text. 0 only for equal values. */
+int attribute__compare(const struct attribute *attribute, struct session *session, uint64_t left,
+		       uint64_t right);

@@ -1,0 +1,67 @@
+/*
+ * The recorded machine as it stood at one moment: threads, address spaces, the cgroup table and the
+ * user table. Side-band records are applied in time order.
+ */
+#pragma once
+
+#include "util/session/address_space.h"
+#include "util/session/cgroup_table.h"
+#include "util/session/user_table.h"
+
+struct process {
+	uint32_t references;
+	struct address_space space;
+};
+
+/* A pointer to one is valid until the next record is applied: keep its serial, not its address. */
+struct thread {
+	int32_t pid, tid;
+	int32_t parent_pid, parent_tid; /* -1 if unknown */
+	uint32_t serial; /* dense, from 0; a reused tid gets a new one */
+	uint32_t uid; /* or NO_UID */
+	const struct name *comm; /* ":tid" while it is unknown */
+	bool comm_is_known;
+	bool exited;
+	struct process *process;
+};
+
+struct machine {
+	struct names *names;
+	struct dso_table *dsos;
+	VECTOR(struct thread *) threads; /* in no order */
+	struct id_map thread_by_tid;
+	struct address_space kernel;
+	struct cgroup_table cgroups;
+	struct user_table users;
+	uint32_t threads_made;
+	bool keep_exited; /* otherwise a thread is freed once thousands more have exited */
+	VECTOR(struct exited_thread) exited;
+};
+
+void machine__init(struct machine *machine, struct names *names, struct dso_table *dsos);
+void machine__deinit(struct machine *machine);
+
+/* False for a record that is malformed. Those that do not concern the machine are ignored. */
+MUST_CHECK bool machine__apply(struct machine *machine, const struct record *record);
+
+/* NULL if there is no such thread. */
+static inline struct thread *machine__find_thread(const struct machine *machine, int32_t tid)
+{
+	const uint32_t index = id_map__get(&machine->thread_by_tid, (uint32_t)tid);
+
+	return index == ID_NONE ? NULL : machine->threads.items[index];
+}
+
+/* Makes the thread if it is new. 'pid' may be -1 where it is not known. */
+struct thread *machine__thread(struct machine *machine, int32_t pid, int32_t tid);
+
+/* The mapping of an address that was seen in a CPU mode (PERF_RECORD_MISC_USER, ...), or NULL. */
+static inline const struct mapping *machine__mapping(struct machine *machine, struct thread *thread,
+						     uint8_t mode, uint64_t address)
+{
+	if (mode == PERF_RECORD_MISC_USER)
+		return address_space__find(&thread->process->space, address);
+	if (mode == PERF_RECORD_MISC_KERNEL)
+		return address_space__find(&machine->kernel, address);
+	return NULL;
+}

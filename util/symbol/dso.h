@@ -1,0 +1,79 @@
+/*
+ * The objects that code ran from, and their symbols. A dso stands for one file, known by its
+ * build-id or else by device and inode, and is shared by every process that mapped it. Symbols are
+ * loaded on the first lookup. Nothing here ever lends a name from a file other than the recorded
+ * one.
+ *
+ * An "offset" is an address less its mapping's bias: the offset into the file for a user-space
+ * object, and the address itself for the kernel and for JIT code.
+ */
+#pragma once
+
+#include "util/base/log.h"
+#include "util/base/names.h"
+#include "util/data/record.h"
+
+enum dso_kind {
+	DSO_FILE,
+	DSO_VDSO,
+	DSO_JIT, /* anonymous executable memory of one process */
+	DSO_MEMORY, /* [stack], [heap] and the like */
+	DSO_KERNEL,
+	DSO_MODULE,
+	DSO_KERNEL_CODE, /* a BPF program or trampoline, from a PERF_RECORD_KSYMBOL */
+};
+
+struct dso {
+	uint32_t id; /* dense, from 0 */
+	enum dso_kind kind;
+	const struct name *path; /* as script prints it */
+	const struct name *short_name; /* as report prints it */
+	struct build_id build_id;
+};
+
+struct symbol {
+	uint64_t start, end; /* offsets */
+	const char *mangled;
+	const struct name *name; /* NULL until dso_table__symbol_name() is asked */
+};
+
+struct symbol_options {
+	const char *vmlinux;
+	const char *kallsyms;
+	const char *symfs;
+	bool no_demangle;
+	bool live; /* the processes still run, as in top: JIT maps grow */
+};
+
+struct dso_placement {
+	struct dso *dso;
+	uint64_t start, end; /* the record's range, corrected where old recorders got it wrong */
+	uint64_t bias;
+};
+
+struct dso_table;
+
+/* The arguments must outlive the table. Fails if an option names a file that cannot be used. */
+MUST_CHECK struct error *dso_table__new(const struct symbol_options *options,
+					const struct recording *recording, struct names *names,
+					const struct log *log, struct dso_table **table);
+void dso_table__delete(struct dso_table *table);
+DEFINE_OWNED(dso_table)
+
+/* Kernel symbols will be needed: starts to read them beside other work. */
+void dso_table__prefetch_kernel(struct dso_table *table);
+
+/* What a user or kernel mapping holds. Opens no file. */
+struct dso_placement dso_table__place(struct dso_table *table, const struct mmap_record *mmap);
+struct dso_placement dso_table__place_ksymbol(struct dso_table *table,
+					      const struct ksymbol_record *ksymbol);
+/* Takes the payload of a PRIVATE_FILE_IDENTITY record; false if it is malformed. */
+bool dso_table__add_identity(struct dso_table *table, struct cursor payload);
+
+/* The symbol that covers an offset, or NULL. The same symbol is always the same pointer. */
+struct symbol *dso_table__symbol(struct dso_table *table, struct dso *dso, uint64_t offset);
+/* Demangles on the first call. */
+const struct name *dso_table__symbol_name(struct dso_table *table, struct symbol *symbol);
+
+/* Why a dso that was looked up has no symbols, or only some: a short clause, with the remedy. */
+const char *dso_table__why_unresolved(struct dso_table *table, const struct dso *dso);
