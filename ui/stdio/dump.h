@@ -1,0 +1,7 @@
+/* report -D: every record as bytes and as text, and then the counts of --stats. */
+#pragma once
+
+#include "util/session/session.h"
+
+/* Reads the session to its end and concludes it. Open it with reader.file_order. */
+MUST_CHECK struct error *dump__print(struct session *session, struct output *out);
