@@ -29,9 +29,32 @@ struct frames {
 void frames__init(struct frames *frames, struct names *names, struct dso_table *dsos);
 void frames__deinit(struct frames *frames);
 
+enum { CPU_MODE_COUNT = PERF_RECORD_MISC_CPUMODE_MASK + 1 };
+
+/* The parts of frames__add(), which is inline because it runs for every frame of every stack. */
+frame_id frames__add_new(struct frames *frames, struct dso *dso, uint8_t mode, uint64_t offset);
+
+static inline size_t frames__table_index(const struct dso *dso, uint8_t mode)
+{
+	return dso ? CPU_MODE_COUNT + dso->id : mode % CPU_MODE_COUNT;
+}
+
 /* 'mapping' holds the address, or is NULL. */
-frame_id frames__add(struct frames *frames, const struct mapping *mapping, uint8_t mode,
-		     uint64_t address);
+static inline frame_id frames__add(struct frames *frames, const struct mapping *mapping,
+				   uint8_t mode, uint64_t address)
+{
+	struct dso *dso = mapping ? mapping->dso : NULL;
+	const uint64_t offset = mapping ? address - mapping->bias : address;
+	const size_t table = frames__table_index(dso, mode);
+
+	if (LIKELY(table < frames->by_offset.count)) {
+		const frame_id id = id_map__get(&frames->by_offset.items[table], offset);
+
+		if (LIKELY(id != ID_NONE))
+			return id;
+	}
+	return frames__add_new(frames, dso, mode, offset);
+}
 
 /* Valid until a frame is added. */
 static inline const struct frame *frames__get(const struct frames *frames, frame_id id)
