@@ -3,5 +3,5 @@
 
 #include "util/session/session.h"
 
-/* Reads the session to its end and concludes it. Open it with reader.file_order. */
+/* Reads the session to its end and concludes it. */
 MUST_CHECK struct error *dump__print(struct session *session, struct output *out);
