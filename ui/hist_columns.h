@@ -1,0 +1,45 @@
+/* The headings, widths and cells of a histogram's columns, for tables and for the browser. */
+#pragma once
+
+#include "util/hist/hists.h"
+
+struct column_style {
+	const char *separator; /* NULL pads cells with spaces */
+	struct u32_vector widths; /* forced, by column; 0 leaves a column alone */
+	bool verbose; /* show addresses beside symbols */
+	bool nanoseconds;
+};
+
+struct hist_column {
+	const struct hist_key *key;
+	uint32_t width; /* of all the members of a group together */
+	bool is_forced;
+};
+
+/* Holds nothing to free. The histogram and the style must outlive it. */
+struct hist_columns {
+	const struct hists *hists;
+	const struct column_style *style;
+	struct hist_column items[HIST_MAX_KEYS];
+	uint32_t count;
+};
+
+/* Measures every row. A key that belongs to another event has no column. */
+void hist_columns__init(struct hist_columns *columns, const struct hists *hists,
+			const struct column_style *style);
+
+/* Both append the column's width of text, and colour shares if the output takes colour. */
+void hist_columns__heading(const struct hist_columns *columns, const struct hist_column *column,
+			   struct output *out);
+void hist_columns__cell(const struct hist_columns *columns, const struct hist_column *column,
+			const struct hist_row *row, struct output *out);
+
+/* A row's value for a key that is no metric, escaped, neither padded nor cut: "[.] main". */
+void hist_key__format(const struct hist_key *key, const struct hist_row *row,
+		      const struct column_style *style, struct output *out);
+
+/* Red from 5%, green from 0.5%, otherwise NULL. */
+const char *share_color(double percent);
+
+/* "Samples: 12K of event 'cycles'" */
+void hists__describe(const struct hists *hists, struct output *out);

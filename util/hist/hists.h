@@ -1,0 +1,107 @@
+/*
+ * The second stage of a profile: a view of a tally, filtered and merged by sort keys into one
+ * histogram for each event or group, whose rows are kept in order in rbtrees. A view is cheap: to
+ * zoom, re-sort or refresh, make another. Only call trees need the tally to stay as it was.
+ */
+#pragma once
+
+#include "util/hist/hist_keys.h"
+
+#include <bsd/sys/tree.h>
+
+enum { HIST_MAX_ZOOMS = 8 };
+
+/* Keeps the samples that have this value. */
+struct hist_zoom {
+	const struct attribute *attribute;
+	uint64_t value;
+};
+
+enum hist_grouping {
+	HIST_GROUP_RECORDED, /* the members of a recorded group share a histogram */
+	HIST_GROUP_NONE,
+	HIST_GROUP_ALL, /* where no group was recorded, all events form one */
+};
+
+/* May be copied. What it points to must outlive the view. */
+struct hist_view_options {
+	struct hist_keys keys;
+	bool children; /* also charge a sample to each distinct row of its callers */
+	bool hierarchy;
+	enum hist_grouping grouping;
+	uint32_t sort_member; /* the member of a group whose metrics order the rows */
+
+	struct filter *filter; /* or NULL; see tally_options__add_filter() */
+	struct hist_zoom zooms[HIST_MAX_ZOOMS];
+	uint32_t zoom_count;
+	const char *symbol_part; /* NULL, or text that a row's symbol must hold */
+	bool hide_unresolved, hide_kernel, hide_user;
+	bool relative; /* shares are of what passed the filters, rather than of everything */
+};
+
+enum hist_mode { HIST_KERNEL, HIST_USER, HIST_GUEST_KERNEL, HIST_GUEST_USER, HIST_MODES };
+
+struct hist_count {
+	uint64_t samples, period; /* the row's own */
+	uint64_t children; /* the period with that of its callees; without children, the period */
+	uint64_t period_in[HIST_MODES];
+};
+
+RB_HEAD(hist_tree, hist_row);
+
+struct hist_row {
+	RB_ENTRY(hist_row) node;
+	const struct hists *hists;
+	struct hist_row *parent; /* in a hierarchy, the row one level up */
+	struct hist_tree below; /* and those one level down */
+	uint32_t id; /* dense in the view, from 0 */
+	uint32_t level;
+	uint32_t context; /* of the first entry that was merged into it, ... */
+	frame_id frame; /* ... and its frame: for tally__value() */
+	const uint64_t *values; /* by the key's slot; in a hierarchy, 0 for lower levels */
+	struct hist_count counts[]; /* one for each member */
+};
+
+struct hist_member {
+	const struct recorded_event *event;
+	uint64_t samples, period; /* of all that was counted */
+	uint64_t shown_samples, shown_period; /* of what passed the filters */
+};
+
+struct hists {
+	const struct hist_view *view;
+	VECTOR(struct hist_member) members; /* the leader first */
+	struct hist_tree rows;
+	size_t row_count; /* at all levels */
+};
+
+struct hist_view {
+	const struct tally *tally;
+	struct session *session;
+	struct hist_view_options options;
+	VECTOR(struct hists) hists; /* in the recording's order, empty ones included */
+	struct hist_index *index;
+};
+
+struct hist_view *hist_view__new(const struct tally *tally,
+				 const struct hist_view_options *options);
+void hist_view__delete(struct hist_view *view);
+DEFINE_OWNED(hist_view)
+
+/* In order; NULL at the end. Pass &hists->rows or &row->below. */
+const struct hist_row *hist_tree__first(const struct hist_tree *tree);
+const struct hist_row *hist_row__next(const struct hist_row *row);
+/* The next row of a walk that visits each row before those below it, if 'descend' is set. */
+const struct hist_row *hist_row__walk(const struct hist_row *row, bool descend);
+
+/* The period that is 100% for a member. */
+uint64_t hists__total(const struct hists *hists, uint32_t member);
+/* A metric's sum for one member, and the same as a percentage of hists__total(). */
+uint64_t hist_row__metric(const struct hist_row *row, enum hist_key_kind metric, uint32_t member);
+double hist_row__percent(const struct hist_row *row, enum hist_key_kind metric, uint32_t member);
+
+/* What --percent-limit is held against: the leader's share, with its children if they count. */
+static inline double hist_row__share(const struct hist_row *row)
+{
+	return hist_row__percent(row, HIST_KEY_CHILDREN, 0);
+}

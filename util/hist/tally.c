@@ -1,0 +1,254 @@
+#include "util/hist/tally.h"
+
+enum { SAMPLES_PER_ADVANCE = 4096, DECAY_DIVISOR = 8 };
+
+void tally_options__deinit(struct tally_options *options)
+{
+	vector__deinit(&options->attributes);
+}
+
+/* The attribute's place in the options, or their count if it is not among them. */
+static size_t attribute_index(const struct tally_options *options,
+			      const struct attribute *attribute)
+{
+	size_t index = 0;
+
+	while (index < options->attributes.count && options->attributes.items[index] != attribute)
+		index++;
+	return index;
+}
+
+void tally_options__add(struct tally_options *options, const struct attribute *attribute)
+{
+	if (attribute->source != FROM_FRAME &&
+	    attribute_index(options, attribute) == options->attributes.count)
+		vector__push(&options->attributes, attribute);
+}
+
+void tally_options__add_filter(struct tally_options *options, const struct filter *filter)
+{
+	for (enum attribute_id id = 0; id < ATTRIBUTE_COUNT; id++) {
+		if (filter__uses(filter, id))
+			tally_options__add(options, attribute__get(id));
+	}
+}
+
+void tally__init(struct tally *tally, struct session *session, const struct tally_options *options)
+{
+	*tally = (struct tally){
+		.session = session,
+		.options = { .stacks = options->stacks, .branches = options->branches },
+	};
+	vector__for_each (attribute, &options->attributes)
+		tally_options__add(&tally->options, *attribute);
+	/* A context's key is its event and branch traits in one word, then each attribute. */
+	vector__extend(&tally->key, 1 + tally->options.attributes.count);
+}
+
+void tally__zero(struct tally *tally)
+{
+	vector__deinit(&tally->entries);
+	vector__deinit(&tally->contexts);
+	intern_table__deinit(&tally->context_keys);
+	intern_table__deinit(&tally->paths);
+	id_map__deinit(&tally->entry_by_key);
+}
+
+void tally__deinit(struct tally *tally)
+{
+	tally__zero(tally);
+	tally_options__deinit(&tally->options);
+	vector__deinit(&tally->key);
+	vector__deinit(&tally->path);
+}
+
+static uint32_t intern_context(struct tally *tally, const uint64_t *key,
+			       const struct resolved_sample *sample, struct branch_traits branch)
+{
+	const uint32_t id =
+		intern_table__add(&tally->context_keys, key, tally->key.count * sizeof(*key));
+
+	if (UNLIKELY(id == tally->contexts.count)) {
+		struct tally_context context = { *sample, branch };
+
+		context.sample.fields = NULL;
+		context.sample.thread = NULL;
+		vector__push(&tally->contexts, context);
+	}
+	return id;
+}
+
+static uint32_t context_of(struct tally *tally, const struct resolved_sample *sample,
+			   struct branch_traits branch)
+{
+	uint64_t *word = tally->key.items;
+
+	*word++ =
+		(uint64_t)branch.flags << 48 | (uint64_t)branch.cycles << 32 | sample->event->index;
+	vector__for_each (attribute, &tally->options.attributes)
+		*word++ = attribute__value(*attribute, tally->session, sample);
+	return intern_context(tally, tally->key.items, sample, branch);
+}
+
+static void count(struct tally *tally, struct tally_entry addition)
+{
+	const uint64_t key = (uint64_t)addition.context << 32 | addition.path;
+	const uint32_t index = id_map__get(&tally->entry_by_key, key);
+
+	if (index == ID_NONE) {
+		id_map__set(&tally->entry_by_key, key, tally->entries.count);
+		vector__push(&tally->entries, addition);
+		return;
+	}
+	tally->entries.items[index].samples += addition.samples;
+	tally->entries.items[index].period += addition.period;
+}
+
+static uint32_t intern_stack(struct tally *tally, const struct resolved_sample *sample)
+{
+	const struct stack stack = session__stack(tally->session, sample);
+
+	vector__reserve(&tally->path, (size_t)stack.depth + 1);
+	tally->path.items[0] = sample->frame;
+	if (stack.depth)
+		memcpy(tally->path.items + 1, stack.frames, stack.depth * sizeof(frame_id));
+	return intern_table__add(&tally->paths, tally->path.items,
+				 ((size_t)stack.depth + 1) * sizeof(frame_id));
+}
+
+static struct branch_traits traits_of(const struct perf_branch_entry *branch)
+{
+	return (struct branch_traits){
+		.cycles = branch->cycles,
+		.flags = (branch->mispred ? BRANCH_MISPREDICTED : 0) |
+			 (branch->predicted ? BRANCH_PREDICTED : 0) |
+			 (branch->in_tx ? BRANCH_IN_TRANSACTION : 0) |
+			 (branch->abort ? BRANCH_ABORTS : 0),
+	};
+}
+
+static void add_branches(struct tally *tally, const struct resolved_sample *sample)
+{
+	for (uint64_t i = 0; i < sample->fields->branch_count; i++) {
+		struct perf_branch_entry branch;
+
+		memcpy(&branch, sample->fields->branches + i * sizeof(branch), sizeof(branch));
+
+		const frame_id ends[] = { session__frame_at(tally->session, sample, branch.from),
+					  session__frame_at(tally->session, sample, branch.to) };
+
+		count(tally, (struct tally_entry){
+				     .context = context_of(tally, sample, traits_of(&branch)),
+				     .path = intern_table__add(&tally->paths, ends, sizeof(ends)),
+				     .samples = 1,
+				     .period = 1,
+			     });
+	}
+}
+
+void tally__add(struct tally *tally, const struct resolved_sample *sample)
+{
+	if (tally->options.branches) {
+		add_branches(tally, sample);
+		return;
+	}
+	count(tally,
+	      (struct tally_entry){
+		      .context = context_of(tally, sample, (struct branch_traits){}),
+		      .path = tally->options.stacks ? intern_stack(tally, sample) : sample->frame,
+		      .samples = 1,
+		      .period = sample->period,
+	      });
+}
+
+struct error *tally__read(struct tally *tally, const struct filter *filter,
+			  struct tally_observer *observer)
+{
+	struct session_item item = {};
+
+	for (uint64_t seen = 1;; seen++) {
+		TRY(session__next(tally->session, &item));
+		if (item.kind == SESSION_END || item.kind == SESSION_WAIT)
+			return NULL;
+		if (item.kind == SESSION_SAMPLE &&
+		    (!filter || filter__in_range(filter, item.sample->time, item.sample->cpu)))
+			tally__add(tally, item.sample);
+		if (observer && seen % SAMPLES_PER_ADVANCE == 0) {
+			const struct reader_totals totals = reader__totals(tally->session->reader);
+
+			TRY(observer->advance(observer, totals.bytes_read, totals.bytes_in_all));
+		}
+	}
+}
+
+static void copy_entry(struct tally *to, const struct tally *from, struct tally_entry entry)
+{
+	const struct tally_context *context = &from->contexts.items[entry.context];
+
+	entry.context =
+		intern_context(to, intern_table__key(&from->context_keys, entry.context).bytes,
+			       &context->sample, context->branch);
+	if (from->options.stacks || from->options.branches) {
+		const struct intern_key path = intern_table__key(&from->paths, entry.path);
+
+		entry.path = intern_table__add(&to->paths, path.bytes, path.size);
+	}
+	count(to, entry);
+}
+
+static uint64_t decayed(uint64_t value)
+{
+	return value - value / DECAY_DIVISOR - (value % DECAY_DIVISOR != 0);
+}
+
+/*
+ * Most entries hold one sample, so a count that was rounded down would kill them at once. Instead
+ * the period decays, and the count follows it: an entry lives while an eighth of a sample is left.
+ */
+static bool decay_entry(const struct tally *tally, struct tally_entry *entry)
+{
+	const uint64_t one_sample = MAX(tally->contexts.items[entry->context].sample.period, 1);
+
+	entry->period = decayed(entry->period);
+	entry->samples = MAX(decayed(entry->samples), 1);
+	return entry->period > one_sample / DECAY_DIVISOR;
+}
+
+void tally__decay(struct tally *tally)
+{
+	struct tally survivors;
+
+	tally__init(&survivors, tally->session, &tally->options);
+	vector__for_each (entry, &tally->entries) {
+		if (decay_entry(tally, entry))
+			copy_entry(&survivors, tally, *entry);
+	}
+	tally__deinit(tally);
+	*tally = survivors;
+}
+
+struct resolved_sample tally__sample(const struct tally *tally, const struct tally_entry *entry)
+{
+	struct resolved_sample sample = tally->contexts.items[entry->context].sample;
+
+	sample.frame = tally__path(tally, entry).frame;
+	sample.period = entry->period;
+	return sample;
+}
+
+uint64_t tally__value(const struct tally *tally, const struct attribute *attribute,
+		      uint32_t context, frame_id frame)
+{
+	const size_t index = attribute_index(&tally->options, attribute);
+
+	if (index < tally->options.attributes.count) {
+		const uint64_t *key = intern_table__key(&tally->context_keys, context).bytes;
+
+		return key[1 + index];
+	}
+
+	struct resolved_sample sample = tally->contexts.items[context].sample;
+
+	sample.frame = frame;
+	return attribute__value(attribute, tally->session, &sample);
+}

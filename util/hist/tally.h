@@ -1,0 +1,112 @@
+/*
+ * The first stage of a profile: samples counted into distinct entries. An entry is a context (the
+ * event and the attributes that were asked for), a frame and, if asked for, a stack. Counting looks
+ * up no symbol, and memory follows the number of entries. Views are derived afterwards: see
+ * hists.h, or walk 'entries' directly.
+ */
+#pragma once
+
+#include "util/session/filter.h"
+
+/* A zeroed set of options counts by event and frame. */
+struct tally_options {
+	VECTOR(const struct attribute *) attributes; /* use tally_options__add() */
+	bool stacks;
+	bool branches; /* count each taken branch once, in place of its sample */
+};
+
+void tally_options__deinit(struct tally_options *options);
+/* Keeps samples apart that differ in an attribute. Those of the frame are always kept apart. */
+void tally_options__add(struct tally_options *options, const struct attribute *attribute);
+/* Adds what filter__matches() needs, so that it can be asked about entries. */
+void tally_options__add_filter(struct tally_options *options, const struct filter *filter);
+
+struct branch_traits {
+	uint16_t cycles;
+	uint8_t flags; /* enum branch_flag */
+};
+
+enum branch_flag {
+	BRANCH_MISPREDICTED = 1,
+	BRANCH_PREDICTED = 2,
+	BRANCH_IN_TRANSACTION = 4,
+	BRANCH_ABORTS = 8,
+};
+
+struct tally_context {
+	struct resolved_sample sample; /* the first that was counted, without fields or thread */
+	struct branch_traits branch;
+};
+
+struct tally_entry {
+	uint32_t context;
+	uint32_t
+		path; /* the frame; with stacks or branches, an interned list that starts with it */
+	uint64_t samples;
+	uint64_t period;
+};
+
+struct tally {
+	struct session *session;
+	struct tally_options options;
+	VECTOR(struct tally_entry) entries; /* in order of arrival */
+	VECTOR(struct tally_context) contexts;
+	struct intern_table context_keys;
+	struct intern_table paths;
+	struct id_map entry_by_key;
+	struct u64_vector key; /* scratch */
+	struct u32_vector path; /* scratch */
+};
+
+/* The options are copied. The session must outlive the tally. */
+void tally__init(struct tally *tally, struct session *session, const struct tally_options *options);
+/* Accepts a zeroed tally. */
+void tally__deinit(struct tally *tally);
+
+/* Counts the sample that session__next() just gave. */
+void tally__add(struct tally *tally, const struct resolved_sample *sample);
+
+/* Embed one to hear how far reading has come; 'total' is 0 in a pipe. An error ends the reading. */
+struct tally_observer {
+	struct error *(*advance)(struct tally_observer *observer, uint64_t done, uint64_t total);
+};
+
+/*
+ * Counts the rest of a session's samples that pass filter__in_range(). 'filter' and 'observer' may
+ * be NULL. After an error, what was counted is still good.
+ */
+MUST_CHECK struct error *tally__read(struct tally *tally, const struct filter *filter,
+				     struct tally_observer *observer);
+
+/*
+ * Both renumber entries and contexts, so views made earlier must not be asked for call trees again.
+ * Decay takes an eighth off every entry, and frees those with nothing left.
+ */
+void tally__decay(struct tally *tally);
+void tally__zero(struct tally *tally);
+
+/* Valid until the tally decays or is zeroed. */
+struct tally_path {
+	frame_id frame; /* of the instruction pointer, or the source of a branch */
+	const frame_id *stack; /* leaf first, as session__stack() gave it; or a branch's target */
+	uint32_t depth;
+};
+
+static inline struct tally_path tally__path(const struct tally *tally,
+					    const struct tally_entry *entry)
+{
+	if (!tally->options.stacks && !tally->options.branches)
+		return (struct tally_path){ .frame = entry->path };
+
+	const struct intern_key key = intern_table__key(&tally->paths, entry->path);
+	const frame_id *frames = key.bytes;
+
+	return (struct tally_path){ frames[0], frames + 1, key.size / sizeof(frame_id) - 1 };
+}
+
+/* A sample that stands for the entry, in all that it was counted by: fit for filter__matches(). */
+struct resolved_sample tally__sample(const struct tally *tally, const struct tally_entry *entry);
+
+/* An attribute's value in a context at a frame. It is one of the frame's, or was asked for. */
+uint64_t tally__value(const struct tally *tally, const struct attribute *attribute,
+		      uint32_t context, frame_id frame);
