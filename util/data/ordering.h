@@ -13,21 +13,29 @@ enum { BATCH_CAPACITY = 256 * 1024 };
 struct batch {
 	uint32_t references;
 	VECTOR(struct queued_record) queued;
-	uint64_t offset; /* in the file, of bytes[0] or of the compressed record they came from */
-	bool decompressed;
 	struct batch *next_spare;
 	uint8_t bytes[BATCH_CAPACITY];
 };
 
 struct queued_record {
 	uint64_t time;
+	uint64_t offset;
 	const struct recorded_event *event;
-	uint32_t position;
+	const uint8_t *bytes;
+};
+
+/* The queued records of one batch from 'next' up to 'end', in rising time. */
+struct run {
+	uint64_t time; /* of the next record */
+	uint64_t arrival;
+	struct batch *batch;
+	uint32_t next, end;
 };
 
 struct ordering {
+	bool keep_order; /* let every record out at once, unsorted */
 	VECTOR(struct run) heap;
-	struct run *open_run; /* the one that is still growing */
+	struct run open_run; /* still growing, and not yet in the heap */
 	struct batch *spare;
 	struct batch *lent; /* holds the record that came out last */
 	uint64_t runs_made;

@@ -33,11 +33,13 @@ struct reader_totals {
  * RECORD_FINISHED_INIT. A damaged optional section is a warning in the log.
  */
 MUST_CHECK struct error *reader__open(const struct reader_options *options, const struct log *log,
-				      struct reader **reader);
+				      struct reader **opened);
 void reader__delete(struct reader *reader);
 DEFINE_OWNED(reader)
 
 const struct recording *reader__recording(const struct reader *reader);
+/* For messages: the path in quotes, or "standard input". */
+const char *reader__name(const struct reader *reader);
 struct reader_totals reader__totals(const struct reader *reader);
 
 /*
