@@ -1,0 +1,37 @@
+/* The options of the commands that record, in groups, and a whole recording as a command runs it.
+ */
+#pragma once
+
+#include "ui/target_options.h"
+#include "util/capture/recorder.h"
+
+/* Starts out zeroed. A command may preset 'settings' before parsing, and add events after it. */
+struct record_options {
+	struct target_options target;
+	struct recorder_settings settings;
+	struct sampling_options *sampling; /* the state of the option handlers */
+	struct output_options *output;
+};
+
+void record_options__deinit(struct record_options *options);
+
+/* Add the command's own table first: an earlier option keeps its letter. */
+/* All of target_options__add(), and -F, -c, -g, --call-graph, -m, -r, --uid-method */
+void record_options__add_basic(struct record_options *options, struct command *command);
+/* Those, and every other option of "perf record". The first word ends the options. */
+void record_options__add_all(struct record_options *options, struct command *command);
+
+/*
+ * After parsing: checks the options against each other, adds the default event if there is none,
+ * and resolves the target. Only for a command that drives a recorder itself.
+ */
+MUST_CHECK struct error *record_options__resolve(struct record_options *options,
+						 struct command *command, bool has_workload);
+
+/*
+ * After parsing: resolves the options, and records until the workload in 'argv' (argc may be 0)
+ * exits or SIGINT or SIGTERM arrives. Prints the closing lines, and sets command->exit_status to
+ * the workload's.
+ */
+MUST_CHECK struct error *record_options__run(struct record_options *options,
+					     struct command *command, int argc, char **argv);
