@@ -9,6 +9,7 @@ struct read_options {
 	struct session_options session;
 	struct filter_options filter;
 	bool no_inline;
+	struct option_handler cpu_view_handler;
 };
 
 void read_options__deinit(struct read_options *options);
@@ -20,6 +21,8 @@ void read_options__add_input(struct read_options *options, struct command *comma
 void read_options__add_symbols(struct read_options *options, struct command *command);
 /* -c, -d, -S, --pid, --tid, --users, --cgroups, -C, --time */
 void read_options__add_filters(struct read_options *options, struct command *command);
+/* --latency, and --cpu-time to choose on-CPU time, off-CPU time or both */
+void read_options__add_weights(struct read_options *options, struct command *command);
 
 /* Without -i: standard input if that is a pipe with a recording in it, otherwise perf.data. */
 MUST_CHECK struct error *read_options__open(struct read_options *options, struct command *command,

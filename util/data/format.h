@@ -138,7 +138,11 @@ enum private_kind {
 	PRIVATE_USER_NAME = 3, /* uint32_t uid, then a NUL-terminated name */
 	PRIVATE_FILE_IDENTITY = 4, /* defined by util/symbol; always at time 0 */
 	PRIVATE_CAVEAT = 5, /* NUL-terminated warning and hint for readers to show */
+	PRIVATE_END = 6, /* no payload: recording stopped at this time */
 };
+
+/* With TRAIT_OFF_CPU: the event that samples each switch-out. */
+#define OFF_CPU_EVENT_NAME "offcpu-time"
 
 enum recording_trait {
 	TRAIT_UIDS = 1 << 0, /* PRIVATE_THREAD_UID records cover every sampled thread */

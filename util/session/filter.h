@@ -18,7 +18,7 @@ struct filter;
 
 /* Fails on a malformed list, or if the recording lacks what is asked about. */
 MUST_CHECK struct error *filter__new(const struct filter_options *options, struct session *session,
-				     struct filter **filter);
+				     struct filter **made);
 void filter__delete(struct filter *filter);
 DEFINE_OWNED(filter)
 

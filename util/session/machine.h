@@ -11,6 +11,8 @@
 struct process {
 	uint32_t references;
 	struct address_space space;
+	/* Until the new program first runs, the user half of a stack still lies in the old one. */
+	struct address_space before_exec;
 };
 
 /* A pointer to one is valid until the next record is applied: keep its serial, not its address. */
@@ -22,6 +24,7 @@ struct thread {
 	const struct name *comm; /* ":tid" while it is unknown */
 	bool comm_is_known;
 	bool exited;
+	bool running; /* as far as context-switch records tell */
 	struct process *process;
 };
 
@@ -36,6 +39,7 @@ struct machine {
 	uint32_t threads_made;
 	bool keep_exited; /* otherwise a thread is freed once thousands more have exited */
 	VECTOR(struct exited_thread) exited;
+	uint32_t running_threads; /* the idle task aside */
 };
 
 void machine__init(struct machine *machine, struct names *names, struct dso_table *dsos);
@@ -55,12 +59,19 @@ static inline struct thread *machine__find_thread(const struct machine *machine,
 /* Makes the thread if it is new. 'pid' may be -1 where it is not known. */
 struct thread *machine__thread(struct machine *machine, int32_t pid, int32_t tid);
 
+void machine__set_running(struct machine *machine, struct thread *thread, bool running);
+
 /* The mapping of an address that was seen in a CPU mode (PERF_RECORD_MISC_USER, ...), or NULL. */
 static inline const struct mapping *machine__mapping(struct machine *machine, struct thread *thread,
 						     uint8_t mode, uint64_t address)
 {
-	if (mode == PERF_RECORD_MISC_USER)
-		return address_space__find(&thread->process->space, address);
+	if (mode == PERF_RECORD_MISC_USER) {
+		const struct mapping *mapping =
+			address_space__find(&thread->process->space, address);
+
+		return mapping ? mapping
+			       : address_space__search(&thread->process->before_exec, address);
+	}
 	if (mode == PERF_RECORD_MISC_KERNEL)
 		return address_space__find(&machine->kernel, address);
 	return NULL;

@@ -38,6 +38,14 @@ struct session_item {
 	const struct resolved_sample *sample;
 };
 
+/* What to hand out of a recording that was made with --off-cpu. */
+enum cpu_view {
+	CPU_VIEW_AS_RECORDED, /* off-CPU time is an event of its own */
+	CPU_VIEW_ON,
+	CPU_VIEW_OFF,
+	CPU_VIEW_BOTH, /* both in nanoseconds, as samples of the first event */
+};
+
 struct session_options {
 	struct reader_options reader;
 	struct symbol_options symbols;
@@ -45,6 +53,8 @@ struct session_options {
 	bool no_frames; /* the instruction pointer is of no interest */
 	bool keep_exited_threads;
 	uint64_t time_quantum; /* the step of the 'time' attribute; 0 means 100 ms */
+	enum cpu_view cpu_view;
+	bool latency; /* divide each period by the number of threads that were running */
 	bool full_paths; /* the 'dso' attribute gives whole paths */
 };
 
@@ -56,7 +66,14 @@ struct session_totals {
 	uint64_t unknown_records, unknown_ids;
 	uint64_t malformed_records, first_malformed_offset;
 	uint64_t aux_bytes; /* hardware trace, which is not decoded */
+	uint64_t broken_sleeps; /* off-CPU samples whose switch-in was lost */
+	uint64_t unfinished_callchains; /* whose deferred user half never came */
 	uint64_t first_time, last_time; /* of the samples */
+};
+
+/* Something that the recorder wants every reader to know. */
+struct caveat {
+	const struct name *warning, *hint;
 };
 
 struct session {
@@ -69,12 +86,14 @@ struct session {
 	struct machine machine;
 	struct frames frames;
 	struct stack_resolver *stacks;
+	struct tracepoints *tracepoints;
 	struct session_totals totals;
+	VECTOR(struct caveat) caveats;
 	struct session_state *state;
 };
 
 MUST_CHECK struct error *session__open(const struct session_options *options, const struct log *log,
-				       struct session **session);
+				       struct session **opened);
 void session__delete(struct session *session);
 DEFINE_OWNED(session)
 

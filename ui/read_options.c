@@ -1,0 +1,123 @@
+#include "ui/read_options.h"
+
+#include <poll.h>
+#include <strings.h>
+#include <sys/stat.h>
+
+void read_options__deinit(struct read_options *options)
+{
+	filter_options__deinit(&options->filter);
+}
+
+void read_options__add_input(struct read_options *options, struct command *command)
+{
+	struct reader_options *reader = &options->session.reader;
+	const struct option_spec table[] = {
+		OPT_TEXT('i', "input", &reader->path, "file",
+			 "read this recording instead of perf.data; - is standard input"),
+		OPT_FLAG('f', "force", &reader->force,
+			 "read a recording that belongs to another user"),
+		OPT_END,
+	};
+
+	options__add(&command->options, table);
+}
+
+void read_options__add_symbols(struct read_options *options, struct command *command)
+{
+	struct symbol_options *symbols = &options->session.symbols;
+	const struct option_spec table[] = {
+		OPT_TEXT('k', "vmlinux", &symbols->vmlinux, "file",
+			 "take kernel symbols from this image"),
+		OPT_TEXT(0, "kallsyms", &symbols->kallsyms, "file",
+			 "take kernel symbols from this copy of /proc/kallsyms"),
+		OPT_TEXT(0, "symfs", &symbols->symfs, "directory",
+			 "look for binaries under this root"),
+		OPT_FLAG(0, "no-demangle", &symbols->no_demangle,
+			 "leave C++ and Rust names mangled"),
+		OPT_FLAG(0, "no-inline", &options->no_inline, "add no frames for inlined calls"),
+		OPT_UNSIGNED(0, "max-stack", &options->session.stacks.max_depth, "frames",
+			     "use at most this many frames of each stack", .least = 1),
+		OPT_END,
+	};
+
+	options__add(&command->options, table);
+}
+
+void read_options__add_filters(struct read_options *options, struct command *command)
+{
+	struct filter_options *filter = &options->filter;
+	const struct option_spec table[] = {
+		OPT_LIST('c', "comms", &filter->comms, "list", "only these commands"),
+		OPT_LIST('d', "dsos", &filter->dsos, "list", "only samples in these objects"),
+		OPT_LIST('S', "symbols", &filter->symbols, "list",
+			 "only samples in these functions"),
+		OPT_IDS(0, "pid", &filter->pids, "list", "only these processes"),
+		OPT_IDS(0, "tid", &filter->tids, "list", "only these threads"),
+		OPT_LIST(0, "users", &filter->users, "list", "only these users, by name or uid"),
+		OPT_LIST(0, "cgroups", &filter->cgroups, "list",
+			 "only these cgroups and those below"),
+		OPT_TEXT('C', "cpu", &filter->cpus, "list", "only these CPUs"),
+		OPT_TEXT(0, "time", &filter->time, "range",
+			 "only this time: start,stop in seconds, or 10%/2, or 0%-10%"),
+		OPT_END,
+	};
+
+	options__add(&command->options, table);
+}
+
+static struct error *handle_cpu_view(struct option_handler *handler, const char *value,
+				     bool negated __attribute__((unused)))
+{
+	static const char *const views[] = {
+		[CPU_VIEW_ON] = "on", [CPU_VIEW_OFF] = "off", [CPU_VIEW_BOTH] = "both"
+	};
+	struct read_options *options = CONTAINER_OF(handler, struct read_options, cpu_view_handler);
+	AUTO_FREE char *copy = xstrdup(value);
+	const char *word = text__trim(copy);
+
+	for (enum cpu_view view = CPU_VIEW_ON; view <= CPU_VIEW_BOTH; view++) {
+		if (strcasecmp(word, views[view]) == 0) {
+			options->session.cpu_view = view;
+			return NULL;
+		}
+	}
+	return error__usage("'%s' is not on, off or both", word);
+}
+
+void read_options__add_weights(struct read_options *options, struct command *command)
+{
+	const struct option_spec table[] = {
+		OPT_HANDLER(0, "cpu-time", &options->cpu_view_handler, "which",
+			    "of an --off-cpu recording, show the time on, off or both"),
+		OPT_FLAG(0, "latency", &options->session.latency,
+			 "divide each sample by the number of running threads"),
+		OPT_END,
+	};
+
+	options->cpu_view_handler.handle = handle_cpu_view;
+	options__add(&command->options, table);
+}
+
+/* Waits until the pipe has bytes or is closed: one that is closed unused, as under cron, is none.
+ */
+static bool recording_is_piped_in(void)
+{
+	struct pollfd input = { .fd = STDIN_FILENO, .events = POLLIN };
+	struct stat status;
+
+	if (fstat(STDIN_FILENO, &status) < 0 || !S_ISFIFO(status.st_mode))
+		return false;
+	return poll(&input, 1, -1) > 0 && input.revents & POLLIN;
+}
+
+struct error *read_options__open(struct read_options *options, struct command *command,
+				 struct session **session)
+{
+	struct reader_options *reader = &options->session.reader;
+
+	if (!reader->path)
+		reader->path = recording_is_piped_in() ? "-" : "perf.data";
+	options->session.stacks.inlines = !options->no_inline;
+	return session__open(&options->session, &command->log, session);
+}

@@ -1,0 +1,51 @@
+/*
+ * Turns sample records into whole samples. Most are whole as they come. One with PERF_SAMPLE_READ
+ * stands for a sample of each counter, weighed by its growth; an off-CPU sample is weighed by the
+ * time until its thread runs again; and a deferred callchain gets its user half from a later
+ * record.
+ */
+#pragma once
+
+#include "util/base/intern.h"
+#include "util/session/held_samples.h"
+
+struct assembler {
+	const struct recording *recording;
+	const struct recorded_event *off_cpu_event; /* or NULL */
+
+	/* The current sample, valid until the next call of any function below. */
+	struct sample sample;
+	struct record record; /* its event is the sample's */
+
+	uint64_t next_counter;
+	struct intern_table counter_keys;
+	struct u64_vector counter_values;
+
+	struct held_samples sleeps, callchains;
+	struct held_list ready;
+	struct held_sample *lent;
+	uint64_t latest_time;
+
+	uint64_t broken_sleeps; /* whose switch-in was lost */
+	uint64_t unfinished_callchains;
+};
+
+enum assembly { ASSEMBLY_WHOLE, ASSEMBLY_LATER, ASSEMBLY_MALFORMED };
+
+void assembler__init(struct assembler *assembler, const struct recording *recording);
+void assembler__deinit(struct assembler *assembler);
+
+/* Takes a sample record whose event is known. Unless it is whole, ask assembler__next() later. */
+enum assembly assembler__add_sample(struct assembler *assembler, const struct record *record);
+/* Shows it any other record. False if that is malformed. */
+bool assembler__add_record(struct assembler *assembler, const struct record *record);
+/* There are no more records: a sleep that is still open ends with the recording. */
+void assembler__finish(struct assembler *assembler);
+
+static inline bool assembler__may_have_more(const struct assembler *assembler)
+{
+	return assembler->ready.first || assembler->next_counter < assembler->sample.counters.count;
+}
+
+/* Makes the next completed sample the current one; false if there is none. */
+bool assembler__next(struct assembler *assembler);

@@ -1,0 +1,222 @@
+#include "util/session/attribute.h"
+
+#include "util/session/tracepoints.h"
+
+#include <inttypes.h>
+#include <strings.h>
+
+#define DEFAULT_TIME_QUANTUM (100 * NSEC_PER_MSEC)
+
+/* Defines the 'value' function of a row of the table. */
+#define VALUE(name)                                                                                \
+	static uint64_t name(const struct attribute *attribute __attribute__((unused)),            \
+			     struct session *session __attribute__((unused)),                      \
+			     const struct resolved_sample *sample)
+
+static const struct name *cgroup_of(struct session *session, const struct resolved_sample *sample)
+{
+	return sample->cgroup ? sample->cgroup : names__add(&session->names, "unknown");
+}
+
+VALUE(pid_value)
+{
+	return (int64_t)sample->pid;
+}
+
+VALUE(tid_value)
+{
+	return (int64_t)sample->tid;
+}
+
+VALUE(comm_value)
+{
+	return sample->comm->id;
+}
+
+VALUE(dso_value)
+{
+	const struct dso *dso = frames__get(&session->frames, sample->frame)->dso;
+
+	if (!dso)
+		return names__add(&session->names, "[unknown]")->id;
+	return session->options.full_paths ? dso->path->id : dso->short_name->id;
+}
+
+VALUE(symbol_value)
+{
+	return frames__function(&session->frames, sample->frame);
+}
+
+VALUE(cpu_value)
+{
+	return (int64_t)(int32_t)sample->cpu;
+}
+
+VALUE(time_value)
+{
+	const uint64_t quantum = session->options.time_quantum;
+
+	return sample->time - sample->time % (quantum ? quantum : DEFAULT_TIME_QUANTUM);
+}
+
+VALUE(period_value)
+{
+	return sample->period;
+}
+
+VALUE(user_value)
+{
+	return user_table__name(&session->machine.users, &session->names, sample->uid)->id;
+}
+
+VALUE(uid_value)
+{
+	return sample->uid == NO_UID ? (uint64_t)-1 : sample->uid;
+}
+
+VALUE(cgroup_value)
+{
+	return cgroup_of(session, sample)->id;
+}
+
+VALUE(container_value)
+{
+	struct cgroup_table *cgroups = &session->machine.cgroups;
+
+	return cgroup_table__container(cgroups, &session->names, cgroup_of(session, sample))->id;
+}
+
+VALUE(trace_value)
+{
+	return tracepoints__text(session->tracepoints, sample)->id;
+}
+
+VALUE(event_value)
+{
+	return session__event_name(session, sample->event)->id;
+}
+
+static const struct name *describe_function(struct session *session, uint64_t function)
+{
+	const struct name *name = frames__symbol_name(&session->frames, (frame_id)function);
+
+	if (name)
+		return name;
+	return names__format(&session->names, "%#.16" PRIx64,
+			     frames__get(&session->frames, (frame_id)function)->offset);
+}
+
+static const struct name *describe_time(struct session *session, uint64_t time)
+{
+	CLEANUP(output__deinit) struct output text = OUTPUT_MEMORY;
+
+	output__seconds(&text, time, 0, time % NSEC_PER_USEC ? 9 : 6);
+	return names__add_bytes(&session->names, text.data, text.length);
+}
+
+#define ROW(id_, name_, heading_, source_, ...)                                                    \
+	[ATTRIBUTE_##id_] = { .id = ATTRIBUTE_##id_,                                               \
+			      .name = (name_),                                                     \
+			      .heading = (heading_),                                               \
+			      .source = (source_),                                                 \
+			      .value = __VA_ARGS__ }
+#define NEEDS(bits, flag) .sample_bits = (bits), .record_flag = (flag)
+#define NEEDS_UIDS .traits = TRAIT_UIDS, .record_flag = "--sample-uid"
+#define NEEDS_CGROUPS NEEDS(PERF_SAMPLE_CGROUP, "--all-cgroups")
+#define NUMBER .is_number = true
+
+static const struct attribute attributes[ATTRIBUTE_COUNT] = {
+	ROW(PID, "pid", "Pid", FROM_TASK, pid_value, NUMBER),
+	ROW(COMM, "comm", "Command", FROM_TASK, comm_value),
+	ROW(DSO, "dso", "Shared Object", FROM_FRAME, dso_value),
+	ROW(SYMBOL, "symbol", "Symbol", FROM_FRAME, symbol_value, .describe = describe_function),
+	ROW(CPU, "cpu", "CPU", FROM_TASK, cpu_value, NUMBER,
+	    NEEDS(PERF_SAMPLE_CPU, "--sample-cpu")),
+	ROW(TIME, "time", "Time", FROM_TASK, time_value, NUMBER, .describe = describe_time,
+	    NEEDS(PERF_SAMPLE_TIME, "-T")),
+	ROW(PERIOD, "period", "Period", FROM_TASK, period_value, NUMBER),
+	ROW(TID, "tid", "Tid", FROM_TASK, tid_value, NUMBER),
+	ROW(USER, "user", "User", FROM_TASK, user_value, NEEDS_UIDS),
+	ROW(UID, "uid", "Uid", FROM_TASK, uid_value, NUMBER, NEEDS_UIDS),
+	ROW(CGROUP, "cgroup", "Cgroup", FROM_TASK, cgroup_value, NEEDS_CGROUPS),
+	ROW(CONTAINER, "container", "Container", FROM_TASK, container_value, NEEDS_CGROUPS),
+	ROW(TRACE, "trace", "Trace output", FROM_FIELDS, trace_value,
+	    NEEDS(PERF_SAMPLE_RAW, "-e subsystem:tracepoint")),
+	ROW(SRCLINE, "srcline", "Source:Line", FROM_FRAME, NULL),
+	ROW(SRCFILE, "srcfile", "Source File", FROM_FRAME, NULL),
+	ROW(INLINE, "inline", "Inlined Function", FROM_FRAME, NULL),
+	ROW(EVENT, "event", "Event", FROM_TASK, event_value),
+};
+
+const struct attribute *attribute__get(enum attribute_id id)
+{
+	return &attributes[id];
+}
+
+static const struct attribute *find_in_table(const char *name, size_t compared_length)
+{
+	for (size_t i = 0; i < ATTRIBUTE_COUNT; i++) {
+		if (strncasecmp(attributes[i].name, name, compared_length) == 0)
+			return &attributes[i];
+	}
+	return NULL;
+}
+
+static struct error *unknown_key(struct session *session, const char *name)
+{
+	CLEANUP(output__deinit) struct output keys = OUTPUT_MEMORY;
+	struct suggestion suggestion = { .word = name };
+	struct error *error = error__usage("unknown key '%s'", name);
+
+	for (size_t i = 0; i < ATTRIBUTE_COUNT; i++) {
+		suggestion__consider(&suggestion, attributes[i].name);
+		output__printf(&keys, "%s, ", attributes[i].name);
+	}
+	tracepoints__suggest_field(session->tracepoints, &suggestion);
+	if (suggestion.best)
+		return error__hint(error, "did you mean '%s'?", suggestion.best);
+	return error__hint(error, "the keys are %sand the fields of recorded tracepoints",
+			   output__string(&keys));
+}
+
+struct error *attribute__find(struct session *session, const char *name,
+			      const struct attribute **found)
+{
+	*found = *name ? find_in_table(name, strlen(name)) : NULL;
+	if (!*found)
+		*found = tracepoints__field(session->tracepoints, name);
+	return *found ? NULL : unknown_key(session, name);
+}
+
+struct error *attribute__require(const struct attribute *attribute,
+				 const struct recording *recording)
+{
+	if (!(attribute->sample_bits & ~recording__sample_type(recording)) &&
+	    !(attribute->traits & ~recording->traits))
+		return NULL;
+	return error__hint(
+		error__new("the samples of this recording have no '%s'", attribute->name),
+		"record with %s", attribute->record_flag);
+}
+
+const struct name *attribute__describe(const struct attribute *attribute, struct session *session,
+				       uint64_t value)
+{
+	if (attribute->describe)
+		return attribute->describe(session, value);
+	if (attribute->is_number)
+		return names__format(&session->names, "%" PRId64, (int64_t)value);
+	return names__get(&session->names, (uint32_t)value);
+}
+
+int attribute__compare(const struct attribute *attribute, struct session *session, uint64_t left,
+		       uint64_t right)
+{
+	if (left == right || attribute->is_number)
+		return COMPARE((int64_t)left, (int64_t)right);
+
+	const int order = strcmp(attribute__describe(attribute, session, left)->raw,
+				 attribute__describe(attribute, session, right)->raw);
+
+	return order ? order : COMPARE(left, right);
+}

@@ -1,0 +1,378 @@
+#include "util/session/machine.h"
+
+#include <inttypes.h>
+
+/* A thread is still sampled on its way out, so it outlives its exit record for a while. */
+enum { EXITED_THREADS_KEPT = 2048 };
+
+struct exited_thread {
+	int32_t tid;
+	uint32_t serial;
+};
+
+static struct process *process__new(void)
+{
+	struct process *process = xcalloc(1, sizeof(*process));
+
+	process->references = 1;
+	return process;
+}
+
+static struct process *process__retain(struct process *process)
+{
+	process->references++;
+	return process;
+}
+
+static void process__release(struct process *process)
+{
+	if (--process->references)
+		return;
+	address_space__deinit(&process->space);
+	address_space__deinit(&process->before_exec);
+	free(process);
+}
+
+static struct process *process_for(struct machine *machine, int32_t pid, int32_t tid)
+{
+	if (pid == tid || pid == -1)
+		return process__new();
+	return process__retain(machine__thread(machine, pid, pid)->process);
+}
+
+static struct thread *add_thread(struct machine *machine, int32_t pid, int32_t tid)
+{
+	struct thread *thread = xmalloc(sizeof(*thread));
+
+	*thread = (struct thread){
+		.pid = pid,
+		.tid = tid,
+		.parent_pid = -1,
+		.parent_tid = -1,
+		.uid = NO_UID,
+		.process = process_for(machine, pid, tid),
+	};
+	thread->serial = machine->threads_made++;
+	id_map__set(&machine->thread_by_tid, (uint32_t)tid, (uint32_t)machine->threads.count);
+	vector__push(&machine->threads, thread);
+	return thread;
+}
+
+static void remove_thread(struct machine *machine, struct thread *thread)
+{
+	const uint32_t index = id_map__get(&machine->thread_by_tid, (uint32_t)thread->tid);
+	struct thread *moved = machine->threads.items[--machine->threads.count];
+
+	machine__set_running(machine, thread, false);
+	machine->threads.items[index] = moved;
+	id_map__set(&machine->thread_by_tid, (uint32_t)moved->tid, index);
+	id_map__remove(&machine->thread_by_tid, (uint32_t)thread->tid);
+	process__release(thread->process);
+	free(thread);
+}
+
+static void set_comm(struct thread *thread, const struct name *comm)
+{
+	thread->comm = comm;
+	thread->comm_is_known = true;
+}
+
+static void set_placeholder_comm(struct machine *machine, struct thread *thread)
+{
+	thread->comm = names__format(machine->names, ":%" PRId32, thread->tid);
+}
+
+void machine__init(struct machine *machine, struct names *names, struct dso_table *dsos)
+{
+	*machine = (struct machine){ .names = names, .dsos = dsos };
+	set_comm(add_thread(machine, 0, 0), names__add(names, "swapper"));
+}
+
+void machine__deinit(struct machine *machine)
+{
+	while (machine->threads.count)
+		remove_thread(machine, *vector__last(&machine->threads));
+	vector__deinit(&machine->threads);
+	vector__deinit(&machine->exited);
+	id_map__deinit(&machine->thread_by_tid);
+	address_space__deinit(&machine->kernel);
+	cgroup_table__deinit(&machine->cgroups);
+	user_table__deinit(&machine->users);
+}
+
+/* The thread's process has become known, or its tid turns out to be in use by another process. */
+static struct thread *correct_pid(struct machine *machine, struct thread *thread, int32_t pid)
+{
+	const int32_t tid = thread->tid;
+
+	if (thread->pid != -1) {
+		if (!thread->exited)
+			return thread;
+		remove_thread(machine, thread);
+		return machine__thread(machine, pid, tid);
+	}
+	thread->pid = pid;
+	if (pid != tid) {
+		process__release(thread->process);
+		thread->process = process_for(machine, pid, tid);
+	}
+	return thread;
+}
+
+struct thread *machine__thread(struct machine *machine, int32_t pid, int32_t tid)
+{
+	struct thread *thread = machine__find_thread(machine, tid);
+
+	if (UNLIKELY(!thread)) {
+		thread = add_thread(machine, pid, tid);
+		set_placeholder_comm(machine, thread);
+	}
+	return LIKELY(thread->pid == pid || pid == -1) ? thread : correct_pid(machine, thread, pid);
+}
+
+void machine__set_running(struct machine *machine, struct thread *thread, bool running)
+{
+	running = running && thread->tid > 0 && !thread->exited;
+	machine->running_threads += running - thread->running;
+	thread->running = running;
+}
+
+static void insert_placed(struct address_space *space, struct dso_placement placed,
+			  struct mapping mapping)
+{
+	mapping.start = placed.start;
+	mapping.end = placed.end;
+	mapping.bias = placed.bias;
+	mapping.dso = placed.dso;
+	if (placed.dso)
+		address_space__insert(space, &mapping);
+}
+
+static bool apply_mmap(struct machine *machine, const struct record *record)
+{
+	struct mmap_record mmap;
+
+	if (!record__as_mmap(record, &mmap))
+		return false;
+	if (mmap.mode == PERF_RECORD_MISC_GUEST_KERNEL)
+		return true;
+
+	struct address_space *space =
+		mmap.mode == PERF_RECORD_MISC_KERNEL
+			? &machine->kernel
+			: &machine__thread(machine, mmap.pid, mmap.tid)->process->space;
+
+	insert_placed(space, dso_table__place(machine->dsos, &mmap),
+		      (struct mapping){ .file_offset = mmap.file_offset,
+					.inode = mmap.inode,
+					.protection = mmap.protection,
+					.flags = mmap.flags });
+	return true;
+}
+
+static bool apply_ksymbol(struct machine *machine, const struct record *record)
+{
+	struct ksymbol_record ksymbol;
+
+	if (!record__as_ksymbol(record, &ksymbol))
+		return false;
+
+	const struct mapping *present = address_space__search(&machine->kernel, ksymbol.start);
+
+	if (!(ksymbol.flags & PERF_RECORD_KSYMBOL_FLAGS_UNREGISTER))
+		insert_placed(&machine->kernel, dso_table__place_ksymbol(machine->dsos, &ksymbol),
+			      (struct mapping){});
+	else if (present && present->dso->kind == DSO_KERNEL_CODE)
+		address_space__remove(&machine->kernel, present->start, present->end);
+	return true;
+}
+
+static bool apply_comm(struct machine *machine, const struct record *record)
+{
+	struct comm_record comm;
+
+	if (!record__as_comm(record, &comm))
+		return false;
+
+	struct thread *thread = machine__thread(machine, comm.pid, comm.tid);
+	struct process *process = thread->process;
+
+	set_comm(thread, names__add(machine->names, comm.comm));
+	if (comm.exec) {
+		/* A thread that calls exec takes over the tid of its leader, which has exited. */
+		thread->exited = false;
+		address_space__assign(&process->before_exec, &process->space);
+		address_space__deinit(&process->space);
+	}
+	return true;
+}
+
+static void inherit(struct machine *machine, struct thread *child, const struct thread *parent)
+{
+	child->parent_pid = parent->pid;
+	child->parent_tid = parent->tid;
+	if (parent->comm_is_known)
+		set_comm(child, parent->comm);
+	else
+		set_placeholder_comm(machine, child);
+}
+
+static bool apply_fork(struct machine *machine, const struct record *record)
+{
+	struct task_record fork;
+
+	if (!record__as_task(record, &fork))
+		return false;
+	if (fork.tid == fork.parent_tid || fork.tid == fork.parent_pid || fork.tid == 0)
+		return true;
+
+	/* A fork record that the recorder made up for a running task copies nothing. */
+	const bool synthesized = record->misc & PERF_RECORD_MISC_FORK_EXEC;
+	struct thread *earlier = machine__find_thread(machine, fork.tid);
+	const uint32_t earlier_uid = earlier ? earlier->uid : NO_UID;
+
+	if (earlier)
+		remove_thread(machine, earlier);
+
+	struct thread *child = add_thread(machine, fork.pid, fork.tid);
+	const struct thread *parent = machine__thread(machine, fork.parent_pid, fork.parent_tid);
+
+	inherit(machine, child, parent);
+	child->uid = synthesized ? earlier_uid : parent->uid;
+	if (!synthesized && fork.pid == fork.tid)
+		address_space__assign(&child->process->space, &parent->process->space);
+	return true;
+}
+
+/* A leader stays for as long as it has threads, since new ones find their process through it. */
+static void forget_oldest_exited(struct machine *machine)
+{
+	const size_t count = machine->exited.count - EXITED_THREADS_KEPT;
+	struct exited_thread *exited = machine->exited.items;
+
+	for (size_t i = 0; i < count; i++) {
+		struct thread *thread = machine__find_thread(machine, exited[i].tid);
+
+		if (!thread || thread->serial != exited[i].serial || !thread->exited)
+			continue;
+
+		const int32_t pid = thread->pid;
+
+		if (thread->tid != pid)
+			remove_thread(machine, thread);
+
+		struct thread *leader = machine__find_thread(machine, pid);
+
+		if (leader && leader->exited && leader->process->references == 1)
+			remove_thread(machine, leader);
+	}
+	memmove(exited, exited + count, EXITED_THREADS_KEPT * sizeof(*exited));
+	machine->exited.count = EXITED_THREADS_KEPT;
+}
+
+static bool apply_exit(struct machine *machine, const struct record *record)
+{
+	struct task_record exit;
+
+	if (!record__as_task(record, &exit))
+		return false;
+
+	struct thread *thread = machine__find_thread(machine, exit.tid);
+
+	if (!thread || thread->tid == 0)
+		return true;
+	machine__set_running(machine, thread, false);
+	thread->exited = true;
+	if (machine->keep_exited)
+		return true;
+	vector__push(&machine->exited, (struct exited_thread){ thread->tid, thread->serial });
+	if (machine->exited.count >= 2 * EXITED_THREADS_KEPT)
+		forget_oldest_exited(machine);
+	return true;
+}
+
+static bool apply_switch(struct machine *machine, const struct record *record)
+{
+	struct switch_record change;
+	struct sample who = {};
+
+	if (!record__as_switch(record, &change))
+		return false;
+	if (record__sample_id(record, &who) && who.tid > 0)
+		machine__set_running(machine, machine__thread(machine, who.pid, who.tid),
+				     !change.out);
+	return true;
+}
+
+static bool apply_cgroup(struct machine *machine, const struct record *record)
+{
+	struct cgroup_record cgroup;
+
+	if (!record__as_cgroup(record, &cgroup))
+		return false;
+	cgroup_table__set(&machine->cgroups, cgroup.id, names__add(machine->names, cgroup.path));
+	return true;
+}
+
+static bool apply_thread_uid(struct machine *machine, struct cursor payload)
+{
+	const int32_t pid = (int32_t)cursor__u32(&payload);
+	const int32_t tid = (int32_t)cursor__u32(&payload);
+	const uint32_t uid = cursor__u32(&payload);
+
+	if (!payload.overrun)
+		machine__thread(machine, pid, tid)->uid = uid;
+	return !payload.overrun;
+}
+
+static bool apply_user_name(struct machine *machine, struct cursor payload)
+{
+	const uint32_t uid = cursor__u32(&payload);
+	const char *name = cursor__string(&payload);
+
+	if (*name)
+		user_table__set(&machine->users, uid, names__add(machine->names, name));
+	return !payload.overrun;
+}
+
+static bool apply_private(struct machine *machine, const struct record *record)
+{
+	struct cursor payload;
+
+	switch (record__as_private(record, &payload)) {
+	case PRIVATE_THREAD_UID:
+		return apply_thread_uid(machine, payload);
+	case PRIVATE_USER_NAME:
+		return apply_user_name(machine, payload);
+	case PRIVATE_FILE_IDENTITY:
+		return dso_table__add_identity(machine->dsos, payload);
+	default:
+		return true;
+	}
+}
+
+bool machine__apply(struct machine *machine, const struct record *record)
+{
+	switch (record->type) {
+	case PERF_RECORD_MMAP:
+	case PERF_RECORD_MMAP2:
+		return apply_mmap(machine, record);
+	case PERF_RECORD_KSYMBOL:
+		return apply_ksymbol(machine, record);
+	case PERF_RECORD_COMM:
+		return apply_comm(machine, record);
+	case PERF_RECORD_FORK:
+		return apply_fork(machine, record);
+	case PERF_RECORD_EXIT:
+		return apply_exit(machine, record);
+	case PERF_RECORD_SWITCH:
+	case PERF_RECORD_SWITCH_CPU_WIDE:
+		return apply_switch(machine, record);
+	case PERF_RECORD_CGROUP:
+		return apply_cgroup(machine, record);
+	case RECORD_EVENT_TYPE:
+		return apply_private(machine, record);
+	default:
+		return true;
+	}
+}

@@ -1,0 +1,347 @@
+#include "util/session/session.h"
+
+#include "util/session/assembler.h"
+#include "util/session/tracepoints.h"
+
+enum { MAX_CAVEATS = 64 };
+
+struct session_state {
+	struct assembler assembler;
+	struct record record;
+	struct resolved_sample sample;
+	VECTOR(const struct name *) event_names;
+	const struct recorded_event *on_cpu_event;
+	bool reweighs; /* whether the options change periods or drop samples */
+	bool ended;
+	struct error *failure;
+};
+
+static bool counts_nanoseconds(const struct perf_event_attr *attr)
+{
+	return attr->type == PERF_TYPE_SOFTWARE && (attr->config == PERF_COUNT_SW_CPU_CLOCK ||
+						    attr->config == PERF_COUNT_SW_TASK_CLOCK);
+}
+
+static bool has_switch_records(const struct recording *recording)
+{
+	vector__for_each (event, &recording->events) {
+		if ((*event)->attr.context_switch)
+			return true;
+	}
+	return recording->traits & TRAIT_LATENCY;
+}
+
+static struct error *check_weights(struct session *session)
+{
+	const struct session_options *options = &session->options;
+	struct session_state *state = session->state;
+	const char *name = reader__name(session->reader);
+
+	vector__for_each (event, &session->recording->events) {
+		if (!state->on_cpu_event && *event != state->assembler.off_cpu_event &&
+		    !recorded_event__is_dummy(*event))
+			state->on_cpu_event = *event;
+	}
+	state->reweighs = options->latency || options->cpu_view != CPU_VIEW_AS_RECORDED;
+	if (options->latency && !has_switch_records(session->recording))
+		return error__hint(error__new("%s does not say when threads were running", name),
+				   "record with --latency");
+	if (options->cpu_view >= CPU_VIEW_OFF && !state->assembler.off_cpu_event)
+		return error__hint(error__new("%s holds no off-CPU time", name),
+				   "record with --off-cpu");
+	if (options->cpu_view != CPU_VIEW_BOTH)
+		return NULL;
+
+	const struct perf_event_attr *attr =
+		state->on_cpu_event ? &state->on_cpu_event->attr : NULL;
+
+	if (!attr || !(counts_nanoseconds(attr) || (attr->freq && attr->sample_freq)))
+		return error__hint(
+			error__new("the on-CPU samples of %s do not stand for a time", name),
+			"record with -F rather than -c, or with -e cpu-clock");
+	return NULL;
+}
+
+static bool may_sample_kernel(const struct recording *recording)
+{
+	vector__for_each (event, &recording->events) {
+		if (!(*event)->attr.exclude_kernel && !recorded_event__is_dummy(*event))
+			return true;
+	}
+	return false;
+}
+
+struct error *session__open(const struct session_options *options, const struct log *log,
+			    struct session **opened)
+{
+	OWNED(session) session = xcalloc(1, sizeof(*session));
+
+	session->options = *options;
+	session->log = log;
+	session->state = xcalloc(1, sizeof(*session->state));
+	TRY(reader__open(&options->reader, log, &session->reader));
+	session->recording = reader__recording(session->reader);
+	assembler__init(&session->state->assembler, session->recording);
+	TRY(check_weights(session));
+	TRY(dso_table__new(&session->options.symbols, session->recording, &session->names, log,
+			   &session->dsos));
+	if (!options->no_frames && may_sample_kernel(session->recording))
+		dso_table__prefetch_kernel(session->dsos);
+	machine__init(&session->machine, &session->names, session->dsos);
+	session->machine.keep_exited = options->keep_exited_threads;
+	frames__init(&session->frames, &session->names, session->dsos);
+	session->stacks = stack_resolver__new(&session->options.stacks, session->recording,
+					      &session->machine, &session->frames);
+	session->tracepoints = tracepoints__new(session);
+	*opened = STEAL(session);
+	return NULL;
+}
+
+void session__delete(struct session *session)
+{
+	if (!session)
+		return;
+	if (session->dsos) {
+		tracepoints__delete(session->tracepoints);
+		stack_resolver__delete(session->stacks);
+		frames__deinit(&session->frames);
+		machine__deinit(&session->machine);
+		dso_table__delete(session->dsos);
+	}
+	assembler__deinit(&session->state->assembler);
+	vector__deinit(&session->state->event_names);
+	error__delete(session->state->failure);
+	free(session->state);
+	vector__deinit(&session->caveats);
+	names__deinit(&session->names);
+	reader__delete(session->reader);
+	free(session);
+}
+
+/* Applies --latency and the choice of on- or off-CPU time. False drops the sample. */
+static bool reweigh(struct session *session, struct resolved_sample *sample)
+{
+	const struct session_state *state = session->state;
+	const enum cpu_view view = session->options.cpu_view;
+	const struct perf_event_attr *attr = &sample->event->attr;
+
+	if (sample->event == state->assembler.off_cpu_event) {
+		if (view == CPU_VIEW_BOTH)
+			sample->event = state->on_cpu_event;
+		return view != CPU_VIEW_ON;
+	}
+	if (view == CPU_VIEW_BOTH && sample->event == state->on_cpu_event &&
+	    !counts_nanoseconds(attr))
+		sample->period = NSEC_PER_SEC / attr->sample_freq;
+	if (session->options.latency) {
+		machine__set_running(&session->machine, sample->thread, true);
+
+		const uint32_t running = MAX(session->machine.running_threads, 1U);
+
+		sample->period = (sample->period + running / 2) / running;
+	}
+	return view != CPU_VIEW_OFF;
+}
+
+static bool resolve(struct session *session, struct session_item *item)
+{
+	struct session_state *state = session->state;
+	const struct sample *fields = &state->assembler.sample;
+	const struct recorded_event *event = state->assembler.record.event;
+	struct machine *machine = &session->machine;
+	struct thread *thread = machine__thread(machine, fields->pid, fields->tid);
+	struct resolved_sample *sample = &state->sample;
+
+	/* A dead thread's last switch-out begins no sleep. */
+	if (UNLIKELY(event == state->assembler.off_cpu_event) && thread->exited)
+		return false;
+	if (UNLIKELY(thread->process->before_exec.root) && fields->mode == PERF_RECORD_MISC_USER)
+		address_space__deinit(&thread->process->before_exec);
+	*sample = (struct resolved_sample){
+		.event = event,
+		.time = fields->time,
+		.period = fields->period,
+		.pid = fields->pid,
+		.tid = fields->tid,
+		.cpu = fields->cpu,
+		.uid = thread->uid,
+		.comm = thread->comm,
+		.frame = ID_NONE,
+		.fields = fields,
+		.thread = thread,
+	};
+	if (event->attr.sample_type & PERF_SAMPLE_CGROUP)
+		sample->cgroup =
+			cgroup_table__path(&machine->cgroups, &session->names, fields->cgroup_id);
+	if (!session->options.no_frames)
+		sample->frame =
+			frames__add(&session->frames,
+				    machine__mapping(machine, thread, fields->mode, fields->ip),
+				    fields->mode, fields->ip);
+	*item = (struct session_item){ SESSION_SAMPLE, &state->assembler.record, sample };
+	return LIKELY(!state->reweighs) || reweigh(session, sample);
+}
+
+static void count_malformed(struct session_totals *totals, const struct record *record)
+{
+	if (!totals->malformed_records++)
+		totals->first_malformed_offset = record->offset;
+}
+
+static bool take_sample(struct session *session, const struct record *record)
+{
+	struct session_totals *totals = &session->totals;
+
+	totals->samples++;
+	if (UNLIKELY(!record->event)) {
+		totals->unknown_ids++;
+		return false;
+	}
+	if (UNLIKELY(!totals->first_time))
+		totals->first_time = record->time;
+	totals->last_time = MAX(totals->last_time, record->time);
+
+	const enum assembly assembly = assembler__add_sample(&session->state->assembler, record);
+
+	if (UNLIKELY(assembly == ASSEMBLY_MALFORMED))
+		count_malformed(totals, record);
+	return assembly == ASSEMBLY_WHOLE;
+}
+
+static bool take_caveat(struct session *session, const struct record *record)
+{
+	struct cursor payload;
+
+	if (record__as_private(record, &payload) != PRIVATE_CAVEAT)
+		return true;
+
+	const struct name *warning = names__add(&session->names, cursor__string(&payload));
+	const struct name *hint = names__add(&session->names, cursor__string(&payload));
+
+	vector__for_each (known, &session->caveats) {
+		if (known->warning == warning)
+			return true;
+	}
+	if (!payload.overrun && session->caveats.count < MAX_CAVEATS)
+		vector__push(&session->caveats, (struct caveat){ warning, hint });
+	return !payload.overrun;
+}
+
+static bool count_record(struct session *session, const struct record *record)
+{
+	struct session_totals *totals = &session->totals;
+	struct cursor body = record__body(record);
+	struct lost_record lost;
+
+	switch (record->type) {
+	case PERF_RECORD_LOST:
+	case PERF_RECORD_LOST_SAMPLES:
+		if (!record__as_lost(record, &lost))
+			return false;
+		totals->lost_chunks += record->type == PERF_RECORD_LOST;
+		*(record->type == PERF_RECORD_LOST ? &totals->lost_records
+						   : &totals->lost_samples) += lost.count;
+		return true;
+	case PERF_RECORD_THROTTLE:
+		totals->throttles++;
+		return true;
+	case RECORD_AUXTRACE:
+		totals->aux_bytes += cursor__u64(&body);
+		return true;
+	case RECORD_EVENT_TYPE:
+		return take_caveat(session, record);
+	default:
+		totals->unknown_records += !record_type__name(record->type) &&
+					   (record->type < RECORD_FIRST_TOOL_TYPE ||
+					    record->type > RECORD_LAST_KNOWN_TYPE);
+		return true;
+	}
+}
+
+static void take_record(struct session *session, const struct record *record)
+{
+	if (!count_record(session, record) || !machine__apply(&session->machine, record) ||
+	    !assembler__add_record(&session->state->assembler, record))
+		count_malformed(&session->totals, record);
+}
+
+static void reach_end(struct session *session, struct error *failure)
+{
+	struct session_state *state = session->state;
+
+	state->ended = true;
+	state->failure = failure;
+	assembler__finish(&state->assembler);
+	session->totals.broken_sleeps = state->assembler.broken_sleeps;
+	session->totals.unfinished_callchains = state->assembler.unfinished_callchains;
+}
+
+struct error *session__next(struct session *session, struct session_item *item)
+{
+	struct session_state *state = session->state;
+	struct record *record = &state->record;
+
+	for (;;) {
+		while (UNLIKELY(assembler__may_have_more(&state->assembler))) {
+			if (assembler__next(&state->assembler) && resolve(session, item))
+				return NULL;
+		}
+		if (UNLIKELY(state->ended)) {
+			*item = (struct session_item){ .kind = SESSION_END };
+			return STEAL(state->failure);
+		}
+
+		enum reader_status status = READER_END;
+		struct error *error = reader__next(session->reader, record, &status);
+
+		if (UNLIKELY(status == READER_END)) {
+			reach_end(session, error);
+		} else if (UNLIKELY(status == READER_WAIT)) {
+			*item = (struct session_item){ .kind = SESSION_WAIT };
+			return NULL;
+		} else if (record->type != PERF_RECORD_SAMPLE) {
+			take_record(session, record);
+			*item = (struct session_item){ .kind = SESSION_RECORD, .record = record };
+			return NULL;
+		} else if (take_sample(session, record) && resolve(session, item)) {
+			return NULL;
+		}
+	}
+}
+
+frame_id session__frame_at(struct session *session, const struct resolved_sample *sample,
+			   uint64_t address)
+{
+	static const uint8_t modes[] = { PERF_RECORD_MISC_USER, PERF_RECORD_MISC_KERNEL };
+
+	for (size_t i = 0; i < ARRAY_SIZE(modes); i++) {
+		const struct mapping *mapping =
+			machine__mapping(&session->machine, sample->thread, modes[i], address);
+
+		if (mapping)
+			return frames__add(&session->frames, mapping, modes[i], address);
+	}
+	return frames__add(&session->frames, NULL, modes[address >> 63], address);
+}
+
+const struct name *session__event_name(struct session *session, const struct recorded_event *event)
+{
+	struct session_state *state = session->state;
+
+	vector__extend(&state->event_names, (size_t)event->index + 1);
+
+	const struct name **name = &state->event_names.items[event->index];
+
+	if (*name)
+		return *name;
+
+	const char *tracepoint = event->name_is_recorded
+					 ? NULL
+					 : tracepoints__event_name(session->tracepoints, event);
+
+	if (session->options.cpu_view == CPU_VIEW_BOTH && event == state->on_cpu_event)
+		*name = names__add(&session->names, "wall-time");
+	else
+		*name = names__add(&session->names, tracepoint ? tracepoint : event->name);
+	return *name;
+}

@@ -1,0 +1,94 @@
+/* session__conclude(): all that a reading command has to admit at its end. */
+#include "util/session/session.h"
+#include "util/session/tracepoints.h"
+
+#include <inttypes.h>
+
+static void warn_of_file(const struct session *session)
+{
+	const struct reader_totals totals = reader__totals(session->reader);
+	const struct recording *recording = session->recording;
+	const struct log *log = session->log;
+	const char *name = reader__name(session->reader);
+
+	if (recording->unfinished) {
+		log__warn(
+			log,
+			"%s is unfinished: its recorder was killed or still runs, or this copy is "
+			"cut short; all complete records were read",
+			name);
+		if (totals.cut_bytes)
+			log__warn(log, "the last %" PRIu64 " bytes are no complete record",
+				  totals.cut_bytes);
+		if (!recording->is_pipe)
+			log__hint(log,
+				  "'perf data repair' writes a copy that other tools can read");
+	}
+	if (recording->format_version > PRIVATE_FORMAT_VERSION)
+		log__warn(log,
+			  "%s comes from a newer perf-ng; what this one does not know is skipped",
+			  name);
+	if (totals.late_records)
+		log__warn(log, "%" PRIu64 " records came too late to be put in time order",
+			  totals.late_records);
+}
+
+static void warn_of_losses(const struct session_totals *totals, const struct log *log)
+{
+	/* Recent recorders count the same overflow both ways. */
+	const uint64_t lost = MAX(totals->lost_records, totals->lost_samples);
+
+	if (lost) {
+		log__warn(log, "%" PRIu64 " samples (%.2f%%) were lost while recording", lost,
+			  100.0 * (double)lost / ((double)lost + (double)totals->samples));
+		log__hint(log, "record with larger rings (-m) or fewer samples (-F, -c)");
+	}
+	if (totals->throttles) {
+		log__warn(log, "the kernel throttled sampling %" PRIu64 " times",
+			  totals->throttles);
+		log__hint(log,
+			  "record with a lower -F, or raise kernel.perf_event_max_sample_rate");
+	}
+	if (totals->broken_sleeps)
+		log__warn(log, "%" PRIu64 " sleeps are left out because their end was lost",
+			  totals->broken_sleeps);
+	if (totals->unfinished_callchains)
+		log__warn(log, "%" PRIu64 " stacks lack their user half, which was never recorded",
+			  totals->unfinished_callchains);
+}
+
+static void warn_of_skips(const struct session_totals *totals, const struct log *log)
+{
+	if (totals->unknown_records)
+		log__warn(log, "%" PRIu64 " records of unknown types were skipped",
+			  totals->unknown_records);
+	if (totals->unknown_ids)
+		log__warn(log, "%" PRIu64 " samples belong to no recorded event and were skipped",
+			  totals->unknown_ids);
+	if (totals->aux_bytes)
+		log__warn(log,
+			  "%" PRIu64 " bytes of hardware trace were skipped: they are not decoded",
+			  totals->aux_bytes);
+}
+
+struct error *session__conclude(struct session *session)
+{
+	const struct session_totals *totals = &session->totals;
+
+	warn_of_file(session);
+	warn_of_losses(totals, session->log);
+	warn_of_skips(totals, session->log);
+	vector__for_each (caveat, &session->caveats) {
+		log__warn(session->log, "%s", caveat->warning->text);
+		if (caveat->hint->length)
+			log__hint(session->log, "%s", caveat->hint->text);
+	}
+	stack_resolver__warn(session->stacks, session->log);
+	tracepoints__warn(session->tracepoints);
+	if (!totals->malformed_records)
+		return NULL;
+	return error__new("%s is damaged: %" PRIu64 " malformed records were skipped, the first at "
+			  "offset %#" PRIx64,
+			  reader__name(session->reader), totals->malformed_records,
+			  totals->first_malformed_offset);
+}
