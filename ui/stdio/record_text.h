@@ -6,5 +6,6 @@
 /* Prints from "PERF_RECORD_" to the end of the line, the newline included. Names are escaped. */
 void record__print(const struct record *record, struct output *out);
 
-/* The same, without the name of the record's type. */
+/* Its two parts: "PERF_RECORD_COMM", and the rest. */
+void record__print_type(const struct record *record, struct output *out);
 void record__print_details(const struct record *record, struct output *out);

@@ -8,3 +8,19 @@
  * frames nor time order. Where the data is damaged it prints what came before, and then fails.
  */
 MUST_CHECK struct error *stats__print(struct session *session, bool skip_empty, struct output *out);
+
+struct event_counts {
+	uint64_t samples, lost_samples;
+};
+
+/* The counts themselves, for a view that reads the session for another purpose. Start zeroed. */
+struct record_counts {
+	uint64_t by_type[RECORD_LAST_KNOWN_TYPE + 1];
+	uint64_t unknown;
+	VECTOR(struct event_counts) by_event;
+};
+
+void record_counts__deinit(struct record_counts *counts);
+void record_counts__add(struct record_counts *counts, const struct session_item *item);
+void record_counts__print(struct record_counts *counts, struct session *session, bool skip_empty,
+			  struct output *out);

@@ -1,0 +1,45 @@
+#include "ui/stdio/units.h"
+
+#include <sys/mman.h>
+
+void print_byte_size(uint64_t bytes, struct output *out)
+{
+	const char *unit = "BKMG";
+
+	for (; bytes >= 1024 && unit[1]; unit++)
+		bytes /= 1024;
+	output__unsigned(out, bytes, 0);
+	output__char(out, *unit);
+}
+
+static bool has_bit(const struct cursor *bitmap, uint64_t bit)
+{
+	return bit / 8 < cursor__left(bitmap) && (bitmap->at[bit / 8] >> bit % 8 & 1);
+}
+
+void print_bit_ranges(struct cursor bitmap, struct output *out)
+{
+	const char *separator = "";
+
+	for (uint64_t bit = 0; bit / 8 < cursor__left(&bitmap); bit++) {
+		if (!has_bit(&bitmap, bit))
+			continue;
+		output__text(out, separator);
+		output__unsigned(out, bit, 0);
+		separator = ",";
+		if (!has_bit(&bitmap, bit + 1))
+			continue;
+		while (has_bit(&bitmap, bit + 1))
+			bit++;
+		output__char(out, '-');
+		output__unsigned(out, bit, 0);
+	}
+}
+
+void print_permissions(uint32_t protection, uint32_t flags, struct output *out)
+{
+	output__char(out, protection & PROT_READ ? 'r' : '-');
+	output__char(out, protection & PROT_WRITE ? 'w' : '-');
+	output__char(out, protection & PROT_EXEC ? 'x' : '-');
+	output__char(out, flags & MAP_SHARED ? 's' : 'p');
+}

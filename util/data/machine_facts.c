@@ -1,0 +1,88 @@
+#include "util/data/machine_facts.h"
+
+char *recording__pmu_name(const struct recording *recording, uint32_t type)
+{
+	struct cursor section = recording__feature(recording, FEATURE_PMU_MAPPINGS);
+
+	for (uint32_t left = cursor__u32(&section); left && !section.overrun; left--) {
+		const uint32_t mapped = cursor__u32(&section);
+		AUTO_FREE char *name = cursor__feature_string(&section);
+
+		if (mapped == type && !section.overrun)
+			return STEAL(name);
+	}
+	return NULL;
+}
+
+bool recording__clock_reference(const struct recording *recording,
+				struct clock_reference *reference)
+{
+	struct cursor section = recording__feature(recording, FEATURE_CLOCK_DATA);
+	const uint32_t version = cursor__u32(&section);
+
+	reference->clock_id = cursor__u32(&section);
+	reference->wall_time = cursor__u64(&section);
+	reference->sample_time = cursor__u64(&section);
+	return version == 1 && !section.overrun;
+}
+
+/* A named register, or a run of numbered ones that take 'bits' bits of the mask each. */
+struct register_run {
+	const char *name;
+	uint8_t first, count, first_suffix, bits;
+};
+
+static const struct register_run x86_registers[] = {
+	{ "AX", 0 },
+	{ "BX", 1 },
+	{ "CX", 2 },
+	{ "DX", 3 },
+	{ "SI", 4 },
+	{ "DI", 5 },
+	{ "BP", 6 },
+	{ "SP", 7 },
+	{ "IP", 8 },
+	{ "FLAGS", 9 },
+	{ "CS", 10 },
+	{ "SS", 11 },
+	{ "DS", 12 },
+	{ "ES", 13 },
+	{ "FS", 14 },
+	{ "GS", 15 },
+	{ "R", 16, 8, 8, 1 },
+	{ "XMM", 32, 16, 0, 2 },
+	{},
+};
+static const struct register_run arm64_registers[] = {
+	{ "x", 0, 30, 0, 1 }, { "lr", 30 }, { "sp", 31 }, { "pc", 32 }, { "vg", 46 }, {},
+};
+static const struct register_run arm_registers[] = {
+	{ "r", 0, 11, 0, 1 }, { "fp", 11 }, { "ip", 12 }, { "sp", 13 },
+	{ "lr", 14 },	      { "pc", 15 }, {},
+};
+
+static const struct register_run *registers_of(const char *arch)
+{
+	if (text__after(arch, "x86") || text__ends_with(arch, "86"))
+		return x86_registers;
+	if (text__after(arch, "aarch64") || text__after(arch, "arm64"))
+		return arm64_registers;
+	return text__after(arch, "arm") ? arm_registers : NULL;
+}
+
+struct register_name register__name(const char *arch, unsigned int number)
+{
+	struct register_name name = { "unknown" };
+
+	for (const struct register_run *run = registers_of(arch ? arch : ""); run && run->name;
+	     run++) {
+		const unsigned int distance = number - run->first;
+
+		if (!run->count && !distance)
+			snprintf(name.text, sizeof(name.text), "%s", run->name);
+		else if (distance < run->count * run->bits)
+			snprintf(name.text, sizeof(name.text), "%s%u", run->name,
+				 run->first_suffix + distance / run->bits);
+	}
+	return name;
+}
