@@ -8,6 +8,7 @@ struct column_style {
 	struct u32_vector widths; /* forced, by column; 0 leaves a column alone */
 	bool verbose; /* show addresses beside symbols */
 	bool nanoseconds;
+	uint32_t elided; /* a bit for each attribute_id whose column a filter has made pointless */
 };
 
 struct hist_column {
@@ -28,11 +29,14 @@ struct hist_columns {
 void hist_columns__init(struct hist_columns *columns, const struct hists *hists,
 			const struct column_style *style);
 
-/* Both append the column's width of text, and colour shares if the output takes colour. */
+/*
+ * Both append the column's width of text to a memory buffer, with colour if that takes it. As in
+ * upstream's tables, some kinds of cell are left short at the end of a line.
+ */
 void hist_columns__heading(const struct hist_columns *columns, const struct hist_column *column,
 			   struct output *out);
 void hist_columns__cell(const struct hist_columns *columns, const struct hist_column *column,
-			const struct hist_row *row, struct output *out);
+			const struct hist_row *row, struct output *line);
 
 /* A row's value for a key that is no metric, escaped, neither padded nor cut: "[.] main". */
 void hist_key__format(const struct hist_key *key, const struct hist_row *row,
@@ -40,6 +44,8 @@ void hist_key__format(const struct hist_key *key, const struct hist_row *row,
 
 /* Red from 5%, green from 0.5%, otherwise NULL. */
 const char *share_color(double percent);
+/* "12.34%" in its colour, padded on the left. */
+void share__print(double percent, int width, struct output *out);
 
 /* "Samples: 12K of event 'cycles'" */
 void hists__describe(const struct hists *hists, struct output *out);

@@ -13,7 +13,7 @@ struct hist_options {
 	bool group, group_given;
 	bool branch_stack, branch_stack_given;
 	uint64_t sort_member;
-	struct option_handler call_graph_handler, percentage_handler, widths_handler;
+	struct option_handler call_graph_handler, limit_handler, percentage_handler, widths_handler;
 };
 
 void hist_options__init(struct hist_options *options);

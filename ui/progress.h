@@ -21,3 +21,6 @@ void progress__deinit(struct progress *progress);
 
 /* Both are in bytes; 'total' is 0 if it is not known. */
 void progress__update(struct progress *progress, uint64_t done, uint64_t total);
+
+/* tally__read() under a bar, on the session's log. */
+MUST_CHECK struct error *progress__read(struct tally *tally, const struct filter *filter);

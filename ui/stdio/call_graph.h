@@ -18,8 +18,8 @@ struct call_graph_style {
 	struct call_tree_options tree;
 	enum call_graph_value value;
 	uint64_t print_limit; /* branches or chains for each row; 0 means all */
+	const char *separator; /* between folded frames; NULL means ";" */
 };
 
-/* 'margin' is the column at which a graph starts. */
 void call_graph__print(const struct hist_row *row, const struct call_graph_style *style,
-		       uint32_t margin, struct output *out);
+		       struct output *out);

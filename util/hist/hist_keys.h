@@ -10,6 +10,8 @@ enum { HIST_MAX_KEYS = 40 };
 
 enum hist_key_kind {
 	HIST_KEY_ATTRIBUTE,
+	HIST_KEY_THREAD, /* shown as tid:comm; the value is the tid, then its serial in the low half
+			  */
 	HIST_KEY_SOURCE, /* an attribute of where a branch came from, ... */
 	HIST_KEY_TARGET, /* ... and of where it went */
 	HIST_KEY_CYCLES,
@@ -30,7 +32,7 @@ enum hist_key_kind {
 struct hist_key {
 	enum hist_key_kind kind;
 	const char *heading;
-	const struct attribute *attribute; /* for the first three kinds */
+	const struct attribute *attribute; /* for the first four kinds */
 	uint8_t slot; /* where a row keeps its value; not for a metric */
 	uint8_t level; /* in a hierarchy */
 };
@@ -51,6 +53,7 @@ struct hist_keys {
 	struct hist_key_list order;
 	struct hist_key_list columns;
 	uint32_t levels;
+	bool starts_with_symbol; /* --sort does, so call graphs need not repeat it */
 };
 
 struct hist_keys_request {
@@ -65,7 +68,12 @@ MUST_CHECK struct error *hist_keys__parse(struct hist_keys *keys,
 					  const struct hist_keys_request *request,
 					  struct session *session);
 
+/* Whether the text of --sort or --fields, which may be NULL, names an attribute. */
+bool hist_keys__mention(const char *text, enum attribute_id id);
+
 /* The key for an attribute of the sample itself, or NULL. */
 const struct hist_key *hist_keys__find(const struct hist_keys *keys, enum attribute_id id);
+/* Whether any key needs symbols. */
+bool hist_keys__show_symbols(const struct hist_keys *keys);
 /* Has the tally keep apart what these keys tell apart. */
 void hist_keys__add_to_tally(const struct hist_keys *keys, struct tally_options *options);

@@ -29,6 +29,7 @@ struct hist_view_options {
 	bool children; /* also charge a sample to each distinct row of its callers */
 	bool hierarchy;
 	enum hist_grouping grouping;
+	bool keep_empty; /* a group keeps its members that have no samples */
 	uint32_t sort_member; /* the member of a group whose metrics order the rows */
 
 	struct filter *filter; /* or NULL; see tally_options__add_filter() */
@@ -56,8 +57,10 @@ struct hist_row {
 	struct hist_tree below; /* and those one level down */
 	uint32_t id; /* dense in the view, from 0 */
 	uint32_t level;
-	uint32_t context; /* of the first entry that was merged into it, ... */
-	frame_id frame; /* ... and its frame: for tally__value() */
+	uint32_t
+		height; /* the furthest that it stood from a leaf: among equals, callers go first */
+	uint32_t context; /* the newest that was merged into it, ... */
+	frame_id frame; /* ... and one of its frames: for tally__value() */
 	const uint64_t *values; /* by the key's slot; in a hierarchy, 0 for lower levels */
 	struct hist_count counts[]; /* one for each member */
 };
@@ -71,6 +74,7 @@ struct hist_member {
 struct hists {
 	const struct hist_view *view;
 	VECTOR(struct hist_member) members; /* the leader first */
+	bool is_group; /* even if only one member is left */
 	struct hist_tree rows;
 	size_t row_count; /* at all levels */
 };

@@ -41,8 +41,10 @@ void tally__init(struct tally *tally, struct session *session, const struct tall
 	};
 	vector__for_each (attribute, &options->attributes)
 		tally_options__add(&tally->options, *attribute);
-	/* A context's key is its event and branch traits in one word, then each attribute. */
-	vector__extend(&tally->key, 1 + tally->options.attributes.count);
+	tally->by_thread =
+		attribute_index(options, attribute__get(ATTRIBUTE_TID)) < options->attributes.count;
+	/* A context's key: its event and branch traits in one word, each attribute, its thread. */
+	vector__extend(&tally->key, 1 + tally->options.attributes.count + tally->by_thread);
 }
 
 void tally__zero(struct tally *tally)
@@ -62,20 +64,9 @@ void tally__deinit(struct tally *tally)
 	vector__deinit(&tally->path);
 }
 
-static uint32_t intern_context(struct tally *tally, const uint64_t *key,
-			       const struct resolved_sample *sample, struct branch_traits branch)
+static uint32_t intern_context_key(struct tally *tally, const uint64_t *key)
 {
-	const uint32_t id =
-		intern_table__add(&tally->context_keys, key, tally->key.count * sizeof(*key));
-
-	if (UNLIKELY(id == tally->contexts.count)) {
-		struct tally_context context = { *sample, branch };
-
-		context.sample.fields = NULL;
-		context.sample.thread = NULL;
-		vector__push(&tally->contexts, context);
-	}
-	return id;
+	return intern_table__add(&tally->context_keys, key, tally->key.count * sizeof(*key));
 }
 
 static uint32_t context_of(struct tally *tally, const struct resolved_sample *sample,
@@ -87,7 +78,19 @@ static uint32_t context_of(struct tally *tally, const struct resolved_sample *sa
 		(uint64_t)branch.flags << 48 | (uint64_t)branch.cycles << 32 | sample->event->index;
 	vector__for_each (attribute, &tally->options.attributes)
 		*word++ = attribute__value(*attribute, tally->session, sample);
-	return intern_context(tally, tally->key.items, sample, branch);
+	if (tally->by_thread)
+		*word = sample->thread->serial;
+
+	const uint32_t id = intern_context_key(tally, tally->key.items);
+
+	if (UNLIKELY(id == tally->contexts.count)) {
+		struct tally_context context = { *sample, branch, sample->thread->serial };
+
+		context.sample.fields = NULL;
+		context.sample.thread = NULL;
+		vector__push(&tally->contexts, context);
+	}
+	return id;
 }
 
 static void count(struct tally *tally, struct tally_entry addition)
@@ -186,8 +189,9 @@ static void copy_entry(struct tally *to, const struct tally *from, struct tally_
 	const struct tally_context *context = &from->contexts.items[entry.context];
 
 	entry.context =
-		intern_context(to, intern_table__key(&from->context_keys, entry.context).bytes,
-			       &context->sample, context->branch);
+		intern_context_key(to, intern_table__key(&from->context_keys, entry.context).bytes);
+	if (entry.context == to->contexts.count)
+		vector__push(&to->contexts, *context);
 	if (from->options.stacks || from->options.branches) {
 		const struct intern_key path = intern_table__key(&from->paths, entry.path);
 

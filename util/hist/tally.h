@@ -36,6 +36,7 @@ enum branch_flag {
 struct tally_context {
 	struct resolved_sample sample; /* the first that was counted, without fields or thread */
 	struct branch_traits branch;
+	uint32_t thread_serial; /* counting by tid also keeps apart threads that had the same one */
 };
 
 struct tally_entry {
@@ -54,6 +55,7 @@ struct tally {
 	struct intern_table context_keys;
 	struct intern_table paths;
 	struct id_map entry_by_key;
+	bool by_thread;
 	struct u64_vector key; /* scratch */
 	struct u32_vector path; /* scratch */
 };

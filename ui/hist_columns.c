@@ -1,0 +1,351 @@
+#include "ui/hist_columns.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+enum {
+	SHARE_WIDTH = 8,
+	NUMBER_WIDTH = 12,
+	TASK_ID_WIDTH = 7,
+	CPU_DIGITS = 3,
+	ADDRESS_DIGITS = 16,
+	VERBOSE_ADDRESS_WIDTH = 18,
+	UNMAPPED_DSO_WIDTH = 16,
+	TIME_WIDTH = 12,
+	NANOSECOND_TIME_WIDTH = 16,
+	FIELD_WIDTH = 10,
+};
+
+static bool shows(const struct hist_key *key, enum attribute_id id)
+{
+	return key->attribute && key->attribute->id == id;
+}
+
+static bool shows_task(const struct hist_key *key)
+{
+	return shows(key, ATTRIBUTE_TID) || shows(key, ATTRIBUTE_PID);
+}
+
+static void format_name(const struct name *name, struct output *out)
+{
+	output__bytes(out, name->text, name->length);
+}
+
+/* A thread or a process goes by the last name that it had. */
+static void format_task(const struct hist_key *key, const struct hist_row *row, struct output *out)
+{
+	const struct hist_view *view = row->hists->view;
+	const struct tally_context *context = &view->tally->contexts.items[row->context];
+	const bool is_thread = key->kind == HIST_KEY_THREAD;
+	const int32_t id = is_thread ? context->sample.tid : context->sample.pid;
+	const struct thread *thread = machine__find_thread(&view->session->machine, id);
+	const bool is_same = thread && (is_thread ? thread->serial == context->thread_serial
+						  : thread->pid == id);
+
+	output__signed(out, id, TASK_ID_WIDTH);
+	output__char(out, ':');
+	format_name(is_same ? thread->comm : context->sample.comm, out);
+}
+
+static void format_address(uint64_t address, struct output *out)
+{
+	static const char DIGITS[] = "0123456789abcdef";
+
+	if (address)
+		output__text(out, "0x");
+	for (int digit = ADDRESS_DIGITS; digit-- > 0;)
+		output__char(out, DIGITS[address >> 4 * digit & 0xf]);
+}
+
+static void format_symbol(struct frames *frames, frame_id id, bool verbose, struct output *out)
+{
+	const struct frame frame = *frames__get(frames, id);
+	const char level[] = { '[', frame__level(&frame), ']', ' ' };
+	const bool is_resolved = frames__symbol(frames, id);
+
+	if (verbose)
+		output__printf(out, "%#-*" PRIx64 " %c ", VERBOSE_ADDRESS_WIDTH, frame.offset,
+			       !is_resolved			       ? '!'
+			       : frame.mode == PERF_RECORD_MISC_KERNEL ? 'k'
+								       : 'd');
+	output__bytes(out, level, sizeof(level));
+	if (is_resolved)
+		format_name(frames__symbol_name(frames, id), out);
+	else
+		format_address(frame.offset, out);
+	if (frame.inlined)
+		output__text(out, " (inlined)");
+}
+
+static void format_attribute(const struct hist_key *key, const struct hist_row *row,
+			     const struct column_style *style, struct output *out)
+{
+	struct session *session = row->hists->view->session;
+	const uint64_t value = row->values[key->slot];
+
+	if (shows_task(key))
+		format_task(key, row, out);
+	else if (shows(key, ATTRIBUTE_SYMBOL))
+		format_symbol(&session->frames, value, style->verbose, out);
+	else if (shows(key, ATTRIBUTE_CPU) && (uint32_t)value != NO_CPU)
+		output__zero_padded(out, value, CPU_DIGITS);
+	else if (shows(key, ATTRIBUTE_TIME))
+		output__seconds(out, value, 0, style->nanoseconds ? 9 : 6);
+	else
+		format_name(attribute__describe(key->attribute, session, value), out);
+}
+
+void hist_key__format(const struct hist_key *key, const struct hist_row *row,
+		      const struct column_style *style, struct output *out)
+{
+	const uint64_t value = row->values[key->slot];
+
+	if (key->attribute)
+		format_attribute(key, row, style, out);
+	else if (key->kind == HIST_KEY_MISPREDICT)
+		output__text(out, !value ? "N/A" : value & BRANCH_PREDICTED ? "N" : "Y");
+	else if (key->kind == HIST_KEY_IN_TRANSACTION)
+		output__char(out, value ? 'T' : '.');
+	else if (key->kind == HIST_KEY_ABORT)
+		output__char(out, value ? 'A' : '.');
+	else if (value)
+		output__unsigned(out, value, 0);
+	else
+		output__char(out, '-');
+}
+
+const char *share_color(double percent)
+{
+	if (percent >= 5)
+		return COLOR_RED;
+	return percent >= 0.5 ? COLOR_GREEN : NULL;
+}
+
+void share__print(double percent, int width, struct output *out)
+{
+	const char *color = share_color(percent);
+	const double hundredths = percent * 100, nearest = nearbyint(hundredths);
+
+	if (color)
+		output__color(out, color);
+	/* printf costs as much as all the rest of a row: it is left the figures that are a toss-up.
+	 */
+	if (hundredths >= 0 && hundredths <= 10000 && fabs(hundredths - nearest) < 0.499) {
+		output__unsigned(out, (uint64_t)nearest / 100, MAX(width - 4, 0));
+		output__char(out, '.');
+		output__zero_padded(out, (uint64_t)nearest % 100, 2);
+		output__char(out, '%');
+	} else {
+		output__printf(out, "%*.2f%%", MAX(width - 1, 0), percent);
+	}
+	if (color)
+		output__color(out, COLOR_RESET);
+}
+
+static bool is_share(const struct hist_key *key)
+{
+	return key->kind != HIST_KEY_SAMPLES && key->kind != HIST_KEY_PERIOD;
+}
+
+static uint32_t least_width(const struct hist_columns *columns, const struct hist_key *key)
+{
+	const uint32_t heading = strlen(key->heading);
+
+	if (hist_key__is_metric(key))
+		return MAX(heading, (is_share(key) ? SHARE_WIDTH : NUMBER_WIDTH) *
+					    columns->hists->members.count);
+	if (shows_task(key))
+		return TASK_ID_WIDTH + strlen(strchr(key->heading, ':'));
+	if (shows(key, ATTRIBUTE_TIME))
+		return columns->style->nanoseconds ? NANOSECOND_TIME_WIDTH : TIME_WIDTH;
+	return shows(key, ATTRIBUTE_TRACE_FIELD) ? MAX(heading, FIELD_WIDTH) : heading;
+}
+
+static uint32_t width_for(const struct hist_key *key, const struct hist_row *row,
+			  const struct output *text)
+{
+	const struct frame *frame = frames__get(&row->hists->view->session->frames, row->frame);
+
+	if (shows(key, ATTRIBUTE_DSO) && !frame->dso)
+		return MAX(text->length, UNMAPPED_DSO_WIDTH);
+	return text->length;
+}
+
+/* False for a tracepoint's field that no row has. */
+static bool measure(const struct hist_columns *columns, struct hist_column *column)
+{
+	const struct hist_key *key = column->key;
+	CLEANUP(output__deinit) struct output text = OUTPUT_MEMORY;
+	bool is_used = !shows(key, ATTRIBUTE_TRACE_FIELD);
+
+	column->width = least_width(columns, key);
+	if (hist_key__is_metric(key))
+		return true;
+	for (const struct hist_row *row = hist_tree__first(&columns->hists->rows); row;
+	     row = hist_row__walk(row, row->level < key->level)) {
+		if (row->level != key->level)
+			continue;
+		text.length = 0;
+		hist_key__format(key, row, columns->style, &text);
+		column->width = MAX(column->width, width_for(key, row, &text));
+		is_used = is_used || strcmp(output__string(&text), "N/A") != 0;
+	}
+	return is_used;
+}
+
+static bool is_elided(const struct hist_key *key, const struct column_style *style)
+{
+	return key->kind == HIST_KEY_ATTRIBUTE && style->elided & 1U << key->attribute->id;
+}
+
+void hist_columns__init(struct hist_columns *columns, const struct hists *hists,
+			const struct column_style *style)
+{
+	const struct hist_key_list *keys = &hists->view->options.keys.columns;
+
+	*columns = (struct hist_columns){ hists, style };
+	for (uint32_t i = 0; i < keys->count; i++) {
+		struct hist_column column = { &keys->items[i] };
+
+		if (is_elided(column.key, style) || !measure(columns, &column))
+			continue;
+		if (i < style->widths.count && style->widths.items[i]) {
+			column.width = style->widths.items[i];
+			column.is_forced = true;
+		}
+		columns->items[columns->count++] = column;
+	}
+}
+
+/* The longest start of a text that has at most 'most' bytes and ends on a whole character. */
+static size_t cut_length(const char *text, size_t length, size_t most)
+{
+	if (length <= most)
+		return length;
+	while (most && (text[most] & 0xc0) == 0x80)
+		most--;
+	return most;
+}
+
+static bool is_right_aligned(const struct hist_key *key)
+{
+	return hist_key__is_metric(key) || shows(key, ATTRIBUTE_TRACE_FIELD);
+}
+
+void hist_columns__heading(const struct hist_columns *columns __attribute__((unused)),
+			   const struct hist_column *column, struct output *out)
+{
+	const char *heading = column->key->heading;
+	const size_t indent = shows_task(column->key) ? TASK_ID_WIDTH - strcspn(heading, ":") : 0;
+	const int width = column->width - MIN(indent, column->width);
+
+	output__repeat(out, ' ', column->width - width);
+	output__padded(out, heading, cut_length(heading, strlen(heading), width),
+		       is_right_aligned(column->key) ? width : -width);
+}
+
+static void metric_cell(const struct hist_columns *columns, const struct hist_column *column,
+			const struct hist_row *row, struct output *cell)
+{
+	const enum hist_key_kind metric = column->key->kind;
+	const uint32_t members = row->hists->members.count;
+	const int width = columns->style->separator ? 0 : column->width / members;
+
+	for (uint32_t member = 0; member < members; member++) {
+		if (!width)
+			output__char(cell, ' ');
+		if (is_share(column->key))
+			share__print(hist_row__percent(row, metric, member), width, cell);
+		else
+			output__unsigned(cell, hist_row__metric(row, metric, member), width);
+	}
+}
+
+/* A field may not hold the separator. */
+static void hide_separators(char *text, const char *separator)
+{
+	for (char *at = text; *separator && (at = strstr(at, separator)); at += strlen(separator))
+		memset(at, '.', strlen(separator));
+}
+
+static bool ends_line(const struct hist_columns *columns, const struct hist_column *column)
+{
+	return column + 1 == columns->items + columns->count ||
+	       (!hist_key__is_metric(column->key) && column[1].key->level != column->key->level);
+}
+
+static bool is_always_padded(const struct hist_key *key)
+{
+	return !hist_key__is_metric(key) &&
+	       (!key->attribute || shows_task(key) || shows(key, ATTRIBUTE_COMM) ||
+		shows(key, ATTRIBUTE_DSO));
+}
+
+static void align_right(struct output *line, size_t start, uint32_t width)
+{
+	const size_t length = line->length - start;
+
+	output__repeat(line, ' ', width - length);
+	memmove(line->data + line->length - length, line->data + start, length);
+	memset(line->data + start, ' ', width - length);
+}
+
+void hist_columns__cell(const struct hist_columns *columns, const struct hist_column *column,
+			const struct hist_row *row, struct output *line)
+{
+	const struct hist_key *key = column->key;
+	const size_t start = line->length;
+
+	if (hist_key__is_metric(key)) {
+		metric_cell(columns, column, row, line);
+	} else {
+		hist_key__format(key, row, columns->style, line);
+		line->length = start + cut_length(output__string(line) + start,
+						  line->length - start, column->width);
+		if (columns->style->separator)
+			hide_separators((char *)output__string(line) + start,
+					columns->style->separator);
+	}
+	if (shows(key, ATTRIBUTE_TRACE_FIELD))
+		align_right(line, start, column->width);
+	else if (is_always_padded(key) || !ends_line(columns, column))
+		output__repeat(line, ' ', (int64_t)(start + column->width) - (int64_t)line->length);
+}
+
+static void describe_events(const struct hists *hists, struct output *out)
+{
+	struct session *session = hists->view->session;
+	const struct recorded_event *first = hists->members.items[0].event;
+	const struct recorded_event *leader = session->recording->events.items[first->leader];
+	const bool is_recorded = hists->is_group && leader->group_size > 1;
+
+	if (is_recorded) {
+		const bool is_named =
+			leader->group_name && strcmp(leader->group_name, "{anon_group}") != 0;
+
+		output__escaped(out, is_named ? leader->group_name : "anon group");
+		output__text(out, " { ");
+	}
+	vector__for_each (member, &hists->members) {
+		if (member != hists->members.items)
+			output__text(out, ", ");
+		format_name(session__event_name(session, member->event), out);
+	}
+	if (is_recorded)
+		output__text(out, " }");
+}
+
+void hists__describe(const struct hists *hists, struct output *out)
+{
+	const char *unit = " KMG";
+	uint64_t samples = 0;
+
+	vector__for_each (member, &hists->members)
+		samples += hists->view->options.relative ? member->shown_samples : member->samples;
+	for (; samples > 1000 && unit[1]; unit++)
+		samples /= 1000;
+	output__printf(out, "Samples: %" PRIu64 "%c of event%s '", samples, *unit,
+		       hists->is_group ? "s" : "");
+	describe_events(hists, out);
+	output__char(out, '\'');
+}

@@ -1,0 +1,234 @@
+#include "util/hist/call_tree.h"
+
+#include "util/hist/hist_index.h"
+
+#include <inttypes.h>
+
+/* What is left of one entry's stack, as it is handed down the tree. */
+struct strand {
+	const frame_id *frames;
+	uint32_t at; /* the next frame */
+	uint32_t left;
+	uint32_t next; /* the next strand of the same node, or ID_NONE */
+	uint64_t period, samples;
+};
+
+/* A node that may or may not reach the threshold. */
+struct branch {
+	struct call_node node;
+	uint32_t strands; /* the first of those that go on below it */
+	uint32_t arrival; /* keeps the order of equals */
+};
+
+struct builder {
+	struct call_tree *tree;
+	struct session *session;
+	const struct call_tree_options *options;
+	uint64_t total;
+	VECTOR(struct strand) strands;
+	struct u32_vector strands_by_node;
+	VECTOR(struct branch) branches; /* of the node that is being expanded */
+	struct id_map branch_by_key;
+};
+
+void call_tree__deinit(struct call_tree *tree)
+{
+	vector__deinit(&tree->nodes);
+}
+
+static void builder__deinit(struct builder *builder)
+{
+	vector__deinit(&builder->strands);
+	vector__deinit(&builder->strands_by_node);
+	vector__deinit(&builder->branches);
+	id_map__deinit(&builder->branch_by_key);
+}
+
+static const struct name *source_line(struct session *session, frame_id frame)
+{
+	const struct attribute *srcline = attribute__get(ATTRIBUTE_SRCLINE);
+	const struct resolved_sample sample = { .frame = frame };
+
+	return attribute__describe(srcline, session, attribute__value(srcline, session, &sample));
+}
+
+static uint64_t key_of(const struct builder *builder, frame_id frame)
+{
+	if (builder->options->key == CALL_KEY_ADDRESS)
+		return frame;
+
+	const uint64_t function = frames__function(&builder->session->frames, frame);
+
+	if (builder->options->key == CALL_KEY_FUNCTION)
+		return function;
+	return function << 32 | source_line(builder->session, frame)->id;
+}
+
+/*
+ * The part of a stack that a row's tree shows: all of it for the row's own samples, and otherwise
+ * what lies beyond the row's frame in the chosen direction.
+ */
+static struct strand strand_of(struct hist_index *index, const struct hist_row *row,
+			       const struct tally_entry *entry, enum call_order order)
+{
+	const struct tally_path path = tally__path(index->view->tally, entry);
+	const bool to_leaf = order == CALL_ORDER_CALLER;
+	struct strand strand = {
+		.frames = path.stack,
+		.at = to_leaf ? path.depth - 1 : 0,
+		.left = path.depth,
+		.period = entry->period,
+		.samples = entry->samples,
+	};
+
+	if (hist_index__is_frame_of(index, row, path.frame))
+		return strand;
+	while (strand.left && !hist_index__is_frame_of(index, row, strand.frames[strand.at])) {
+		strand.at += to_leaf ? -1 : 1;
+		strand.left--;
+	}
+	return strand;
+}
+
+static void add_strand(struct builder *builder, struct branch *branch, uint32_t id)
+{
+	struct strand *strand = &builder->strands.items[id];
+
+	branch->node.period += strand->period;
+	branch->node.samples += strand->samples;
+	if (strand->left) {
+		strand->next = branch->strands;
+		branch->strands = id;
+	} else {
+		branch->node.own_period += strand->period;
+		branch->node.own_samples += strand->samples;
+	}
+}
+
+static void add_node(struct builder *builder, const struct branch *branch)
+{
+	vector__push(&builder->tree->nodes, branch->node);
+	vector__push(&builder->strands_by_node, branch->strands);
+}
+
+static void add_root(struct builder *builder, const struct hist_row *row)
+{
+	const struct hist_view *view = row->hists->view;
+	struct branch root = { { .frame = ID_NONE, .parent = ID_NONE }, .strands = ID_NONE };
+	const uint32_t *entries = NULL;
+	const size_t count = hist_index__entries(view->index, row, &entries);
+
+	vector__reserve(&builder->strands, count);
+	for (size_t i = 0; i < count; i++) {
+		const struct strand strand =
+			strand_of(view->index, row, &view->tally->entries.items[entries[i]],
+				  builder->options->order);
+
+		if (strand.left) {
+			vector__push(&builder->strands, strand);
+			add_strand(builder, &root, builder->strands.count - 1);
+		}
+	}
+	add_node(builder, &root);
+}
+
+static struct branch *branch_for(struct builder *builder, uint32_t parent, frame_id frame)
+{
+	const uint64_t key = key_of(builder, frame);
+	uint32_t index = id_map__get(&builder->branch_by_key, key);
+
+	if (index == ID_NONE) {
+		index = builder->branches.count;
+		id_map__set(&builder->branch_by_key, key, index);
+		vector__push(&builder->branches,
+			     (struct branch){ { frame, parent }, ID_NONE, index });
+	}
+	return &builder->branches.items[index];
+}
+
+static int compare_branches(const void *left_branch, const void *right_branch)
+{
+	const struct branch *left = left_branch, *right = right_branch;
+
+	return COMPARE(right->node.period, left->node.period)
+		       ?: COMPARE(left->arrival, right->arrival);
+}
+
+static uint64_t least_period(const struct call_tree_options *options, uint64_t whole)
+{
+	return whole * (options->threshold / 100);
+}
+
+/* Deals a node's strands out to its branches, and keeps those that are heavy enough. */
+static void expand(struct builder *builder, uint32_t parent)
+{
+	const int step = builder->options->order == CALL_ORDER_CALLER ? -1 : 1;
+	struct call_node node = builder->tree->nodes.items[parent];
+	const uint64_t least = least_period(
+		builder->options,
+		builder->options->relative ? node.period - node.own_period : builder->total);
+
+	builder->branches.count = 0;
+	for (uint32_t id = builder->strands_by_node.items[parent], next; id != ID_NONE; id = next) {
+		struct strand *strand = &builder->strands.items[id];
+		struct branch *branch = branch_for(builder, parent, strand->frames[strand->at]);
+
+		next = strand->next;
+		strand->at += step;
+		strand->left--;
+		add_strand(builder, branch, id);
+	}
+	vector__sort(&builder->branches, compare_branches);
+	node.first_child = builder->tree->nodes.count;
+	vector__for_each (branch, &builder->branches) {
+		id_map__remove(&builder->branch_by_key, key_of(builder, branch->node.frame));
+		if (branch->node.period >= least) {
+			add_node(builder, branch);
+			node.child_count++;
+		} else {
+			node.hidden_children++;
+		}
+	}
+	builder->tree->nodes.items[parent] = node;
+}
+
+void call_tree__build(struct call_tree *tree, const struct hist_row *row,
+		      const struct call_tree_options *options)
+{
+	const struct hist_view *view = row->hists->view;
+	CLEANUP(builder__deinit)
+	struct builder builder = {
+		.tree = tree,
+		.session = view->session,
+		.options = options,
+		.total = hists__total(row->hists, 0),
+	};
+
+	tree->nodes.count = 0;
+	tree->key = options->key;
+	if (!view->tally->options.stacks || !RB_EMPTY(&row->below) ||
+	    (!options->relative &&
+	     row->counts[0].children < least_period(options, builder.total))) {
+		vector__push(&tree->nodes, (struct call_node){ ID_NONE, ID_NONE });
+		return;
+	}
+	add_root(&builder, row);
+	for (uint32_t node = 0; node < tree->nodes.count; node++)
+		expand(&builder, node);
+}
+
+void call_tree__describe(const struct call_tree *tree, const struct call_node *node,
+			 struct session *session, struct output *out)
+{
+	const struct frame frame = *frames__get(&session->frames, node->frame);
+
+	if (!frames__symbol(&session->frames, node->frame)) {
+		output__printf(out, "%#" PRIx64, frame.offset);
+		return;
+	}
+	output__text(out, frames__symbol_name(&session->frames, node->frame)->text);
+	if (tree->key != CALL_KEY_FUNCTION)
+		output__printf(out, " %s", source_line(session, node->frame)->text);
+	if (frame.inlined)
+		output__text(out, " (inlined)");
+}

@@ -1,0 +1,285 @@
+#include "util/hist/hist_index.h"
+
+/* A zeroed cache knows nothing, so classes are numbered from 2. */
+enum { CLASS_UNKNOWN, CLASS_FILTERED_OUT, FIRST_CLASS };
+
+/* Where the values of keys come from. */
+struct place {
+	uint32_t context;
+	frame_id frame; /* for a branch, its target */
+	frame_id source;
+};
+
+struct hist_index *hist_index__new(struct hist_view *view)
+{
+	struct hist_index *index = xcalloc(1, sizeof(*index));
+	const struct filter *filter = view->options.filter;
+
+	index->view = view;
+	index->filters_frames = filter && (filter__uses(filter, ATTRIBUTE_DSO) ||
+					   filter__uses(filter, ATTRIBUTE_SYMBOL));
+	vector__extend(&index->class_by_context, view->tally->contexts.count);
+	vector__extend(&index->class_by_frame, view->session->frames.all.count);
+	return index;
+}
+
+void hist_index__delete(struct hist_index *index)
+{
+	vector__deinit(&index->seat_by_event);
+	vector__deinit(&index->rows);
+	arena__deinit(&index->arena);
+	intern_table__deinit(&index->classes);
+	vector__deinit(&index->class_by_context);
+	vector__deinit(&index->class_by_frame);
+	id_map__deinit(&index->row_by_classes);
+	vector__deinit(&index->visit_by_row);
+	vector__deinit(&index->first_entry);
+	vector__deinit(&index->row_entries);
+	free(index);
+}
+
+struct hist_row *hist_index__add_row(struct hist_index *index, const struct hists *hists,
+				     const uint64_t *values)
+{
+	const size_t values_size = index->view->options.keys.distinct.count * sizeof(*values);
+	struct hist_row *row = arena__alloc(
+		&index->arena, sizeof(*row) + hists->members.count * sizeof(row->counts[0]));
+
+	row->hists = hists;
+	row->id = index->rows.count;
+	row->values = values_size ? arena__copy(&index->arena, values, values_size) : NULL;
+	vector__push(&index->rows, row);
+	vector__push(&index->visit_by_row, 0);
+	return row;
+}
+
+static uint64_t key_value(const struct tally *tally, const struct hist_key *key, struct place place)
+{
+	const struct tally_context *context = &tally->contexts.items[place.context];
+
+	switch (key->kind) {
+	case HIST_KEY_THREAD:
+		return (uint64_t)context->sample.tid << 32 | context->thread_serial;
+	case HIST_KEY_SOURCE:
+		return tally__value(tally, key->attribute, place.context, place.source);
+	case HIST_KEY_CYCLES:
+		return context->branch.cycles;
+	case HIST_KEY_MISPREDICT:
+		return context->branch.flags & (BRANCH_MISPREDICTED | BRANCH_PREDICTED);
+	case HIST_KEY_IN_TRANSACTION:
+		return context->branch.flags & BRANCH_IN_TRANSACTION;
+	case HIST_KEY_ABORT:
+		return context->branch.flags & BRANCH_ABORTS;
+	default:
+		return tally__value(tally, key->attribute, place.context, place.frame);
+	}
+}
+
+static bool is_of_frame(const struct attribute *attribute)
+{
+	return attribute && attribute->source == FROM_FRAME;
+}
+
+/* Interns 'first' with the values of either the keys that look at frames, or the others. */
+static uint32_t intern_class(struct hist_index *index, bool of_frame, uint64_t first,
+			     struct place place)
+{
+	const struct hist_key_list *keys = &index->view->options.keys.distinct;
+	uint64_t values[HIST_MAX_KEYS + 1];
+	size_t count = 0;
+
+	values[count++] = first;
+	for (uint32_t i = 0; i < keys->count; i++) {
+		if (is_of_frame(keys->items[i].attribute) == of_frame)
+			values[count++] = key_value(index->view->tally, &keys->items[i], place);
+	}
+	return FIRST_CLASS + intern_table__add(&index->classes, values, count * sizeof(*values));
+}
+
+static bool passes_zooms(const struct hist_view *view, bool of_frame, struct place place)
+{
+	for (uint32_t i = 0; i < view->options.zoom_count; i++) {
+		const struct hist_zoom *zoom = &view->options.zooms[i];
+
+		if (is_of_frame(zoom->attribute) == of_frame &&
+		    tally__value(view->tally, zoom->attribute, place.context, place.frame) !=
+			    zoom->value)
+			return false;
+	}
+	return true;
+}
+
+static bool passes_filter(const struct hist_view *view, uint32_t context, frame_id frame)
+{
+	struct resolved_sample sample = view->tally->contexts.items[context].sample;
+
+	sample.frame = frame;
+	return !view->options.filter || filter__matches(view->options.filter, &sample);
+}
+
+static bool is_frame_wanted(const struct hist_view *view, struct place place)
+{
+	const struct hist_view_options *options = &view->options;
+	struct frames *frames = &view->session->frames;
+	const uint8_t mode = frames__get(frames, place.frame)->mode;
+
+	if ((options->hide_kernel && mode == PERF_RECORD_MISC_KERNEL) ||
+	    (options->hide_user && mode == PERF_RECORD_MISC_USER))
+		return false;
+	if (options->hide_unresolved || options->symbol_part) {
+		if (!frames__symbol(frames, place.frame))
+			return false;
+		if (options->symbol_part &&
+		    !strstr(frames__symbol_name(frames, place.frame)->raw, options->symbol_part))
+			return false;
+	}
+	return passes_zooms(view, true, place);
+}
+
+static uint32_t classify_frame(struct hist_index *index, struct place place)
+{
+	return is_frame_wanted(index->view, place) ? intern_class(index, true, 0, place)
+						   : CLASS_FILTERED_OUT;
+}
+
+static inline uint32_t frame_class(struct hist_index *index, uint32_t context, frame_id frame)
+{
+	uint32_t *class = &index->class_by_frame.items[frame];
+
+	if (UNLIKELY(*class == CLASS_UNKNOWN))
+		*class = classify_frame(index, (struct place){ context, frame, frame });
+	return *class;
+}
+
+static uint32_t context_class(struct hist_index *index, struct hist_seat seat, struct place place)
+{
+	uint32_t *class = &index->class_by_context.items[place.context];
+
+	if (*class != CLASS_UNKNOWN)
+		return *class;
+	if (passes_zooms(index->view, false, place) &&
+	    (index->filters_frames || passes_filter(index->view, place.context, place.frame)))
+		*class = intern_class(index, false, seat.hists, place);
+	else
+		*class = CLASS_FILTERED_OUT;
+	return *class;
+}
+
+static struct hist_row *add_row_at(struct hist_index *index, struct hist_seat seat,
+				   struct place place)
+{
+	const struct hist_view *view = index->view;
+	const struct hist_keys *keys = &view->options.keys;
+	uint64_t values[HIST_MAX_KEYS];
+
+	for (uint32_t i = 0; i < keys->distinct.count; i++)
+		values[i] = key_value(view->tally, &keys->distinct.items[i], place);
+
+	struct hist_row *row = hist_index__add_row(index, &view->hists.items[seat.hists], values);
+
+	row->level = keys->levels - 1;
+	row->context = place.context;
+	row->frame = place.frame;
+	return row;
+}
+
+/* What stays the same for all the frames of one entry. */
+struct visit {
+	struct hist_index *index;
+	struct hist_seat seat;
+	uint32_t context_class;
+	struct hist_charges *charges;
+};
+
+static inline void charge(const struct visit *visit, uint32_t class, struct place place,
+			  uint32_t height)
+{
+	struct hist_index *index = visit->index;
+
+	if (class == CLASS_FILTERED_OUT ||
+	    (index->filters_frames && !passes_filter(index->view, place.context, place.frame)))
+		return;
+
+	const uint64_t key = (uint64_t)visit->context_class << 32 | class;
+	uint32_t id = id_map__get(&index->row_by_classes, key);
+
+	if (UNLIKELY(id == ID_NONE)) {
+		id = add_row_at(index, visit->seat, place)->id;
+		id_map__set(&index->row_by_classes, key, id);
+	}
+	if (index->visit_by_row.items[id] != index->visits) {
+		index->visit_by_row.items[id] = index->visits;
+		vector__push(visit->charges, (struct hist_charge){ index->rows.items[id], height });
+	}
+}
+
+void hist_index__charges(struct hist_index *index, const struct tally_entry *entry,
+			 struct hist_charges *charges)
+{
+	const struct tally *tally = index->view->tally;
+	const struct tally_path path = tally__path(tally, entry);
+	struct place place = { entry->context, path.frame, path.frame };
+	struct visit visit = { index, hist_index__seat(index, entry), .charges = charges };
+
+	charges->count = 0;
+	if (hist_index__drops(index, entry))
+		return;
+	index->visits++;
+	visit.context_class = context_class(index, visit.seat, place);
+	if (visit.context_class == CLASS_FILTERED_OUT)
+		return;
+	if (tally->options.branches) {
+		place.frame = path.stack[0];
+		charge(&visit, classify_frame(index, place), place, 0);
+		return;
+	}
+	charge(&visit, frame_class(index, place.context, place.frame), place, 0);
+	for (uint32_t i = 0; index->view->options.children && i < path.depth; i++) {
+		place.frame = place.source = path.stack[i];
+		charge(&visit, frame_class(index, place.context, place.frame), place, i + 1);
+	}
+}
+
+bool hist_index__is_frame_of(struct hist_index *index, const struct hist_row *row, frame_id frame)
+{
+	return frame_class(index, row->context, frame) ==
+		       frame_class(index, row->context, row->frame) &&
+	       (!index->filters_frames || passes_filter(index->view, row->context, frame));
+}
+
+/*
+ * A counting sort. hist_view__new() left each row's number of entries in first_entry; summed, that
+ * is where each row ends, and filling in from there backwards leaves it at the row's start.
+ */
+static void list_entries(struct hist_index *index)
+{
+	const struct tally *tally = index->view->tally;
+	AUTO_VECTOR struct hist_charges charges = {};
+	uint64_t total = 0;
+
+	vector__extend(&index->first_entry, index->rows.count + 1);
+	vector__for_each (first, &index->first_entry) {
+		total += *first;
+		*first = total;
+	}
+	vector__extend(&index->row_entries, total + 1);
+	for (size_t i = tally->entries.count; i-- > 0;) {
+		if (hist_index__seat(index, &tally->entries.items[i]).member != 0)
+			continue;
+		hist_index__charges(index, &tally->entries.items[i], &charges);
+		vector__for_each (charge, &charges)
+			index->row_entries.items[--index->first_entry.items[charge->row->id]] = i;
+	}
+}
+
+size_t hist_index__entries(struct hist_index *index, const struct hist_row *row,
+			   const uint32_t **entries)
+{
+	if (!index->row_entries.count)
+		list_entries(index);
+
+	const uint64_t *first = &index->first_entry.items[row->id];
+
+	*entries = index->row_entries.items + first[0];
+	return first[1] - first[0];
+}

@@ -1,0 +1,298 @@
+#include "util/hist/hist_index.h"
+
+static int compare_values(const struct hist_key *key, const struct hist_row *left,
+			  const struct hist_row *right)
+{
+	const uint64_t ours = left->values[key->slot], theirs = right->values[key->slot];
+
+	if (ours == theirs || !key->attribute || key->kind == HIST_KEY_THREAD)
+		return COMPARE((int64_t)ours, (int64_t)theirs);
+	return attribute__compare(key->attribute, left->hists->view->session, ours, theirs);
+}
+
+static int compare_member(enum hist_key_kind metric, uint32_t member, const struct hist_row *left,
+			  const struct hist_row *right)
+{
+	return COMPARE(hist_row__metric(right, metric, member),
+		       hist_row__metric(left, metric, member));
+}
+
+static int compare_metric(enum hist_key_kind metric, const struct hist_row *left,
+			  const struct hist_row *right)
+{
+	const size_t members = left->hists->members.count;
+	const uint32_t first = left->hists->view->options.sort_member;
+	int order = first && first < members ? compare_member(metric, first, left, right) : 0;
+
+	for (uint32_t member = 0; !order && member < members; member++)
+		order = compare_member(metric, member, left, right);
+	if (!order && metric == HIST_KEY_CHILDREN)
+		order = COMPARE(right->height, left->height);
+	return order;
+}
+
+static int compare_rows(const struct hist_row *left, const struct hist_row *right)
+{
+	const struct hist_key_list *keys = &left->hists->view->options.keys.order;
+
+	for (const struct hist_key *key = keys->items; key < keys->items + keys->count; key++) {
+		const int order = hist_key__is_metric(key) ? compare_metric(key->kind, left, right)
+							   : compare_values(key, left, right);
+
+		if (order)
+			return order;
+	}
+	return COMPARE(left->id, right->id);
+}
+
+/* NOLINTBEGIN(bugprone-branch-clone,readability-*) */
+RB_GENERATE_INTERNAL(hist_tree, hist_row, node, compare_rows, __attribute__((unused)) static)
+/* NOLINTEND(bugprone-branch-clone,readability-*) */
+
+static bool has_recorded_group(const struct recording *recording)
+{
+	vector__for_each (event, &recording->events) {
+		if ((*event)->group_size > 1)
+			return true;
+	}
+	return false;
+}
+
+static uint32_t leader_of(const struct recorded_event *event, enum hist_grouping grouping)
+{
+	if (grouping == HIST_GROUP_NONE)
+		return event->index;
+	return grouping == HIST_GROUP_ALL ? 0 : event->leader;
+}
+
+/* Makes the histograms, and gives each event its seat in one. */
+static void seat_events(struct hist_view *view, const struct hist_member *totals)
+{
+	const struct recording *recording = view->session->recording;
+	AUTO_VECTOR struct u32_vector hists_by_leader = {};
+	enum hist_grouping grouping = view->options.grouping;
+
+	if (grouping == HIST_GROUP_ALL && has_recorded_group(recording))
+		grouping = HIST_GROUP_RECORDED;
+	for (uint32_t i = 0; i < recording->events.count; i++) {
+		const uint32_t leader = MIN(leader_of(totals[i].event, grouping), i);
+
+		if (leader == i)
+			vector__append(&view->hists)->view = view;
+		vector__push(&hists_by_leader,
+			     leader == i ? view->hists.count - 1 : hists_by_leader.items[leader]);
+
+		struct hists *hists = &view->hists.items[hists_by_leader.items[i]];
+		struct hist_seat seat = { ID_NONE, ID_NONE };
+
+		hists->is_group |= leader != i;
+		if (leader == i || totals[i].samples || view->options.keep_empty) {
+			if (leader != i && !view->options.keep_empty &&
+			    !hists->members.items[0].samples)
+				hists->members.count = 0;
+			seat = (struct hist_seat){ hists_by_leader.items[i], hists->members.count };
+			vector__push(&hists->members, totals[i]);
+		}
+		vector__push(&view->index->seat_by_event, seat);
+	}
+}
+
+static void make_hists(struct hist_view *view)
+{
+	const struct tally *tally = view->tally;
+	AUTO_VECTOR VECTOR(struct hist_member) totals = {};
+
+	vector__for_each (event, &view->session->recording->events)
+		vector__push(&totals, (struct hist_member){ .event = *event });
+	vector__for_each (entry, &tally->entries) {
+		const uint32_t event = tally->contexts.items[entry->context].sample.event->index;
+
+		if (hist_index__drops(view->index, entry))
+			continue;
+		totals.items[event].samples += entry->samples;
+		totals.items[event].period += entry->period;
+	}
+	seat_events(view, totals.items);
+}
+
+static void add_own(struct hist_count *count, const struct tally_entry *entry, uint8_t mode)
+{
+	count->samples += entry->samples;
+	count->period += entry->period;
+	if (mode == PERF_RECORD_MISC_KERNEL)
+		count->period_in[HIST_KERNEL] += entry->period;
+	else if (mode == PERF_RECORD_MISC_USER)
+		count->period_in[HIST_USER] += entry->period;
+	else if (mode == PERF_RECORD_MISC_GUEST_KERNEL)
+		count->period_in[HIST_GUEST_KERNEL] += entry->period;
+	else if (mode == PERF_RECORD_MISC_GUEST_USER)
+		count->period_in[HIST_GUEST_USER] += entry->period;
+}
+
+static void merge_entry(struct hist_view *view, const struct tally_entry *entry,
+			const struct hist_charges *charges)
+{
+	struct hist_index *index = view->index;
+	const struct hist_seat seat = hist_index__seat(index, entry);
+	struct hist_member *member = &view->hists.items[seat.hists].members.items[seat.member];
+	const frame_id leaf = tally__path(view->tally, entry).frame;
+
+	member->shown_samples += entry->samples;
+	member->shown_period += entry->period;
+	vector__extend(&index->first_entry, index->rows.count);
+	vector__for_each (charge, charges) {
+		struct hist_row *row = charge->row;
+
+		if (!charge->height)
+			add_own(&row->counts[seat.member], entry,
+				frames__get(&view->session->frames, leaf)->mode);
+		row->counts[seat.member].children += entry->period;
+		row->height = MAX(row->height, charge->height);
+		row->context = MAX(row->context, entry->context);
+		index->first_entry.items[row->id] += seat.member == 0;
+	}
+}
+
+static void merge_entries(struct hist_view *view)
+{
+	AUTO_VECTOR struct hist_charges charges = {};
+
+	vector__for_each (entry, &view->tally->entries) {
+		hist_index__charges(view->index, entry, &charges);
+		if (charges.count)
+			merge_entry(view, entry, &charges);
+	}
+}
+
+static void add_counts(struct hist_row *to, const struct hist_row *from)
+{
+	for (size_t member = 0; member < to->hists->members.count; member++) {
+		struct hist_count *sum = &to->counts[member];
+		const struct hist_count *count = &from->counts[member];
+
+		sum->samples += count->samples;
+		sum->period += count->period;
+		sum->children += count->children;
+		for (enum hist_mode mode = 0; mode < HIST_MODES; mode++)
+			sum->period_in[mode] += count->period_in[mode];
+	}
+	to->context = MAX(to->context, from->context);
+}
+
+/* Parents are appended to the rows, so a whole level is summed before its own parents are made. */
+static void add_upper_levels(struct hist_view *view)
+{
+	const struct hist_key_list *keys = &view->options.keys.distinct;
+	CLEANUP(intern_table__deinit) struct intern_table parents = {};
+	struct hist_index *index = view->index;
+	const size_t first_parent = index->rows.count;
+
+	for (size_t i = 0; i < index->rows.count && index->rows.items[i]->level > 0; i++) {
+		struct hist_row *row = index->rows.items[i];
+		uint64_t key[HIST_MAX_KEYS + 2] = { row->hists - view->hists.items, row->level };
+		uint64_t *values = key + 2;
+
+		for (uint32_t slot = 0; slot < keys->count; slot++)
+			values[slot] = keys->items[slot].level < row->level ? row->values[slot] : 0;
+
+		const size_t id =
+			first_parent +
+			intern_table__add(&parents, key, (keys->count + 2) * sizeof(*key));
+
+		if (id == index->rows.count) {
+			struct hist_row *parent = hist_index__add_row(index, row->hists, values);
+
+			parent->level = row->level - 1;
+			parent->frame = row->frame;
+		}
+		row->parent = index->rows.items[id];
+		add_counts(row->parent, row);
+	}
+}
+
+static void order_rows(struct hist_view *view)
+{
+	vector__for_each (item, &view->index->rows) {
+		struct hist_row *row = *item;
+		struct hists *hists = &view->hists.items[row->hists - view->hists.items];
+
+		RB_INSERT(hist_tree, row->parent ? &row->parent->below : &hists->rows, row);
+		hists->row_count++;
+	}
+}
+
+struct hist_view *hist_view__new(const struct tally *tally, const struct hist_view_options *options)
+{
+	struct hist_view *view = xmalloc(sizeof(*view));
+
+	*view = (struct hist_view){ tally, tally->session, *options };
+	view->index = hist_index__new(view);
+	make_hists(view);
+	merge_entries(view);
+	add_upper_levels(view);
+	order_rows(view);
+	return view;
+}
+
+void hist_view__delete(struct hist_view *view)
+{
+	if (!view)
+		return;
+	hist_index__delete(view->index);
+	vector__for_each (hists, &view->hists)
+		vector__deinit(&hists->members);
+	vector__deinit(&view->hists);
+	free(view);
+}
+
+const struct hist_row *hist_tree__first(const struct hist_tree *tree)
+{
+	return RB_MIN(hist_tree, (struct hist_tree *)tree);
+}
+
+const struct hist_row *hist_row__next(const struct hist_row *row)
+{
+	return RB_NEXT(hist_tree, NULL, (struct hist_row *)row);
+}
+
+const struct hist_row *hist_row__walk(const struct hist_row *row, bool descend)
+{
+	const struct hist_row *next = descend ? hist_tree__first(&row->below) : NULL;
+
+	for (; !next && row; row = row->parent)
+		next = hist_row__next(row);
+	return next;
+}
+
+uint64_t hists__total(const struct hists *hists, uint32_t member)
+{
+	const struct hist_member *totals = &hists->members.items[member];
+
+	return hists->view->options.relative ? totals->shown_period : totals->period;
+}
+
+uint64_t hist_row__metric(const struct hist_row *row, enum hist_key_kind metric, uint32_t member)
+{
+	const struct hist_count *count = &row->counts[member];
+
+	switch (metric) {
+	case HIST_KEY_CHILDREN:
+		return count->children;
+	case HIST_KEY_KERNEL_SHARE:
+	case HIST_KEY_USER_SHARE:
+	case HIST_KEY_GUEST_KERNEL_SHARE:
+	case HIST_KEY_GUEST_USER_SHARE:
+		return count->period_in[HIST_KERNEL + metric - HIST_KEY_KERNEL_SHARE];
+	case HIST_KEY_SAMPLES:
+		return count->samples;
+	default:
+		return count->period;
+	}
+}
+
+double hist_row__percent(const struct hist_row *row, enum hist_key_kind metric, uint32_t member)
+{
+	const uint64_t total = hists__total(row->hists, member);
+
+	return total ? 100.0 * hist_row__metric(row, metric, member) / total : 0;
+}

@@ -1,0 +1,79 @@
+#include "util/hist/unresolved.h"
+
+/* Without -v, the list ends here. */
+enum { MOST_FILES = 8 };
+
+struct unresolved_file {
+	const struct dso *dso; /* NULL for addresses that nothing was mapped at */
+	uint64_t samples;
+};
+
+DEFINE_VECTOR(unresolved_files, struct unresolved_file);
+
+static int compare_files(const void *left_file, const void *right_file)
+{
+	const struct unresolved_file *left = left_file, *right = right_file;
+
+	return COMPARE(right->samples, left->samples)
+		       ?: COMPARE(left->dso ? left->dso->id : ID_NONE,
+				  right->dso ? right->dso->id : ID_NONE);
+}
+
+/* Lists the files, the worst first, and returns the number of all samples. */
+static uint64_t list_files(const struct tally *tally, struct filter *filter,
+			   struct unresolved_files *files)
+{
+	struct frames *frames = &tally->session->frames;
+	uint64_t total = 0;
+
+	vector__for_each (entry, &tally->entries) {
+		const struct resolved_sample sample = tally__sample(tally, entry);
+
+		total += entry->samples;
+		if ((filter && !filter__matches(filter, &sample)) ||
+		    frames__symbol(frames, sample.frame))
+			continue;
+
+		const struct dso *dso = frames__get(frames, sample.frame)->dso;
+		const size_t place = dso ? dso->id + 1 : 0;
+
+		vector__extend(files, place + 1);
+		files->items[place].dso = dso;
+		files->items[place].samples += entry->samples;
+	}
+	vector__sort(files, compare_files);
+	while (files->count && !vector__last(files)->samples)
+		files->count--;
+	return total;
+}
+
+static void note_file(const struct unresolved_file *file, uint64_t total, struct dso_table *dsos,
+		      const struct log *log)
+{
+	const double share = 100.0 * file->samples / total;
+
+	if (!file->dso)
+		log__note(log, "%8.2f%%  [unknown]: no recorded mapping holds these addresses",
+			  share);
+	else
+		log__note(log, "%8.2f%%  %s: %s", share, file->dso->path->raw,
+			  dso_table__why_unresolved(dsos, file->dso));
+}
+
+void unresolved__warn(const struct tally *tally, struct filter *filter, const struct log *log)
+{
+	AUTO_VECTOR struct unresolved_files files = {};
+	const uint64_t total = list_files(tally, filter, &files);
+	const size_t shown = log->verbosity ? files.count : MIN(files.count, MOST_FILES);
+	uint64_t unresolved = 0;
+
+	if (!files.count)
+		return;
+	vector__for_each (file, &files)
+		unresolved += file->samples;
+	log__warn(log, "%.2f%% of the samples have no symbol:", 100.0 * unresolved / total);
+	for (size_t i = 0; i < shown; i++)
+		note_file(&files.items[i], total, tally->session->dsos, log);
+	if (shown < files.count)
+		log__hint(log, "-v lists %zu more", files.count - shown);
+}
