@@ -14,7 +14,7 @@ struct target_options {
 	struct evlist evlist;
 	bool all_user;
 	bool all_kernel;
-	struct option_handler event_handler, filter_handler, exclude_handler, cgroup_handler;
+	struct option_handler event_handler, filter_handler, user_handler, cgroup_handler;
 };
 
 void target_options__deinit(struct target_options *options);

@@ -12,6 +12,7 @@ struct failed_open {
 	int code; /* errno */
 	pid_t tid; /* -1 for a whole CPU or a cgroup */
 	int cpu;
+	bool thread_is_forbidden; /* the same event opens on our own thread */
 	bool has_core_pmu;
 	uint64_t max_sample_rate;
 	uint64_t descriptors_needed;

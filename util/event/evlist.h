@@ -8,6 +8,8 @@
 #include "util/base/text.h"
 #include "util/event/evsel.h"
 
+enum { EVLIST_LIMIT = 4096 };
+
 struct evlist {
 	VECTOR(struct evsel *) events;
 	size_t last_parsed; /* the index of the first event of the latest evlist__parse() */
@@ -24,6 +26,8 @@ MUST_CHECK struct error *evlist__parse(struct evlist *evlist, const char *text);
 MUST_CHECK struct error *evlist__add_default(struct evlist *evlist);
 /* Appends an event, and owns it from now on. Returns it. */
 struct evsel *evlist__add(struct evlist *evlist, struct evsel *evsel);
+/* Deletes the events from an index on. */
+void evlist__truncate(struct evlist *evlist, size_t count);
 
 /* --filter and --exclude-perf: for the events of the latest evlist__parse(). */
 MUST_CHECK struct error *evlist__add_filter(struct evlist *evlist, const char *filter);
@@ -37,7 +41,8 @@ void evlist__restrict_levels(struct evlist *evlist, bool user_only);
  */
 MUST_CHECK struct error *evlist__assign_cgroups(struct evlist *evlist,
 						const struct text_list *names);
-void evlist__repeat_for_cgroups(struct evlist *evlist, const struct text_list *names);
+MUST_CHECK struct error *evlist__repeat_for_cgroups(struct evlist *evlist,
+						    const struct text_list *names);
 
 MUST_CHECK struct error *evlist__enable(const struct evlist *evlist);
 MUST_CHECK struct error *evlist__disable(const struct evlist *evlist);

@@ -47,6 +47,7 @@ struct evsel {
 	struct perf_event_attr attr;
 	uint64_t config3; /* follows the attr in kernels from 6.3 */
 	char *name; /* as shown and recorded; a fall-back changes it */
+	char *family_name; /* of an uncore event: as typed, for all the units that it stands for */
 	uint32_t index; /* in its evlist */
 	uint32_t origin; /* shared by the events that one typed name expanded to */
 	struct evsel *leader; /* itself, unless it is a later member of a group */
@@ -82,6 +83,11 @@ struct evsel *evsel__new(const struct perf_event_attr *attr, const char *name);
 struct evsel *evsel__clone(const struct evsel *evsel);
 void evsel__delete(struct evsel *evsel);
 DEFINE_OWNED(evsel)
+
+/* Closes the descriptors from an index on. */
+void evsel__close_from(struct evsel *evsel, size_t first);
+/* Starts or stops counting. */
+MUST_CHECK struct error *evsel__switch(const struct evsel *evsel, bool on);
 
 /*
  * Lets the event's own period, freq, time, max-stack, inherit and overwrite terms override what the
