@@ -4,7 +4,8 @@
 
 #include <dwarf.h>
 
-enum { MAX_VALUES = 64, MAX_STEPS = 256 };
+/* A signal frame takes about 20 steps, and a function that realigns its stack about 10. */
+enum { MAX_VALUES = 64, MAX_STEPS_PER_STACK = 16384 };
 
 /* Whatever goes wrong fails the cursor, which ends the evaluation. */
 struct evaluation {
@@ -207,8 +208,8 @@ bool dwarf_expression__evaluate(struct cursor code, struct unwind_state *state,
 
 	if (first)
 		push(&evaluation, *first);
-	for (int steps = 0; cursor__left(&evaluation.code) && !evaluation.code.overrun; steps++) {
-		if (steps == MAX_STEPS)
+	while (cursor__left(&evaluation.code) && !evaluation.code.overrun) {
+		if (++state->expression_steps > MAX_STEPS_PER_STACK)
 			return false;
 		step(&evaluation);
 	}

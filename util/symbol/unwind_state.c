@@ -99,6 +99,7 @@ static void recover_all(struct unwind_state *callee, const struct unwind_rule *r
 			caller->known &= ~(1ULL << saved->number);
 	}
 	caller->outran_copy = callee->outran_copy;
+	caller->expression_steps = callee->expression_steps;
 }
 
 bool unwind_state__follow_rule(struct unwind_state *state, const struct unwind_rule *rule)

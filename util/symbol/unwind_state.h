@@ -13,6 +13,7 @@ struct unwind_state {
 	uint64_t stack_start, stack_size;
 	uint64_t known; /* one bit for each register */
 	uint64_t values[UNWIND_REGISTER_COUNT];
+	uint32_t expression_steps; /* so far, because an expression can loop */
 	bool interrupted; /* ip is the next instruction to run, rather than a return address */
 	bool sp_is_guessed; /* arm64's frame records do not say how large a frame is */
 	bool outran_copy; /* the last step wanted bytes past the end of the copy */

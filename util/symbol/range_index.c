@@ -1,0 +1,56 @@
+#include "util/symbol/range_index.h"
+
+struct indexed_range {
+	uint64_t start, end;
+	uint32_t value;
+	uint32_t outer; /* the nearest earlier range that ends later, or ID_NONE */
+};
+
+void range_index__deinit(struct range_index *index)
+{
+	vector__deinit(index);
+}
+
+void range_index__add(struct range_index *index, uint64_t start, uint64_t end, uint32_t value)
+{
+	if (start < end)
+		vector__push(index, (struct indexed_range){ start, end, value, ID_NONE });
+}
+
+static int compare_ranges(const void *left_pointer, const void *right_pointer)
+{
+	const struct indexed_range *left = left_pointer, *right = right_pointer;
+
+	return COMPARE(left->start, right->start) ?: COMPARE(left->value, right->value);
+}
+
+/* From a range outwards, the first that ends after an address. */
+static uint32_t first_past(const struct range_index *index, uint32_t position, uint64_t address)
+{
+	while (position != ID_NONE && index->items[position].end <= address)
+		position = index->items[position].outer;
+	return position;
+}
+
+void range_index__seal(struct range_index *index)
+{
+	vector__sort(index, compare_ranges);
+	for (uint32_t i = 1; i < index->count; i++)
+		index->items[i].outer = first_past(index, i - 1, index->items[i].end);
+}
+
+uint32_t range_index__find(const struct range_index *index, uint64_t address)
+{
+	size_t last = 0;
+
+	if (index->count == 0 || address < index->items[0].start)
+		return ID_NONE;
+	for (size_t count = index->count; count > 1; count -= count / 2) {
+		if (index->items[last + count / 2].start <= address)
+			last += count / 2;
+	}
+
+	const uint32_t found = first_past(index, last, address);
+
+	return found == ID_NONE ? ID_NONE : index->items[found].value;
+}

@@ -1,0 +1,19 @@
+/*
+ * Address ranges that may nest, each with a value: add them all, seal the index, then ask for the
+ * innermost range at an address. A zeroed index is empty.
+ */
+#pragma once
+
+#include "util/base/id_map.h"
+#include "util/base/vector.h"
+
+DEFINE_VECTOR(range_index, struct indexed_range);
+
+void range_index__deinit(struct range_index *index);
+
+/* Of ranges that start together, the one with the greater value is the inner one. */
+void range_index__add(struct range_index *index, uint64_t start, uint64_t end, uint32_t value);
+void range_index__seal(struct range_index *index);
+
+/* ID_NONE if no range holds the address. */
+uint32_t range_index__find(const struct range_index *index, uint64_t address);
