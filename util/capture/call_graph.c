@@ -89,7 +89,8 @@ static struct error *ask_for_branch_records(struct perf_event_attr *attr)
 			"leave out -b and -j, or use --call-graph unwind");
 	attr->sample_type |= PERF_SAMPLE_BRANCH_STACK;
 	attr->branch_sample_type = PERF_SAMPLE_BRANCH_USER | PERF_SAMPLE_BRANCH_CALL_STACK |
-				   PERF_SAMPLE_BRANCH_NO_FLAGS | PERF_SAMPLE_BRANCH_NO_CYCLES;
+				   PERF_SAMPLE_BRANCH_NO_FLAGS | PERF_SAMPLE_BRANCH_NO_CYCLES |
+				   PERF_SAMPLE_BRANCH_HW_INDEX;
 	return NULL;
 }
 

@@ -1,18 +1,29 @@
 #include "util/session/stack.h"
 
-#include <inttypes.h>
+#include "util/session/frame_pointer_check.h"
 
-/* A record of 64 KB holds fewer addresses than this. */
-enum { MAX_STACK_DEPTH = 8192 };
+/* A stack as the machine had it, before inlined calls are added. */
+struct call_list {
+	uint32_t depth;
+	uint32_t user_start; /* equals 'depth' if there is no user-space part */
+	frame_id frames[MAX_STACK_DEPTH];
+	uint64_t addresses[MAX_STACK_DEPTH];
+	bool is_return_address[MAX_STACK_DEPTH];
+};
 
 struct stack_resolver {
+	const struct recording *recording;
 	struct machine *machine;
 	struct frames *frames;
 	uint32_t max_depth;
-	uint32_t depth;
-	uint64_t stacks, damaged;
-	frame_id ids[MAX_STACK_DEPTH];
-	uint64_t addresses[MAX_STACK_DEPTH];
+	bool inlines;
+	struct unwinder unwinder;
+	struct stack_tally tally;
+	struct frame_pointer_check frame_pointers;
+	struct thread *thread; /* of the sample in hand */
+	struct call_list calls;
+	struct u32_vector expanded_frames;
+	struct u64_vector expanded_addresses;
 };
 
 struct stack_resolver *stack_resolver__new(const struct stack_options *options,
@@ -21,16 +32,46 @@ struct stack_resolver *stack_resolver__new(const struct stack_options *options,
 {
 	struct stack_resolver *resolver = xcalloc(1, sizeof(*resolver));
 
-	(void)recording;
+	resolver->recording = recording;
 	resolver->machine = machine;
 	resolver->frames = frames;
 	resolver->max_depth = MIN(options->max_depth ?: MAX_STACK_DEPTH, MAX_STACK_DEPTH);
+	resolver->inlines = options->inlines;
+	unwinder__init(&resolver->unwinder, recording, frames->dsos, &resolver->tally);
 	return resolver;
 }
 
 void stack_resolver__delete(struct stack_resolver *resolver)
 {
+	if (!resolver)
+		return;
+	unwinder__deinit(&resolver->unwinder);
+	stack_tally__deinit(&resolver->tally);
+	vector__deinit(&resolver->expanded_frames);
+	vector__deinit(&resolver->expanded_addresses);
 	free(resolver);
+}
+
+static inline void add_frame(struct stack_resolver *resolver, frame_id frame, uint64_t address,
+			     bool is_return_address)
+{
+	struct call_list *calls = &resolver->calls;
+
+	if (UNLIKELY(calls->depth == resolver->max_depth))
+		return;
+	calls->frames[calls->depth] = frame;
+	calls->addresses[calls->depth] = address;
+	calls->is_return_address[calls->depth++] = is_return_address;
+}
+
+static inline void add_address(struct stack_resolver *resolver, uint8_t mode, uint64_t address,
+			       bool is_return_address)
+{
+	const struct mapping *mapping =
+		machine__mapping(resolver->machine, resolver->thread, mode, address);
+
+	add_frame(resolver, frames__add(resolver->frames, mapping, mode, address), address,
+		  is_return_address);
 }
 
 /* The CPU mode of the addresses that follow a marker; false for a marker that no kernel writes. */
@@ -58,45 +99,192 @@ static bool mode_after_marker(uint64_t marker, uint8_t *mode)
 	}
 }
 
-static void add_callchain(struct stack_resolver *resolver, struct thread *thread,
-			  const struct sample *sample)
+static uint64_t callchain_entry(const struct sample *sample, uint64_t index)
 {
-	uint8_t mode = PERF_RECORD_MISC_USER;
-	uint32_t depth = 0;
+	return load_u64(sample->callchain + index * sizeof(uint64_t));
+}
 
-	for (uint64_t i = 0; i < sample->callchain_count && depth < resolver->max_depth; i++) {
-		const uint64_t address = load_u64(sample->callchain + i * sizeof(address));
+/* Returns how many addresses the chain has, those beyond the greatest depth included. */
+static uint64_t add_callchain(struct stack_resolver *resolver, const struct sample *sample,
+			      bool user_part_holds_calls)
+{
+	struct call_list *calls = &resolver->calls;
+	uint8_t mode = PERF_RECORD_MISC_USER;
+	bool is_return_address = false;
+	uint64_t count = 0;
+
+	for (uint64_t i = 0; i < sample->callchain_count; i++) {
+		const uint64_t address = callchain_entry(sample, i);
 
 		if (UNLIKELY(address >= PERF_CONTEXT_MAX)) {
+			is_return_address = false;
 			if (mode_after_marker(address, &mode))
 				continue;
-			resolver->damaged += address != CONTEXT_USER_DEFERRED;
+			resolver->tally.damaged += address != CONTEXT_USER_DEFERRED;
 			break;
 		}
-
-		const struct mapping *mapping =
-			machine__mapping(resolver->machine, thread, mode, address);
-
-		resolver->ids[depth] = frames__add(resolver->frames, mapping, mode, address);
-		resolver->addresses[depth++] = address;
+		add_address(resolver, mode, address, is_return_address);
+		if (mode != PERF_RECORD_MISC_USER)
+			calls->user_start = calls->depth;
+		is_return_address = mode != PERF_RECORD_MISC_USER || !user_part_holds_calls;
+		count++;
 	}
-	resolver->depth = depth;
+	return count;
+}
+
+static void mark_if_cut(struct stack_resolver *resolver, enum stack_end end)
+{
+	if (end == STACK_CUT)
+		add_frame(resolver, frames__truncated(resolver->frames), 0, false);
+}
+
+static void add_stack_copy(struct stack_resolver *resolver, const struct perf_event_attr *attr,
+			   const struct sample *sample)
+{
+	struct call_list *calls = &resolver->calls;
+	struct unwound_stack stack = { .addresses = calls->addresses + calls->depth,
+				       .capacity = resolver->max_depth - calls->depth };
+
+	unwinder__walk(&resolver->unwinder, &resolver->thread->process->space, attr, sample,
+		       &stack);
+	for (uint32_t i = 0; i < stack.depth; i++)
+		add_address(resolver, PERF_RECORD_MISC_USER, stack.addresses[i], false);
+	mark_if_cut(resolver, stack.end);
+}
+
+/* Our recorder tells how a stack ended by the number of markers after it. */
+static void take_recorded_end(struct stack_resolver *resolver, const struct sample *sample)
+{
+	const struct call_list *calls = &resolver->calls;
+	const struct dso *dso = NULL;
+	enum stack_end end = STACK_WHOLE;
+
+	while (end < STACK_END_COUNT - 1 && end < sample->callchain_count &&
+	       callchain_entry(sample, sample->callchain_count - 1 - end) == PERF_CONTEXT_USER)
+		end++;
+	if (calls->depth)
+		dso = frames__get(resolver->frames, calls->frames[calls->depth - 1])->dso;
+	stack_tally__add_end(&resolver->tally, end, dso);
+	mark_if_cut(resolver, end);
+}
+
+/* The CPU's record of the calls that are still open stands in for the walk of frame pointers. */
+static void add_branch_records(struct stack_resolver *resolver, const struct sample *sample)
+{
+	struct call_list *calls = &resolver->calls;
+
+	calls->depth = calls->user_start;
+	add_address(resolver, PERF_RECORD_MISC_USER,
+		    load_u64(sample->branches + offsetof(struct perf_branch_entry, to)), false);
+	for (uint64_t i = 0; i < sample->branch_count; i++)
+		add_address(resolver, PERF_RECORD_MISC_USER,
+			    load_u64(sample->branches + i * sizeof(struct perf_branch_entry)),
+			    false);
+}
+
+/* On arm64, no frame record names the caller of a function that has not saved its link register. */
+static void insert_caller_of_leaf(struct stack_resolver *resolver, const struct sample *sample)
+{
+	struct call_list *calls = &resolver->calls;
+	const uint32_t second = calls->user_start + 1, depth = calls->depth;
+	const struct frame *leaf = frames__get(resolver->frames, calls->frames[calls->user_start]);
+	uint64_t address;
+
+	if (!unwinder__caller_in_link_register(&resolver->unwinder, sample, leaf->dso, leaf->offset,
+					       &address) ||
+	    (second < depth && calls->addresses[second] == address))
+		return;
+	calls->depth = second;
+	for (uint32_t i = second; i < depth; i++) {
+		const uint64_t displaced = calls->addresses[i];
+
+		add_address(resolver, PERF_RECORD_MISC_USER, address, true);
+		address = displaced;
+	}
+	add_address(resolver, PERF_RECORD_MISC_USER, address, true);
+}
+
+static void review_kernel_walk(struct stack_resolver *resolver, const struct perf_event_attr *attr,
+			       const struct sample *sample, uint64_t walked)
+{
+	const struct call_list *calls = &resolver->calls;
+
+	if (attr->sample_type & PERF_SAMPLE_STACK_USER)
+		return; /* another profiler has unwound the copy itself */
+	stack_tally__add_walk(&resolver->tally, attr, walked);
+	if (calls->user_start == calls->depth)
+		return;
+	if (calls->depth == walked && walked != attr->sample_max_stack)
+		frame_pointer_check__add(&resolver->frame_pointers, resolver->frames,
+					 calls->frames + calls->user_start,
+					 calls->depth - calls->user_start);
+	if (UNLIKELY(attr->sample_regs_user))
+		insert_caller_of_leaf(resolver, sample);
+}
+
+static void list_calls(struct stack_resolver *resolver, const struct perf_event_attr *attr,
+		       const struct sample *sample)
+{
+	struct call_list *calls = &resolver->calls;
+	const bool has_copy = attr->sample_type & PERF_SAMPLE_STACK_USER;
+	const bool was_unwound = (resolver->recording->traits & TRAIT_UNWOUND) &&
+				 attr->sample_stack_user && !has_copy;
+
+	calls->depth = calls->user_start = 0;
+	if (!has_copy && sample->callchain_count == 0)
+		return;
+	resolver->tally.stacks++;
+
+	const uint64_t walked = add_callchain(resolver, sample, was_unwound);
+
+	if (was_unwound)
+		take_recorded_end(resolver, sample);
+	else if (has_copy && calls->user_start == calls->depth)
+		add_stack_copy(resolver, attr, sample);
+	else if ((attr->branch_sample_type & PERF_SAMPLE_BRANCH_CALL_STACK) && sample->branch_count)
+		add_branch_records(resolver, sample);
+	else
+		review_kernel_walk(resolver, attr, sample, walked);
+}
+
+static struct stack expand_inlined_calls(struct stack_resolver *resolver)
+{
+	const struct call_list *calls = &resolver->calls;
+	struct u32_vector *frames = &resolver->expanded_frames;
+	struct u64_vector *addresses = &resolver->expanded_addresses;
+	uint32_t depth = 0;
+
+	for (uint32_t i = 0; i < calls->depth; i++) {
+		const struct frame_run run = frames__expand(resolver->frames, calls->frames[i],
+							    calls->is_return_address[i]);
+
+		vector__reserve(frames, depth + run.count);
+		vector__reserve(addresses, depth + run.count);
+		for (uint32_t level = 0; level < run.count; level++) {
+			frames->items[depth] = run.first + level;
+			addresses->items[depth++] = calls->addresses[i];
+		}
+	}
+	return (struct stack){ frames->items, addresses->items, depth };
 }
 
 struct stack stack_resolver__resolve(struct stack_resolver *resolver, struct thread *thread,
 				     const struct recorded_event *event,
 				     const struct sample *sample)
 {
-	(void)event;
-	resolver->stacks++;
-	add_callchain(resolver, thread, sample);
-	return (struct stack){ resolver->ids, resolver->addresses, resolver->depth };
+	const struct call_list *calls = &resolver->calls;
+
+	resolver->thread = thread;
+	list_calls(resolver, &event->attr, sample);
+	if (resolver->inlines && calls->depth)
+		return expand_inlined_calls(resolver);
+	return (struct stack){ calls->frames, calls->addresses, calls->depth };
 }
 
-void stack_resolver__warn(const struct stack_resolver *resolver, const struct log *log)
+void stack_resolver__warn(struct stack_resolver *resolver, const struct log *log)
 {
-	if (resolver->damaged)
-		log__warn(log,
-			  "%" PRIu64 " of %" PRIu64 " stacks end at a value that is no address",
-			  resolver->damaged, resolver->stacks);
+	stack_tally__warn(&resolver->tally, log);
+	source_table__warn(resolver->frames->sources, log);
+	frame_pointer_check__warn(&resolver->frame_pointers, resolver->frames, &resolver->unwinder,
+				  log);
 }

@@ -30,4 +30,4 @@ struct stack stack_resolver__resolve(struct stack_resolver *resolver, struct thr
 				     const struct sample *sample);
 
 /* Says how many of the stacks so far were cut short, why, and what to do. */
-void stack_resolver__warn(const struct stack_resolver *resolver, const struct log *log);
+void stack_resolver__warn(struct stack_resolver *resolver, const struct log *log);

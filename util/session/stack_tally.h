@@ -1,0 +1,43 @@
+/* Counts how stacks ended, and tells the user of those that are not whole. A zeroed one is empty.
+ */
+#pragma once
+
+#include "util/symbol/dso.h"
+
+/* A record of 64 KB can hold neither more addresses nor more frames than this. */
+enum { MAX_STACK_DEPTH = 8192 };
+
+/*
+ * These numbers are part of the file format: in a recording with TRAIT_UNWOUND, a callchain ends
+ * with that many PERF_CONTEXT_USER markers, which mean nothing to other readers.
+ */
+enum stack_end {
+	STACK_WHOLE = 0,
+	STACK_CUT = 1, /* deeper than the copy */
+	STACK_LOST = 2, /* neither CFI nor a frame pointer led to a caller */
+	STACK_UNREADABLE = 3, /* the kernel could not copy the memory that was needed */
+	STACK_UNSUPPORTED = 4, /* of a 32-bit process, or another architecture */
+	STACK_END_COUNT,
+};
+
+struct stack_tally {
+	uint64_t stacks;
+	uint64_t ends[STACK_END_COUNT];
+	VECTOR(struct lost_stacks) lost; /* by the id of the dso that they ended in */
+	uint64_t largest_cut_copy; /* 0 if the copies are not at hand */
+	uint64_t guessed; /* those that crossed a missing file by frame pointers */
+	const struct dso *missing_file; /* the first such file */
+	uint64_t damaged; /* callchains with a marker that no kernel writes */
+	uint64_t kernel_limit, at_kernel_limit; /* callchains as long as the kernel lets them be */
+	bool kernel_limit_was_raised;
+};
+
+void stack_tally__deinit(struct stack_tally *tally);
+
+/* 'dso' holds the stack's last frame, and may be NULL. */
+void stack_tally__add_end(struct stack_tally *tally, enum stack_end end, const struct dso *dso);
+/* For a callchain of 'depth' addresses that the kernel walked. */
+void stack_tally__add_walk(struct stack_tally *tally, const struct perf_event_attr *attr,
+			   uint64_t depth);
+
+void stack_tally__warn(const struct stack_tally *tally, const struct log *log);

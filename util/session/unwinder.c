@@ -1,0 +1,141 @@
+#include "util/session/unwinder.h"
+
+#include "util/symbol/unwind_state.h"
+
+#include <sys/mman.h>
+
+enum { SMALLEST_PAGE = 4096 };
+
+struct walk {
+	struct unwinder *unwinder;
+	struct address_space *space;
+	struct unwind_state state;
+	const struct dso *dso; /* of the last frame */
+	const struct dso *missing_file; /* one that a frame pointer led through */
+};
+
+void unwinder__init(struct unwinder *unwinder, const struct recording *recording,
+		    struct dso_table *dsos, struct stack_tally *tally)
+{
+	const struct unwind_arch *arch =
+		recording->arch ? unwind_arch__find(recording->arch) : unwind_arch__native();
+
+	*unwinder = (struct unwinder){ arch, unwind_table__new(dsos, arch), tally };
+}
+
+void unwinder__deinit(struct unwinder *unwinder)
+{
+	unwind_table__delete(unwinder->table);
+}
+
+const struct unwind_rule *unwinder__rule(struct unwinder *unwinder, struct dso *dso,
+					 uint64_t offset)
+{
+	return unwinder->arch && dso ? unwind_table__rule(unwinder->table, dso, offset) : NULL;
+}
+
+static bool follow_frame_pointer(struct walk *walk, const struct dso *dso)
+{
+	if (!unwind_state__follow_frame_pointer(&walk->state))
+		return false;
+	if (unwind_table__lacks_file(walk->unwinder->table, dso))
+		walk->missing_file = dso;
+	return true;
+}
+
+static enum stack_end follow_frames(struct walk *walk, struct unwound_stack *stack)
+{
+	struct unwind_state *state = &walk->state;
+	const struct unwind_arch *arch = state->arch;
+
+	while (stack->depth < stack->capacity) {
+		const uint64_t ip = state->values[arch->ip];
+		const uint64_t address = ip - !state->interrupted;
+		const struct mapping *mapping = address_space__find(walk->space, address);
+
+		/* Some runtimes end a stack with a return address of 0 instead of with CFI. */
+		if (UNLIKELY(!mapping ||
+			     (!state->interrupted && !(mapping->protection & PROT_EXEC))))
+			return ip == 0 && stack->depth && !walk->missing_file ? STACK_WHOLE
+									      : STACK_LOST;
+
+		const struct unwind_rule *rule = unwind_table__rule(
+			walk->unwinder->table, mapping->dso, address - mapping->bias);
+
+		/* Nothing called a signal trampoline: the handler returns to its first byte. */
+		stack->addresses[stack->depth++] = rule && rule->signal_frame ? ip : address;
+		walk->dso = mapping->dso;
+		if (rule && rule->outermost)
+			break;
+		if (rule ? !unwind_state__follow_rule(state, rule)
+			 : !follow_frame_pointer(walk, mapping->dso))
+			return state->outran_copy ? STACK_CUT : STACK_LOST;
+	}
+	return STACK_WHOLE;
+}
+
+/* The kernel's copy stops short only at a page that it cannot read. */
+static bool copy_hit_unreadable_page(const struct unwind_state *state,
+				     const struct perf_event_attr *attr)
+{
+	return state->stack_size < attr->sample_stack_user &&
+	       (state->stack_size == 0 ||
+		(state->stack_start + state->stack_size) % SMALLEST_PAGE == 0);
+}
+
+static enum stack_end walk_sample(struct walk *walk, const struct perf_event_attr *attr,
+				  const struct sample *sample, struct unwound_stack *stack)
+{
+	const struct unwind_arch *arch = walk->unwinder->arch;
+
+	if (sample->user_registers.abi == PERF_SAMPLE_REGS_ABI_NONE)
+		return STACK_WHOLE; /* a kernel thread */
+	if (!arch || !unwind_state__init(&walk->state, arch, sample))
+		return STACK_UNSUPPORTED;
+
+	const enum stack_end end = follow_frames(walk, stack);
+
+	/* During exec, the registers belong to a program whose memory is gone. */
+	if (end == STACK_LOST && (stack->depth == 0 || sample->stack_size == 0))
+		return STACK_UNREADABLE;
+	if (end == STACK_CUT && copy_hit_unreadable_page(&walk->state, attr))
+		return STACK_UNREADABLE;
+	return end;
+}
+
+void unwinder__walk(struct unwinder *unwinder, struct address_space *space,
+		    const struct perf_event_attr *attr, const struct sample *sample,
+		    struct unwound_stack *stack)
+{
+	struct stack_tally *tally = unwinder->tally;
+	struct walk walk = { .unwinder = unwinder, .space = space };
+
+	stack->depth = 0;
+	stack->end = walk_sample(&walk, attr, sample, stack);
+	if (stack->depth == 0 && stack->capacity && sample->mode == PERF_RECORD_MISC_USER)
+		stack->addresses[stack->depth++] = sample->ip;
+	stack_tally__add_end(tally, stack->end, walk.dso);
+	if (stack->end == STACK_CUT)
+		tally->largest_cut_copy = MAX(tally->largest_cut_copy, sample->stack_size);
+	if (walk.missing_file) {
+		tally->guessed++;
+		tally->missing_file = tally->missing_file ?: walk.missing_file;
+	}
+}
+
+bool unwinder__caller_in_link_register(struct unwinder *unwinder, const struct sample *sample,
+				       struct dso *dso, uint64_t offset, uint64_t *caller)
+{
+	const struct unwind_arch *arch = unwinder->arch;
+
+	if (!arch || !unwind_arch__has_link_register(arch) ||
+	    sample->user_registers.abi != PERF_SAMPLE_REGS_ABI_64 ||
+	    !sample_registers__get(&sample->user_registers, arch->sample_number[arch->link],
+				   caller))
+		return false;
+
+	const struct unwind_rule *rule = unwinder__rule(unwinder, dso, offset);
+
+	*caller &= arch->address_mask;
+	return rule && rule->return_register == arch->link && !unwind_rule__find(rule, arch->link);
+}
