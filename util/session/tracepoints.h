@@ -8,14 +8,14 @@
 #include "util/session/attribute.h"
 
 struct tracepoints;
-struct trace_format;
+struct tracepoint_format;
 
 /* Cheap for a recording without tracepoints. The session's reader must be open. */
 struct tracepoints *tracepoints__new(struct session *session);
 void tracepoints__delete(struct tracepoints *tracepoints);
 
 /* NULL if the event is no tracepoint, or its format is missing or damaged. */
-const struct trace_format *tracepoints__format(struct tracepoints *tracepoints,
+const struct tracepoint_format *tracepoints__format(struct tracepoints *tracepoints,
 					       const struct recorded_event *event);
 /* "subsystem:name", not escaped; NULL likewise. */
 const char *tracepoints__event_name(struct tracepoints *tracepoints,

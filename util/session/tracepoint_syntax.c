@@ -1,0 +1,294 @@
+#include "util/session/tracepoint_syntax.h"
+
+#include "util/base/text.h"
+
+#include <ctype.h>
+
+/* Every kernel begins with this, and the library reads it from any payload by one format. */
+#define TYPE_FIELD "\tfield:unsigned short common_type;\toffset:0;\tsize:2;"
+#define DIGITS "0123456789"
+#define WORD "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_" DIGITS
+
+/* The library recurses once for each parenthesis and each operator. */
+enum { MAX_NESTING = 64, MAX_OPERATORS = 8192, MAX_FIELDS = 1024, MAX_TYPE_WORDS = 8 };
+
+struct scanner {
+	const char *at;
+	unsigned int nesting, operators;
+	bool in_constant; /* where the library computes while it parses */
+};
+
+static bool take(struct scanner *scanner, const char *text)
+{
+	const char *rest = text__after(scanner->at, text);
+
+	if (rest)
+		scanner->at = rest;
+	return rest;
+}
+
+static bool take_span(struct scanner *scanner, const char *characters, size_t most)
+{
+	const size_t length = strspn(scanner->at, characters);
+
+	scanner->at += length;
+	return length > 0 && length <= most;
+}
+
+static bool take_word(struct scanner *scanner)
+{
+	return take_span(scanner, WORD, 512);
+}
+
+/* Such as "unsigned long args[6]" or "__data_loc char[] name". */
+static bool take_declaration(struct scanner *scanner)
+{
+	unsigned int words = 0;
+
+	do {
+		if (!take_word(scanner) || ++words > MAX_TYPE_WORDS)
+			return false;
+		if (take(scanner, "[")) {
+			take_span(scanner, WORD " +-*/()<>", SIZE_MAX);
+			if (!take(scanner, "]"))
+				return false;
+		}
+	} while (take_span(scanner, " *", 8));
+	return words > 1;
+}
+
+static bool take_fields(struct scanner *scanner)
+{
+	for (unsigned int count = 0; count < MAX_FIELDS && take(scanner, "\tfield:"); count++) {
+		if (!take_declaration(scanner) || !take(scanner, ";\toffset:") ||
+		    !take_span(scanner, DIGITS, 5) || !take(scanner, ";\tsize:") ||
+		    !take_span(scanner, DIGITS, 5) ||
+		    !(take(scanner, ";\tsigned:0;\n") || take(scanner, ";\tsigned:1;\n") ||
+		      take(scanner, ";\n")))
+			return false;
+	}
+	return take(scanner, "\n");
+}
+
+const char *tracepoint_syntax__skip_fields(const char *format)
+{
+	struct scanner scanner = { .at = format };
+
+	if (take(&scanner, "name: ") && take_word(&scanner) && take(&scanner, "\nID: ") &&
+	    take_span(&scanner, DIGITS, 5) && take(&scanner, "\nformat:\n") && text__after(scanner.at, TYPE_FIELD) &&
+	    take_fields(&scanner) && take_fields(&scanner) && take(&scanner, "print fmt: "))
+		return scanner.at;
+	return NULL;
+}
+
+static char peek(struct scanner *scanner)
+{
+	scanner->at += strspn(scanner->at, " \t");
+	return *scanner->at;
+}
+
+static bool take_token(struct scanner *scanner, const char *token)
+{
+	return peek(scanner) && take(scanner, token);
+}
+
+static bool take_name(struct scanner *scanner)
+{
+	return !isdigit((unsigned char)peek(scanner)) && take_word(scanner);
+}
+
+/* What follows a '%'. The library passes it on to printf, so no %n and no huge width. */
+static bool take_conversion(struct scanner *scanner)
+{
+	scanner->at += strspn(scanner->at, "#-+ ");
+	for (int part = 0; part < 2 && (part == 0 || take(scanner, ".")); part++) {
+		if (isdigit((unsigned char)*scanner->at) && !take_span(scanner, DIGITS, 3))
+			return false;
+		take(scanner, "*");
+	}
+	if (strchr("hlLzZ", *scanner->at) && !take_span(scanner, "hlLzZ", 2))
+		return false;
+	return *scanner->at && strchr("diouxXcsp%", *scanner->at++);
+}
+
+/* Adjacent literals are one string. */
+static bool take_string(struct scanner *scanner, bool is_format)
+{
+	if (peek(scanner) != '"')
+		return false;
+	while (take_token(scanner, "\"")) {
+		while (!take(scanner, "\"")) {
+			const char c = *scanner->at++;
+
+			if (c == '\0' || (c == '\\' && *scanner->at++ == '\0') ||
+			    (c == '%' && is_format && !take_conversion(scanner)))
+				return false;
+		}
+	}
+	return true;
+}
+
+static bool take_expression(struct scanner *scanner);
+
+static bool take_table_entry(struct scanner *scanner)
+{
+	scanner->in_constant = true;
+
+	const bool taken = take_token(scanner, "{") && take_expression(scanner) &&
+			   take_token(scanner, ",") && take_expression(scanner) &&
+			   take_token(scanner, "}");
+
+	scanner->in_constant = false;
+	return taken;
+}
+
+/*
+ * One letter of 'shape' for each argument: 'e' an expression, 's' a string, 'f' a field's name,
+ * 'a' a dynamic array and 't' a { value, text }. A '*' lets the letter before it repeat.
+ */
+static bool take_arguments(struct scanner *scanner, const char *shape)
+{
+	for (;; shape += shape[1] != '*') {
+		if ((*shape == 'e' && !take_expression(scanner)) ||
+		    (*shape == 's' && !take_string(scanner, false)) ||
+		    (*shape == 'f' && !take_name(scanner)) ||
+		    (*shape == 'a' && !(take_token(scanner, "__get_dynamic_array(") && take_arguments(scanner, "f"))) ||
+		    (*shape == 't' && !take_table_entry(scanner)))
+			return false;
+		if (take_token(scanner, ")"))
+			return shape[1] == '\0' || shape[1] == '*';
+		if (shape[1] == '\0' || !take_token(scanner, ","))
+			return false;
+	}
+}
+
+static const char *shape_of_function(const char *name, size_t length)
+{
+	static const struct {
+		const char *name, *shape;
+	} built_in[] = {
+		{ "__print_flags", "est*" },	    { "__print_symbolic", "et*" },
+		{ "__print_hex", "ee" },	    { "__print_hex_str", "ee" },
+		{ "__print_array", "eee" },	    { "__get_str", "f" },
+		{ "__get_rel_str", "f" },	    { "__get_bitmask", "f" },
+		{ "__get_rel_bitmask", "f" },	    { "__get_cpumask", "f" },
+		{ "__get_rel_cpumask", "f" },	    { "__get_dynamic_array", "f" },
+		{ "__get_rel_dynamic_array", "f" }, { "__get_dynamic_array_len", "f" },
+		{ "__get_rel_dynamic_array_len", "f" },
+		/* The plugins' functions that follow a pointer. */
+		{ "__le16_to_cpup", "a" }, { "scsi_trace_parse_cdb", "eae" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(built_in); i++) {
+		if (strlen(built_in[i].name) == length && !memcmp(built_in[i].name, name, length))
+			return built_in[i].shape;
+	}
+	return "e*"; /* a plugin's, or unknown */
+}
+
+/* After a '(': takes a type's name and the ')', or nothing. */
+static bool take_type(struct scanner *scanner)
+{
+	struct scanner ahead = *scanner;
+	unsigned int words = 0;
+
+	while (words < MAX_TYPE_WORDS && take_name(&ahead))
+		words++;
+	take_token(&ahead, "*");
+	if (!words || !take_token(&ahead, ")"))
+		return false;
+	*scanner = ahead;
+	return true;
+}
+
+static bool take_operand(struct scanner *scanner);
+
+static bool take_parenthesis(struct scanner *scanner)
+{
+	struct scanner ahead = *scanner;
+
+	/* A name in parentheses is a type only if an operand follows. */
+	if (take_type(&ahead) && peek(&ahead) && strchr(WORD "(\"-", peek(&ahead))) {
+		*scanner = ahead;
+		return take_operand(scanner);
+	}
+	return take_expression(scanner) && take_token(scanner, ")");
+}
+
+static bool take_primary(struct scanner *scanner)
+{
+	if (peek(scanner) == '"')
+		return take_string(scanner, false);
+	if (take(scanner, "'"))
+		return take_span(scanner, WORD " !#$%&()*+,-./:;<=>?@[]^{|}~", 1) &&
+		       take(scanner, "'");
+	if (take(scanner, "("))
+		return take_parenthesis(scanner);
+	if (take(scanner, "REC->"))
+		return !scanner->in_constant && take_name(scanner);
+
+	const char *word = scanner->at;
+
+	if (!take_word(scanner))
+		return false;
+
+	const size_t length = scanner->at - word;
+
+	if (!take_token(scanner, "("))
+		return length != strlen("REC") || !text__after(word, "REC");
+	if (text__after(word, "sizeof") && length == strlen("sizeof"))
+		return take_type(scanner) || take_arguments(scanner, "e");
+	return !scanner->in_constant && take_arguments(scanner, shape_of_function(word, length));
+}
+
+static bool take_operand(struct scanner *scanner)
+{
+	if (++scanner->nesting > MAX_NESTING)
+		return false;
+	if (!take_token(scanner, "!!") && peek(scanner) && strchr("-+!~", peek(scanner)))
+		scanner->at++;
+	if (!take_primary(scanner))
+		return false;
+	if (take_token(scanner, "[") && !(take_expression(scanner) && take_token(scanner, "]")))
+		return false;
+	scanner->nesting--;
+	return true;
+}
+
+static bool take_operator(struct scanner *scanner)
+{
+	static const char *const operators[] = { "<<", ">>", "<=", ">=", "==", "!=", "&&", "||",
+						 "<",  ">",  "&",  "|",	 "^",  "+",  "-",  "*" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(operators); i++) {
+		if (take_token(scanner, operators[i]))
+			return true;
+	}
+	return !scanner->in_constant && (take(scanner, "/") || take(scanner, "%"));
+}
+
+static bool take_expression(struct scanner *scanner)
+{
+	while (take_operand(scanner) && ++scanner->operators <= MAX_OPERATORS) {
+		if (take_token(scanner, "?")) {
+			if (!take_expression(scanner) || !take_token(scanner, ":"))
+				return false;
+		} else if (!take_operator(scanner)) {
+			return true;
+		}
+	}
+	return false;
+}
+
+bool tracepoint_syntax__is_printable(const char *print_format)
+{
+	struct scanner scanner = { .at = print_format };
+
+	if (!take_string(&scanner, true))
+		return false;
+	while (take_token(&scanner, ",")) {
+		if (!take_expression(&scanner))
+			return false;
+	}
+	return peek(&scanner) == '\0' || strcmp(scanner.at, "\n") == 0;
+}
