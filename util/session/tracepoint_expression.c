@@ -70,8 +70,8 @@ static uint64_t operate(int symbol, uint64_t left, uint64_t right)
 uint64_t expression__number(const struct expression *expression, struct payload payload)
 {
 	while (expression->kind == CHOICE)
-		expression = expression__number(expression->condition, payload) ? expression->left :
-										  expression->right;
+		expression = expression__number(expression->condition, payload) ? expression->left
+										: expression->right;
 	if (expression->kind == FIELD)
 		return payload__number(payload, expression->field);
 	if (expression->kind == CONSTANT)
@@ -118,8 +118,8 @@ void expression__print(const struct expression *expression, struct payload paylo
 		       struct output *out)
 {
 	while (expression->kind == CHOICE)
-		expression = expression__number(expression->condition, payload) ? expression->left :
-										  expression->right;
+		expression = expression__number(expression->condition, payload) ? expression->left
+										: expression->right;
 	if (expression->kind == FIELD) {
 		const struct payload text = payload__text(payload, expression->field);
 
@@ -152,7 +152,8 @@ static const struct expression *operation(const struct expression_compiler *comp
 		return NULL;
 	if (left->kind == CONSTANT && right->kind == CONSTANT)
 		return constant(compiler, operate(symbol, left->value, right->value));
-	return keep(compiler, (struct expression){ OPERATION, symbol, .left = left, .right = right });
+	return keep(compiler,
+		    (struct expression){ OPERATION, symbol, .left = left, .right = right });
 }
 
 static const struct expression *compile_field(const struct expression_compiler *compiler,
@@ -181,8 +182,8 @@ static const struct expression *compile_choice(const struct expression_compiler 
 		.right = compile_branch(compiler, choice->right->op.right),
 	};
 
-	return compiled.condition && compiled.left && compiled.right ? keep(compiler, compiled) :
-								       NULL;
+	return compiled.condition && compiled.left && compiled.right ? keep(compiler, compiled)
+								     : NULL;
 }
 
 static const struct expression *compile_operation(const struct expression_compiler *compiler,
@@ -204,10 +205,17 @@ static const struct expression *compile_cast(const struct expression_compiler *c
 		const char *type;
 		uint64_t mask;
 	} casts[] = {
-		{ "u8", UINT8_MAX },   { "u16", UINT16_MAX },	       { "u32", UINT32_MAX },
-		{ "int", UINT32_MAX }, { "unsigned int", UINT32_MAX }, { "u64", UINT64_MAX },
-		{ "long", UINT64_MAX },	{ "unsigned long", UINT64_MAX }, { "long long", UINT64_MAX },
-		{ "unsigned long long", UINT64_MAX }, { "void *", UINT64_MAX },
+		{ "u8", UINT8_MAX },
+		{ "u16", UINT16_MAX },
+		{ "u32", UINT32_MAX },
+		{ "int", UINT32_MAX },
+		{ "unsigned int", UINT32_MAX },
+		{ "u64", UINT64_MAX },
+		{ "long", UINT64_MAX },
+		{ "unsigned long", UINT64_MAX },
+		{ "long long", UINT64_MAX },
+		{ "unsigned long long", UINT64_MAX },
+		{ "void *", UINT64_MAX },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(casts); i++) {
@@ -263,12 +271,14 @@ static const struct expression *compile_lookup(const struct expression_compiler 
 		const uint64_t value = strtoull(entries->value, NULL, 0);
 
 		/* The library has its own ideas of names and of negative values. */
-		if (!isdigit((unsigned char)entries->value[0]) || (int64_t)value < 0 || !entries->str)
+		if (!isdigit((unsigned char)entries->value[0]) || (int64_t)value < 0 ||
+		    !entries->str)
 			return NULL;
 		vector__push(&table, (struct table_entry){ value, entries->str });
 	}
 	vector__append(&table);
-	lookup.table = arena__copy(compiler->arena, table.items, table.count * sizeof(*table.items));
+	lookup.table =
+		arena__copy(compiler->arena, table.items, table.count * sizeof(*table.items));
 	lookup.left = expression__compile_number(compiler, key);
 	return lookup.left ? keep(compiler, lookup) : NULL;
 }
@@ -296,12 +306,12 @@ const struct expression *expression__compile_text(const struct expression_compil
 	case TEP_PRINT_STRING:
 		return compile_field(compiler, argument->string.string, is_dynamic_text);
 	case TEP_PRINT_FLAGS:
-		return compile_lookup(compiler,
-				      (struct expression){ FLAGS, .text = argument->flags.delim ?: "" },
-				      argument->flags.field, argument->flags.flags);
+		return compile_lookup(
+			compiler, (struct expression){ FLAGS, .text = argument->flags.delim ?: "" },
+			argument->flags.field, argument->flags.flags);
 	case TEP_PRINT_SYMBOL:
-		return compile_lookup(compiler, (struct expression){ SYMBOL }, argument->symbol.field,
-				      argument->symbol.symbols);
+		return compile_lookup(compiler, (struct expression){ SYMBOL },
+				      argument->symbol.field, argument->symbol.symbols);
 	case TEP_PRINT_OP:
 		return compile_choice(compiler, &argument->op, expression__compile_text);
 	default:

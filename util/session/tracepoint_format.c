@@ -42,7 +42,8 @@ static bool measure_fields(struct tracepoint_format *format, const struct tep_fo
 		    field->offset + field->size > MAX_PAYLOAD_SIZE ||
 		    (field->flags & TEP_FIELD_IS_DYNAMIC && !has_integer_size(field)))
 			return false;
-		format->fixed_size = MAX(format->fixed_size, (uint32_t)(field->offset + field->size));
+		format->fixed_size =
+			MAX(format->fixed_size, (uint32_t)(field->offset + field->size));
 	}
 	return true;
 }
@@ -68,13 +69,16 @@ struct error *tracepoint_format__init(struct tracepoint_format *format, struct t
 
 	if (!print_format)
 		return error__new("its list of fields is damaged");
+	if (tep_find_event(library, (int)format_text__id(source)))
+		return error__new("another format has the same id");
 
 	const bool printable = tracepoint_syntax__is_printable(print_format) &&
 			       !is_function_tracer_event(source, whole);
 	AUTO_FREE char *text = xasprintf("%.*s%s", (int)(print_format - whole), whole,
 					 printable ? print_format : "\"\"\n");
 
-	if (tep_parse_format(library, &format->event, text, strlen(text), source->subsystem) || !measure_fields(format, format->event->format.common_fields) ||
+	if (tep_parse_format(library, &format->event, text, strlen(text), source->subsystem) ||
+	    !measure_fields(format, format->event->format.common_fields) ||
 	    !measure_fields(format, format->event->format.fields))
 		return error__new("its fields are impossible");
 	if (!printable)

@@ -1,6 +1,6 @@
 /*
- * One tracepoint's format, as libtraceevent parsed it, and the reading of payloads by it. Fields are
- * found by name, once; reading one is then a load.
+ * One tracepoint's format, as libtraceevent parsed it, and the reading of payloads by it. Fields
+ * are found by name, once; reading one is then a load.
  */
 #pragma once
 

@@ -105,7 +105,8 @@ static bool prints_like_plugin(struct tracepoint_printer *printer,
 static void imitate_plugin(struct tracepoint_printer *printer, struct tracepoint *tracepoint,
 			   const struct format_text *source, const char *print_format)
 {
-	AUTO_FREE char *whole = xstrndup((const char *)source->text.at, cursor__left(&source->text));
+	AUTO_FREE char *whole =
+		xstrndup((const char *)source->text.at, cursor__left(&source->text));
 	const int fields_length = (int)(tracepoint_syntax__skip_fields(whole) - whole);
 	AUTO_FREE char *text = xasprintf("%.*s%s\n", fields_length, whole, print_format);
 	struct tep_event *event = NULL;
@@ -165,7 +166,10 @@ void trace_field__print(const struct tep_format_field *field, struct payload pay
 	} else if (field->flags & TEP_FIELD_IS_SIGNED) {
 		const int unused_bits = 64 - 8 * field->size;
 
-		output__signed(out, (int64_t)(payload__number(payload, field) << unused_bits) >> unused_bits, 0);
+		output__signed(out,
+			       (int64_t)(payload__number(payload, field) << unused_bits) >>
+				       unused_bits,
+			       0);
 	} else {
 		output__unsigned(out, payload__number(payload, field), 0);
 	}
@@ -174,7 +178,8 @@ void trace_field__print(const struct tep_format_field *field, struct payload pay
 static void print_fields(const struct tep_event *event, struct payload payload, struct output *out)
 {
 	output__text(out, "[FAILED TO PARSE]");
-	for (const struct tep_format_field *field = event->format.fields; field; field = field->next) {
+	for (const struct tep_format_field *field = event->format.fields; field;
+	     field = field->next) {
 		output__printf(out, " %s=", field->name);
 		trace_field__print(field, payload, out);
 	}

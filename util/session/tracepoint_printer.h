@@ -23,7 +23,7 @@ struct tracepoint {
 void tracepoint_printer__init(struct tracepoint_printer *printer, const struct tracing_data *data);
 void tracepoint_printer__deinit(struct tracepoint_printer *printer);
 
-/* Each id may be parsed once. Delete the tracepoint before the printer. */
+/* Delete the tracepoint before the printer. */
 MUST_CHECK struct error *tracepoint__new(struct tracepoint_printer *printer,
 					 const struct format_text *source,
 					 struct tracepoint **tracepoint);

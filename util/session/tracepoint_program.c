@@ -16,6 +16,7 @@ struct print_step {
 struct guard {
 	const struct expression *expression;
 	uint64_t least, most;
+	const struct guard *condition; /* it applies only where this one holds; NULL for always */
 };
 
 enum { MAX_LENGTH = UINT16_MAX, MAX_ELEMENT_SIZE = 8, MAX_INDEX = MAX_LENGTH / MAX_ELEMENT_SIZE };
@@ -24,13 +25,14 @@ struct compiler {
 	struct tracepoint_program *program;
 	struct expression_compiler expressions;
 	const struct tep_print_arg *next_argument;
+	const struct guard *condition; /* of the branch of a ?: that is being guarded */
 };
 
 static void add_guard(struct compiler *compiler, const struct tep_print_arg *argument,
 		      uint64_t least, uint64_t most)
 {
 	const struct guard guard = { expression__compile_number(&compiler->expressions, argument),
-				     least, most };
+				     least, most, compiler->condition };
 
 	if (guard.expression)
 		vector__push(&compiler->program->guards, guard);
@@ -54,18 +56,49 @@ static void guard_index(struct compiler *compiler, const struct tep_print_arg_op
 	add_guard(compiler, op->right, 0, MAX_INDEX);
 }
 
+static void guard_argument(struct compiler *compiler, const struct tep_print_arg *argument);
+
+/* So that "count ? total / count : 0" may be printed when the count is 0. */
+static void guard_branch(struct compiler *compiler, const struct expression *test, bool outcome,
+			 const struct tep_print_arg *branch)
+{
+	const struct guard condition = { test, outcome, outcome ? UINT64_MAX : 0,
+					 compiler->condition };
+
+	if (test)
+		compiler->condition =
+			arena__copy(&compiler->program->arena, &condition, sizeof(condition));
+	guard_argument(compiler, branch);
+	compiler->condition = condition.condition;
+}
+
+static void guard_operation(struct compiler *compiler, const struct tep_print_arg_op *op)
+{
+	if (op->op[0] == '/' || op->op[0] == '%')
+		add_guard(compiler, op->right, 1, UINT64_MAX);
+	if (op->op[0] == '[')
+		guard_index(compiler, op);
+	guard_argument(compiler, op->left);
+	if (op->op[0] != '?') {
+		guard_argument(compiler, op->right);
+	} else if (op->right && op->right->type == TEP_PRINT_OP && op->right->op.op[0] == ':') {
+		const struct expression *test =
+			expression__compile_number(&compiler->expressions, op->left);
+
+		guard_branch(compiler, test, true, op->right->op.left);
+		guard_branch(compiler, test, false, op->right->op.right);
+	} else {
+		compiler->program->is_guarded = false;
+	}
+}
+
 static void guard_argument(struct compiler *compiler, const struct tep_print_arg *argument)
 {
 	if (!argument)
 		return;
 	switch (argument->type) {
 	case TEP_PRINT_OP:
-		if (argument->op.op[0] == '/' || argument->op.op[0] == '%')
-			add_guard(compiler, argument->op.right, 1, UINT64_MAX);
-		if (argument->op.op[0] == '[')
-			guard_index(compiler, &argument->op);
-		guard_argument(compiler, argument->op.left);
-		guard_argument(compiler, argument->op.right);
+		guard_operation(compiler, &argument->op);
 		break;
 	case TEP_PRINT_HEX:
 	case TEP_PRINT_HEX_STR:
@@ -135,7 +168,8 @@ static const char *compile_conversion(struct compiler *compiler, const char *at,
 	const int long_size = tep_get_long_size(compiler->expressions.event->tep);
 
 	step->zero_padded = *at == '0';
-	step->width = isdigit((unsigned char)at[left_aligned]) ? (int)strtol(at, &end_of_width, 10) : 0;
+	step->width =
+		isdigit((unsigned char)at[left_aligned]) ? (int)strtol(at, &end_of_width, 10) : 0;
 	step->conversion = *letter == 'i' ? 'd' : *letter;
 	step->unused_bits = 64 - bits_of_length_modifier(modifier, letter - modifier, long_size);
 	if ((end_of_width ? end_of_width : at) != modifier || !*letter)
@@ -219,12 +253,26 @@ void tracepoint_program__run(const struct tracepoint_program *program, struct pa
 	}
 }
 
+static bool guard__holds(const struct guard *guard, struct payload payload)
+{
+	const uint64_t value = expression__number(guard->expression, payload);
+
+	return value >= guard->least && value <= guard->most;
+}
+
+static bool guard__applies(const struct guard *guard, struct payload payload)
+{
+	while ((guard = guard->condition)) {
+		if (!guard__holds(guard, payload))
+			return false;
+	}
+	return true;
+}
+
 bool tracepoint_program__is_safe(const struct tracepoint_program *program, struct payload payload)
 {
 	vector__for_each (guard, &program->guards) {
-		const uint64_t value = expression__number(guard->expression, payload);
-
-		if (value < guard->least || value > guard->most)
+		if (!guard__holds(guard, payload) && guard__applies(guard, payload))
 			return false;
 	}
 	return program->is_guarded;

@@ -75,8 +75,9 @@ const char *tracepoint_syntax__skip_fields(const char *format)
 	struct scanner scanner = { .at = format };
 
 	if (take(&scanner, "name: ") && take_word(&scanner) && take(&scanner, "\nID: ") &&
-	    take_span(&scanner, DIGITS, 5) && take(&scanner, "\nformat:\n") && text__after(scanner.at, TYPE_FIELD) &&
-	    take_fields(&scanner) && take_fields(&scanner) && take(&scanner, "print fmt: "))
+	    take_span(&scanner, DIGITS, 5) && take(&scanner, "\nformat:\n") &&
+	    text__after(scanner.at, TYPE_FIELD) && take_fields(&scanner) && take_fields(&scanner) &&
+	    take(&scanner, "print fmt: "))
 		return scanner.at;
 	return NULL;
 }
@@ -152,7 +153,8 @@ static bool take_arguments(struct scanner *scanner, const char *shape)
 		if ((*shape == 'e' && !take_expression(scanner)) ||
 		    (*shape == 's' && !take_string(scanner, false)) ||
 		    (*shape == 'f' && !take_name(scanner)) ||
-		    (*shape == 'a' && !(take_token(scanner, "__get_dynamic_array(") && take_arguments(scanner, "f"))) ||
+		    (*shape == 'a' && !(take_token(scanner, "__get_dynamic_array(") &&
+					take_arguments(scanner, "f"))) ||
 		    (*shape == 't' && !take_table_entry(scanner)))
 			return false;
 		if (take_token(scanner, ")"))
@@ -167,16 +169,24 @@ static const char *shape_of_function(const char *name, size_t length)
 	static const struct {
 		const char *name, *shape;
 	} built_in[] = {
-		{ "__print_flags", "est*" },	    { "__print_symbolic", "et*" },
-		{ "__print_hex", "ee" },	    { "__print_hex_str", "ee" },
-		{ "__print_array", "eee" },	    { "__get_str", "f" },
-		{ "__get_rel_str", "f" },	    { "__get_bitmask", "f" },
-		{ "__get_rel_bitmask", "f" },	    { "__get_cpumask", "f" },
-		{ "__get_rel_cpumask", "f" },	    { "__get_dynamic_array", "f" },
-		{ "__get_rel_dynamic_array", "f" }, { "__get_dynamic_array_len", "f" },
+		{ "__print_flags", "est*" },
+		{ "__print_symbolic", "et*" },
+		{ "__print_hex", "ee" },
+		{ "__print_hex_str", "ee" },
+		{ "__print_array", "eee" },
+		{ "__get_str", "f" },
+		{ "__get_rel_str", "f" },
+		{ "__get_bitmask", "f" },
+		{ "__get_rel_bitmask", "f" },
+		{ "__get_cpumask", "f" },
+		{ "__get_rel_cpumask", "f" },
+		{ "__get_dynamic_array", "f" },
+		{ "__get_rel_dynamic_array", "f" },
+		{ "__get_dynamic_array_len", "f" },
 		{ "__get_rel_dynamic_array_len", "f" },
 		/* The plugins' functions that follow a pointer. */
-		{ "__le16_to_cpup", "a" }, { "scsi_trace_parse_cdb", "eae" },
+		{ "__le16_to_cpup", "a" },
+		{ "scsi_trace_parse_cdb", "eae" },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(built_in); i++) {

@@ -116,11 +116,12 @@ static struct tracepoint *look_up(struct tracepoints *tracepoints,
 	struct event_slot *slot = &tracepoints->by_text.items[index];
 
 	if (!slot->looked_up) {
-		struct error *error = tracepoint__new(&tracepoints->printer,
-						      &tracepoints->data.formats.items[index],
-						      &slot->tracepoint);
+		struct error *error =
+			tracepoint__new(&tracepoints->printer,
+					&tracepoints->data.formats.items[index], &slot->tracepoint);
 
-		log__warn_error(log, error__wrap(error, "cannot use the format of '%s'", event->name));
+		log__warn_error(log,
+				error__wrap(error, "cannot use the format of '%s'", event->name));
 		slot->looked_up = true;
 	}
 	return slot->tracepoint;
@@ -203,7 +204,8 @@ const struct name *tracepoints__text(struct tracepoints *tracepoints,
 				     const struct resolved_sample *sample)
 {
 	return names__add(&tracepoints->session->names,
-			  render(tracepoints, sample) ? output__string(&tracepoints->scratch) : "N/A");
+			  render(tracepoints, sample) ? output__string(&tracepoints->scratch)
+						      : "N/A");
 }
 
 static const struct tep_format_field *find_field(const struct field_attribute *wanted,
@@ -303,7 +305,8 @@ void tracepoints__suggest_field(struct tracepoints *tracepoints, struct suggesti
 	vector__for_each (event, &tracepoints->session->recording->events) {
 		const struct tracepoint_format *format = tracepoints__format(tracepoints, *event);
 
-		for (const struct tep_format_field *field = format ? format->event->format.fields : NULL;
+		for (const struct tep_format_field *field = format ? format->event->format.fields
+								   : NULL;
 		     field; field = field->next)
 			suggestion__consider(suggestion, field->name);
 	}
@@ -313,6 +316,7 @@ void tracepoints__warn(const struct tracepoints *tracepoints)
 {
 	if (tracepoints->misfits)
 		log__warn(tracepoints->session->log,
-			  "%" PRIu64 " tracepoint payloads are shorter than their formats, and are not shown",
+			  "%" PRIu64
+			  " tracepoint payloads are shorter than their formats, and are not shown",
 			  tracepoints->misfits);
 }

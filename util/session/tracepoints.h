@@ -16,7 +16,7 @@ void tracepoints__delete(struct tracepoints *tracepoints);
 
 /* NULL if the event is no tracepoint, or its format is missing or damaged. */
 const struct tracepoint_format *tracepoints__format(struct tracepoints *tracepoints,
-					       const struct recorded_event *event);
+						    const struct recorded_event *event);
 /* "subsystem:name", not escaped; NULL likewise. */
 const char *tracepoints__event_name(struct tracepoints *tracepoints,
 				    const struct recorded_event *event);
