@@ -35,6 +35,10 @@ struct symbol {
 	uint64_t start, end; /* offsets */
 	const char *mangled;
 	const struct name *name; /* NULL until dso_table__symbol_name() is asked */
+	/* The rest belongs to its symbol_table. */
+	uint32_t enclosing;
+	uint8_t binding;
+	bool chosen;
 };
 
 struct symbol_options {

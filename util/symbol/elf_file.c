@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/stat.h>
 
 enum { MAX_SEGMENTS = 4096, MAX_NOTE_SIZE = 1024 * 1024 };
 
@@ -68,7 +69,7 @@ static struct error *begin(struct elf_file source, const char *path, struct elf_
 
 	*opened = NULL;
 	file->path = xstrdup(path);
-	file->elf = file->image ? elf_memory(file->image, file->image_size)
+	file->elf = file->image ? elf_memory(file->image, file->size)
 				: elf_begin(file->fd, ELF_C_READ, NULL);
 	if (!file->elf || elf_kind(file->elf) != ELF_K_ELF ||
 	    !gelf_getehdr(file->elf, &file->header))
@@ -87,13 +88,18 @@ __attribute__((constructor)) static void choose_elf_version(void)
 
 struct error *elf_file__from_fd(int fd, const char *path, struct elf_file **file)
 {
-	return begin((struct elf_file){ .fd = fd }, path, file);
+	struct stat status = {};
+
+	fstat(fd, &status);
+	return begin((struct elf_file){ .fd = fd, .size = status.st_size }, path, file);
 }
 
 struct error *elf_file__from_image(char *image, size_t size, const char *path,
 				   struct elf_file **file)
 {
-	return begin((struct elf_file){ .fd = -1, .image = image, .image_size = size }, path, file);
+	return begin(
+		(struct elf_file){ .fd = -1, .image = image, .image_size = size, .size = size },
+		path, file);
 }
 
 struct error *elf_file__open(const char *path, struct elf_file **file)
@@ -108,8 +114,8 @@ struct error *elf_file__open(const char *path, struct elf_file **file)
 struct error *elf_file__clone(const struct elf_file *file, struct elf_file **clone)
 {
 	if (file->image)
-		return elf_file__from_image(xmemdup(file->image, file->image_size),
-					    file->image_size, file->path, clone);
+		return elf_file__from_image(xmemdup(file->image, file->size), file->size,
+					    file->path, clone);
 
 	const int fd = fcntl(file->fd, F_DUPFD_CLOEXEC, 0);
 
@@ -183,9 +189,9 @@ size_t elf_file__read(const struct elf_file *file, uint64_t offset, void *buffer
 
 		return MAX(got, 0);
 	}
-	if (offset >= file->image_size)
+	if (offset >= file->size)
 		return 0;
-	size = MIN(size, file->image_size - offset);
+	size = MIN(size, file->size - offset);
 	memcpy(buffer, file->image + offset, size);
 	return size;
 }

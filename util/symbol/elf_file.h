@@ -22,6 +22,7 @@ struct elf_file {
 	int fd; /* -1 for an image */
 	char *image; /* NULL for a file */
 	size_t image_size;
+	uint64_t size;
 	char *path;
 	GElf_Ehdr header;
 	struct build_id build_id;

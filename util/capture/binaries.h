@@ -1,0 +1,24 @@
+/*
+ * Learns which file each mapping holds while its process still lives, so that no reader has to
+ * trust a path. A file that a path may not lead to later is held open, and its identity record says
+ * where: keep this object alive until embed__run() has returned. Use it from one thread.
+ */
+#pragma once
+
+#include "util/base/log.h"
+#include "util/data/record.h"
+
+struct binaries;
+
+/* With 'cache_unreachable', files in containers are copied to the build-id cache at once. */
+struct binaries *binaries__new(const struct log *log, bool cache_unreachable);
+void binaries__delete(struct binaries *binaries);
+DEFINE_OWNED(binaries)
+
+/* Call as soon as a mapping is known, in any order; 'time' is its record's, or 0. */
+void binaries__open(struct binaries *binaries, const struct mmap_record *mmap, uint64_t time);
+/* Call before a mapping is written: appends the PRIVATE_FILE_IDENTITY records that are news. */
+void binaries__identify(struct binaries *binaries, const struct mmap_record *mmap,
+			struct output *records);
+/* Another output file begins, to which everything is news. */
+void binaries__begin_file(struct binaries *binaries);

@@ -1,0 +1,278 @@
+#include "util/symbol/cache.h"
+
+#include "util/base/file.h"
+#include "util/symbol/identity.h"
+#include "util/symbol/listing.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/sendfile.h>
+
+#define LIMIT_VARIABLE "PERF_BUILDID_CACHE_LIMIT"
+#define DEFAULT_LIMIT (2ULL << 30)
+#define PATH_FILE "path"
+
+static const char *const item_names[CACHE_ITEM_COUNT] = { "elf", "debug", "kallsyms" };
+
+void cache_entry_vector__deinit(struct cache_entry_vector *entries)
+{
+	vector__for_each (entry, entries)
+		free(entry->path);
+	vector__deinit(entries);
+}
+
+const char *build_id__format(const struct build_id *id, char text[BUILD_ID_TEXT_SIZE])
+{
+	text[0] = 0;
+	for (size_t i = 0; i < id->size; i++)
+		snprintf(text + 2 * i, 3, "%02x", id->bytes[i]);
+	return text;
+}
+
+bool build_id__parse(const char *text, struct build_id *id)
+{
+	*id = (struct build_id){};
+	for (; *text; text += 2) {
+		const int high = hex_digit_value(text[0]), low = hex_digit_value(text[1]);
+
+		if (high < 0 || low < 0 || id->size == BUILD_ID_MAX_SIZE)
+			return false;
+		id->bytes[id->size++] = high << 4 | low;
+	}
+	return id->size > 0;
+}
+
+static const char *absolute_variable(const char *name)
+{
+	const char *value = getenv(name);
+
+	return value && value[0] == '/' ? value : NULL;
+}
+
+/* To be freed; NULL without a home directory. */
+static char *cache_directory(void)
+{
+	const char *base = absolute_variable("XDG_CACHE_HOME"), *home = absolute_variable("HOME");
+
+	if (base)
+		return xasprintf("%s/perf-ng/build-id", base);
+	return home ? xasprintf("%s/.cache/perf-ng/build-id", home) : NULL;
+}
+
+static char *entry_directory(const struct build_id *id)
+{
+	AUTO_FREE char *cache = cache_directory();
+	char text[BUILD_ID_TEXT_SIZE];
+
+	return cache ? xasprintf("%s/%s", cache, build_id__format(id, text)) : NULL;
+}
+
+static struct error *no_directory(void)
+{
+	return error__hint(error__new("the build-id cache has no place"),
+			   "set HOME or XDG_CACHE_HOME to an absolute path");
+}
+
+void cache__locations(const struct build_id *id, enum cache_item item, struct text_list *paths)
+{
+	AUTO_FREE char *ours = id->size ? entry_directory(id) : NULL;
+	const char *home = absolute_variable("HOME");
+	char text[BUILD_ID_TEXT_SIZE];
+
+	if (ours)
+		vector__push(paths, xasprintf("%s/%s", ours, item_names[item]));
+	if (!home || !id->size)
+		return;
+	build_id__format(id, text);
+
+	AUTO_FREE char *theirs = xasprintf("%s/.debug/.build-id/%.2s/%s", home, text, text + 2);
+
+	vector__push(paths, xasprintf("%s/%s", theirs, item_names[item]));
+	if (item == CACHE_BINARY) {
+		vector__push(paths, xasprintf("%s/vdso", theirs));
+		vector__push(paths, STEAL(theirs)); /* before 4.8, the file itself */
+	}
+}
+
+struct error *cache__limit(uint64_t *limit)
+{
+	const char *text = getenv(LIMIT_VARIABLE);
+
+	*limit = DEFAULT_LIMIT;
+	return text && text[0] ? error__wrap(text__to_size(text, limit), LIMIT_VARIABLE) : NULL;
+}
+
+bool cache__touch(const struct build_id *id, enum cache_item item)
+{
+	AUTO_FREE char *directory = entry_directory(id);
+	AUTO_FREE char *path = directory ? xasprintf("%s/%s", directory, item_names[item]) : NULL;
+
+	return path && access(path, R_OK) == 0 && utimensat(AT_FDCWD, directory, NULL, 0) == 0;
+}
+
+/* sudo may keep the caller's HOME: root must not work in a tree that its owner can rearrange. */
+static struct error *check_owners(const char *directory, bool create)
+{
+	AUTO_FREE char *path = xasprintf("%s/", directory);
+	struct stat status;
+
+	for (char *slash = path; (slash = strchr(slash + 1, '/')); *slash = '/') {
+		*slash = 0;
+		if (create && mkdir(path, 0700) < 0 && errno != EEXIST)
+			return error__errno(errno, "cannot create '%s'", path);
+		if (geteuid() == 0 && lstat(path, &status) == 0 && status.st_uid != 0)
+			return error__hint(error__new("'%s' belongs to another user", path),
+					   "set HOME to root's own, as 'sudo -H' does");
+	}
+	return NULL;
+}
+
+static struct error *copy_contents(int from, uint64_t size, const struct replacement *to)
+{
+	for (off_t done = 0; (uint64_t)done < size;) {
+		const ssize_t sent = sendfile(to->out.fd, from, &done, size - done);
+
+		if (sent <= 0)
+			return error__errno(sent ? errno : ENODATA, "cannot write '%s'", to->path);
+	}
+	return NULL;
+}
+
+/* From 'file' if it is on disk, and otherwise 'bytes'. */
+static struct error *write_file(const char *directory, const char *name,
+				const struct elf_file *file, struct cursor bytes)
+{
+	AUTO_FREE char *path = xasprintf("%s/%s", directory, name);
+	CLEANUP(replacement__deinit) struct replacement copy = {};
+
+	TRY(replacement__init(&copy, path, 0600));
+	if (file && !file->image)
+		TRY(copy_contents(file->fd, file->size, &copy));
+	else
+		output__bytes(&copy.out, bytes.at, cursor__left(&bytes));
+	return replacement__commit(&copy);
+}
+
+static struct error *add_item(const struct build_id *id, enum cache_item item,
+			      const struct elf_file *file, struct cursor bytes, const char *path)
+{
+	AUTO_FREE char *directory = entry_directory(id);
+	uint64_t limit;
+
+	if (!id->size)
+		return error__new("'%s' has no build-id", path);
+	if (!directory)
+		return no_directory();
+	TRY(cache__limit(&limit));
+	if ((file ? file->size : cursor__left(&bytes)) > limit)
+		return error__hint(error__new("'%s' is larger than the whole build-id cache", path),
+				   "raise " LIMIT_VARIABLE);
+	TRY(check_owners(directory, true));
+	TRY(write_file(directory, PATH_FILE, NULL, cursor__over(path, strlen(path))));
+	return write_file(directory, item_names[item], file, bytes);
+}
+
+struct error *cache__add_file(const struct elf_file *file, enum cache_item item, const char *path)
+{
+	return add_item(&file->build_id, item, file, cursor__over(file->image, file->size), path);
+}
+
+struct error *cache__add_bytes(const struct build_id *id, enum cache_item item, struct cursor bytes,
+			       const char *path)
+{
+	return add_item(id, item, NULL, bytes, path);
+}
+
+static void close_directory(DIR **directory)
+{
+	if (*directory)
+		closedir(*directory);
+}
+
+/* Counts every file, so that what a killed copy left behind is pruned too. */
+static void measure_entry(const char *directory, struct cache_entry *entry)
+{
+	CLEANUP(close_directory) DIR *files = opendir(directory);
+	struct stat status;
+
+	entry->path = file__read_value("%s/" PATH_FILE, directory) ?: xstrdup("");
+	if (stat(directory, &status) == 0)
+		entry->used = stat__modified(&status);
+	for (const struct dirent *file; files && (file = readdir(files));) {
+		if (fstatat(dirfd(files), file->d_name, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
+		    S_ISREG(status.st_mode))
+			entry->size += status.st_size;
+	}
+}
+
+static int compare_by_use(const void *left_item, const void *right_item)
+{
+	const struct cache_entry *left = left_item, *right = right_item;
+
+	return COMPARE(right->used, left->used) ?: strcmp(left->path, right->path);
+}
+
+struct error *cache__list(struct cache_entry_vector *entries)
+{
+	AUTO_FREE char *cache = cache_directory();
+
+	if (!cache)
+		return no_directory();
+
+	CLEANUP(close_directory) DIR *names = opendir(cache);
+
+	if (!names)
+		return errno == ENOENT ? NULL : error__errno(errno, "cannot read '%s'", cache);
+	for (const struct dirent *name; (name = readdir(names));) {
+		struct cache_entry entry = {};
+
+		if (!build_id__parse(name->d_name, &entry.id))
+			continue;
+
+		AUTO_FREE char *directory = xasprintf("%s/%s", cache, name->d_name);
+
+		measure_entry(directory, &entry);
+		vector__push(entries, entry);
+	}
+	vector__sort(entries, compare_by_use);
+	return NULL;
+}
+
+struct error *cache__remove(const struct build_id *id)
+{
+	AUTO_FREE char *directory = entry_directory(id);
+
+	if (!directory)
+		return no_directory();
+	TRY(check_owners(directory, false));
+
+	CLEANUP(close_directory) DIR *files = opendir(directory);
+
+	for (const struct dirent *file; files && (file = readdir(files));) {
+		if (file->d_name[0] != '.')
+			unlinkat(dirfd(files), file->d_name, 0);
+	}
+	if (rmdir(directory) < 0 && errno != ENOENT)
+		return error__errno(errno, "cannot remove '%s'", directory);
+	return NULL;
+}
+
+struct error *cache__prune(uint64_t limit, struct cache_entry_vector *removed)
+{
+	CLEANUP(cache_entry_vector__deinit) struct cache_entry_vector entries = {};
+	uint64_t total = 0;
+
+	TRY(cache__list(&entries));
+	vector__for_each (entry, &entries) {
+		total += entry->size;
+		if (total <= limit)
+			continue;
+		TRY(cache__remove(&entry->id));
+		if (removed) {
+			vector__push(removed, *entry);
+			entry->path = NULL;
+		}
+	}
+	return NULL;
+}

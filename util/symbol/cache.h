@@ -1,0 +1,47 @@
+/*
+ * The build-id cache: copies of binaries that outlive a rebuild, an upgrade or a container. Each
+ * build-id has a directory under ~/.cache/perf-ng/build-id; when the whole exceeds its limit, those
+ * used longest ago go. Several processes and threads may use it at once.
+ */
+#pragma once
+
+#include "util/base/text.h"
+#include "util/symbol/elf_file.h"
+
+enum cache_item { CACHE_BINARY, CACHE_DEBUG, CACHE_KALLSYMS, CACHE_ITEM_COUNT };
+
+enum { BUILD_ID_TEXT_SIZE = 2 * BUILD_ID_MAX_SIZE + 1 };
+
+struct cache_entry {
+	struct build_id id;
+	char *path; /* where its file came from */
+	uint64_t size;
+	uint64_t used; /* nanoseconds since 1970 */
+};
+
+DEFINE_VECTOR(cache_entry_vector, struct cache_entry);
+void cache_entry_vector__deinit(struct cache_entry_vector *entries);
+
+const char *build_id__format(const struct build_id *id, char text[BUILD_ID_TEXT_SIZE]);
+/* Takes two to forty hexadecimal digits, in pairs. */
+bool build_id__parse(const char *text, struct build_id *id);
+
+/* Appends the paths at which our cache and upstream's ~/.debug would hold an item. */
+void cache__locations(const struct build_id *id, enum cache_item item, struct text_list *paths);
+
+/* In bytes: $PERF_BUILDID_CACHE_LIMIT, or 2 GiB. */
+MUST_CHECK struct error *cache__limit(uint64_t *limit);
+
+/* If the cache has the item, marks it as used now. */
+bool cache__touch(const struct build_id *id, enum cache_item item);
+/* Neither prunes. 'path' is what the entry is listed as. */
+MUST_CHECK struct error *cache__add_file(const struct elf_file *file, enum cache_item item,
+					 const char *path);
+MUST_CHECK struct error *cache__add_bytes(const struct build_id *id, enum cache_item item,
+					  struct cursor bytes, const char *path);
+
+/* Most recently used first. */
+MUST_CHECK struct error *cache__list(struct cache_entry_vector *entries);
+MUST_CHECK struct error *cache__remove(const struct build_id *id);
+/* Removes entries until at most 'limit' bytes are left. 'removed' may be NULL. */
+MUST_CHECK struct error *cache__prune(uint64_t limit, struct cache_entry_vector *removed);

@@ -1,0 +1,316 @@
+#include "util/symbol/dso_files.h"
+
+#include "util/symbol/cache.h"
+#include "util/symbol/debug_search.h"
+#include "util/symbol/elf_symbols.h"
+#include "util/symbol/jit.h"
+#include "util/symbol/kernel.h"
+#include "util/symbol/placement.h"
+#include "util/symbol/plt.h"
+#include "util/symbol/safe_open.h"
+#include "util/symbol/this_machine.h"
+
+#include <sys/resource.h>
+
+/* From this many on, the soft limit on descriptors may get in the way. */
+enum { MANY_OPEN_FILES = 128 };
+
+static const struct file_identity *identity_of(const struct dso_table *table,
+					       const struct dso_entry *entry)
+{
+	return identities__file(&table->identities, &entry->mapped, entry->mapped_time);
+}
+
+/* For a file without a build-id. Returns NULL if it is the recorded one, or else why not. */
+static const char *doubt_by_status(const struct dso_table *table, const struct dso_entry *entry,
+				   const struct elf_file *file)
+{
+	const struct file_identity *identity = identity_of(table, entry);
+	const enum origin origin = recording__origin(table->recording);
+	const int64_t recorded = table->recording->modified;
+	struct stat status;
+
+	if (fstat(file->fd, &status) < 0)
+		return "cannot be examined";
+	if (identity && identity->size == file->size &&
+	    identity->modified == stat__modified(&status))
+		return NULL;
+	if (table->options->symfs && !file->build_id.size == !!identity)
+		return NULL;
+	if (identity)
+		return "is not the file that was recorded";
+	if (origin == ORIGIN_ELSEWHERE || (origin == ORIGIN_UNKNOWN && !entry->mapped.inode))
+		return "was recorded on another machine, without a build-id";
+	if (entry->mapped.inode && !file_key__matches_inode(&entry->mapped, file->fd))
+		return "is not the file that was recorded";
+	return recorded && status.st_mtim.tv_sec > recorded ? "has changed since the recording"
+							    : NULL;
+}
+
+static const char *doubt(const struct dso_table *table, const struct dso_entry *entry,
+			 const struct elf_file *file)
+{
+	if (!entry->dso.build_id.size)
+		return doubt_by_status(table, entry, file);
+	return build_id__equal(&entry->dso.build_id, &file->build_id)
+		       ? NULL
+		       : "has another build-id than the file that was recorded";
+}
+
+static struct elf_file *open_held(const struct dso_table *table, const struct dso_entry *entry)
+{
+	const struct file_identity *identity = identity_of(table, entry);
+	const int fd = identity ? held_file__open(&identity->binary) : -1;
+	OWNED(elf_file) file = NULL;
+
+	if (fd >= 0)
+		error__delete(elf_file__from_fd(fd, entry->dso.path->raw, &file));
+	return file && !doubt(table, entry, file) ? STEAL(file) : NULL;
+}
+
+static struct error *open_at_path(const struct dso_table *table, const struct dso_entry *entry,
+				  struct elf_file **opened)
+{
+	AUTO_FREE char *path = xasprintf("%s%s", table->options->symfs ?: "", entry->dso.path->raw);
+	OWNED(elf_file) file = NULL;
+
+	TRY(elf_file__open(path, &file));
+
+	const char *why = doubt(table, entry, file);
+
+	if (why)
+		return error__new("'%s' %s", path, why);
+	*opened = STEAL(file);
+	return NULL;
+}
+
+static struct elf_file *open_cached(const struct build_id *id, enum cache_item item)
+{
+	CLEANUP(text_list__deinit) struct text_list paths = {};
+	struct elf_file *file = NULL;
+
+	cache__locations(id, item, &paths);
+	for (size_t i = 0; i < paths.count && !file; i++)
+		file = elf_file__with_build_id(open_in_root(OWN_ROOT, paths.items[i], true),
+					       paths.items[i], id);
+	return file;
+}
+
+static struct elf_file *search_file(const struct dso_table *table, struct dso_entry *entry)
+{
+	struct elf_file *file = NULL;
+	OWNED(error) error = open_at_path(table, entry, &file);
+
+	file = file ?: open_held(table, entry) ?: open_cached(&entry->dso.build_id, CACHE_BINARY);
+	if (!file)
+		dso_entry__explain(entry, "%s: %s", error->message,
+				   entry->dso.build_id.size
+					   ? "add the right one with 'perf buildid-cache --add'"
+					   : "put the right one under a directory for --symfs");
+	return file;
+}
+
+static struct elf_file *search_vdso(const struct dso_table *table, struct dso_entry *entry)
+{
+	const struct build_id *id = &entry->dso.build_id;
+	const bool is_native = !entry->key.variant;
+	OWNED(elf_file) ours = is_native ? running_kernel__vdso() : NULL;
+
+	if (ours && (id->size ? build_id__equal(id, &ours->build_id)
+			      : recording__kernel_origin(table->recording) == ORIGIN_HERE))
+		return STEAL(ours);
+
+	struct elf_file *cached = open_cached(id, CACHE_BINARY);
+
+	if (!cached)
+		dso_entry__explain(entry, is_native ? "it is the vdso of another kernel"
+						    : "it is the vdso of a 32-bit process");
+	return cached;
+}
+
+static void search_binary(struct dso_table *table, struct dso_entry *entry)
+{
+	const enum dso_kind kind = entry->dso.kind;
+
+	if (entry->binary_searched)
+		return;
+	entry->binary_searched = true;
+	dso_table__complete_build_id(table, entry);
+	if (kind == DSO_FILE || (kind == DSO_MODULE && entry->dso.build_id.size))
+		entry->binary = search_file(table, entry);
+	else if (kind == DSO_VDSO)
+		entry->binary = search_vdso(table, entry);
+	else if (kind == DSO_KERNEL)
+		entry->binary = kernel__open_vmlinux(table->kernel, entry);
+	if (entry->binary && !entry->dso.build_id.size)
+		entry->dso.build_id = entry->binary->build_id;
+}
+
+static void search_debug(struct dso_table *table, struct dso_entry *entry)
+{
+	search_binary(table, entry);
+	if (entry->debug_searched || (entry->binary && elf_file__has_dwarf(entry->binary)) ||
+	    (entry->dso.kind == DSO_KERNEL && !entry->binary))
+		return;
+	entry->debug_searched = true;
+
+	const struct file_identity *identity = identity_of(table, entry);
+	const struct debug_search search = { .root = OWN_ROOT,
+					     .prefix = table->options->symfs ?: "",
+					     .path = entry->dso.path->raw,
+					     .id = &entry->dso.build_id,
+					     .binary = entry->binary };
+
+	entry->debug = debug_search__run(&search) ?: open_cached(search.id, CACHE_DEBUG);
+	if (!entry->debug && identity)
+		entry->debug = elf_file__with_build_id(held_file__open(&identity->debug),
+						       search.path, search.id);
+}
+
+static void count_open_file(struct dso_table *table)
+{
+	struct rlimit limit;
+
+	if (++table->files_kept_open == MANY_OPEN_FILES && getrlimit(RLIMIT_NOFILE, &limit) == 0)
+		setrlimit(RLIMIT_NOFILE, &(struct rlimit){ limit.rlim_max, limit.rlim_max });
+}
+
+struct elf_file *dso_table__binary(struct dso_table *table, struct dso *dso)
+{
+	struct dso_entry *entry = dso__entry(dso);
+
+	if (!entry->binary_searched) {
+		count_open_file(table);
+		search_binary(table, entry);
+	}
+	return entry->binary;
+}
+
+struct elf_file *dso_table__debug_file(struct dso_table *table, struct dso *dso)
+{
+	struct elf_file *binary = dso_table__binary(table, dso);
+	struct dso_entry *entry = dso__entry(dso);
+
+	search_debug(table, entry);
+	return entry->debug ?: binary && elf_file__has_dwarf(binary) ? binary : NULL;
+}
+
+struct elf_file *dso_table__open_by_build_id(struct dso_table *table, const struct build_id *id,
+					     const char *path)
+{
+	const struct debug_search search = { OWN_ROOT, table->options->symfs ?: "", NULL, id,
+					     NULL };
+
+	if (!id->size)
+		return NULL;
+
+	struct elf_file *file = debug_search__run(&search)
+					?: open_cached(id, CACHE_DEBUG)
+						   ?: open_cached(id, CACHE_BINARY);
+	AUTO_FREE char *whole = !file && path ? xasprintf("%s%s", search.prefix, path) : NULL;
+
+	return whole ? elf_file__with_build_id(open_in_root(OWN_ROOT, whole, true), whole, id)
+		     : file;
+}
+
+bool dso_table__file_address(struct dso_table *table, struct dso *dso, uint64_t offset,
+			     uint64_t *address)
+{
+	const struct elf_file *binary = dso_table__binary(table, dso);
+
+	*address = offset - dso__entry(dso)->relocation;
+	return binary && (dso->kind == DSO_KERNEL || dso->kind == DSO_MODULE ||
+			  elf_file__address_of(binary, offset, address));
+}
+
+size_t dso_table__read_code(struct dso_table *table, struct dso *dso, uint64_t offset, void *buffer,
+			    size_t size)
+{
+	const struct elf_file *binary = dso_table__binary(table, dso);
+	const struct dso_entry *entry = dso__entry(dso);
+	GElf_Shdr text;
+
+	if (!binary)
+		return entry->jit ? jit__read_code(entry->jit, offset, buffer, size) : 0;
+	if (dso->kind == DSO_KERNEL &&
+	    !elf_file__offset_of(binary, offset - entry->relocation, &offset))
+		return 0;
+	if (dso->kind == DSO_MODULE) {
+		if (!elf_file__section(binary, ".text", &text) || offset >= text.sh_size)
+			return 0;
+		offset += text.sh_offset;
+	}
+	return elf_file__read(binary, offset, buffer, size);
+}
+
+/*
+ * A debug file keeps the addresses of the segments but not their offsets. Without the binary, the
+ * mapping supplies the offset of the code, provided that it spans exactly that one segment.
+ */
+static bool restore_code_segment(const struct dso_entry *entry, struct elf_file *layout)
+{
+	const uint64_t page = sysconf(_SC_PAGESIZE);
+
+	vector__for_each (segment, &entry->debug->segments) {
+		const uint64_t lead = segment->address % page;
+
+		if (segment->executable &&
+		    roundup(lead + segment->memory_size, page) == entry->mapped_length)
+			vector__push(&layout->segments,
+				     (struct elf_segment){ .offset = entry->mapped_offset + lead,
+							   .address = segment->address,
+							   .memory_size = segment->memory_size });
+	}
+	return layout->segments.count == 1;
+}
+
+static void load_debug_alone(struct dso_entry *entry)
+{
+	struct elf_file layout = {};
+	const bool is_module = entry->dso.kind == DSO_MODULE;
+
+	if (is_module || restore_code_segment(entry, &layout))
+		elf_symbols__add(&entry->symbols, entry->debug, SHT_SYMTAB,
+				 is_module ? NULL : &layout);
+	symbol_table__seal(&entry->symbols);
+	vector__deinit(&layout.segments);
+}
+
+static void load_binary(struct dso_entry *entry)
+{
+	const struct elf_file *binary = entry->binary;
+	const struct elf_file *layout = entry->dso.kind == DSO_MODULE ? NULL : binary;
+	const struct elf_file *full =
+		entry->debug && elf_file__has_symtab(entry->debug) ? entry->debug : binary;
+	OWNED(elf_file) packed =
+		elf_file__has_symtab(full) ? NULL : elf_file__open_debugdata(binary);
+
+	elf_symbols__add(&entry->symbols, packed ?: full, SHT_SYMTAB, layout);
+	if (!entry->symbols.symbols.count)
+		dso_entry__explain(entry, entry->dso.kind == DSO_VDSO
+						  ? "the vdso names only its entry points"
+						  : "it is stripped: install its debug symbols");
+	elf_symbols__add(&entry->symbols, binary, SHT_DYNSYM, layout);
+	symbol_table__seal(&entry->symbols);
+}
+
+void dso_table__load_from_files(struct dso_table *table, struct dso_entry *entry)
+{
+	const bool files_were_asked_for = entry->binary_searched;
+
+	search_debug(table, entry);
+	if (entry->binary) {
+		load_binary(entry);
+		plt__add_stubs(&entry->stubs, entry->binary, &entry->symbols);
+	} else if (entry->debug) {
+		load_debug_alone(entry);
+	}
+	log__verbose(table->log, "%s: %zu symbols%s%s", entry->dso.path->raw,
+		     entry->symbols.symbols.count, entry->debug ? " with " : "",
+		     entry->debug ? entry->debug->path : "");
+	if (files_were_asked_for)
+		return;
+	elf_file__delete(STEAL(entry->binary));
+	elf_file__delete(STEAL(entry->debug));
+	entry->binary_searched = entry->debug_searched = false;
+}

@@ -1,0 +1,85 @@
+/*
+ * What the recorder learns about mapped files while their processes live: the payloads of
+ * PRIVATE_FILE_IDENTITY records. These are on-disk layouts, without padding; they may only grow.
+ */
+#pragma once
+
+#include "util/base/intern.h"
+#include "util/data/record.h"
+
+#include <sys/stat.h>
+
+enum identity_kind { IDENTITY_FILE = 1, IDENTITY_JIT = 2 };
+
+struct stored_build_id {
+	uint8_t bytes[BUILD_ID_MAX_SIZE];
+	uint32_t size;
+};
+
+/* How a mapping record names its file: by build-id, or else by device and inode. */
+struct file_key {
+	struct stored_build_id build_id;
+	uint32_t major, minor;
+	uint64_t inode, generation;
+};
+
+/* A descriptor that the recorder holds, so that others can reach a file that has no path. */
+struct held_file {
+	int32_t pid; /* 0 if there is none */
+	int32_t fd;
+	uint64_t device, inode;
+};
+
+struct file_identity {
+	uint32_t kind;
+	uint32_t reserved;
+	uint64_t since; /* an earlier mapping with the same key held other contents */
+	struct file_key key;
+	struct stored_build_id build_id;
+	uint64_t size;
+	uint64_t modified; /* nanoseconds since 1970 */
+	struct held_file binary, debug;
+};
+
+/* Replaces an earlier one of the same process. */
+struct jit_identity {
+	uint32_t kind;
+	int32_t pid;
+	int32_t inner_pid; /* in its own pid namespace */
+	uint32_t owner;
+	uint32_t has_own_root; /* its paths mean nothing outside 'root' */
+	uint32_t reserved;
+	struct held_file root, map, dump;
+};
+
+struct stored_build_id build_id__store(const struct build_id *id);
+struct build_id build_id__restore(const struct stored_build_id *stored);
+struct file_key file_key__of(const struct mmap_record *mmap);
+
+static inline uint64_t stat__modified(const struct stat *status)
+{
+	return status->st_mtim.tv_sec * NSEC_PER_SEC + status->st_mtim.tv_nsec;
+}
+
+/* Whether an open file has the inode of a key, and not just its number again. */
+bool file_key__matches_inode(const struct file_key *key, int fd);
+
+struct held_file held_file__of(int fd);
+/* A new descriptor of that file or directory; -1 if the recorder no longer holds it. */
+int held_file__open(const struct held_file *held);
+
+/* All that a reader has seen. A zeroed table is empty. */
+struct identities {
+	struct intern_table file_keys;
+	VECTOR(VECTOR(struct file_identity)) files; /* by the id of the key, in order of arrival */
+	struct id_map jit_by_pid;
+	VECTOR(struct jit_identity) jits;
+};
+
+void identities__deinit(struct identities *identities);
+/* False if the payload is malformed. */
+bool identities__add(struct identities *identities, struct cursor payload);
+/* Both give NULL, or a pointer that is valid until the next is added. */
+const struct file_identity *identities__file(const struct identities *identities,
+					     const struct file_key *key, uint64_t time);
+const struct jit_identity *identities__jit(const struct identities *identities, int32_t pid);

@@ -1,0 +1,14 @@
+/* The names of one process's generated code: finds its map and its jitdump, and follows both. */
+#pragma once
+
+#include "util/symbol/dso_private.h"
+
+struct jit *jit__new(struct dso_table *table, struct dso_entry *entry);
+void jit__delete(struct jit *jit);
+
+/* The process has mapped its jitdump file, under this path. */
+void jit__set_dump_path(struct jit *jit, const char *path);
+
+/* Reads the files on the first call, and again from time to time while the process runs. */
+struct symbol *jit__symbol(struct jit *jit, uint64_t address);
+size_t jit__read_code(struct jit *jit, uint64_t address, void *buffer, size_t size);

@@ -1,0 +1,127 @@
+#include "util/symbol/kallsyms.h"
+
+#include "util/base/file.h"
+#include "util/symbol/listing.h"
+
+#include <errno.h>
+#include <inttypes.h>
+
+enum { BUFFER_SIZE = 64 * 1024, MAX_FILE_SIZE = 256 << 20, MAX_HIDDEN_LINES = 4096 };
+
+void kallsyms__deinit(struct kallsyms *kallsyms)
+{
+	symbol_table__deinit(&kallsyms->kernel);
+	vector__for_each (module, &kallsyms->modules)
+		symbol_table__deinit(module);
+	vector__deinit(&kallsyms->modules);
+	intern_table__deinit(&kallsyms->module_names);
+	arena__deinit(&kallsyms->text);
+	*kallsyms = (struct kallsyms){};
+}
+
+static struct symbol_table *add_module(struct kallsyms *kallsyms, const uint8_t *name, size_t size)
+{
+	const uint32_t id = intern_table__add(&kallsyms->module_names, name, size);
+
+	vector__extend(&kallsyms->modules, id + 1);
+	return &kallsyms->modules.items[id];
+}
+
+/* "ffffffffc0a01000 t name\t[module]". Returns false for a line whose address is hidden. */
+static bool add_line(struct kallsyms *kallsyms, struct cursor line)
+{
+	uint64_t address;
+
+	if (!cursor__hex_field(&line, &address))
+		return true;
+	if (!address)
+		return false;
+
+	const uint8_t type = cursor__u8(&line);
+
+	if (!cursor__skip_blanks(&line) || !type || !strchr("TtWwDdBb", type) || *line.at == '$')
+		return true;
+
+	const uint8_t *module =
+		line.end[-1] == ']' ? memrchr(line.at, '[', cursor__left(&line)) : NULL;
+	struct symbol_table *table = &kallsyms->kernel;
+
+	if (module) {
+		table = add_module(kallsyms, module, line.end - module);
+		line.end = module;
+		line = cursor__line(&line);
+	}
+	symbol_table__add(
+		table, address, 0,
+		arena__string(&kallsyms->text, (const char *)line.at, cursor__left(&line)),
+		SYMBOL_GLOBAL);
+	return true;
+}
+
+static struct error *read_lines(struct kallsyms *kallsyms, int fd, const char *path,
+				const atomic_bool *cancelled)
+{
+	AUTO_FREE uint8_t *buffer = xmalloc(BUFFER_SIZE);
+	size_t held = 0, total = 0, hidden = 0;
+
+	while (!*cancelled && (hidden < MAX_HIDDEN_LINES || kallsyms->kernel.symbols.count)) {
+		const ssize_t got = TEMP_FAILURE_RETRY(read(fd, buffer + held, BUFFER_SIZE - held));
+
+		if (got < 0)
+			return error__errno(errno, "cannot read '%s'", path);
+		if ((total += got) > MAX_FILE_SIZE)
+			return error__new("'%s' is too large for a list of kernel symbols", path);
+		held += got;
+
+		const uint8_t *newline = memrchr(buffer, '\n', held);
+		const size_t whole = !got ? held : newline ? (size_t)(newline + 1 - buffer) : 0;
+
+		for (struct cursor lines = cursor__over(buffer, whole); cursor__left(&lines);)
+			hidden += !add_line(kallsyms, cursor__line(&lines));
+		if (!got)
+			break;
+		held -= whole;
+		memmove(buffer, buffer + whole, held);
+	}
+	if (kallsyms->kernel.symbols.count)
+		return NULL;
+	if (hidden)
+		return error__new("'%s' hides its addresses: run as root, or set "
+				  "kernel.kptr_restrict to 0 and kernel.perf_event_paranoid to 1",
+				  path);
+	return error__new("'%s' lists no kernel symbols", path);
+}
+
+struct error *kallsyms__read(struct kallsyms *kallsyms, const char *path,
+			     const atomic_bool *cancelled)
+{
+	AUTO_CLOSE int fd = -1;
+
+	TRY(file__open_regular(path, &fd));
+
+	struct error *error = read_lines(kallsyms, fd, path, cancelled);
+
+	if (error)
+		kallsyms__deinit(kallsyms);
+	symbol_table__seal(&kallsyms->kernel);
+	vector__for_each (module, &kallsyms->modules)
+		symbol_table__seal(module);
+	return error;
+}
+
+struct symbol_table *kallsyms__module(struct kallsyms *kallsyms, const char *name)
+{
+	const uint32_t id = intern_table__find(&kallsyms->module_names, name, strlen(name));
+
+	return id == ID_NONE ? NULL : &kallsyms->modules.items[id];
+}
+
+void kallsyms__print(const struct kallsyms *kallsyms, struct output *out)
+{
+	vector__for_each (symbol, &kallsyms->kernel.symbols) {
+		output__hex(out, symbol->start, 0);
+		output__text(out, " T ");
+		output__text(out, symbol->mangled);
+		output__char(out, '\n');
+	}
+}

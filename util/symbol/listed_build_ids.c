@@ -1,0 +1,59 @@
+#include "util/symbol/listed_build_ids.h"
+
+#include "util/symbol/placement.h"
+
+void listed_build_ids__deinit(struct listed_build_ids *listed)
+{
+	intern_table__deinit(&listed->names);
+	vector__deinit(&listed->index_by_name);
+}
+
+/* The kernel is listed under the path of its vmlinux, if the recorder had one. */
+static char *search_name(const struct recorded_build_id *item)
+{
+	if (item->mode != PERF_RECORD_MISC_KERNEL || strcmp(item->path, VDSO_NAME) == 0)
+		return xstrdup(item->path);
+	if (strstr(path_base_name(item->path), ".ko") ||
+	    (item->path[0] == '[' && !text__after(item->path, "[kernel.")))
+		return module_short_name(item->path);
+	return xstrdup(text__after(item->path, "bpf_") ? item->path : KERNEL_DSO_NAME);
+}
+
+static void take_new(struct listed_build_ids *listed, const struct recording *recording)
+{
+	static const struct build_id none;
+	const struct recorded_build_id *items = recording->build_ids.items;
+
+	for (; listed->taken < recording->build_ids.count; listed->taken++) {
+		const struct recorded_build_id *item = &items[listed->taken];
+
+		if (build_id__equal(&item->id, &none) ||
+		    item->mode == PERF_RECORD_MISC_GUEST_KERNEL ||
+		    item->mode == PERF_RECORD_MISC_GUEST_USER)
+			continue;
+
+		AUTO_FREE char *name = search_name(item);
+		const uint32_t id = intern_table__add(&listed->names, name, strlen(name));
+
+		if (id == listed->index_by_name.count)
+			vector__push(&listed->index_by_name, listed->taken);
+
+		uint32_t *index = &listed->index_by_name.items[id];
+
+		if (*index != ID_NONE && !build_id__equal(&items[*index].id, &item->id))
+			*index = ID_NONE;
+	}
+}
+
+const struct recorded_build_id *listed_build_ids__find(struct listed_build_ids *listed,
+						       const struct recording *recording,
+						       const char *name)
+{
+	take_new(listed, recording);
+
+	const uint32_t id = intern_table__find(&listed->names, name, strlen(name));
+
+	if (id == ID_NONE || listed->index_by_name.items[id] == ID_NONE)
+		return NULL;
+	return &recording->build_ids.items[listed->index_by_name.items[id]];
+}

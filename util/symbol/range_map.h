@@ -1,0 +1,26 @@
+/*
+ * Symbols that arrive one by one, each hiding whatever it overlaps, as the code of a JIT does.
+ * Symbols never move and outlive their being hidden. A zeroed map is empty.
+ */
+#pragma once
+
+#include "util/symbol/dso.h"
+
+#include <bsd/sys/tree.h>
+
+struct range_map {
+	RB_HEAD(range_tree, visible_range) visible;
+	struct visible_range *spare;
+	struct arena arena;
+	uint32_t count;
+};
+
+void range_map__deinit(struct range_map *map);
+
+/*
+ * Copies the name. The symbol's 'enclosing' counts its place in the order of arrival. Returns NULL
+ * for an empty range.
+ */
+struct symbol *range_map__add(struct range_map *map, uint64_t start, uint64_t size,
+			      const char *name, size_t name_length);
+struct symbol *range_map__find(const struct range_map *map, uint64_t offset);

@@ -1,0 +1,37 @@
+#include "util/symbol/safe_open.h"
+
+#include "util/base/alloc.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/openat2.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+
+int reopen_regular(int handle)
+{
+	struct stat status;
+	char path[32];
+
+	if (fstat(handle, &status) < 0)
+		return -1;
+	if (!S_ISREG(status.st_mode)) {
+		errno = S_ISLNK(status.st_mode) ? ELOOP : EINVAL;
+		return -1;
+	}
+	snprintf(path, sizeof(path), "/proc/self/fd/%d", handle);
+	return open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+}
+
+int open_in_root(int root, const char *path, bool follow_last_link)
+{
+	const struct open_how how = {
+		.flags = O_PATH | O_CLOEXEC | (follow_last_link ? 0 : O_NOFOLLOW),
+		.resolve = RESOLVE_IN_ROOT | RESOLVE_NO_MAGICLINKS,
+	};
+	AUTO_CLOSE const int handle =
+		root == OWN_ROOT ? open(path, (int)how.flags)
+				 : (int)syscall(SYS_openat2, root, path, &how, sizeof(how));
+
+	return handle < 0 ? -1 : reopen_regular(handle);
+}

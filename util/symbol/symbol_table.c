@@ -1,0 +1,195 @@
+#include "util/symbol/symbol_table.h"
+
+#include "util/symbol/demangle.h"
+
+enum {
+	DIGIT_BITS = 11,
+	DIGIT_VALUES = 1 << DIGIT_BITS,
+	LAST_SYMBOL_REACH = 4096,
+	MAX_NESTING = 64,
+};
+
+void symbol_table__deinit(struct symbol_table *table)
+{
+	vector__deinit(&table->symbols);
+	arena__deinit(&table->strings);
+}
+
+struct sort_key {
+	uint64_t start;
+	size_t index;
+};
+
+static void sort_by_digit(const struct sort_key *from, struct sort_key *to, size_t count, int shift)
+{
+	size_t places[DIGIT_VALUES + 1] = {};
+
+	for (size_t i = 0; i < count; i++)
+		places[(from[i].start >> shift) % DIGIT_VALUES + 1]++;
+	for (size_t digit = 1; digit < DIGIT_VALUES; digit++)
+		places[digit] += places[digit - 1];
+	for (size_t i = 0; i < count; i++)
+		to[places[(from[i].start >> shift) % DIGIT_VALUES]++] = from[i];
+}
+
+/* A radix sort: it is stable, and several times as fast as qsort() on a compiler's symbols. */
+void symbol_table__sort(struct symbol_table *table)
+{
+	const size_t count = table->symbols.count;
+	const struct symbol *symbols = table->symbols.items;
+	uint64_t varying_bits = 0;
+	bool sorted = true;
+
+	for (size_t i = 1; i < count; i++) {
+		varying_bits |= symbols[i].start ^ symbols[0].start;
+		sorted &= symbols[i - 1].start <= symbols[i].start;
+	}
+	if (sorted)
+		return;
+
+	AUTO_FREE struct sort_key *both = xreallocarray(NULL, count, 2 * sizeof(*both));
+	struct sort_key *keys = both, *spare = both + count;
+
+	for (size_t i = 0; i < count; i++)
+		keys[i] = (struct sort_key){ symbols[i].start, i };
+	for (int shift = 0; shift < 64; shift += DIGIT_BITS) {
+		if ((varying_bits >> shift) % DIGIT_VALUES == 0)
+			continue;
+		sort_by_digit(keys, spare, count, shift);
+		spare = keys;
+		keys = keys == both ? both + count : both;
+	}
+
+	struct symbol *ordered = xreallocarray(NULL, count, sizeof(*ordered));
+
+	for (size_t i = 0; i < count; i++)
+		ordered[i] = symbols[keys[i].index];
+	free(table->symbols.items);
+	table->symbols.items = ordered;
+	table->symbols.capacity = count;
+}
+
+static uint64_t reach_of_last(uint64_t start)
+{
+	const uint64_t end = roundup(start, LAST_SYMBOL_REACH) + LAST_SYMBOL_REACH;
+
+	return end > start ? end : UINT64_MAX;
+}
+
+void symbol_table__seal(struct symbol_table *table)
+{
+	symbol_table__sort(table);
+
+	struct symbol *symbols = table->symbols.items;
+	const size_t count = table->symbols.count;
+
+	for (size_t i = 0; i < count; i++) {
+		struct symbol *symbol = &symbols[i];
+		uint32_t outer = i ? i - 1 : ID_NONE;
+
+		if (symbol->end == symbol->start)
+			symbol->end =
+				i + 1 < count ? symbol[1].start : reach_of_last(symbol->start);
+		if (i && symbol[-1].start == symbol->start)
+			outer = symbol[-1].enclosing;
+		while (outer != ID_NONE && symbols[outer].end <= symbol->start)
+			outer = symbols[outer].enclosing;
+		symbol->enclosing = outer;
+	}
+}
+
+void symbol_table__copy_shifted(struct symbol_table *table, const struct symbol_table *from,
+				uint64_t distance)
+{
+	vector__reserve(&table->symbols, from->symbols.count);
+	vector__for_each (original, &from->symbols) {
+		struct symbol symbol = *original;
+
+		symbol.start += distance;
+		symbol.end += distance;
+		if (symbol.start <= symbol.end)
+			vector__push(&table->symbols, symbol);
+	}
+	symbol_table__seal(table);
+}
+
+/* The public spelling of a function tends to have fewer leading underscores, and to be longer. */
+static bool name_is_better(const char *candidate, const char *best)
+{
+	if (strcmp(candidate, best) == 0)
+		return false;
+
+	AUTO_FREE char *candidate_demangled = demangle(candidate, false);
+	AUTO_FREE char *best_demangled = demangle(best, false);
+	const char *left = candidate_demangled ?: candidate;
+	const char *right = best_demangled ?: best;
+
+	return (COMPARE(strspn(right, "_"), strspn(left, "_"))
+			?: COMPARE(strlen(left), strlen(right))) > 0;
+}
+
+static bool alias_is_better(const struct symbol *candidate, const struct symbol *best)
+{
+	const int order = COMPARE(candidate->end > candidate->start, best->end > best->start)
+				  ?: COMPARE(candidate->binding, best->binding);
+
+	return order ? order > 0 : name_is_better(candidate->mangled, best->mangled);
+}
+
+/*
+ * Moves the best of the aliases that end at 'last' into that place. This waits for the first lookup
+ * because it may have to demangle.
+ */
+static void choose_alias(const struct symbol_table *table, struct symbol *last)
+{
+	struct symbol *best = last;
+
+	while (best > table->symbols.items && best[-1].start == last->start)
+		best--;
+	for (struct symbol *candidate = best + 1; candidate <= last; candidate++) {
+		if (alias_is_better(candidate, best))
+			best = candidate;
+	}
+
+	const struct symbol displaced = *last;
+
+	*last = *best;
+	*best = displaced;
+	last->chosen = true;
+}
+
+struct symbol *symbol_table__find(struct symbol_table *table, uint64_t offset)
+{
+	size_t low = 0, high = table->symbols.count;
+
+	while (low < high) {
+		const size_t middle = low + (high - low) / 2;
+
+		if (table->symbols.items[middle].start <= offset)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+
+	uint32_t index = low ? low - 1 : ID_NONE;
+
+	for (int depth = 0; index != ID_NONE && depth < MAX_NESTING; depth++) {
+		struct symbol *symbol = &table->symbols.items[index];
+
+		if (!symbol->chosen)
+			choose_alias(table, symbol);
+		if (offset < symbol->end)
+			return symbol;
+		index = symbol->enclosing;
+	}
+	return NULL;
+}
+
+const struct symbol *symbol_table__find_name(const struct symbol_table *table, const char *mangled)
+{
+	vector__for_each (symbol, &table->symbols) {
+		if (strcmp(symbol->mangled, mangled) == 0)
+			return symbol;
+	}
+	return NULL;
+}

@@ -1,0 +1,41 @@
+/*
+ * The symbols of one object, searchable by offset. Add them in any order, seal the table, then look
+ * them up; from then on a symbol that was handed out never moves. A zeroed table is empty.
+ */
+#pragma once
+
+#include "util/symbol/dso.h"
+
+/* In rising order of preference among aliases. */
+enum symbol_binding { SYMBOL_WEAK, SYMBOL_LOCAL, SYMBOL_GLOBAL };
+
+struct symbol_table {
+	VECTOR(struct symbol) symbols;
+	struct arena strings; /* for names that nothing else keeps alive */
+};
+
+void symbol_table__deinit(struct symbol_table *table);
+
+/* The name is not copied. */
+static inline void symbol_table__add(struct symbol_table *table, uint64_t start, uint64_t size,
+				     const char *name, enum symbol_binding binding)
+{
+	const uint64_t end = start + MIN(size, UINT64_MAX - start);
+
+	vector__push(
+		&table->symbols,
+		(struct symbol){ .start = start, .end = end, .mangled = name, .binding = binding });
+}
+
+/* Sorts by start, and keeps the order of arrival among equals. */
+void symbol_table__sort(struct symbol_table *table);
+/* Sorts, and lets each symbol without a size reach up to the next one. */
+void symbol_table__seal(struct symbol_table *table);
+/* Fills an empty table from a sealed one, which keeps the names; offsets wrap around. */
+void symbol_table__copy_shifted(struct symbol_table *table, const struct symbol_table *from,
+				uint64_t distance);
+
+/* The innermost symbol that covers an offset, or NULL. Of aliases, the one that upstream shows. */
+struct symbol *symbol_table__find(struct symbol_table *table, uint64_t offset);
+/* By linear search. */
+const struct symbol *symbol_table__find_name(const struct symbol_table *table, const char *mangled);
