@@ -15,8 +15,8 @@ struct binaries *binaries__new(const struct log *log, bool cache_unreachable);
 void binaries__delete(struct binaries *binaries);
 DEFINE_OWNED(binaries)
 
-/* Call as soon as a mapping is known, in any order; 'time' is its record's, or 0. */
-void binaries__open(struct binaries *binaries, const struct mmap_record *mmap, uint64_t time);
+/* Call as soon as a mapping is known, in any order. */
+void binaries__open(struct binaries *binaries, const struct mmap_record *mmap);
 /* Call before a mapping is written: appends the PRIVATE_FILE_IDENTITY records that are news. */
 void binaries__identify(struct binaries *binaries, const struct mmap_record *mmap,
 			struct output *records);
