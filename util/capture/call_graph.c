@@ -96,7 +96,7 @@ static struct error *ask_for_branch_records(struct perf_event_attr *attr)
 
 struct error *call_graph__configure(const struct call_graph *graph, struct perf_event_attr *attr)
 {
-	const struct unwind_arch *arch = unwind_arch__native();
+	const struct unwind_arch *arch = unwind_arch__find(NULL);
 
 	if (graph->mode == CALL_GRAPH_NONE)
 		return NULL;

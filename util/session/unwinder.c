@@ -17,8 +17,7 @@ struct walk {
 void unwinder__init(struct unwinder *unwinder, const struct recording *recording,
 		    struct dso_table *dsos, struct stack_tally *tally)
 {
-	const struct unwind_arch *arch =
-		recording->arch ? unwind_arch__find(recording->arch) : unwind_arch__native();
+	const struct unwind_arch *arch = unwind_arch__find(recording->arch);
 
 	*unwinder = (struct unwinder){ arch, unwind_table__new(dsos, arch), tally };
 }

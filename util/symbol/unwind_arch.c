@@ -48,16 +48,13 @@ static const struct unwind_arch arm64 = {
 
 const struct unwind_arch *unwind_arch__find(const char *name)
 {
+	struct utsname system;
+
+	if (!name)
+		name = uname(&system) == 0 ? system.machine : "";
 	if (strcmp(name, "x86_64") == 0)
 		return &x86_64;
 	if (strcmp(name, "aarch64") == 0 || strcmp(name, "arm64") == 0)
 		return &arm64;
 	return NULL;
-}
-
-const struct unwind_arch *unwind_arch__native(void)
-{
-	struct utsname system;
-
-	return uname(&system) == 0 ? unwind_arch__find(system.machine) : NULL;
 }

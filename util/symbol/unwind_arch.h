@@ -21,10 +21,8 @@ struct unwind_arch {
 	uint16_t signal_slot[UNWIND_REGISTER_COUNT];
 };
 
-/* By the name that uname gives; NULL for one that we cannot unwind. */
+/* By the name that uname gives, or NULL for this machine's. NULL if we cannot unwind it. */
 const struct unwind_arch *unwind_arch__find(const char *name);
-/* The one that this program runs on, or NULL. */
-const struct unwind_arch *unwind_arch__native(void);
 
 static inline bool unwind_arch__has_link_register(const struct unwind_arch *arch)
 {
