@@ -208,6 +208,7 @@ struct error *file_header__read(struct input *input, struct recording *recording
 
 	TRY(input__read_fully(input, &header, PIPE_HEADER_SIZE, &got));
 	TRY(check_magic(input, &header, got));
+	recording->has_old_magic = has_magic(&header, FILE_MAGIC_V1);
 	recording->is_pipe = header.size == PIPE_HEADER_SIZE;
 	if (recording->is_pipe)
 		return NULL;

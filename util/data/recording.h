@@ -53,6 +53,7 @@ struct recording {
 
 	/* About the file that it was read from. */
 	bool is_pipe;
+	bool has_old_magic;
 	bool unfinished; /* the recorder was killed or still runs, or the copy is cut short */
 	struct file_section data;
 	int64_t modified; /* seconds since 1970; 0 in a pipe */

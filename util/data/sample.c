@@ -108,9 +108,9 @@ static void decode_registers(struct sample_registers *registers, uint64_t mask,
 static void decode_stack(struct sample *sample, struct cursor *cursor)
 {
 	sample->stack_capacity = cursor__u64(cursor);
+	sample->stack = cursor__bytes(cursor, sample->stack_capacity);
 	if (!sample->stack_capacity)
 		return;
-	sample->stack = cursor__bytes(cursor, sample->stack_capacity);
 	sample->stack_size = cursor__u64(cursor);
 	if (sample->stack_size > sample->stack_capacity)
 		cursor__fail(cursor);

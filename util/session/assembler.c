@@ -103,6 +103,43 @@ static bool has_counters(const struct sample *sample)
 	return sample->counters.count && sample->counters.id_offset;
 }
 
+/* How much a counter has grown. An inherited one counts for each thread apart. */
+static uint64_t counter_growth(struct assembler *assembler, const struct recorded_event *event,
+			       uint64_t id, uint64_t value)
+{
+	const uint64_t key[] = { id, event->attr.inherit ? (uint32_t)assembler->sample.tid : 0 };
+	const uint32_t index = intern_table__add(&assembler->counter_keys, key, sizeof(key));
+
+	vector__extend(&assembler->counter_values, (size_t)index + 1);
+
+	const uint64_t before = assembler->counter_values.items[index];
+
+	assembler->counter_values.items[index] = value;
+	return value >= before ? value - before : value;
+}
+
+static bool next_counter(struct assembler *assembler)
+{
+	struct sample *sample = &assembler->sample;
+	const struct sample_counters *counters = &sample->counters;
+
+	while (assembler->next_counter < counters->count) {
+		const uint8_t *value =
+			counters->values + assembler->next_counter++ * counters->stride;
+		const uint64_t id = load_u64(value + counters->id_offset);
+		const struct recorded_event *event =
+			recording__event_by_id(assembler->recording, id);
+
+		sample->period = event ? counter_growth(assembler, event, id, load_u64(value)) : 0;
+		if (sample->period) {
+			sample->id = id;
+			assembler->record.event = event;
+			return true;
+		}
+	}
+	return false;
+}
+
 enum assembly assembler__add_sample(struct assembler *assembler, const struct record *record)
 {
 	struct sample *sample = &assembler->sample;
@@ -121,7 +158,7 @@ enum assembly assembler__add_sample(struct assembler *assembler, const struct re
 	if (LIKELY(!has_counters(sample)))
 		return ASSEMBLY_WHOLE;
 	assembler->next_counter = 0;
-	return ASSEMBLY_LATER;
+	return next_counter(assembler) ? ASSEMBLY_WHOLE : ASSEMBLY_EMPTY;
 }
 
 static bool take_deferred_callchain(struct assembler *assembler, struct cursor body)
@@ -174,43 +211,6 @@ void assembler__finish(struct assembler *assembler)
 	assembler->unfinished_callchains += assembler->callchains.count;
 	complete_callchains(assembler, held_samples__take_all(&assembler->callchains), NULL, 0);
 	end_sleeps(assembler, held_samples__take_all(&assembler->sleeps), assembler->latest_time);
-}
-
-/* How much a counter has grown. An inherited one counts for each thread apart. */
-static uint64_t counter_growth(struct assembler *assembler, const struct recorded_event *event,
-			       uint64_t id, uint64_t value)
-{
-	const uint64_t key[] = { id, event->attr.inherit ? (uint32_t)assembler->sample.tid : 0 };
-	const uint32_t index = intern_table__add(&assembler->counter_keys, key, sizeof(key));
-
-	vector__extend(&assembler->counter_values, (size_t)index + 1);
-
-	const uint64_t before = assembler->counter_values.items[index];
-
-	assembler->counter_values.items[index] = value;
-	return value >= before ? value - before : value;
-}
-
-static bool next_counter(struct assembler *assembler)
-{
-	struct sample *sample = &assembler->sample;
-	const struct sample_counters *counters = &sample->counters;
-
-	while (assembler->next_counter < counters->count) {
-		const uint8_t *value =
-			counters->values + assembler->next_counter++ * counters->stride;
-		const uint64_t id = load_u64(value + counters->id_offset);
-		const struct recorded_event *event =
-			recording__event_by_id(assembler->recording, id);
-
-		sample->period = event ? counter_growth(assembler, event, id, load_u64(value)) : 0;
-		if (sample->period) {
-			sample->id = id;
-			assembler->record.event = event;
-			return true;
-		}
-	}
-	return false;
 }
 
 static bool next_held(struct assembler *assembler)

@@ -30,12 +30,17 @@ struct assembler {
 	uint64_t unfinished_callchains;
 };
 
-enum assembly { ASSEMBLY_WHOLE, ASSEMBLY_LATER, ASSEMBLY_MALFORMED };
+enum assembly {
+	ASSEMBLY_WHOLE, /* it is the current sample */
+	ASSEMBLY_LATER, /* it is held until another record completes it */
+	ASSEMBLY_EMPTY, /* none of its counters moved */
+	ASSEMBLY_MALFORMED,
+};
 
 void assembler__init(struct assembler *assembler, const struct recording *recording);
 void assembler__deinit(struct assembler *assembler);
 
-/* Takes a sample record whose event is known. Unless it is whole, ask assembler__next() later. */
+/* Takes a sample record whose event is known. It may leave more for assembler__next(). */
 enum assembly assembler__add_sample(struct assembler *assembler, const struct record *record);
 /* Shows it any other record. False if that is malformed. */
 bool assembler__add_record(struct assembler *assembler, const struct record *record);

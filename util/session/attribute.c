@@ -18,6 +18,16 @@ static const struct name *cgroup_of(struct session *session, const struct resolv
 	return sample->cgroup ? sample->cgroup : names__add(&session->names, "unknown");
 }
 
+static const struct name *describe_function(struct session *session, uint64_t function)
+{
+	const struct name *name = frames__symbol_name(&session->frames, (frame_id)function);
+
+	if (name)
+		return name;
+	return names__format(&session->names, "%#.16" PRIx64,
+			     frames__get(&session->frames, (frame_id)function)->offset);
+}
+
 VALUE(pid_value)
 {
 	return (int64_t)sample->pid;
@@ -91,19 +101,45 @@ VALUE(trace_value)
 	return tracepoints__text(session->tracepoints, sample)->id;
 }
 
+/* Where there is no line, upstream gives the place within the symbol or else within the object. */
+VALUE(srcline_value)
+{
+	const struct name *line = frames__source_line(&session->frames, sample->frame);
+
+	if (line)
+		return line->id;
+
+	const struct name *function = frames__symbol_name(&session->frames, sample->frame);
+	const struct frame *frame = frames__get(&session->frames, sample->frame);
+
+	if (function)
+		return names__format(&session->names, "%s+%" PRIu64, function->raw,
+				     frame->offset - frame->symbol->start)
+			->id;
+	if (!frame->dso)
+		return names__add(&session->names, "??:0")->id;
+	return names__format(&session->names, "%s[%" PRIx64 "]", frame->dso->short_name->raw,
+			     frame->offset)
+		->id;
+}
+
+VALUE(srcfile_value)
+{
+	const struct name *file = frames__source_file(&session->frames, sample->frame);
+
+	return (file ? file : names__add(&session->names, ""))->id;
+}
+
+VALUE(inline_value)
+{
+	const struct name *innermost = frames__innermost_name(&session->frames, sample->frame);
+
+	return (innermost ? innermost : describe_function(session, sample->frame))->id;
+}
+
 VALUE(event_value)
 {
 	return session__event_name(session, sample->event)->id;
-}
-
-static const struct name *describe_function(struct session *session, uint64_t function)
-{
-	const struct name *name = frames__symbol_name(&session->frames, (frame_id)function);
-
-	if (name)
-		return name;
-	return names__format(&session->names, "%#.16" PRIx64,
-			     frames__get(&session->frames, (frame_id)function)->offset);
 }
 
 static const struct name *describe_time(struct session *session, uint64_t time)
@@ -142,9 +178,9 @@ static const struct attribute attributes[ATTRIBUTE_COUNT] = {
 	ROW(CONTAINER, "container", "Container", FROM_TASK, container_value, NEEDS_CGROUPS),
 	ROW(TRACE, "trace", "Trace output", FROM_FIELDS, trace_value,
 	    NEEDS(PERF_SAMPLE_RAW, "-e subsystem:tracepoint")),
-	ROW(SRCLINE, "srcline", "Source:Line", FROM_FRAME, NULL),
-	ROW(SRCFILE, "srcfile", "Source File", FROM_FRAME, NULL),
-	ROW(INLINE, "inline", "Inlined Function", FROM_FRAME, NULL),
+	ROW(SRCLINE, "srcline", "Source:Line", FROM_FRAME, srcline_value),
+	ROW(SRCFILE, "srcfile", "Source File", FROM_FRAME, srcfile_value),
+	ROW(INLINE, "inline", "Inlined Function", FROM_FRAME, inline_value),
 	ROW(EVENT, "event", "Event", FROM_TASK, event_value),
 };
 

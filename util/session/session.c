@@ -188,7 +188,9 @@ static void count_malformed(struct session_totals *totals, const struct record *
 		totals->first_malformed_offset = record->offset;
 }
 
-static bool take_sample(struct session *session, const struct record *record)
+/* Whether the record gives an item now. */
+static bool take_sample(struct session *session, const struct record *record,
+			struct session_item *item)
 {
 	struct session_totals *totals = &session->totals;
 
@@ -205,7 +207,11 @@ static bool take_sample(struct session *session, const struct record *record)
 
 	if (UNLIKELY(assembly == ASSEMBLY_MALFORMED))
 		count_malformed(totals, record);
-	return assembly == ASSEMBLY_WHOLE;
+	if (UNLIKELY(assembly == ASSEMBLY_EMPTY)) {
+		*item = (struct session_item){ .kind = SESSION_RECORD, .record = record };
+		return true;
+	}
+	return assembly == ASSEMBLY_WHOLE && resolve(session, item);
 }
 
 static bool take_caveat(struct session *session, const struct record *record)
@@ -303,7 +309,7 @@ struct error *session__next(struct session *session, struct session_item *item)
 			take_record(session, record);
 			*item = (struct session_item){ .kind = SESSION_RECORD, .record = record };
 			return NULL;
-		} else if (take_sample(session, record) && resolve(session, item)) {
+		} else if (take_sample(session, record, item)) {
 			return NULL;
 		}
 	}

@@ -30,7 +30,7 @@ struct resolved_sample {
 struct session_item {
 	enum {
 		SESSION_SAMPLE, /* with PERF_SAMPLE_READ, one for each counter that moved */
-		SESSION_RECORD, /* any other record, after it was applied to the machine */
+		SESSION_RECORD, /* any record that gives no sample, once the machine has seen it */
 		SESSION_WAIT, /* a live source has nothing for now: poll its descriptor */
 		SESSION_END,
 	} kind;

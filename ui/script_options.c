@@ -1,0 +1,230 @@
+#include "ui/script_options.h"
+
+#include "ui/export/script_json.h"
+#include "ui/stdio/dump.h"
+#include "ui/stdio/header.h"
+
+struct script {
+	const struct script_options *options;
+	struct session *session;
+	struct filter *filter;
+	struct script_text text;
+	struct u64_vector fields_by_event;
+	uint64_t time_origin;
+};
+
+void script_options__deinit(struct script_options *options)
+{
+	read_options__deinit(&options->read);
+}
+
+static struct error *handle_fields(struct option_handler *handler, const char *value,
+				   bool negated __attribute__((unused)))
+{
+	return script_fields__parse(
+		&CONTAINER_OF(handler, struct script_options, fields_handler)->fields, value);
+}
+
+void script_options__add(struct script_options *options, struct command *command)
+{
+	static const char use_json[] = "pipe 'perf script --json' into your script";
+	static const char no_decoder[] = "hardware traces are not decoded";
+	const struct option_spec table[] = {
+		OPT_HANDLER('F', "fields", &options->fields_handler, "list",
+			    "what to print, such as comm,pid,cgroup or +addr,-period"),
+		OPT_FLAG(0, "json", &options->json, "print one JSON object for each sample"),
+		OPT_FLAG('G', "hide-call-graph", &options->style.hide_stacks, "print no stacks"),
+		OPT_FLAG(0, "ns", &options->style.nanoseconds, "print times with nine decimals"),
+		OPT_FLAG(0, "reltime", &options->relative_time,
+			 "print times from the first sample"),
+		OPT_FLAG(0, "deltatime", &options->delta_time,
+			 "print times from the previous sample"),
+		OPT_FLAG(0, "header", &options->header, "first say where and how it was recorded"),
+		OPT_FLAG(0, "header-only", &options->header_only, "print that header alone"),
+		OPT_FLAG('I', "show-info", &options->full_header, "add the topology to the header"),
+		OPT_FLAG('D', "dump-raw-trace", &options->dump, "dump every record"),
+		OPT_FLAG(0, "show-task-events", &options->show_tasks,
+			 "also print fork, comm and exit"),
+		OPT_FLAG(0, "show-mmap-events", &options->show_mappings, "also print new mappings"),
+		OPT_FLAG(0, "show-switch-events", &options->show_switches,
+			 "also print context switches"),
+		OPT_FLAG(0, "show-lost-events", &options->show_losses,
+			 "also print where records were lost"),
+		OPT_FLAG(0, "show-cgroup-events", &options->show_cgroups, "also print new cgroups"),
+		OPT_FLAG(0, "show-namespace-events", &options->show_namespaces,
+			 "also print namespaces"),
+		OPT_FLAG(0, "show-round-events", &options->show_rounds,
+			 "also print the ends of rounds"),
+		OPT_REFUSED('s', "script", use_json),
+		OPT_REFUSED('g', "gen-script", use_json),
+		OPT_REFUSED('l', "list", use_json),
+		OPT_REFUSED(0, "dlfilter", use_json),
+		OPT_REFUSED('d', "debug-mode", "losses and damage are always reported"),
+		OPT_REFUSED(0, "itrace", no_decoder),
+		OPT_REFUSED(0, "insn-trace", no_decoder),
+		OPT_REFUSED(0, "call-trace", no_decoder),
+		OPT_END,
+	};
+
+	options->fields_handler.handle = handle_fields;
+	options__add(&command->options, table);
+	read_options__add_input(&options->read, command);
+	read_options__add_filters(&options->read, command);
+	read_options__add_symbols(&options->read, command);
+	read_options__add_weights(&options->read, command);
+}
+
+static bool shows_record(const struct script_options *options, uint32_t type)
+{
+	switch (type) {
+	case PERF_RECORD_COMM:
+	case PERF_RECORD_FORK:
+	case PERF_RECORD_EXIT:
+		return options->show_tasks;
+	case PERF_RECORD_MMAP:
+	case PERF_RECORD_MMAP2:
+		return options->show_mappings;
+	case PERF_RECORD_SWITCH:
+	case PERF_RECORD_SWITCH_CPU_WIDE:
+		return options->show_switches;
+	case PERF_RECORD_LOST:
+		return options->show_losses;
+	case PERF_RECORD_CGROUP:
+		return options->show_cgroups;
+	case PERF_RECORD_NAMESPACES:
+		return options->show_namespaces;
+	case RECORD_FINISHED_ROUND:
+		return options->show_rounds;
+	default:
+		return false;
+	}
+}
+
+static struct error *check_options(const struct script_options *options)
+{
+	bool prints_text = options->header || options->header_only || options->dump;
+
+	for (uint32_t type = 0; type <= RECORD_LAST_KNOWN_TYPE; type++)
+		prints_text |= shows_record(options, type);
+	if (options->json && prints_text)
+		return error__usage(
+			"--json prints samples alone: no header, dump or other records");
+	if (options->relative_time && options->delta_time)
+		return error__usage("--reltime and --deltatime exclude each other");
+	return NULL;
+}
+
+static uint64_t fields_of(struct script *script, const struct recorded_event *event)
+{
+	struct u64_vector *known = &script->fields_by_event;
+
+	while (UNLIKELY(event->index >= known->count))
+		vector__push(known,
+			     script_fields__for_event(
+				     &script->options->fields,
+				     script->session->recording->events.items[known->count]));
+	return known->items[event->index];
+}
+
+static uint64_t shown_time(struct script *script, uint64_t time)
+{
+	if (LIKELY(!script->options->relative_time && !script->options->delta_time))
+		return time;
+
+	const uint64_t origin = script->time_origin ? script->time_origin : time;
+
+	script->time_origin = script->options->delta_time ? time : origin;
+	return time > origin ? time - origin : 0;
+}
+
+static void print_sample(struct script *script, const struct resolved_sample *sample)
+{
+	const uint64_t fields = fields_of(script, sample->event);
+
+	if (!fields || !filter__accepts(script->filter, sample))
+		return;
+
+	const uint64_t time = shown_time(script, sample->time);
+
+	if (script->options->json)
+		script_json__print_sample(script->session, sample, script->options->style, fields,
+					  time, script->text.out);
+	else
+		script_text__print_sample(&script->text, sample, fields, time);
+}
+
+static void print_record(struct script *script, const struct record *record)
+{
+	struct sample who = {};
+
+	if (!shows_record(script->options, record->type))
+		return;
+	if (record->time && record__sample_id(record, &who) &&
+	    !filter__in_range(script->filter, who.time, who.cpu))
+		return;
+	script_text__print_record(&script->text, record,
+				  record->event ? fields_of(script, record->event) : 0,
+				  shown_time(script, record->time));
+}
+
+static struct error *print_all(struct script *script, struct output *out)
+{
+	const bool may_be_live = script->session->recording->is_pipe;
+	struct session_item item;
+
+	while (!out->write_error) {
+		TRY(session__next(script->session, &item));
+		if (item.kind == SESSION_SAMPLE) {
+			print_sample(script, item.sample);
+		} else if (item.kind == SESSION_RECORD) {
+			print_record(script, item.record);
+			if (may_be_live && item.record->type == RECORD_FINISHED_ROUND)
+				TRY(output__flush(out));
+		} else {
+			break;
+		}
+	}
+	return NULL;
+}
+
+static struct error *print_samples(const struct script_options *options, struct session *session,
+				   struct filter *filter, struct output *out)
+{
+	struct script script = { options, session, filter };
+
+	script_text__init(&script.text, session, options->style, out);
+
+	struct error *error = print_all(&script, out);
+
+	script_text__deinit(&script.text);
+	vector__deinit(&script.fields_by_event);
+	error = error__first(output__flush(out), error);
+	if (out->write_error)
+		return error;
+	filter__warn_unmatched(filter);
+	return error__first(error, session__conclude(session));
+}
+
+struct error *script_options__run(struct script_options *options, struct command *command)
+{
+	const struct filter_options *filters = &options->read.filter;
+	OWNED(session) session = NULL;
+	OWNED(filter) filter = NULL;
+
+	TRY(check_options(options));
+	options->read.session.no_frames = !script_fields__may_print(&options->fields, FIELD_IP) &&
+					  !filters->dsos.count && !filters->symbols.count &&
+					  !options->dump;
+	TRY(read_options__open(&options->read, command, &session));
+	TRY(script_fields__check(&options->fields, session->recording, &command->log));
+	TRY(filter__new(filters, session, &filter));
+	command__start_pager(command);
+	if (options->header || options->header_only || options->full_header)
+		header__print(session->recording, options->full_header, &command->log,
+			      &command->out);
+	if (options->header_only)
+		return NULL;
+	if (options->dump)
+		return dump__print(session, &command->out);
+	return print_samples(options, session, filter, &command->out);
+}

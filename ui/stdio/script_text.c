@@ -1,0 +1,434 @@
+#include "ui/stdio/script_text.h"
+
+#include "ui/stdio/hardware_text.h"
+#include "ui/stdio/record_text.h"
+#include "util/data/machine_facts.h"
+#include "util/session/tracepoints.h"
+
+#include <inttypes.h>
+
+/* Attributes with a place of their own in the line; the others follow the task or the object. */
+#define PLACED_FIELDS                                                                              \
+	(FIELD_COMM | FIELD_PID | FIELD_TID | FIELD_CPU | FIELD_TIME | FIELD_PERIOD |              \
+	 FIELD_EVENT | FIELD_TRACE | FIELD_CGROUP | FIELD_SYM | FIELD_DSO | FIELD_SRCLINE)
+#define OTHER_ATTRIBUTES (ATTRIBUTE_FIELDS & ~(uint64_t)PLACED_FIELDS)
+#define BEFORE_IP_FIELDS                                                                           \
+	(FIELD_TRACE | FIELD_ADDR | FIELD_DATA_SRC | FIELD_WEIGHT | FIELD_INS_LAT |                \
+	 FIELD_RETIRE_LAT | FIELD_CGROUP)
+#define AFTER_IP_FIELDS                                                                            \
+	(FIELD_IREGS | FIELD_UREGS | FIELD_BRSTACK | FIELD_BRSTACKSYM | FIELD_PHYS_ADDR |          \
+	 FIELD_DATA_PAGE_SIZE | FIELD_CODE_PAGE_SIZE)
+
+enum { ADDRESS_WIDTH = 16 };
+
+void script_text__init(struct script_text *text, struct session *session, struct script_style style,
+		       struct output *out)
+{
+	*text = (struct script_text){
+		.session = session, .out = out, .style = style, .task.text = OUTPUT_MEMORY
+	};
+	vector__for_each (event, &session->recording->events) {
+		const int width = (int)session__event_name(session, *event)->length;
+
+		text->event_width = MAX(text->event_width, width);
+	}
+}
+
+void script_text__deinit(struct script_text *text)
+{
+	output__deinit(&text->task.text);
+}
+
+static void print_name(struct output *out, const struct name *name)
+{
+	output__bytes(out, name->text, name->length);
+}
+
+static const struct name *name_of(struct session *session, enum attribute_id id,
+				  const struct resolved_sample *sample)
+{
+	const struct attribute *attribute = attribute__get(id);
+
+	return attribute__describe(attribute, session,
+				   attribute__value(attribute, session, sample));
+}
+
+static void print_other_attributes(struct session *session, const struct resolved_sample *sample,
+				   uint64_t fields, enum attribute_source source,
+				   struct output *out)
+{
+	for (fields &= OTHER_ATTRIBUTES; fields; fields &= fields - 1) {
+		const enum attribute_id id = __builtin_ctzll(fields);
+
+		if (attribute__get(id)->source == source)
+			output__printf(out, source == FROM_TASK ? "%-12s " : " %s",
+				       name_of(session, id, sample)->text);
+	}
+}
+
+static void format_task(const struct script_text *text, const struct resolved_sample *sample,
+			uint64_t fields, struct output *out)
+{
+	if (fields & FIELD_COMM) {
+		const bool above_stack =
+			script_style__shows_stack(text->style, sample->event, fields);
+
+		output__padded(out, sample->comm->text, sample->comm->length, above_stack ? 0 : 16);
+		output__char(out, ' ');
+	}
+	if (fields & (FIELD_PID | FIELD_TID)) {
+		output__signed(out, fields & FIELD_PID ? sample->pid : sample->tid, 7);
+		if (fields & FIELD_PID && fields & FIELD_TID) {
+			output__char(out, '/');
+			output__signed(out, sample->tid, -7);
+		}
+		output__char(out, ' ');
+	}
+	print_other_attributes(text->session, sample, fields, FROM_TASK, out);
+}
+
+static void print_task(struct script_text *text, const struct resolved_sample *sample,
+		       uint64_t fields)
+{
+	__typeof__(text->task) *last = &text->task;
+
+	if (last->tid != sample->tid || last->comm != sample->comm || last->pid != sample->pid ||
+	    last->event != sample->event || last->uid != sample->uid ||
+	    last->cgroup != sample->cgroup) {
+		*last = (__typeof__(*last)){ sample->comm, sample->pid,	   sample->tid,
+					     sample->uid,  sample->cgroup, sample->event,
+					     last->text };
+		last->text.length = 0;
+		format_task(text, sample, fields, &last->text);
+	}
+	output__bytes(text->out, last->text.data, last->text.length);
+}
+
+void record_misc__print(uint32_t type, uint16_t misc, struct output *out)
+{
+	static const char *const modes[] = { "", "K", "U", "H", "G", "g", "", "" };
+	const bool is_switch = type == PERF_RECORD_SWITCH || type == PERF_RECORD_SWITCH_CPU_WIDE;
+
+	output__text(out, modes[misc & PERF_RECORD_MISC_CPUMODE_MASK]);
+	if ((type == PERF_RECORD_MMAP || type == PERF_RECORD_MMAP2) &&
+	    misc & PERF_RECORD_MISC_MMAP_DATA)
+		output__char(out, 'M');
+	if (type == PERF_RECORD_COMM && misc & PERF_RECORD_MISC_COMM_EXEC)
+		output__char(out, 'E');
+	if (is_switch && misc & PERF_RECORD_MISC_SWITCH_OUT)
+		output__text(out, misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT ? "Sp" : "S");
+}
+
+static void print_start(struct script_text *text, const struct resolved_sample *sample,
+			uint32_t record_type, uint64_t fields, uint64_t time)
+{
+	enum { MISC_WIDTH = 6 };
+	struct output *out = text->out;
+
+	print_task(text, sample, fields);
+	if (fields & FIELD_CPU) {
+		output__char(out, '[');
+		if (sample->cpu == NO_CPU)
+			output__text(out, "-01");
+		else
+			output__zero_padded(out, sample->cpu, 3);
+		output__text(out, "] ");
+	}
+	if (UNLIKELY(fields & FIELD_MISC)) {
+		output__reserve(out, MISC_WIDTH);
+
+		const size_t start = out->length;
+
+		record_misc__print(record_type, sample->fields->misc, out);
+		output__repeat(out, ' ', MISC_WIDTH - (int64_t)(out->length - start));
+	}
+	if (fields & FIELD_TIME) {
+		output__seconds(out, time, 5, text->style.nanoseconds ? 9 : 6);
+		output__text(out, ": ");
+	}
+}
+
+static void print_symbol(struct script_text *text, frame_id id, uint64_t fields)
+{
+	struct session *session = text->session;
+	struct symbol *symbol = frames__symbol(&session->frames, id);
+
+	if (!symbol) {
+		output__text(text->out, "[unknown]");
+		return;
+	}
+	print_name(text->out,
+		   symbol->name ? symbol->name : dso_table__symbol_name(session->dsos, symbol));
+	if (fields & FIELD_SYMOFF) {
+		output__text(text->out, "+0x");
+		output__hex(text->out, frames__get(&session->frames, id)->offset - symbol->start,
+			    0);
+	}
+}
+
+static void print_object(struct output *out, const struct frame *frame, uint64_t fields)
+{
+	if (!frame->dso) {
+		output__text(out, " ([unknown])");
+		return;
+	}
+	output__text(out, " (");
+	print_name(out, frame->dso->path);
+	if (fields & FIELD_DSOFF && frame->dso->kind != DSO_KERNEL) {
+		output__text(out, "+0x");
+		output__hex(out, frame->offset, 0);
+	}
+	output__char(out, ')');
+}
+
+static void print_source(struct script_text *text, const struct resolved_sample *sample,
+			 frame_id id, uint64_t fields)
+{
+	struct resolved_sample at_frame = *sample;
+
+	at_frame.frame = id;
+	print_other_attributes(text->session, &at_frame, fields, FROM_FRAME, text->out);
+	if (!(fields & FIELD_SRCLINE))
+		return;
+
+	const struct name *line = frames__source_line(&text->session->frames, id);
+	const struct frame *frame = frames__get(&text->session->frames, id);
+
+	if (line)
+		output__printf(text->out, "\n  %s", line->text);
+	else if (frame->dso)
+		output__printf(text->out, "\n  %s[%" PRIx64 "]", frame->dso->short_name->text,
+			       frame->offset);
+}
+
+static void print_place(struct script_text *text, const struct resolved_sample *sample, frame_id id,
+			uint64_t address, uint64_t fields)
+{
+	struct output *out = text->out;
+
+	output__hex(out, address, ADDRESS_WIDTH);
+	if (fields & FIELD_SYM) {
+		output__char(out, ' ');
+		print_symbol(text, id, fields);
+	}
+
+	const struct frame *frame = frames__get(&text->session->frames, id);
+	const bool inlined = frame->inlined;
+
+	if (fields & FIELD_DSO && !inlined)
+		print_object(out, frame, fields);
+	if (UNLIKELY(fields & (FIELD_SRCLINE | OTHER_ATTRIBUTES)))
+		print_source(text, sample, id, fields);
+	if (inlined)
+		output__text(out, " (inlined)");
+}
+
+static void print_code(struct script_text *text, const struct resolved_sample *sample,
+		       uint64_t fields)
+{
+	if (!script_style__shows_stack(text->style, sample->event, fields)) {
+		output__char(text->out, ' ');
+		print_place(text, sample, sample->frame, sample->fields->ip, fields);
+		return;
+	}
+
+	const struct stack stack = session__stack(text->session, sample);
+
+	output__char(text->out, '\n');
+	for (uint32_t i = 0; i < stack.depth; i++) {
+		output__char(text->out, '\t');
+		print_place(text, sample, stack.frames[i], stack.addresses[i], fields);
+		output__char(text->out, '\n');
+	}
+}
+
+bool event__addr_is_code_or_data(const struct recorded_event *event)
+{
+	const uint64_t config = event->attr.config;
+
+	return event->attr.type == PERF_TYPE_SOFTWARE &&
+	       (config == PERF_COUNT_SW_PAGE_FAULTS || config == PERF_COUNT_SW_PAGE_FAULTS_MIN ||
+		config == PERF_COUNT_SW_PAGE_FAULTS_MAJ);
+}
+
+static void print_addr(struct script_text *text, const struct resolved_sample *sample,
+		       uint64_t fields)
+{
+	const uint64_t addr = sample->fields->addr;
+	const uint64_t of_place = FIELD_SYM | FIELD_SYMOFF | FIELD_DSO | FIELD_DSOFF;
+
+	if (event__addr_is_code_or_data(sample->event))
+		print_place(text, sample, session__frame_at(text->session, sample, addr), addr,
+			    fields & of_place);
+	else
+		output__hex(text->out, addr, ADDRESS_WIDTH);
+}
+
+static void print_data_source(struct script_text *text, uint64_t source)
+{
+	CLEANUP(output__deinit) struct output field = OUTPUT_MEMORY;
+
+	output__hex(&field, source, ADDRESS_WIDTH);
+	output__char(&field, ' ');
+	data_source__print(source, &field);
+	text->data_source_width = MAX(text->data_source_width, field.length);
+	output__padded(text->out, field.data, field.length, -(int)text->data_source_width);
+}
+
+static void print_before_code(struct script_text *text, const struct resolved_sample *sample,
+			      uint64_t fields)
+{
+	const struct sample *values = sample->fields;
+	struct output *out = text->out;
+
+	if (fields & FIELD_TRACE)
+		tracepoints__print(text->session->tracepoints, sample, out);
+	if (fields & FIELD_ADDR)
+		print_addr(text, sample, fields);
+	if (fields & FIELD_DATA_SRC)
+		print_data_source(text, values->data_source);
+	if (fields & FIELD_WEIGHT)
+		output__unsigned(out, values->weight, ADDRESS_WIDTH);
+	if (fields & FIELD_INS_LAT)
+		output__unsigned(out, values->weight2, ADDRESS_WIDTH);
+	if (fields & FIELD_RETIRE_LAT)
+		output__unsigned(out, values->weight3, ADDRESS_WIDTH);
+	if (fields & FIELD_CGROUP) {
+		output__char(out, ' ');
+		print_name(out, sample->cgroup);
+	}
+}
+
+static void print_registers(struct script_text *text, const struct sample_registers *registers)
+{
+	uint64_t value = 0;
+
+	if (!registers->values)
+		return;
+	output__printf(text->out, " ABI:%" PRIu64 " ", registers->abi);
+	for (unsigned int number = 0; number < 64; number++) {
+		if (sample_registers__get(registers, number, &value))
+			output__printf(text->out, "%5s:0x%" PRIx64 " ",
+				       register__name(text->session->recording->arch, number).text,
+				       value);
+	}
+}
+
+static void print_branch_end(struct script_text *text, const struct resolved_sample *sample,
+			     uint64_t address, uint64_t fields)
+{
+	const frame_id id = session__frame_at(text->session, sample, address);
+
+	if (fields & FIELD_BRSTACK)
+		output__printf(text->out, "0x%" PRIx64, address);
+	else
+		print_symbol(text, id, FIELD_SYMOFF);
+	if (fields & FIELD_DSO)
+		print_object(text->out, frames__get(&text->session->frames, id), fields);
+	output__char(text->out, '/');
+}
+
+static void print_branches(struct script_text *text, const struct resolved_sample *sample,
+			   uint64_t fields)
+{
+	struct cursor entries =
+		cursor__over(sample->fields->branches,
+			     sample->fields->branch_count * sizeof(struct perf_branch_entry));
+
+	while (cursor__left(&entries)) {
+		if (fields & FIELD_BRSTACK)
+			output__char(text->out, ' ');
+		print_branch_end(text, sample, cursor__u64(&entries), fields);
+		print_branch_end(text, sample, cursor__u64(&entries), fields);
+		branch_flags__print(cursor__u64(&entries), text->out);
+		output__char(text->out, ' ');
+	}
+}
+
+static void print_after_code(struct script_text *text, const struct resolved_sample *sample,
+			     uint64_t fields)
+{
+	const struct sample *values = sample->fields;
+
+	if (fields & FIELD_IREGS)
+		print_registers(text, &values->interrupt_registers);
+	if (fields & FIELD_UREGS)
+		print_registers(text, &values->user_registers);
+	if (fields & (FIELD_BRSTACK | FIELD_BRSTACKSYM))
+		print_branches(text, sample, fields);
+	if (fields & FIELD_PHYS_ADDR)
+		output__hex(text->out, values->physical_address, ADDRESS_WIDTH);
+	if (fields & FIELD_DATA_PAGE_SIZE) {
+		output__char(text->out, ' ');
+		page_size__print(values->data_page_size, text->out);
+	}
+	if (fields & FIELD_CODE_PAGE_SIZE) {
+		output__char(text->out, ' ');
+		page_size__print(values->code_page_size, text->out);
+	}
+}
+
+void script_text__print_sample(struct script_text *text, const struct resolved_sample *sample,
+			       uint64_t fields, uint64_t time)
+{
+	struct output *out = text->out;
+
+	print_start(text, sample, PERF_RECORD_SAMPLE, fields, time);
+	if (fields & FIELD_PERIOD) {
+		output__unsigned(out, sample->period, 10);
+		output__char(out, ' ');
+	}
+	if (fields & FIELD_EVENT) {
+		const struct name *name = session__event_name(text->session, sample->event);
+
+		output__padded(out, name->text, name->length, text->event_width);
+		output__text(out, ": ");
+	}
+	if (fields & BEFORE_IP_FIELDS)
+		print_before_code(text, sample, fields);
+	if (fields & FIELD_IP)
+		print_code(text, sample, fields);
+	if (UNLIKELY(fields & AFTER_IP_FIELDS))
+		print_after_code(text, sample, fields);
+	output__char(out, '\n');
+}
+
+/* The task that a record is about, which need not be the one that caused it. */
+static void find_subject(const struct record *record, int32_t *pid, int32_t *tid)
+{
+	struct cursor body = record__body(record);
+	const bool is_task = record->type == PERF_RECORD_FORK || record->type == PERF_RECORD_EXIT;
+
+	if (!is_task && record->type != PERF_RECORD_COMM && record->type != PERF_RECORD_MMAP &&
+	    record->type != PERF_RECORD_MMAP2)
+		return;
+	*pid = (int32_t)cursor__u32(&body);
+	cursor__bytes(&body, is_task ? sizeof(uint32_t) : 0);
+	*tid = (int32_t)cursor__u32(&body);
+}
+
+void script_text__print_record(struct script_text *text, const struct record *record,
+			       uint64_t fields, uint64_t time)
+{
+	struct sample who = { .misc = record->misc };
+	const bool has_sample_id = record__sample_id(record, &who);
+	int32_t pid = who.pid;
+	int32_t tid = who.tid;
+
+	find_subject(record, &pid, &tid);
+
+	const struct thread *subject = machine__thread(&text->session->machine, pid, tid);
+	const struct resolved_sample start = {
+		.event = record->event,
+		.pid = has_sample_id ? who.pid : pid,
+		.tid = has_sample_id ? who.tid : tid,
+		.cpu = who.cpu,
+		.uid = subject->uid,
+		.comm = subject->comm,
+		.fields = &who,
+	};
+
+	if (record->event)
+		print_start(text, &start, record->type, fields, time);
+	record__print(record, text->out);
+}
