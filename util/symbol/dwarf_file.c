@@ -31,15 +31,6 @@ struct section_source {
 	uint64_t position; /* in the image, at the same place in a page as in the file */
 };
 
-static uint64_t file_size(const struct elf_file *file)
-{
-	struct stat status;
-
-	if (file->image)
-		return file->image_size;
-	return fstat(file->fd, &status) == 0 ? status.st_size : 0;
-}
-
 static struct section_source locate_section(const struct elf_file *file, const char *name)
 {
 	GElf_Shdr header;
@@ -47,13 +38,13 @@ static struct section_source locate_section(const struct elf_file *file, const c
 	uint64_t end;
 
 	if (!elf_file__section(file, name, &header) ||
-	    __builtin_add_overflow(header.sh_offset, header.sh_size, &end) || end > file_size(file))
+	    __builtin_add_overflow(header.sh_offset, header.sh_size, &end) || end > file->size)
 		return (struct section_source){ 0 };
 	if (!(header.sh_flags & SHF_COMPRESSED))
 		return (struct section_source){ header.sh_offset, header.sh_size, header.sh_size };
 	if (file->header.e_ident[EI_CLASS] != ELFCLASS64 || header.sh_size < sizeof(chdr) ||
 	    elf_file__read(file, header.sh_offset, &chdr, sizeof(chdr)) != sizeof(chdr) ||
-	    !chdr.ch_type || chdr.ch_size / MAX_COMPRESSION_RATIO > file_size(file))
+	    !chdr.ch_type || chdr.ch_size / MAX_COMPRESSION_RATIO > file->size)
 		return (struct section_source){ 0 };
 	return (struct section_source){ header.sh_offset + sizeof(chdr),
 					header.sh_size - sizeof(chdr), chdr.ch_size, chdr.ch_type };
