@@ -147,7 +147,8 @@ bool record__as_mmap(const struct record *record, struct mmap_record *view)
 {
 	struct cursor body = record__body(record);
 
-	*view = (struct mmap_record){ .mode = record->misc & PERF_RECORD_MISC_CPUMODE_MASK };
+	*view = (struct mmap_record){ .mode = record->misc & PERF_RECORD_MISC_CPUMODE_MASK,
+				      .time = record->time };
 	view->pid = (int32_t)cursor__u32(&body);
 	view->tid = (int32_t)cursor__u32(&body);
 	view->start = cursor__u64(&body);

@@ -42,6 +42,7 @@ struct mmap_record {
 	struct build_id build_id;
 	uint32_t protection, flags; /* PROT_ and MAP_ bits; PROT_EXEC is set for an MMAP of code */
 	uint8_t mode; /* PERF_RECORD_MISC_KERNEL, _USER, ... */
+	uint64_t time;
 	const char *path;
 };
 

@@ -12,6 +12,7 @@ struct session_state {
 	VECTOR(const struct name *) event_names;
 	const struct recorded_event *on_cpu_event;
 	bool reweighs; /* whether the options change periods or drop samples */
+	bool awaits_kernel; /* its symbols can be fetched once its mapping says which it is */
 	bool ended;
 	struct error *failure;
 };
@@ -85,8 +86,8 @@ struct error *session__open(const struct session_options *options, const struct 
 	TRY(check_weights(session));
 	TRY(dso_table__new(&session->options.symbols, session->recording, &session->names, log,
 			   &session->dsos));
-	if (!options->no_frames && may_sample_kernel(session->recording))
-		dso_table__prefetch_kernel(session->dsos);
+	session->state->awaits_kernel =
+		!options->no_frames && may_sample_kernel(session->recording);
 	machine__init(&session->machine, &session->names, session->dsos);
 	session->machine.keep_exited = options->keep_exited_threads;
 	frames__init(&session->frames, &session->names, session->dsos);
@@ -269,6 +270,10 @@ static void take_record(struct session *session, const struct record *record)
 	if (!count_record(session, record) || !machine__apply(&session->machine, record) ||
 	    !assembler__add_record(&session->state->assembler, record))
 		count_malformed(&session->totals, record);
+	if (UNLIKELY(session->state->awaits_kernel) && session->machine.kernel.root) {
+		session->state->awaits_kernel = false;
+		dso_table__prefetch_kernel(session->dsos);
+	}
 }
 
 static void reach_end(struct session *session, struct error *failure)
@@ -328,6 +333,18 @@ frame_id session__frame_at(struct session *session, const struct resolved_sample
 			return frames__add(&session->frames, mapping, modes[i], address);
 	}
 	return frames__add(&session->frames, NULL, modes[address >> 63], address);
+}
+
+const struct recorded_event *session__off_cpu_event(const struct session *session)
+{
+	return session->state->assembler.off_cpu_event;
+}
+
+bool session__counts_time(const struct session *session, const struct recorded_event *event)
+{
+	return counts_nanoseconds(&event->attr) || event == session__off_cpu_event(session) ||
+	       (session->options.cpu_view == CPU_VIEW_BOTH &&
+		event == session->state->on_cpu_event);
 }
 
 const struct name *session__event_name(struct session *session, const struct recorded_event *event)

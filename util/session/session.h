@@ -112,6 +112,11 @@ static inline struct stack session__stack(struct session *session,
 frame_id session__frame_at(struct session *session, const struct resolved_sample *sample,
 			   uint64_t address);
 
+/* Whether the periods of an event's samples are nanoseconds. */
+bool session__counts_time(const struct session *session, const struct recorded_event *event);
+/* The event that holds the off-CPU time, or NULL. */
+const struct recorded_event *session__off_cpu_event(const struct session *session);
+
 /* The recording's name for an event, escaped. */
 const struct name *session__event_name(struct session *session, const struct recorded_event *event);
 

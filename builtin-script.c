@@ -1,0 +1,11 @@
+#include "builtin.h"
+#include "ui/script_options.h"
+
+struct error *cmd_script(struct command *command, int argc, char **argv)
+{
+	CLEANUP(script_options__deinit) struct script_options options = {};
+
+	script_options__add(&options, command);
+	TRY(command__parse_all(command, "[<options>]", argc, argv));
+	return script_options__run(&options, command);
+}
