@@ -15,12 +15,15 @@
 
 _Noreturn void out_of_memory(void);
 
-ALLOCATES void *xmalloc(size_t size);
-ALLOCATES void *xcalloc(size_t count, size_t size);
+/* libiberty has functions of the same names, so these are linked under others. */
+#define LINKED_AS(name) __asm__("perf_" #name)
+
+ALLOCATES void *xmalloc(size_t size) LINKED_AS(xmalloc);
+ALLOCATES void *xcalloc(size_t count, size_t size) LINKED_AS(xcalloc);
 ALLOCATES void *xreallocarray(void *memory, size_t count, size_t size);
-ALLOCATES void *xmemdup(const void *memory, size_t size);
-ALLOCATES char *xstrdup(const char *text);
-ALLOCATES char *xstrndup(const char *text, size_t length);
+ALLOCATES void *xmemdup(const void *memory, size_t size) LINKED_AS(xmemdup);
+ALLOCATES char *xstrdup(const char *text) LINKED_AS(xstrdup);
+ALLOCATES char *xstrndup(const char *text, size_t length) LINKED_AS(xstrndup);
 ALLOCATES PRINTF_LIKE(1) char *xasprintf(const char *format, ...);
 ALLOCATES __attribute__((format(printf, 1, 0))) char *xvasprintf(const char *format, va_list args);
 
