@@ -3,7 +3,7 @@
 #include "util/base/text.h"
 #include "util/session/tracepoint_syntax.h"
 
-#define WAKEUP_FORMAT "\"%s:%d [%u] CPU:%03u\", REC->comm, REC->pid, REC->prio, REC->target_cpu"
+#define WAKEUP_FORMAT "\"%s:%u [%u] CPU:%03u\", REC->comm, REC->pid, REC->prio, REC->target_cpu"
 
 /* What the library's scheduler plugin prints, as formats that compile to steps. */
 static const struct imitation {
@@ -12,7 +12,7 @@ static const struct imitation {
 	{ "sched:sched_wakeup", WAKEUP_FORMAT },
 	{ "sched:sched_wakeup_new", WAKEUP_FORMAT },
 	{ "sched:sched_switch",
-	  "\"%s:%d [%d] %s ==> %s:%d [%d]\", REC->prev_comm, REC->prev_pid, REC->prev_prio, "
+	  "\"%s:%u [%d] %s ==> %s:%u [%d]\", REC->prev_comm, REC->prev_pid, REC->prev_prio, "
 	  "(REC->prev_state & 255) ? __print_flags(REC->prev_state & 255, \"|\", { 1, \"S\" }, "
 	  "{ 2, \"D\" }, { 4, \"T\" }, { 8, \"t\" }, { 16, \"Z\" }, { 32, \"X\" }, { 64, \"x\" }, "
 	  "{ 128, \"W\" }) : \"R\", REC->next_comm, REC->next_pid, REC->next_prio" },
