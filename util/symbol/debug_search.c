@@ -6,8 +6,6 @@
 
 #include <zlib.h>
 
-#define DEBUG_DIRECTORY "/usr/lib/debug"
-
 struct debug_link {
 	const char *name; /* NULL if there is none */
 	uint32_t checksum;

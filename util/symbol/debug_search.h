@@ -3,6 +3,8 @@
 
 #include "util/symbol/elf_file.h"
 
+#define DEBUG_DIRECTORY "/usr/lib/debug"
+
 struct debug_search {
 	int root; /* the directory that paths start from, or OWN_ROOT */
 	const char *prefix; /* put before every path */

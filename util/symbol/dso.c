@@ -8,8 +8,6 @@
 #include <errno.h>
 #include <sys/mman.h>
 
-#define MMAP_TIME(mmap) UINT64_MAX
-
 static struct error *check_symfs(const char *path)
 {
 	struct stat status;
@@ -195,7 +193,7 @@ static struct dso_key key_of_file(struct dso_table *table, const struct mmap_rec
 		return key;
 
 	const struct file_identity *identity =
-		identities__file(&table->identities, &key.file, MMAP_TIME(mmap));
+		identities__file(&table->identities, &key.file, mmap->time);
 
 	if (identity && identity->build_id.size) {
 		key.file = (struct file_key){ .build_id = identity->build_id };
@@ -230,7 +228,7 @@ static struct dso_entry *mapped_entry(struct dso_table *table, const struct mmap
 		return entry;
 	entry = add_entry(table, &key, path);
 	entry->mapped = file_key__of(mmap);
-	entry->mapped_time = MMAP_TIME(mmap);
+	entry->mapped_time = mmap->time;
 	entry->mapped_start = mmap->start;
 	if (kind == DSO_KERNEL || kind == DSO_MODULE)
 		name_kernel_part(table, &entry->dso);

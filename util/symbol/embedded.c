@@ -1,5 +1,7 @@
 #include "util/symbol/embedded.h"
 
+#include "util/data/encode.h"
+
 enum { EMBEDDED_VERSION = 1 };
 
 _Static_assert(sizeof(struct dso_key) == 64, "part of the file format");
@@ -74,11 +76,6 @@ void embedded_dso__load(const struct embedded_dso *dso, struct range_map *symbol
 	}
 }
 
-static void write_u64(struct output *out, uint64_t value)
-{
-	output__bytes(out, &value, sizeof(value));
-}
-
 static void write_string(struct output *out, const char *text)
 {
 	output__bytes(out, text, strlen(text) + 1);
@@ -87,7 +84,7 @@ static void write_string(struct output *out, const char *text)
 /* Leaves room for the size of what follows, and returns where that begins. */
 static size_t open_block(struct output *out)
 {
-	write_u64(out, 0);
+	encode_u64(out, 0);
 	return out->length;
 }
 
@@ -104,7 +101,7 @@ void embedded_dso__write(const struct embedded_dso *dso, const struct symbol *co
 	const struct stored_build_id id = build_id__store(&dso->build_id);
 
 	if (!section->length)
-		write_u64(section, EMBEDDED_VERSION);
+		encode_u64(section, EMBEDDED_VERSION);
 
 	const size_t entry = open_block(section);
 
@@ -116,8 +113,8 @@ void embedded_dso__write(const struct embedded_dso *dso, const struct symbol *co
 	const size_t list = open_block(section);
 
 	for (size_t i = 0; i < count; i++) {
-		write_u64(section, symbols[i]->start);
-		write_u64(section, symbols[i]->end - symbols[i]->start);
+		encode_u64(section, symbols[i]->start);
+		encode_u64(section, symbols[i]->end - symbols[i]->start);
 		write_string(section, symbols[i]->mangled);
 	}
 	close_block(section, list);

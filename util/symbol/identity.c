@@ -7,7 +7,7 @@
 #include <sys/ioctl.h>
 
 _Static_assert(sizeof(struct file_identity) == 152, "part of the file format");
-_Static_assert(sizeof(struct jit_identity) == 96, "part of the file format");
+_Static_assert(sizeof(struct jit_identity) == 104, "part of the file format");
 
 struct stored_build_id build_id__store(const struct build_id *id)
 {

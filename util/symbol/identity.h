@@ -47,9 +47,10 @@ struct jit_identity {
 	int32_t pid;
 	int32_t inner_pid; /* in its own pid namespace */
 	uint32_t owner;
-	uint32_t has_own_root; /* its paths mean nothing outside 'root' */
+	uint32_t has_own_root; /* its paths may mean other files to us */
 	uint32_t reserved;
-	struct held_file root, map, dump;
+	uint64_t started; /* seconds since 1970 */
+	struct held_file map_directory, map, dump;
 };
 
 struct stored_build_id build_id__store(const struct build_id *id);

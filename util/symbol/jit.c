@@ -3,6 +3,7 @@
 #include "util/base/clock.h"
 #include "util/symbol/jit_map.h"
 #include "util/symbol/jitdump.h"
+#include "util/symbol/placement.h"
 #include "util/symbol/safe_open.h"
 #include "util/symbol/this_machine.h"
 
@@ -10,7 +11,7 @@
 #include <fcntl.h>
 #include <inttypes.h>
 
-enum { PIECE_SIZE = 256 * 1024, MAX_MAP_SIZE = 512 << 20 };
+enum { PIECE_SIZE = 256 * 1024, MAX_MAP_SIZE = 512 << 20, CLOCK_SLACK = 2 /* seconds */ };
 
 #define REREAD_INTERVAL (50 * NSEC_PER_MSEC)
 
@@ -63,7 +64,8 @@ static struct error *open_by_path(const struct jit *jit, const struct jit_identi
 				  const char *path, int *fd)
 {
 	const char *symfs = jit->table->options->symfs;
-	AUTO_CLOSE const int root = held_file__open(&identity->root);
+	AUTO_CLOSE const int directory =
+		path == jit->dump_path ? -1 : held_file__open(&identity->map_directory);
 	AUTO_FREE char *copy = symfs ? xasprintf("%s%s", symfs, path) : NULL;
 
 	if (copy && (*fd = open_in_root(OWN_ROOT, copy, false)) >= 0)
@@ -72,9 +74,10 @@ static struct error *open_by_path(const struct jit *jit, const struct jit_identi
 		return error__new("it was recorded on another machine: copy its '%s' into a "
 				  "directory for --symfs",
 				  path);
-	if (identity->has_own_root && root < 0)
+	if (identity->has_own_root && directory < 0)
 		return error__new("its container is out of reach: record to a file, without -B");
-	*fd = open_in_root(identity->has_own_root ? root : OWN_ROOT, path, false);
+	*fd = directory >= 0 ? open_in_root(directory, path_base_name(path), false)
+			     : open_in_root(OWN_ROOT, path, false);
 	if (*fd < 0 && errno == ENOENT)
 		return error__new("there is no '%s': have the runtime write one, as "
 				  "'node --perf-basic-prof' or 'python -X perf' do",
@@ -91,14 +94,19 @@ static struct error *check_trust(const struct jit *jit, const struct jit_identit
 	const int64_t recorded = jit->table->recording->modified;
 	struct statx status;
 
-	if (statx(fd, "", AT_EMPTY_PATH, STATX_UID | STATX_BTIME, &status) < 0)
+	if (statx(fd, "", AT_EMPTY_PATH, STATX_UID | STATX_MTIME | STATX_BTIME | STATX_BTIME,
+		  &status) < 0)
 		return error__errno(errno, "cannot examine '%s'", path);
 	if (status.stx_uid && status.stx_uid != identity->owner && status.stx_uid != geteuid())
 		return error__new("'%s' belongs to uid %u, who is not known to own the process: "
 				  "chown it if you trust it",
 				  path, status.stx_uid);
-	if (identity->map.pid && recorded && !jit->table->options->symfs &&
-	    (status.stx_mask & STATX_BTIME) && status.stx_btime.tv_sec > recorded + 1)
+	if (!identity->started || identity->has_own_root || jit->table->options->symfs)
+		return NULL;
+	if ((uint64_t)status.stx_mtime.tv_sec + CLOCK_SLACK < identity->started)
+		return error__new("'%s' was left by an earlier process", path);
+	if (identity->map.pid && recorded && (status.stx_mask & STATX_BTIME) &&
+	    status.stx_btime.tv_sec > recorded + CLOCK_SLACK)
 		return error__new("'%s' was made after the recording, by another process", path);
 	return NULL;
 }

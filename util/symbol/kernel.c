@@ -3,12 +3,11 @@
 #include "util/symbol/cache.h"
 #include "util/symbol/debug_search.h"
 #include "util/symbol/elf_symbols.h"
+#include "util/symbol/helper_thread.h"
 #include "util/symbol/kallsyms.h"
 #include "util/symbol/placement.h"
 #include "util/symbol/safe_open.h"
 #include "util/symbol/this_machine.h"
-
-#include <pthread.h>
 
 #define RUNNING_KALLSYMS "/proc/kallsyms"
 
@@ -52,7 +51,7 @@ static void *read_listing(void *argument)
 static void listing__start(struct listing *listing)
 {
 	if (listing->state == LISTING_UNREAD &&
-	    pthread_create(&listing->reader, NULL, read_listing, listing) == 0)
+	    helper_thread__start(&listing->reader, read_listing, listing))
 		listing->state = LISTING_READING;
 }
 

@@ -23,15 +23,23 @@ int reopen_regular(int handle)
 	return open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
 }
 
+static int resolve(int root, const char *path, int flags)
+{
+	const struct open_how how = { .flags = O_PATH | O_CLOEXEC | flags,
+				      .resolve = RESOLVE_IN_ROOT | RESOLVE_NO_MAGICLINKS };
+
+	return root == OWN_ROOT ? open(path, (int)how.flags)
+				: (int)syscall(SYS_openat2, root, path, &how, sizeof(how));
+}
+
 int open_in_root(int root, const char *path, bool follow_last_link)
 {
-	const struct open_how how = {
-		.flags = O_PATH | O_CLOEXEC | (follow_last_link ? 0 : O_NOFOLLOW),
-		.resolve = RESOLVE_IN_ROOT | RESOLVE_NO_MAGICLINKS,
-	};
-	AUTO_CLOSE const int handle =
-		root == OWN_ROOT ? open(path, (int)how.flags)
-				 : (int)syscall(SYS_openat2, root, path, &how, sizeof(how));
+	AUTO_CLOSE const int handle = resolve(root, path, follow_last_link ? 0 : O_NOFOLLOW);
 
 	return handle < 0 ? -1 : reopen_regular(handle);
+}
+
+int directory_in_root(int root, const char *path)
+{
+	return resolve(root, path, O_DIRECTORY);
 }

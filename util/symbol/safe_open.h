@@ -13,3 +13,5 @@ enum { OWN_ROOT = -1 };
 int reopen_regular(int handle);
 /* As a process with that root would see 'path': neither ".." nor a symbolic link leads out. */
 int open_in_root(int root, const char *path, bool follow_last_link);
+/* The same for a directory, as an O_PATH descriptor. 'root' is not OWN_ROOT. */
+int directory_in_root(int root, const char *path);

@@ -1,0 +1,275 @@
+#include "util/capture/binaries.h"
+
+#include "util/capture/binaries_copier.h"
+#include "util/capture/binaries_jit.h"
+#include "util/symbol/debug_search.h"
+#include "util/symbol/placement.h"
+#include "util/symbol/safe_open.h"
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <sys/mman.h>
+#include <sys/sysmacros.h>
+
+enum { REMEMBERED_CONTAINERS = 8 };
+
+struct known_file {
+	VECTOR(struct file_identity) versions; /* empty until the file was found */
+	size_t versions_told;
+	uint32_t told_in; /* the number of the output file that they were told in */
+	bool is_reachable; /* by its path, from here */
+	bool was_copied;
+};
+
+struct binaries {
+	struct intern_table keys; /* a struct file_key, then the path */
+	VECTOR(struct known_file) files; /* by the id of the key */
+	struct output key_buffer;
+	struct holder holder;
+	struct jit_processes jits;
+	struct copier *copier; /* NULL if nothing is to be cached */
+	uint32_t file_number; /* from 1 */
+	int32_t contained_pids[REMEMBERED_CONTAINERS];
+	size_t contained_count;
+};
+
+struct binaries *binaries__new(const struct log *log, bool cache_unreachable)
+{
+	struct binaries *binaries = xcalloc(1, sizeof(*binaries));
+
+	binaries->key_buffer = OUTPUT_MEMORY;
+	binaries->copier = cache_unreachable ? copier__new(log) : NULL;
+	binaries->file_number = 1;
+	holder__init(&binaries->holder);
+	return binaries;
+}
+
+void binaries__delete(struct binaries *binaries)
+{
+	if (!binaries)
+		return;
+	copier__delete(binaries->copier);
+	vector__for_each (file, &binaries->files)
+		vector__deinit(&file->versions);
+	vector__deinit(&binaries->files);
+	intern_table__deinit(&binaries->keys);
+	output__deinit(&binaries->key_buffer);
+	holder__deinit(&binaries->holder);
+	jit_processes__deinit(&binaries->jits);
+	free(binaries);
+}
+
+void binaries__begin_file(struct binaries *binaries)
+{
+	binaries->file_number++;
+}
+
+static struct known_file *known_file_of(struct binaries *binaries, const struct mmap_record *mmap)
+{
+	const struct file_key key = file_key__of(mmap);
+	struct output *bytes = &binaries->key_buffer;
+
+	bytes->length = 0;
+	output__bytes(bytes, &key, sizeof(key));
+	output__text(bytes, mmap->path);
+
+	const uint32_t id = intern_table__add(&binaries->keys, bytes->data, bytes->length);
+
+	vector__extend(&binaries->files, (size_t)id + 1);
+	return &binaries->files.items[id];
+}
+
+/*
+ * Takes over a descriptor, and keeps it if it is the mapped file. Away from the process itself, an
+ * inode number proves nothing without its device.
+ */
+static struct elf_file *if_mapped(int fd, const struct mmap_record *mmap, bool through_process)
+{
+	const struct file_key key = file_key__of(mmap);
+	OWNED(elf_file) file = NULL;
+	struct stat status;
+
+	if (mmap->build_id.size)
+		return elf_file__with_build_id(fd, mmap->path, &mmap->build_id);
+	if (fd >= 0)
+		error__delete(elf_file__from_fd(fd, mmap->path, &file));
+	if (!file || !file_key__matches_inode(&key, fd) || fstat(fd, &status) < 0)
+		return NULL;
+	return through_process || status.st_dev == makedev(key.major, key.minor) ? STEAL(file)
+										 : NULL;
+}
+
+static struct elf_file *open_under_root_of(int32_t pid, const struct mmap_record *mmap)
+{
+	AUTO_CLOSE const int root = process__open_root(pid);
+
+	return root < 0 ? NULL
+			: if_mapped(open_in_root(root, mmap->path, true), mmap, pid == mmap->pid);
+}
+
+/* These links reach deleted files too, but only for the privileged. */
+static struct elf_file *open_through_process(const struct mmap_record *mmap)
+{
+	AUTO_FREE char *link = xasprintf("/proc/%d/map_files/%" PRIx64 "-%" PRIx64, mmap->pid,
+					 mmap->start, mmap->start + mmap->length);
+	AUTO_FREE char *executable = xasprintf("/proc/%d/exe", mmap->pid);
+
+	return open_under_root_of(mmap->pid, mmap)
+		       ?: if_mapped(open_in_root(OWN_ROOT, link, true), mmap, true)
+				  ?: if_mapped(open_in_root(OWN_ROOT, executable, true), mmap, true);
+}
+
+/* A process may be gone before we look, while others in its container live. */
+static struct elf_file *open_unreachable(struct binaries *binaries, const struct mmap_record *mmap)
+{
+	struct elf_file *file = open_through_process(mmap);
+	const size_t count = MIN(binaries->contained_count, REMEMBERED_CONTAINERS);
+
+	for (size_t i = 0; i < count; i++) {
+		if (binaries->contained_pids[i] == mmap->pid)
+			return file;
+		file = file ?: open_under_root_of(binaries->contained_pids[i], mmap);
+	}
+	if (file)
+		binaries->contained_pids[binaries->contained_count++ % REMEMBERED_CONTAINERS] =
+			mmap->pid;
+	return file;
+}
+
+static struct held_file hold(struct binaries *binaries, enum holder_pool pool,
+			     const struct elf_file *file)
+{
+	return holder__keep(&binaries->holder, pool,
+			    file ? fcntl(file->fd, F_DUPFD_CLOEXEC, 0) : -1);
+}
+
+static struct held_file hold_debug_file(struct binaries *binaries, const struct mmap_record *mmap,
+					const struct elf_file *binary)
+{
+	AUTO_CLOSE const int root = process__open_root(mmap->pid);
+	const struct debug_search search = { root, "", mmap->path, &binary->build_id, binary };
+	OWNED(elf_file)
+	debug = root < 0 || elf_file__has_dwarf(binary) ? NULL : debug_search__run(&search);
+
+	return hold(binaries, POOL_UNREACHABLE, debug);
+}
+
+/* A build replaces its output all the time, but a package's files seldom change. */
+static bool is_packaged(const char *path)
+{
+	return (text__after(path, "/usr/") && !text__after(path, "/usr/local/")) ||
+	       text__after(path, "/lib");
+}
+
+static void find_file(struct binaries *binaries, struct known_file *known,
+		      const struct mmap_record *mmap)
+{
+	OWNED(elf_file) file = if_mapped(open_in_root(OWN_ROOT, mmap->path, true), mmap, false);
+	const bool by_path = file;
+	struct stat status, at_path;
+
+	file = file ?: open_unreachable(binaries, mmap);
+	if (!file || fstat(file->fd, &status) < 0)
+		return;
+	known->is_reachable =
+		by_path || (stat(mmap->path, &at_path) == 0 && at_path.st_dev == status.st_dev &&
+			    at_path.st_ino == status.st_ino);
+
+	struct file_identity identity = {
+		.kind = IDENTITY_FILE,
+		.since = known->versions.count && !mmap->build_id.size ? mmap->time : 0,
+		.key = file_key__of(mmap),
+		.build_id = build_id__store(&file->build_id),
+		.size = status.st_size,
+		.modified = stat__modified(&status),
+	};
+
+	if (!known->is_reachable) {
+		identity.binary = hold(binaries, POOL_UNREACHABLE, file);
+		identity.debug = hold_debug_file(binaries, mmap, file);
+	} else if (!is_packaged(mmap->path)) {
+		identity.binary = hold(binaries, POOL_REACHABLE, file);
+	}
+	vector__push(&known->versions, identity);
+}
+
+/* False if the file was overwritten under its inode, or has slipped out of our reach. */
+static bool is_current(const struct known_file *known, const struct mmap_record *mmap)
+{
+	const struct file_identity *last = vector__last(&known->versions);
+	struct stat status;
+
+	if (known->is_reachable && mmap->build_id.size)
+		return true;
+	if (!known->is_reachable && !held_file__is_still_held(&last->binary, &status))
+		return false;
+	if (known->is_reachable && (stat(mmap->path, &status) < 0 || status.st_ino != mmap->inode))
+		return true;
+	return (uint64_t)status.st_size == last->size && stat__modified(&status) == last->modified;
+}
+
+static bool concerns_jit(const struct mmap_record *mmap)
+{
+	return mmap_record__kind(mmap) == DSO_JIT || mmap_record__is_jitdump(mmap);
+}
+
+static bool is_code_file(const struct mmap_record *mmap)
+{
+	return mmap_record__kind(mmap) == DSO_FILE && (mmap->protection & PROT_EXEC);
+}
+
+void binaries__open(struct binaries *binaries, const struct mmap_record *mmap)
+{
+	if (concerns_jit(mmap)) {
+		jit_processes__open(&binaries->jits, &binaries->holder, mmap);
+	} else if (is_code_file(mmap)) {
+		struct known_file *known = known_file_of(binaries, mmap);
+
+		if (!known->versions.count || !is_current(known, mmap))
+			find_file(binaries, known, mmap);
+	}
+}
+
+static void copy_to_cache(struct binaries *binaries, struct known_file *known, const char *path)
+{
+	const struct file_identity *identity = vector__last(&known->versions);
+	struct stat status;
+
+	if (!binaries->copier || known->is_reachable || known->was_copied ||
+	    !identity->build_id.size)
+		return;
+	known->was_copied = true;
+	if (held_file__is_still_held(&identity->binary, &status))
+		copier__add(binaries->copier, identity->binary.fd, CACHE_BINARY, path);
+	if (held_file__is_still_held(&identity->debug, &status))
+		copier__add(binaries->copier, identity->debug.fd, CACHE_DEBUG, path);
+}
+
+static void identify_file(struct binaries *binaries, const struct mmap_record *mmap,
+			  struct output *records)
+{
+	struct known_file *known = known_file_of(binaries, mmap);
+
+	if (known->told_in != binaries->file_number)
+		known->versions_told = 0;
+	known->told_in = binaries->file_number;
+	while (known->versions_told < known->versions.count) {
+		const struct file_identity *identity =
+			&known->versions.items[known->versions_told++];
+
+		/* Otherwise the mapping itself says all there is to say. */
+		if (!mmap->build_id.size || identity->binary.pid)
+			private_record__append(records, PRIVATE_FILE_IDENTITY, 0, identity,
+					       sizeof(*identity));
+		copy_to_cache(binaries, known, mmap->path);
+	}
+}
+
+void binaries__identify(struct binaries *binaries, const struct mmap_record *mmap,
+			struct output *records)
+{
+	if (concerns_jit(mmap))
+		jit_processes__identify(&binaries->jits, mmap, binaries->file_number, records);
+	else if (is_code_file(mmap))
+		identify_file(binaries, mmap, records);
+}

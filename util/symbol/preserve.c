@@ -1,0 +1,55 @@
+#include "util/symbol/preserve.h"
+
+#include "util/symbol/cache.h"
+#include "util/symbol/debug_search.h"
+#include "util/symbol/kernel.h"
+
+static int compare_by_start(const void *left, const void *right)
+{
+	return COMPARE((*(struct symbol *const *)left)->start,
+		       (*(struct symbol *const *)right)->start);
+}
+
+static int compare_by_arrival(const void *left, const void *right)
+{
+	return COMPARE((*(struct symbol *const *)left)->enclosing,
+		       (*(struct symbol *const *)right)->enclosing);
+}
+
+void dso_table__embed(struct dso_table *table, const struct dso *dso, struct symbol_vector *hit,
+		      bool has_misses, struct output *section)
+{
+	const char *key = intern_table__key(&table->keys, dso->id).bytes;
+	const struct embedded_dso embedded = {
+		.key = dso__entry(dso)->key,
+		.build_id = dso->build_id,
+		.path = key + sizeof(struct dso_key),
+		.reason = has_misses ? dso_table__why_unresolved(table, dso) : "",
+	};
+
+	vector__sort(hit, dso->kind == DSO_JIT ? compare_by_arrival : compare_by_start);
+	embedded_dso__write(&embedded, hit->items, hit->count, section);
+}
+
+/* What a package installed stays as long as the binary does, and may be huge. */
+static bool is_installed_debug_file(const struct elf_file *debug)
+{
+	return text__after(debug->path, DEBUG_DIRECTORY "/");
+}
+
+struct error *dso_table__cache(struct dso_table *table, struct dso *dso)
+{
+	if (dso->kind == DSO_KERNEL)
+		return kernel__cache_symbols(table->kernel);
+	if ((dso->kind != DSO_FILE && dso->kind != DSO_VDSO) || !dso->build_id.size ||
+	    cache__touch(&dso->build_id, CACHE_BINARY))
+		return NULL;
+
+	const struct elf_file *binary = dso_table__binary(table, dso);
+	const struct elf_file *debug = dso_table__debug_file(table, dso);
+	struct error *error = binary ? cache__add_file(binary, CACHE_BINARY, dso->path->raw) : NULL;
+
+	if (!error && debug && debug != binary && !is_installed_debug_file(debug))
+		error = cache__add_file(debug, CACHE_DEBUG, dso->path->raw);
+	return error;
+}
