@@ -97,9 +97,7 @@ struct error *elf_file__from_fd(int fd, const char *path, struct elf_file **file
 struct error *elf_file__from_image(char *image, size_t size, const char *path,
 				   struct elf_file **file)
 {
-	return begin(
-		(struct elf_file){ .fd = -1, .image = image, .image_size = size, .size = size },
-		path, file);
+	return begin((struct elf_file){ .fd = -1, .image = image, .size = size }, path, file);
 }
 
 struct error *elf_file__open(const char *path, struct elf_file **file)

@@ -21,7 +21,6 @@ struct elf_file {
 	Elf *elf;
 	int fd; /* -1 for an image */
 	char *image; /* NULL for a file */
-	size_t image_size;
 	uint64_t size;
 	char *path;
 	GElf_Ehdr header;
