@@ -1,9 +1,9 @@
 #include "util/symbol/dwarf_file.h"
 
 #include <dwarf.h>
+#include <libdeflate.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
-#include <zlib.h>
 #include <zstd.h>
 
 static const char *const section_names[] = {
@@ -56,10 +56,16 @@ static bool inflate_section(const struct section_source *source, const void *sto
 		return ZSTD_decompress(into, source->size, stored, source->stored_size) ==
 		       source->size;
 
-	uLongf size = source->size;
+	struct libdeflate_decompressor *inflater = libdeflate_alloc_decompressor();
 
-	return uncompress((Bytef *)into, &size, stored, source->stored_size) == Z_OK &&
-	       size == source->size;
+	if (!inflater)
+		out_of_memory();
+
+	const enum libdeflate_result result = libdeflate_zlib_decompress(
+		inflater, stored, source->stored_size, into, source->size, NULL);
+
+	libdeflate_free_decompressor(inflater);
+	return result == LIBDEFLATE_SUCCESS;
 }
 
 static bool load_section(const struct elf_file *file, const struct section_source *source,
