@@ -13,7 +13,7 @@ struct dump {
 	struct session *session;
 	struct output *out;
 	const struct name *source;
-	uint64_t samples_shown;
+	struct record_counts counts;
 };
 
 static void dump_line_of_bytes(const uint8_t *bytes, size_t count, struct output *out)
@@ -113,37 +113,56 @@ static void dump_record(const struct dump *dump, const struct record *record)
 		record__print_details(record, dump->out);
 }
 
-static void dump_resolved_sample(struct dump *dump, const struct record *record,
-				 const struct resolved_sample *sample)
+/* False if the record is malformed. */
+static bool dump_sample_record(struct dump *dump, const struct record *record)
 {
-	const struct dso *dso = frames__get(&dump->session->frames, sample->frame)->dso;
+	const struct recorded_event *event = record->event;
+	struct machine *machine = &dump->session->machine;
+	struct sample sample = {};
+	const bool whole = event && sample__decode(&sample, &event->attr, &event->plan,
+						   record->bytes, record->size);
 
-	/* A record that reads a group comes once for each member. */
-	if (dump->samples_shown != dump->session->totals.samples) {
-		dump->samples_shown = dump->session->totals.samples;
-		dump_opening(dump, record, sample->fields);
-		dump_sample(dump->session->recording, record, sample->fields, dump->out);
+	dump_opening(dump, record, &sample);
+	if (!whole) {
+		output__text(dump->out, event ? " (malformed)\n" : " (of no recorded event)\n");
+		return !event;
 	}
-	output__printf(dump->out, " ... thread: %s:%d\n ...... dso: %s\n", sample->comm->text,
-		       sample->tid, dso ? dso->path->text : "<not found>");
+	record_counts__add_sample(&dump->counts, event);
+	dump_sample(dump->session->recording, record, &sample, dump->out);
+
+	struct thread *thread = machine__thread(machine, sample.pid, sample.tid);
+	const struct mapping *mapping = machine__mapping(machine, thread, sample.mode, sample.ip);
+
+	output__printf(dump->out, " ... thread: %s:%d\n ...... dso: %s\n", thread->comm->text,
+		       sample.tid, mapping ? mapping->dso->path->text : "<not found>");
+	return true;
 }
 
+static bool dump_and_apply(struct dump *dump, const struct record *record)
+{
+	record_counts__add_record(&dump->counts, record);
+	if (record->type == PERF_RECORD_SAMPLE)
+		return dump_sample_record(dump, record);
+	dump_record(dump, record);
+	return machine__apply(&dump->session->machine, record);
+}
+
+/* This bypasses session__next(), which splits, holds back and drops sample records. */
 struct error *dump__print(struct session *session, struct output *out)
 {
 	const char *source = session->recording->is_pipe ? "pipe" : session->options.reader.path;
 	struct dump dump = { session, out, names__add(&session->names, source) };
-	CLEANUP(record_counts__deinit) struct record_counts counts = {};
-	struct session_item item;
+	struct session_totals *totals = &session->totals;
+	enum reader_status status;
+	struct record record;
 	struct error *error;
 
-	while (!(error = session__next(session, &item)) && item.kind != SESSION_END &&
-	       !out->write_error) {
-		record_counts__add(&counts, &item);
-		if (item.kind == SESSION_SAMPLE)
-			dump_resolved_sample(&dump, item.record, item.sample);
-		else
-			dump_record(&dump, item.record);
+	while (!(error = reader__next(session->reader, &record, &status)) &&
+	       status == READER_RECORD && !out->write_error) {
+		if (!dump_and_apply(&dump, &record) && !totals->malformed_records++)
+			totals->first_malformed_offset = record.offset;
 	}
-	record_counts__print(&counts, session, true, out);
+	record_counts__print(&dump.counts, session, true, out);
+	record_counts__deinit(&dump.counts);
 	return error__first(error, session__conclude(session));
 }

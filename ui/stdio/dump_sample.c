@@ -114,9 +114,7 @@ static void dump_counters(uint64_t format, const struct sample_counters *counter
 static void dump_user_stack(const struct record *record, const struct sample *sample,
 			    struct output *out)
 {
-	/* The offset is that of the size field, which for an empty stack the decoder keeps no trace
-	 * of. */
-	const size_t offset = sample->stack ? sample->stack - record->bytes - sizeof(uint64_t) : 0;
+	const size_t offset = sample->stack - record->bytes - sizeof(uint64_t); /* of its size */
 
 	output__printf(out, "... ustack: size %" PRIu64 ", offset 0x%zx\n", sample->stack_size,
 		       offset);

@@ -288,9 +288,9 @@ void header__print(const struct recording *recording, bool full, const struct lo
 	output__text(out, "# ========\n# captured on    : ");
 	print_date(recording->modified ? recording->modified : time(NULL), "%c", out);
 	output__printf(out,
-		       "\n# header version : 1\n# data offset    : %" PRIu64
+		       "\n# header version : %d\n# data offset    : %" PRIu64
 		       "\n# data size      : %" PRIu64 "\n# feat offset    : %" PRIu64 "\n",
-		       data.offset, data.size, data.offset + data.size);
+		       !recording->has_old_magic, data.offset, data.size, data.offset + data.size);
 	if (!recording->is_pipe) {
 		print_features(recording, full, log, out);
 		print_missing_features(recording, out);

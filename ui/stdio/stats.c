@@ -14,14 +14,16 @@ static struct event_counts *counts_of(struct record_counts *counts,
 	return &counts->by_event.items[event->index];
 }
 
-void record_counts__add(struct record_counts *counts, const struct session_item *item)
+void record_counts__add_sample(struct record_counts *counts, const struct recorded_event *event)
 {
-	const struct record *record = item->record;
+	counts_of(counts, event)->samples++;
+}
+
+void record_counts__add_record(struct record_counts *counts, const struct record *record)
+{
 	struct lost_record lost;
 
-	if (item->kind == SESSION_SAMPLE)
-		counts_of(counts, item->sample->event)->samples++;
-	else if (record->type < ARRAY_SIZE(counts->by_type) && record_type__name(record->type))
+	if (record->type < ARRAY_SIZE(counts->by_type) && record_type__name(record->type))
 		counts->by_type[record->type]++;
 	else
 		counts->unknown++;
@@ -61,8 +63,6 @@ static void print_types(const struct record_counts *counts, bool skip_empty, str
 void record_counts__print(struct record_counts *counts, struct session *session, bool skip_empty,
 			  struct output *out)
 {
-	/* A sample record that reads a group is several samples, or none. */
-	counts->by_type[PERF_RECORD_SAMPLE] = session->totals.samples;
 	output__text(out, "\nAggregated stats:\n");
 	print_types(counts, skip_empty, out);
 	vector__for_each (event, &session->recording->events) {
@@ -84,8 +84,14 @@ struct error *stats__print(struct session *session, bool skip_empty, struct outp
 	struct session_item item;
 	struct error *error;
 
-	while (!(error = session__next(session, &item)) && item.kind != SESSION_END)
-		record_counts__add(&counts, &item);
+	while (!(error = session__next(session, &item)) && item.kind != SESSION_END) {
+		if (item.kind == SESSION_SAMPLE)
+			record_counts__add_sample(&counts, item.sample->event);
+		else
+			record_counts__add_record(&counts, item.record);
+	}
+	/* A sample record that reads a group is several samples, or none. */
+	counts.by_type[PERF_RECORD_SAMPLE] = session->totals.samples;
 	record_counts__print(&counts, session, skip_empty, out);
 	return error__first(error, session__conclude(session));
 }

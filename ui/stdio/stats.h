@@ -21,6 +21,7 @@ struct record_counts {
 };
 
 void record_counts__deinit(struct record_counts *counts);
-void record_counts__add(struct record_counts *counts, const struct session_item *item);
+void record_counts__add_record(struct record_counts *counts, const struct record *record);
+void record_counts__add_sample(struct record_counts *counts, const struct recorded_event *event);
 void record_counts__print(struct record_counts *counts, struct session *session, bool skip_empty,
 			  struct output *out);
