@@ -1,0 +1,25 @@
+/* The file that an export goes to: replaced only on success, and never the recording itself. */
+#pragma once
+
+#include "ui/command.h"
+#include "util/base/file.h"
+
+enum destination_kind {
+	DESTINATION_TEXT,
+	DESTINATION_BINARY, /* is kept from terminals, and from other users: it holds addresses */
+};
+
+/* Whether two paths name one regular file; "-" is standard output in the first, input in the
+ * second. */
+bool is_same_file(const char *output, const char *input);
+
+/* Fails if 'path' is the file that 'input' names. Both may be "-". */
+MUST_CHECK struct error *destination__check(const char *path, const char *input);
+
+/* Checks as above. End with replacement__deinit(), also after a failure. */
+MUST_CHECK struct error *destination__open(struct replacement *file, const char *path,
+					   const char *input, enum destination_kind kind);
+
+/* Puts the file in place, and says so. 'content' is what it holds: "a flame graph". */
+MUST_CHECK struct error *destination__commit(struct replacement *file, const char *content,
+					     const struct log *log);

@@ -1,0 +1,121 @@
+/*
+ * Stacks of functions with their weights: what a flame graph draws and folded text lists. It keeps
+ * names of its own, so that it can hold a second recording to compare with, and outlive both.
+ */
+#pragma once
+
+#include "ui/export/profile.h"
+
+enum flame_kind {
+	FLAME_USER,
+	FLAME_INLINED,
+	FLAME_JIT,
+	FLAME_KERNEL,
+	FLAME_UNRESOLVED,
+	FLAME_GROUP, /* not code: the command, process, user or cgroup at the root of a stack */
+	FLAME_KIND_COUNT,
+};
+
+enum flame_grouping {
+	GROUP_BY_NONE,
+	GROUP_BY_COMM,
+	GROUP_BY_PROCESS,
+	GROUP_BY_THREAD,
+	GROUP_BY_USER,
+	GROUP_BY_CGROUP,
+	GROUP_BY_CONTAINER,
+	GROUPING_COUNT,
+};
+
+enum flame_side { FLAME_AFTER, FLAME_BEFORE, FLAME_SIDE_COUNT };
+
+/* The text of a box. */
+struct flame_label {
+	const struct name *name;
+	const struct name *object; /* empty if there is none */
+	enum flame_kind kind;
+};
+
+struct flame_event {
+	const struct name *name;
+	uint32_t type;
+	uint64_t config;
+	bool counts_time, is_off_cpu;
+};
+
+struct flame_context {
+	uint32_t event;
+	uint32_t groups[GROUPING_COUNT]; /* labels; 0 for a grouping that is not on offer */
+};
+
+struct flame_weight {
+	uint64_t period, samples;
+};
+
+struct flame_row {
+	uint32_t context, stack;
+	struct flame_weight weights[FLAME_SIDE_COUNT];
+};
+
+/* Labels, the root's first. */
+struct label_path {
+	const uint32_t *labels;
+	uint32_t depth;
+};
+
+/* Starts out zeroed but for 'by_name'. */
+struct flame {
+	bool by_name; /* functions of one name are the same, whatever their object and kind */
+	bool has_baseline;
+	uint32_t groupings; /* a bit for each that is on offer */
+	VECTOR(struct flame_event) events; /* by the index in the first recording */
+	VECTOR(struct flame_label) labels;
+	VECTOR(struct flame_row) rows;
+	struct names names;
+	struct intern_table label_keys, contexts, stacks;
+	struct id_map row_by_key;
+};
+
+void flame__deinit(struct flame *flame);
+
+const char *flame_grouping__name(enum flame_grouping grouping);
+/* In any letter case; "pid" and "tid" are accepted too. */
+MUST_CHECK struct error *flame_grouping__parse(const char *text, enum flame_grouping *grouping);
+
+/*
+ * Counts an open profile and adds it: FLAME_AFTER first. Of the groupings in 'offered', those that
+ * the recording lacks are dropped, but it must have 'needed'.
+ */
+MUST_CHECK struct error *flame__add(struct flame *flame, struct profile *profile,
+				    enum flame_side side, uint32_t offered,
+				    enum flame_grouping needed);
+
+static inline const struct flame_context *flame__context(const struct flame *flame, uint32_t id)
+{
+	return intern_table__key(&flame->contexts, id).bytes;
+}
+
+static inline struct label_path label_path__get(const struct intern_table *table, uint32_t id)
+{
+	const struct intern_key key = intern_table__key(table, id);
+
+	return (struct label_path){ key.bytes, key.size / sizeof(uint32_t) };
+}
+
+/* How many labels two paths share at the root. */
+static inline uint32_t label_path__shared(struct label_path left, struct label_path right)
+{
+	uint32_t depth = 0;
+
+	while (depth < left.depth && depth < right.depth &&
+	       left.labels[depth] == right.labels[depth])
+		depth++;
+	return depth;
+}
+
+/* The sum of one event's rows. */
+struct flame_weight flame__total(const struct flame *flame, uint32_t event, enum flame_side side);
+
+/* "1.25 s" or "310 ms" for a time, otherwise "1.25 M events". */
+void flame_event__print_amount(const struct flame_event *event, uint64_t period,
+			       struct output *out);
