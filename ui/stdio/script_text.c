@@ -373,7 +373,15 @@ void script_text__print_sample(struct script_text *text, const struct resolved_s
 {
 	struct output *out = text->out;
 
-	print_start(text, sample, PERF_RECORD_SAMPLE, fields, time);
+	if (UNLIKELY(sample->thread->exited)) {
+		/* Upstream's lines lose the name of a thread that is on its way out. */
+		struct resolved_sample nameless = *sample;
+
+		nameless.comm = names__format(&text->session->names, ":%" PRId32, sample->tid);
+		print_start(text, &nameless, PERF_RECORD_SAMPLE, fields, time);
+	} else {
+		print_start(text, sample, PERF_RECORD_SAMPLE, fields, time);
+	}
 	if (fields & FIELD_PERIOD) {
 		output__unsigned(out, sample->period, 10);
 		output__char(out, ' ');
