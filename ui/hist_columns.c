@@ -57,13 +57,14 @@ static void format_address(uint64_t address, struct output *out)
 		output__char(out, DIGITS[address >> 4 * digit & 0xf]);
 }
 
-static void format_symbol(struct frames *frames, frame_id id, bool verbose, struct output *out)
+static void format_symbol(struct frames *frames, frame_id id, const struct column_style *style,
+			  struct output *out)
 {
 	const struct frame frame = *frames__get(frames, id);
 	const char level[] = { '[', frame__level(&frame), ']', ' ' };
 	const bool is_resolved = frames__symbol(frames, id);
 
-	if (verbose)
+	if (style->verbose)
 		output__printf(out, "%#-*" PRIx64 " %c ", VERBOSE_ADDRESS_WIDTH, frame.offset,
 			       !is_resolved			       ? '!'
 			       : frame.mode == PERF_RECORD_MISC_KERNEL ? 'k'
@@ -71,6 +72,8 @@ static void format_symbol(struct frames *frames, frame_id id, bool verbose, stru
 	output__bytes(out, level, sizeof(level));
 	if (is_resolved)
 		format_name(frames__symbol_name(frames, id), out);
+	else if (style->no_addresses)
+		output__text(out, "[unknown]");
 	else
 		format_address(frame.offset, out);
 	if (frame.inlined)
@@ -86,7 +89,7 @@ static void format_attribute(const struct hist_key *key, const struct hist_row *
 	if (shows_task(key))
 		format_task(key, row, out);
 	else if (shows(key, ATTRIBUTE_SYMBOL))
-		format_symbol(&session->frames, value, style->verbose, out);
+		format_symbol(&session->frames, value, style, out);
 	else if (shows(key, ATTRIBUTE_CPU) && (uint32_t)value != NO_CPU)
 		output__zero_padded(out, value, CPU_DIGITS);
 	else if (shows(key, ATTRIBUTE_TIME))
@@ -171,50 +174,97 @@ static uint32_t width_for(const struct hist_key *key, const struct hist_row *row
 	return text->length;
 }
 
-/* False for a tracepoint's field that no row has. */
-static bool measure(const struct hist_columns *columns, struct hist_column *column)
+const char *hist_key__only_value(const struct hist_key *key, const struct filter_options *filter)
 {
-	const struct hist_key *key = column->key;
-	CLEANUP(output__deinit) struct output text = OUTPUT_MEMORY;
-	bool is_used = !shows(key, ATTRIBUTE_TRACE_FIELD);
+	const struct text_list *list = NULL;
 
-	column->width = least_width(columns, key);
-	if (hist_key__is_metric(key))
-		return true;
-	for (const struct hist_row *row = hist_tree__first(&columns->hists->rows); row;
-	     row = hist_row__walk(row, row->level < key->level)) {
-		if (row->level != key->level)
-			continue;
-		text.length = 0;
-		hist_key__format(key, row, columns->style, &text);
-		column->width = MAX(column->width, width_for(key, row, &text));
-		is_used = is_used || strcmp(output__string(&text), "N/A") != 0;
-	}
-	return is_used;
+	if (key->kind != HIST_KEY_ATTRIBUTE)
+		return NULL;
+	if (shows(key, ATTRIBUTE_COMM))
+		list = &filter->comms;
+	else if (shows(key, ATTRIBUTE_DSO))
+		list = &filter->dsos;
+	else if (shows(key, ATTRIBUTE_SYMBOL))
+		list = &filter->symbols;
+	if (!list || list->count != 1 || text__after(list->items[0], "file://"))
+		return NULL;
+	return list->items[0];
 }
 
-static bool is_elided(const struct hist_key *key, const struct column_style *style)
+static bool is_constant(const struct hist_key *key, const struct column_style *style)
 {
-	return key->kind == HIST_KEY_ATTRIBUTE && style->elided & 1U << key->attribute->id;
+	return style->filter && hist_key__only_value(key, style->filter);
+}
+
+/* Constant columns are left out, unless no key would be left. */
+static bool drops_constants(const struct hist_view_options *options,
+			    const struct column_style *style)
+{
+	for (uint32_t i = 0; !options->hierarchy && i < options->keys.distinct.count; i++) {
+		if (!is_constant(&options->keys.distinct.items[i], style))
+			return true;
+	}
+	return false;
+}
+
+/* False for the field of another tracepoint. */
+static bool is_used(const struct hist_key *key, const struct hists *hists)
+{
+	if (!shows(key, ATTRIBUTE_TRACE_FIELD) || hists->view->options.hierarchy)
+		return true;
+
+	const uint32_t missing = names__add(&hists->view->session->names, "N/A")->id;
+
+	for (const struct hist_row *row = hist_tree__first(&hists->rows); row;
+	     row = hist_row__next(row)) {
+		if (row->values[key->slot] != missing)
+			return true;
+	}
+	return false;
+}
+
+void hist_columns__init_empty(struct hist_columns *columns, const struct hists *hists,
+			      const struct column_style *style)
+{
+	const struct hist_key_list *keys = &hists->view->options.keys.columns;
+	const bool drops = drops_constants(&hists->view->options, style);
+
+	*columns = (struct hist_columns){ hists, style };
+	for (uint32_t i = 0; i < keys->count; i++) {
+		const struct hist_key *key = &keys->items[i];
+		const uint32_t forced = i < style->widths.count ? style->widths.items[i] : 0;
+
+		if (is_used(key, hists) && !(drops && is_constant(key, style)))
+			columns->items[columns->count++] =
+				(struct hist_column){ key, forced ?: least_width(columns, key),
+						      forced };
+	}
+}
+
+void hist_columns__fit(struct hist_columns *columns, const struct hist_row *row,
+		       struct output *scratch)
+{
+	for (uint32_t i = 0; i < columns->count; i++) {
+		struct hist_column *column = &columns->items[i];
+		const struct hist_key *key = column->key;
+
+		if (hist_key__is_metric(key) || column->is_forced || key->level != row->level)
+			continue;
+		scratch->length = 0;
+		hist_key__format(key, row, columns->style, scratch);
+		column->width = MAX(column->width, width_for(key, row, scratch));
+	}
 }
 
 void hist_columns__init(struct hist_columns *columns, const struct hists *hists,
 			const struct column_style *style)
 {
-	const struct hist_key_list *keys = &hists->view->options.keys.columns;
+	CLEANUP(output__deinit) struct output scratch = OUTPUT_MEMORY;
 
-	*columns = (struct hist_columns){ hists, style };
-	for (uint32_t i = 0; i < keys->count; i++) {
-		struct hist_column column = { &keys->items[i] };
-
-		if (is_elided(column.key, style) || !measure(columns, &column))
-			continue;
-		if (i < style->widths.count && style->widths.items[i]) {
-			column.width = style->widths.items[i];
-			column.is_forced = true;
-		}
-		columns->items[columns->count++] = column;
-	}
+	hist_columns__init_empty(columns, hists, style);
+	for (const struct hist_row *row = hist_tree__first(&hists->rows); row;
+	     row = hist_row__walk(row, true))
+		hist_columns__fit(columns, row, &scratch);
 }
 
 /* The longest start of a text that has at most 'most' bytes and ends on a whole character. */

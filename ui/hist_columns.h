@@ -8,7 +8,9 @@ struct column_style {
 	struct u32_vector widths; /* forced, by column; 0 leaves a column alone */
 	bool verbose; /* show addresses beside symbols */
 	bool nanoseconds;
-	uint32_t elided; /* a bit for each attribute_id whose column a filter has made pointless */
+	bool no_addresses; /* an unresolved symbol stands for all of its object */
+	const struct filter_options
+		*filter; /* if set, a column that it makes constant is left out */
 };
 
 struct hist_column {
@@ -28,6 +30,11 @@ struct hist_columns {
 /* Measures every row. A key that belongs to another event has no column. */
 void hist_columns__init(struct hist_columns *columns, const struct hists *hists,
 			const struct column_style *style);
+/* The same in steps, for rows that come from several histograms with the same keys. */
+void hist_columns__init_empty(struct hist_columns *columns, const struct hists *hists,
+			      const struct column_style *style);
+void hist_columns__fit(struct hist_columns *columns, const struct hist_row *row,
+		       struct output *scratch);
 
 /*
  * Both append the column's width of text to a memory buffer, with colour if that takes it. As in
@@ -41,6 +48,9 @@ void hist_columns__cell(const struct hist_columns *columns, const struct hist_co
 /* A row's value for a key that is no metric, escaped, neither padded nor cut: "[.] main". */
 void hist_key__format(const struct hist_key *key, const struct hist_row *row,
 		      const struct column_style *style, struct output *out);
+
+/* The one name that a filter allows for a key, or NULL. */
+const char *hist_key__only_value(const struct hist_key *key, const struct filter_options *filter);
 
 /* Red from 5%, green from 0.5%, otherwise NULL. */
 const char *share_color(double percent);

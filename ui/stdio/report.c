@@ -2,42 +2,18 @@
 
 #include <inttypes.h>
 
-/* The one name that a filter allows for a key, or NULL. */
-static const char *only_value(const struct hist_key *key, const struct filter_options *filter)
+static void print_constant_columns(const struct hist_key_list *columns,
+				   const struct filter_options *filter, struct output *out)
 {
-	const struct text_list *list = NULL;
+	for (uint32_t i = 0; filter && i < columns->count; i++) {
+		const char *value = hist_key__only_value(&columns->items[i], filter);
 
-	if (key->kind != HIST_KEY_ATTRIBUTE)
-		return NULL;
-	if (key->attribute->id == ATTRIBUTE_COMM)
-		list = &filter->comms;
-	else if (key->attribute->id == ATTRIBUTE_DSO)
-		list = &filter->dsos;
-	else if (key->attribute->id == ATTRIBUTE_SYMBOL)
-		list = &filter->symbols;
-	return list && list->count == 1 && !text__after(list->items[0], "file://") ? list->items[0]
-										   : NULL;
-}
-
-/* Prints the constant columns, and returns those to leave out of the tables: never all. */
-static uint32_t print_constant_columns(const struct hist_keys *keys,
-				       const struct filter_options *filter, struct output *out)
-{
-	uint32_t elided = 0, count = 0;
-
-	for (uint32_t i = 0; i < keys->columns.count; i++) {
-		const struct hist_key *key = &keys->columns.items[i];
-		const char *value = only_value(key, filter);
-
-		if (!value)
-			continue;
-		output__printf(out, "# %s: ", key->attribute->name);
-		output__escaped(out, value);
-		output__char(out, '\n');
-		elided |= 1U << key->attribute->id;
-		count++;
+		if (value) {
+			output__printf(out, "# %s: ", columns->items[i].attribute->name);
+			output__escaped(out, value);
+			output__char(out, '\n');
+		}
 	}
-	return count < keys->distinct.count ? elided : 0;
 }
 
 static void print_summary(const struct hists *hists, struct output *out)
@@ -52,22 +28,19 @@ static void print_summary(const struct hists *hists, struct output *out)
 }
 
 void report__print(const struct hist_view *view, const struct table_style *style,
-		   const struct filter_options *filter, struct output *out)
+		   struct output *out)
 {
 	CLEANUP(output__deinit) struct output unseen = OUTPUT_MEMORY;
 	struct output *comments = style->no_headings ? &unseen : out;
-	struct table_style table_style = *style;
-	const uint32_t elided = print_constant_columns(&view->options.keys, filter, comments);
 
-	if (!view->options.hierarchy)
-		table_style.columns.elided = elided;
+	print_constant_columns(&view->options.keys.columns, style->columns.filter, comments);
 	output__printf(comments, "#\n# Total Lost Samples: %" PRIu64 "\n#\n",
 		       view->session->totals.lost_samples);
 	vector__for_each (hists, &view->hists) {
 		if (!hists->members.items[0].samples && !view->options.keep_empty)
 			continue;
 		print_summary(hists, comments);
-		hist_table__print(hists, &table_style, out);
+		hist_table__print(hists, style, out);
 		output__text(out, "\n\n");
 	}
 	output__text(comments,

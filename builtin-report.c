@@ -1,0 +1,208 @@
+/* perf report: where a recording's samples fell. */
+#include "builtin.h"
+#include "ui/hist_options.h"
+#include "ui/progress.h"
+#include "ui/read_options.h"
+#include "ui/stdio/dump.h"
+#include "ui/stdio/header.h"
+#include "ui/stdio/report.h"
+#include "ui/stdio/stats.h"
+#include "ui/stdio/tasks.h"
+#include "util/hist/unresolved.h"
+
+#define USAGE "[options] [part of a symbol]"
+#define NO_HEADER_NOTE                                                                             \
+	"# To display the perf.data header info, please use --header/--header-only options.\n#\n"
+
+struct report {
+	struct read_options read;
+	struct hist_options hist;
+	bool stdio, tui;
+	bool header, header_only, full_header;
+	bool stats, tasks, mmaps, dump;
+	const char *time_quantum;
+};
+
+static void report__deinit(struct report *report)
+{
+	read_options__deinit(&report->read);
+	hist_options__deinit(&report->hist);
+}
+
+static void add_refused_options(struct command *command)
+{
+	static const struct option_spec table[] = {
+		OPT_REFUSED('p', "parent", "use --children, or -g caller"),
+		OPT_REFUSED('x', "exclude-other", "use --symbols with --children"),
+		OPT_REFUSED('T', "threads", "use --sort tid"),
+		OPT_REFUSED('m', "modules", "the symbols of modules come from kallsyms"),
+		OPT_REFUSED('M', "disassembler-style", "use 'perf annotate'"),
+		OPT_REFUSED(0, "gtk", "use --tui, or 'perf flamegraph'"),
+		OPT_REFUSED(0, "branch-history", "use -b, or 'perf script -F brstacksym'"),
+		OPT_REFUSED(0, "total-cycles", "use -b --sort cycles,symbol_from"),
+		OPT_REFUSED(0, "mem-mode", "use 'perf script -F +addr,+weight'"),
+		OPT_REFUSED(0, "itrace", "hardware traces are not decoded"),
+		OPT_REFUSED(0, "ignore-callees", "use --children with -g callee"),
+		OPT_REFUSED(0, "socket-filter", "list the socket's CPUs with -C"),
+		OPT_REFUSED(0, "switch-on", "choose a range with --time"),
+		OPT_REFUSED(0, "switch-off", "choose a range with --time"),
+		OPT_REFUSED(0, "raw-trace", "sort by the tracepoint's fields"),
+		OPT_REFUSED(0, "stitch-lbr", "record with --call-graph unwind for whole stacks"),
+		OPT_REFUSED(0, "objdump", "no helper program is run"),
+		OPT_REFUSED(0, "addr2line", "no helper program is run"),
+		OPT_END,
+	};
+
+	options__add(&command->options, table);
+}
+
+static void add_options(struct report *report, struct command *command)
+{
+	const struct option_spec table[] = {
+		OPT_FLAG(0, "stdio", &report->stdio, "print text, even on a terminal"),
+		OPT_FLAG(0, "tui", &report->tui, "open the browser (the default on a terminal)"),
+		OPT_HANDLER(0, "stdio-color", &command->color_handler, "when",
+			    "the same as --color", .value = OPTION_VALUE_LOOSE, .hidden = true),
+		OPT_FLAG('P', "full-paths", &report->read.session.full_paths,
+			 "show the whole path of each object"),
+		OPT_TEXT(0, "time-quantum", &report->time_quantum, "time",
+			 "the step of the 'time' key (default 100ms)"),
+		OPT_FLAG(0, "ns", &report->hist.style.columns.nanoseconds,
+			 "show times in nanoseconds"),
+		OPT_FLAG(0, "no-skip-empty", &report->hist.view.keep_empty,
+			 "also show events that have no samples"),
+		OPT_FLAG(0, "header", &report->header, "first say how the recording was made"),
+		OPT_FLAG(0, "header-only", &report->header_only, "say only that"),
+		OPT_FLAG('I', "show-info", &report->full_header, "add the topology to the header"),
+		OPT_FLAG(0, "stats", &report->stats, "count the records of each type instead"),
+		OPT_FLAG(0, "tasks", &report->tasks, "list the recorded tasks instead"),
+		OPT_FLAG(0, "mmaps", &report->mmaps, "list the tasks and their mappings instead"),
+		OPT_FLAG('D', "dump-raw-trace", &report->dump, "print every record instead"),
+		OPT_FLAG(0, "disable-order", &report->read.session.reader.file_order,
+			 "take records in the file's order, not by time"),
+		OPT_END,
+	};
+
+	read_options__add_input(&report->read, command);
+	hist_options__add(&report->hist, command);
+	read_options__add_filters(&report->read, command);
+	read_options__add_weights(&report->read, command);
+	read_options__add_symbols(&report->read, command);
+	options__add(&command->options, table);
+	add_refused_options(command);
+}
+
+static struct error *parse_options(struct report *report, struct command *command, int argc,
+				   char **argv)
+{
+	struct session_options *session = &report->read.session;
+
+	add_options(report, command);
+	TRY(command__parse(command, USAGE, &argc, &argv));
+	if (argc > 1)
+		return error__usage("unexpected argument '%s'", argv[1]);
+	if (argc == 1 && text__ends_with(argv[0], ".data"))
+		return error__hint(
+			error__usage("'%s' would be taken for part of a symbol", argv[0]),
+			"to read that recording, use '-i %s'", argv[0]);
+	if (argc == 1)
+		report->hist.view.symbol_part = argv[0];
+	if (report->time_quantum) {
+		TRY(error__wrap(text__to_duration(report->time_quantum, 1, &session->time_quantum),
+				"option '--time-quantum'"));
+		if (!session->time_quantum)
+			return error__usage("option '--time-quantum': the step cannot be 0");
+	}
+	report->tasks |= report->mmaps;
+	if (report->stats + report->tasks + report->dump > 1)
+		return error__usage("choose one of --stats, --tasks or --mmaps, and -D");
+
+	report->hist.style.columns.filter = &report->read.filter;
+	report->hist.style.no_headings = command->log.quiet;
+	report->hist.style.columns.verbose = command->log.verbosity && !command->log.quiet;
+	session->full_paths |= report->hist.style.columns.verbose;
+	session->keep_exited_threads = report->tasks;
+	session->no_frames = report->stats || report->tasks;
+	session->reader.file_order |= report->stats;
+	return NULL;
+}
+
+static void print_header(const struct report *report, struct command *command,
+			 const struct session *session)
+{
+	command__start_pager(command);
+	if (report->header || report->header_only || report->full_header)
+		header__print(session->recording, report->full_header, &command->log,
+			      &command->out);
+	else if (!command->log.quiet && !report->stats && !report->tasks)
+		output__text(&command->out, NO_HEADER_NOTE);
+}
+
+static struct error *inspect(const struct report *report, struct command *command,
+			     struct session *session)
+{
+	print_header(report, command, session);
+	if (report->stats)
+		return stats__print(session, !report->hist.view.keep_empty, &command->out);
+	if (report->tasks)
+		return tasks__print(session, report->mmaps, &command->out);
+	return report->dump ? dump__print(session, &command->out) : NULL;
+}
+
+static struct error *print_profile(const struct report *report, struct command *command,
+				   const struct tally *tally)
+{
+	print_header(report, command, tally->session);
+	if (tally->entries.count) {
+		OWNED(hist_view) view = hist_view__new(tally, &report->hist.view);
+
+		report__print(view, &report->hist.style, &command->out);
+	}
+	return output__flush(&command->out);
+}
+
+static struct error *conclude(const struct report *report, const struct tally *tally,
+			      struct filter *filter)
+{
+	struct session *session = tally->session;
+
+	if (!tally->entries.count)
+		log__warn(session->log, "'%s' has no samples%s", report->read.session.reader.path,
+			  session->totals.samples ? " that were asked for" : "");
+	else
+		filter__warn_unmatched(filter);
+	if (hist_keys__show_symbols(&report->hist.view.keys) && !session->log->quiet)
+		unresolved__warn(tally, filter, session->log);
+	return session__conclude(session);
+}
+
+static struct error *profile(struct report *report, struct command *command,
+			     struct session *session)
+{
+	OWNED(filter) filter = NULL;
+	CLEANUP(tally_options__deinit) struct tally_options counting = {};
+	CLEANUP(tally__deinit) struct tally tally = {};
+
+	TRY(filter__new(&report->read.filter, session, &filter));
+	TRY(hist_options__resolve(&report->hist, session, filter, &counting));
+	tally__init(&tally, session, &counting);
+
+	/* What came before any damage is still shown. */
+	struct error *error = progress__read(&tally, filter);
+
+	error = error__first(error, print_profile(report, command, &tally));
+	return error__first(error, conclude(report, &tally, filter));
+}
+
+struct error *cmd_report(struct command *command, int argc, char **argv)
+{
+	CLEANUP(report__deinit) struct report report = {};
+	OWNED(session) session = NULL;
+
+	hist_options__init(&report.hist);
+	TRY(parse_options(&report, command, argc, argv));
+	TRY(read_options__open(&report.read, command, &session));
+	if (report.header_only || report.stats || report.tasks || report.dump)
+		return inspect(&report, command, session);
+	return profile(&report, command, session);
+}

@@ -1,0 +1,213 @@
+#include "util/hist/comparison.h"
+
+#include <float.h>
+#include <math.h>
+
+/* The chance that a table of two runs of the same work holds any mark at all. */
+#define FALSE_ALARM_RATE 0.001
+/* Two runs differ by a few percent in ways that more samples do not average out. */
+#define LEAST_RELATIVE_CHANGE 0.05
+
+static bool is_same_event(const struct hists *left, const struct hists *right, bool by_name)
+{
+	const struct recorded_event *ours = left->members.items[0].event;
+	const struct recorded_event *theirs = right->members.items[0].event;
+
+	if (by_name)
+		return strcmp(session__event_name(left->view->session, ours)->raw,
+			      session__event_name(right->view->session, theirs)->raw) == 0;
+	/* The numbers of tracepoints and of other PMUs change from one boot to the next. */
+	return ours->attr.type != PERF_TYPE_TRACEPOINT && ours->attr.type < PERF_TYPE_MAX &&
+	       ours->attr.type == theirs->attr.type && ours->attr.config == theirs->attr.config;
+}
+
+static const struct hists *find_event(const struct hist_view *view, const struct hists *baseline,
+				      bool by_name)
+{
+	vector__for_each (hists, &view->hists) {
+		if (is_same_event(baseline, hists, by_name))
+			return hists;
+	}
+	return NULL;
+}
+
+/* A value that means the same in every recording. */
+static uint64_t common_value(struct matcher *matcher, uint32_t side, const struct hist_key *key,
+			     const struct hist_row *row)
+{
+	const uint64_t value = row->values[key->slot];
+
+	if (key->kind == HIST_KEY_THREAD)
+		return value >> 32;
+	if (key->attribute->is_number)
+		return value;
+	if (key->attribute->id == ATTRIBUTE_DSO)
+		return matcher__object(matcher, side, row->frame)->id;
+	if (key->attribute->id == ATTRIBUTE_SYMBOL)
+		return matcher__function(matcher, side, row->frame);
+
+	const struct name *name =
+		attribute__describe(key->attribute, row->hists->view->session, value);
+
+	if (key->attribute->id == ATTRIBUTE_COMM)
+		return matcher__command(matcher, side, name)->id;
+	return names__add(&matcher->names, name->raw)->id;
+}
+
+static struct compared_row *row_with_id(struct comparison *comparison, uint32_t id)
+{
+	if (id == comparison->rows.count) {
+		struct compared_row *row = arena__alloc(
+			&comparison->arena,
+			sizeof(*row) + comparison->sides.count * sizeof(row->sides[0]));
+
+		row->arrival = id;
+		vector__push(&comparison->rows, row);
+	}
+	return comparison->rows.items[id];
+}
+
+static void merge_side(struct comparison *comparison, struct intern_table *keys_seen,
+		       struct matcher *matcher, uint32_t side)
+{
+	const struct hists *hists = comparison->sides.items[side];
+	const struct hist_key_list *keys = &hists->view->options.keys.distinct;
+	uint64_t values[HIST_MAX_KEYS];
+
+	for (const struct hist_row *row = hist_tree__first(&hists->rows); row;
+	     row = hist_row__next(row)) {
+		for (uint32_t i = 0; i < keys->count; i++)
+			values[i] = common_value(matcher, side, &keys->items[i], row);
+
+		const uint32_t id =
+			intern_table__add(keys_seen, values, keys->count * sizeof(*values));
+		struct compared_side *merged = &row_with_id(comparison, id)->sides[side];
+
+		if (!merged->row || row->counts[0].period > merged->row->counts[0].period)
+			merged->row = row;
+		merged->amount.samples += row->counts[0].samples;
+		merged->amount.period += row->counts[0].period;
+	}
+}
+
+/* Rows without a figure come last. */
+static double rank_of(const struct comparison *comparison, const struct compared_row *row)
+{
+	const struct comparison_options *options = &comparison->options;
+
+	if (options->order == 0)
+		return row->sides[0].amount.period;
+
+	const double change = comparison__change(comparison, row, options->order);
+
+	if (isnan(change))
+		return row->sides[options->order].row ? -DBL_MAX : -INFINITY;
+	return options->method == COMPARE_DELTA_SIZE || options->method == COMPARE_ABSOLUTE
+		       ? fabs(change)
+		       : change;
+}
+
+static int compare_ranks(const void *left_item, const void *right_item)
+{
+	const struct compared_row *left = *(struct compared_row *const *)left_item;
+	const struct compared_row *right = *(struct compared_row *const *)right_item;
+
+	return COMPARE(right->rank, left->rank) ?:
+		       COMPARE(right->sides[0].amount.period, left->sides[0].amount.period) ?:
+		       COMPARE(left->arrival, right->arrival);
+}
+
+bool comparison__init(struct comparison *comparison, const struct hists *baseline,
+		      struct hist_view *const *views, struct matcher *matcher,
+		      const struct comparison_options *options)
+{
+	CLEANUP(intern_table__deinit) struct intern_table keys_seen = {};
+	bool is_compared = false;
+
+	*comparison = (struct comparison){ *options };
+	vector__push(&comparison->sides, baseline);
+	for (size_t side = 1; side < matcher->sides.count; side++) {
+		vector__push(&comparison->sides,
+			     find_event(views[side], baseline, true)
+				     ?: find_event(views[side], baseline, false));
+		is_compared = is_compared || *vector__last(&comparison->sides);
+	}
+	merge_side(comparison, &keys_seen, matcher, 0);
+
+	const size_t in_baseline = comparison->rows.count;
+
+	for (uint32_t side = 1; side < comparison->sides.count; side++) {
+		if (comparison->sides.items[side])
+			merge_side(comparison, &keys_seen, matcher, side);
+	}
+	if (options->baseline_only)
+		comparison->rows.count = in_baseline;
+	vector__for_each (row, &comparison->rows)
+		(*row)->rank = rank_of(comparison, *row);
+	vector__sort(&comparison->rows, compare_ranks);
+	return is_compared;
+}
+
+void comparison__deinit(struct comparison *comparison)
+{
+	vector__deinit(&comparison->sides);
+	vector__deinit(&comparison->rows);
+	arena__deinit(&comparison->arena);
+}
+
+struct amount comparison__total(const struct comparison *comparison, uint32_t side)
+{
+	const struct hists *hists = comparison->sides.items[side];
+
+	if (!hists)
+		return (struct amount){};
+
+	const struct hist_member *totals = &hists->members.items[0];
+
+	return (struct amount){ hists->view->options.relative ? totals->shown_samples
+							      : totals->samples,
+				hists__total(hists, 0) };
+}
+
+double comparison__share(const struct comparison *comparison, const struct compared_row *row,
+			 uint32_t side)
+{
+	const uint64_t total = comparison__total(comparison, side).period;
+
+	return total ? 100.0 * row->sides[side].amount.period / total : 0;
+}
+
+double comparison__change(const struct comparison *comparison, const struct compared_row *row,
+			  uint32_t side)
+{
+	const struct comparison_options *options = &comparison->options;
+	const double before = row->sides[0].amount.period, after = row->sides[side].amount.period;
+
+	if (options->method == COMPARE_ABSOLUTE)
+		return comparison->sides.items[side] ? after - before : NAN;
+	if (!row->sides[side].row)
+		return NAN;
+	if (options->method == COMPARE_RATIO)
+		return before ? after / before : NAN;
+	if (options->method == COMPARE_WEIGHTED)
+		return row->sides[0].row
+			       ? after * options->weight - before * options->baseline_weight
+			       : NAN;
+	return comparison__share(comparison, row, side) - comparison__share(comparison, row, 0);
+}
+
+/* A count of samples varies like a Poisson variable: by its root, times the period of one. */
+static double variance_of(struct amount amount)
+{
+	return amount.samples ? pow(amount.period, 2) / amount.samples : 0;
+}
+
+bool amount__exceeds_noise(struct amount before, struct amount after, size_t changes)
+{
+	/* A normal variable lies z deviations out with a chance below exp(-z * z / 2). */
+	const double deviations = sqrt(2 * log(MAX(changes, 1) / FALSE_ALARM_RATE));
+	const double change = fabs((double)after.period - (double)before.period);
+
+	return change > deviations * sqrt(variance_of(before) + variance_of(after)) &&
+	       change > LEAST_RELATIVE_CHANGE * before.period;
+}

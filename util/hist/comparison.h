@@ -1,0 +1,63 @@
+/* The rows of one event in several recordings, matched up and ordered by how they changed. */
+#pragma once
+
+#include "util/hist/hists.h"
+#include "util/hist/matcher.h"
+
+enum comparison_method {
+	COMPARE_DELTA_SIZE, /* the change of share, the largest first whatever its sign */
+	COMPARE_DELTA,
+	COMPARE_RATIO,
+	COMPARE_WEIGHTED,
+	COMPARE_ABSOLUTE, /* the change of period */
+};
+
+struct comparison_options {
+	enum comparison_method method;
+	int64_t baseline_weight, weight; /* for COMPARE_WEIGHTED */
+	uint32_t order; /* the side whose change orders the rows; 0 for the baseline's share */
+	bool baseline_only;
+};
+
+struct amount {
+	uint64_t samples, period;
+};
+
+struct compared_side {
+	const struct hist_row *row; /* the heaviest that was merged here; NULL if there is none */
+	struct amount amount;
+};
+
+struct compared_row {
+	double rank;
+	uint32_t arrival;
+	struct compared_side sides[];
+};
+
+struct comparison {
+	struct comparison_options options;
+	VECTOR(const struct hists *)
+	sides; /* the baseline first; NULL where the event is missing */
+	VECTOR(struct compared_row *) rows;
+	struct arena arena;
+};
+
+/*
+ * Compares a histogram of views[0] with that of the same event in each other view. The views have
+ * the same keys and no groups, and are the matcher's sides. False if no other has the event.
+ */
+bool comparison__init(struct comparison *comparison, const struct hists *baseline,
+		      struct hist_view *const *views, struct matcher *matcher,
+		      const struct comparison_options *options);
+void comparison__deinit(struct comparison *comparison);
+
+/* What is 100% on a side. */
+struct amount comparison__total(const struct comparison *comparison, uint32_t side);
+double comparison__share(const struct comparison *comparison, const struct compared_row *row,
+			 uint32_t side);
+/* The method's figure for a side after the baseline; NAN where it has none. */
+double comparison__change(const struct comparison *comparison, const struct compared_row *row,
+			  uint32_t side);
+
+/* Whether sampling is unlikely to explain a change, if it is the largest of so many. */
+bool amount__exceeds_noise(struct amount before, struct amount after, size_t changes);
