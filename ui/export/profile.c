@@ -22,16 +22,14 @@ struct error *profile__open(struct profile *profile, struct read_options *option
 static struct error *read_samples(struct profile *profile, uint32_t attributes)
 {
 	CLEANUP(tally_options__deinit) struct tally_options options = { .stacks = true };
-	CLEANUP(progress__deinit) struct progress progress;
 
-	progress__init(&progress, "Reading", profile->session->log);
 	for (enum attribute_id id = 0; id < ATTRIBUTE_COUNT; id++) {
 		if (attributes >> id & 1 && profile__has(profile, id))
 			tally_options__add(&options, attribute__get(id));
 	}
 	tally_options__add_filter(&options, profile->filter);
 	tally__init(&profile->tally, profile->session, &options);
-	return tally__read(&profile->tally, profile->filter, &progress.observer);
+	return progress__read(&profile->tally, profile->filter);
 }
 
 static void drop_unwanted(struct profile *profile)

@@ -38,26 +38,19 @@ static void dso_set__add(struct dso_set *set, const struct dso *dso)
 	}
 }
 
-static struct error *add_seen(struct session *session, bool with_mapped,
-			      struct object_vector *objects)
+static struct error *add_hit(struct session *session, struct object_vector *objects)
 {
-	AUTO_VECTOR struct dso_set seen = {};
+	AUTO_VECTOR struct dso_set hit = {};
 	struct session_item item;
-	struct mmap_record mmap;
 	struct error *error;
 
 	while (!(error = session__next(session, &item)) && item.kind != SESSION_END) {
-		const uint32_t type = item.record->type;
-
 		if (item.kind == SESSION_SAMPLE)
 			session__stack(session, item.sample);
-		else if (with_mapped && (type == PERF_RECORD_MMAP || type == PERF_RECORD_MMAP2) &&
-			 record__as_mmap(item.record, &mmap))
-			dso_set__add(&seen, dso_table__place(session->dsos, &mmap).dso);
 	}
 	vector__for_each (frame, &session->frames.all)
-		dso_set__add(&seen, frame->dso);
-	vector__for_each (dso, &seen) {
+		dso_set__add(&hit, frame->dso);
+	vector__for_each (dso, &hit) {
 		if (*dso)
 			vector__push(objects,
 				     (struct listed_object){ (*dso)->path, (*dso)->build_id });
@@ -71,8 +64,8 @@ struct error *build_id_list__print(struct session *session, bool hits_only, stru
 	AUTO_VECTOR struct object_vector objects = {};
 	struct error *error = NULL;
 
-	if (hits_only || recording->is_pipe || !recording->features[FEATURE_BUILD_ID].present)
-		error = add_seen(session, recording->is_pipe && !hits_only, &objects);
+	if (hits_only || !recording->features[FEATURE_BUILD_ID].present)
+		error = add_hit(session, &objects);
 	for (size_t i = 0; i < recording->build_ids.count && !hits_only; i++) {
 		const struct recorded_build_id *entry = &recording->build_ids.items[i];
 

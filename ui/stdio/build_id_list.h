@@ -4,9 +4,8 @@
 #include "util/session/session.h"
 
 /*
- * Lists what the build-id section holds. With 'hits_only', or for a file without that section, it
- * reads the session and lists the objects that samples or their stacks fell in; for a pipe, all
- * that were mapped.
+ * Lists what the build-id section holds. With 'hits_only', or without that section, it reads the
+ * session and lists the objects that samples or their stacks fell in.
  */
 MUST_CHECK struct error *build_id_list__print(struct session *session, bool hits_only,
 					      struct output *out);
