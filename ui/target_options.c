@@ -33,14 +33,15 @@ static struct error *handle_users(struct option_handler *handler, const char *va
 /* Empty names count: they stand for the events that are in no cgroup. */
 static struct error *handle_cgroups(struct option_handler *handler, const char *value, bool negated)
 {
-	struct text_list *names = &OPTIONS_OF(handler, cgroup_handler)->target.cgroups;
+	struct target_options *options = OPTIONS_OF(handler, cgroup_handler);
 	AUTO_FREE char *copy = xstrdup(value);
 
 	(void)negated;
 	if (!value[strspn(value, " \t\r\n")])
 		return error__usage("the list of cgroups is empty");
 	for (char *rest = copy; rest;)
-		vector__push(names, xstrdup(text__trim(strsep(&rest, ","))));
+		vector__push(&options->target.cgroups, xstrdup(text__trim(strsep(&rest, ","))));
+	options->events_before_cgroups = options->evlist.origins;
 	return NULL;
 }
 
@@ -77,6 +78,20 @@ void target_options__add(struct target_options *options, struct command *command
 	options__add(&command->options, table);
 }
 
+/* In "-e a -e b -G name -e c", the one name is for the events before it. */
+static struct error *assign_cgroups(struct target_options *options)
+{
+	const struct text_list *names = &options->target.cgroups;
+	const uint32_t before = options->events_before_cgroups;
+	AUTO_VECTOR struct text_list borrowed = {};
+
+	if (names->count != 1 || !before || before == options->evlist.origins)
+		return evlist__assign_cgroups(&options->evlist, names);
+	for (uint32_t i = 0; i < options->evlist.origins; i++)
+		vector__push(&borrowed, i < before ? names->items[0] : "");
+	return evlist__assign_cgroups(&options->evlist, &borrowed);
+}
+
 struct error *target_options__resolve(struct target_options *options, struct command *command,
 				      bool has_workload)
 {
@@ -85,5 +100,5 @@ struct error *target_options__resolve(struct target_options *options, struct com
 	if (options->all_user || options->all_kernel)
 		evlist__restrict_levels(&options->evlist, options->all_user);
 	TRY(target__resolve(&options->target, has_workload, &command->log));
-	return evlist__assign_cgroups(&options->evlist, &options->target.cgroups);
+	return assign_cgroups(options);
 }

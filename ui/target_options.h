@@ -14,6 +14,7 @@ struct target_options {
 	struct evlist evlist;
 	bool all_user;
 	bool all_kernel;
+	uint32_t events_before_cgroups; /* how many had been named at the last -G */
 	struct option_handler event_handler, filter_handler, user_handler, cgroup_handler;
 };
 

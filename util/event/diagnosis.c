@@ -116,7 +116,9 @@ static struct error *explain_unsupported(const struct failed_open *failure,
 	if (attr->type == PERF_TYPE_BREAKPOINT)
 		return explain_breakpoint(failure);
 	if (failure->code == ENOENT && evsel->cgroup && !is_core_event_type(attr->type))
-		return CAUSE("name a cgroup that exists", "cgroup '%s' is gone", evsel->cgroup);
+		return CAUSE("cgroup v2 turns it on once any controller is enabled, as by writing "
+			     "'+pids' to the root's cgroup.subtree_control",
+			     "cgroup '%s' has no perf_event controller", evsel->cgroup);
 	if (failure->code == ENOENT)
 		return CAUSE("'perf list' shows what it has", "this machine has no such event");
 	if (attr->precise_ip)

@@ -47,7 +47,7 @@ struct evsel {
 	struct perf_event_attr attr;
 	uint64_t config3; /* follows the attr in kernels from 6.3 */
 	char *name; /* as shown and recorded; a fall-back changes it */
-	char *family_name; /* of an uncore event: as typed, for all the units that it stands for */
+	char *family_name; /* as typed, for all the PMUs that it stands for; NULL without a PMU */
 	uint32_t index; /* in its evlist */
 	uint32_t origin; /* shared by the events that one typed name expanded to */
 	struct evsel *leader; /* itself, unless it is a later member of a group */
@@ -71,7 +71,6 @@ struct evsel {
 	struct cpu_map cpus;
 	char *unit; /* or NULL */
 	double scale;
-	bool per_package;
 	bool snapshot;
 
 	bool unsupported; /* see open_options.keep_unsupported */

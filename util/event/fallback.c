@@ -4,11 +4,11 @@
 
 #include <errno.h>
 
-static void rename_event(struct evsel *evsel, const char *stem, const char *modifiers)
+static void rename_event(char **name, const char *stem, const char *modifiers)
 {
-	AUTO_FREE char *old_name = evsel->name;
+	AUTO_FREE char *old_name = *name;
 
-	evsel->name = modifiers__append(stem, modifiers);
+	*name = modifiers__append(stem, modifiers);
 }
 
 static bool leave_out_kernel(struct evsel *evsel, const struct permissions *permissions)
@@ -17,7 +17,9 @@ static bool leave_out_kernel(struct evsel *evsel, const struct permissions *perm
 	    permissions__allow_kernel(permissions))
 		return false;
 	evsel->attr.exclude_kernel = evsel->attr.exclude_hv = 1;
-	rename_event(evsel, evsel->name, "u");
+	rename_event(&evsel->name, evsel->name, "u");
+	if (evsel->family_name)
+		rename_event(&evsel->family_name, evsel->family_name, "u");
 	return true;
 }
 
@@ -70,7 +72,7 @@ static bool use_timer(struct evsel *evsel, bool was_chosen, const struct log *lo
 	attr->config = PERF_COUNT_SW_CPU_CLOCK;
 	attr->precise_ip = 0;
 	evsel->most_precise = false;
-	rename_event(evsel, "cpu-clock",
+	rename_event(&evsel->name, "cpu-clock",
 		     attr->exclude_kernel ? "u"
 		     : attr->exclude_user ? "k"
 					  : "");

@@ -3,6 +3,7 @@
 #include "util/data/attr_text.h"
 #include "util/event/diagnosis.h"
 #include "util/event/fallback.h"
+#include "util/event/generic.h"
 #include "util/system/cgroups.h"
 #include "util/system/limits.h"
 #include "util/system/pmu.h"
@@ -243,6 +244,8 @@ static bool means_unsupported(const struct failed_open *failure)
 {
 	const int code = failure->code;
 
+	if (failure->evsel->cgroup && !is_core_event_type(failure->evsel->attr.type))
+		return false;
 	/* For a breakpoint, EINVAL is about what the user asked for. */
 	if (code == EINVAL)
 		return failure->evsel->attr.type != PERF_TYPE_BREAKPOINT;

@@ -26,6 +26,7 @@ struct meaning {
 	const struct pmu_alias *alias;
 	bool terms_are_fields; /* the attr comes from the terms and the alias */
 	bool show_pmu; /* as "cpu_core/cycles/" */
+	bool is_tracepoint; /* shown by its bare name, which scripts look for */
 	enum tool_event tool;
 };
 
@@ -82,8 +83,9 @@ static struct error *add_meaning(const struct lookup *lookup, const struct meani
 {
 	const struct resolver *resolver = lookup->resolver;
 	const struct event_syntax *event = lookup->event;
-	AUTO_FREE char *name =
-		spell(event, meaning->name, meaning->show_pmu ? meaning->pmu->name : NULL);
+	const char *pmu_name = meaning->show_pmu ? meaning->pmu->name : NULL;
+	AUTO_FREE char *name = meaning->is_tracepoint ? xstrdup(meaning->name)
+						      : spell(event, meaning->name, pmu_name);
 
 	if (lookup->evlist->events.count >= EVLIST_LIMIT)
 		return error__usage("there are more than %d events", EVLIST_LIMIT);
@@ -91,12 +93,13 @@ static struct error *add_meaning(const struct lookup *lookup, const struct meani
 	struct evsel *evsel = evlist__add(lookup->evlist, evsel__new(&meaning->attr, name));
 
 	evsel->tool = meaning->tool;
+	evsel->tracepoint = meaning->is_tracepoint ? xstrdup(meaning->name) : NULL;
 	evsel->attr.exclude_guest = !event->modifiers.text;
 	TRY(terms__apply(resolver->syntax, event, meaning->terms_are_fields ? meaning->pmu : NULL,
 			 meaning->alias, evsel));
 	if (meaning->pmu)
 		bind_to_pmu(evsel, meaning->pmu, resolver->pmus.core_count > 1);
-	if (evsel->is_uncore)
+	if (meaning->pmu)
 		evsel->family_name = strcmp(evsel->name, name) == 0
 					     ? spell(event, lookup->name, NULL)
 					     : xstrdup(evsel->name);
@@ -107,15 +110,12 @@ static struct error *add_meaning(const struct lookup *lookup, const struct meani
 static struct error *add_for_each_core(const struct lookup *lookup, struct meaning meaning)
 {
 	const struct pmu_table *pmus = &lookup->resolver->pmus;
-	const bool is_raw = meaning.attr.type == PERF_TYPE_RAW;
 
 	if (pmus->core_count < 2 || !is_core_event_type(meaning.attr.type))
 		return add_meaning(lookup, &meaning);
 	meaning.show_pmu = true;
 	for (size_t i = 0; i < pmus->core_count; i++) {
 		meaning.pmu = &pmus->pmus.items[i];
-		if (is_raw)
-			meaning.attr.type = meaning.pmu->type;
 		TRY(add_meaning(lookup, &meaning));
 	}
 	return NULL;
@@ -134,15 +134,19 @@ static struct error *add_generic(const struct lookup *lookup)
 					 });
 }
 
+/* A raw code means something to one kind of core only: the kernel gives that one the raw type. */
 static struct error *add_raw(const struct lookup *lookup)
 {
+	const struct pmu_table *pmus = &lookup->resolver->pmus;
+	struct meaning meaning = { { .type = PERF_TYPE_RAW }, lookup->name };
 	uint64_t config = 0;
 
 	if (!parse_raw_event(lookup->name, &config))
 		return NULL;
-	return add_for_each_core(
-		lookup,
-		(struct meaning){ { .type = PERF_TYPE_RAW, .config = config }, lookup->name });
+	meaning.attr.config = config;
+	meaning.pmu = pmu_table__by_type(pmus, PERF_TYPE_RAW);
+	meaning.show_pmu = meaning.pmu && pmus->core_count > 1;
+	return add_meaning(lookup, &meaning);
 }
 
 /* Of the PMUs that a pattern matches, those that do not know the terms are passed over. */
@@ -254,10 +258,10 @@ static struct error *add_tracepoint(const struct lookup *lookup, const char *tra
 	uint64_t id = 0;
 
 	TRY(tracefs__id(lookup->resolver->tracefs, tracepoint, &id));
-	TRY(add_meaning(lookup, &(struct meaning){ { .type = PERF_TYPE_TRACEPOINT, .config = id },
-						   tracepoint }));
-	(*vector__last(&lookup->evlist->events))->tracepoint = xstrdup(tracepoint);
-	return NULL;
+	return add_meaning(lookup,
+			   &(struct meaning){ { .type = PERF_TYPE_TRACEPOINT, .config = id },
+					      tracepoint,
+					      .is_tracepoint = true });
 }
 
 /* Why tracefs is missing is said later, if the name turns out to be nothing else. */

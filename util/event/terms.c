@@ -209,7 +209,6 @@ static struct error *apply_alias(struct encoder *encoder, const struct pmu_alias
 
 	evsel->unit = alias->unit ? xstrdup(alias->unit) : NULL;
 	evsel->scale = alias->scale;
-	evsel->per_package = alias->per_package;
 	evsel->snapshot = alias->snapshot;
 	return error__wrap(apply_alias_terms(encoder, alias->terms), "event '%s'", alias->name);
 }

@@ -32,7 +32,6 @@ static bool read_pmu(struct pmu *pmu, const char *devices, const char *name)
 	return true;
 }
 
-/* Core PMUs come in the order of their CPUs, which puts Intel's performance cores first. */
 static int compare_pmus(const void *left_pmu, const void *right_pmu)
 {
 	const struct pmu *left = left_pmu;
@@ -40,10 +39,7 @@ static int compare_pmus(const void *left_pmu, const void *right_pmu)
 
 	if (left->is_core != right->is_core)
 		return left->is_core ? -1 : 1;
-
-	const int by_cpu = COMPARE(cpu_map__first(&left->cpus), cpu_map__first(&right->cpus));
-
-	return left->is_core && by_cpu ? by_cpu : strverscmp(left->name, right->name);
+	return strverscmp(left->name, right->name);
 }
 
 void pmu_table__init(struct pmu_table *table, const char *sysfs)
@@ -165,11 +161,9 @@ static bool read_alias_property(struct pmu *pmu, const char *file, const char *v
 			alias->unit = xstrdup(value);
 		else if (strcmp(dot, ".scale") == 0)
 			alias->scale = strtod(value, NULL);
-		else if (strcmp(dot, ".per-pkg") == 0)
-			alias->per_package = true;
 		else if (strcmp(dot, ".snapshot") == 0)
 			alias->snapshot = true;
-		else
+		else if (strcmp(dot, ".per-pkg") != 0) /* the cpumask says the same */
 			return false;
 		return true;
 	}

@@ -19,7 +19,6 @@ struct pmu_alias {
 	char *terms; /* "event=0x3c,umask=0x1" */
 	char *unit; /* or NULL */
 	double scale;
-	bool per_package; /* every CPU of a package reads the same counter */
 	bool snapshot; /* a level, not a running count */
 };
 

@@ -1,0 +1,34 @@
+/* The units that counts are summed over and shown by: everything, or each CPU, core or thread. */
+#pragma once
+
+#include "util/event/evsel.h"
+
+enum aggregation_mode {
+	AGGREGATE_ALL,
+	AGGREGATE_CPU,
+	AGGREGATE_CORE,
+	AGGREGATE_DIE,
+	AGGREGATE_SOCKET,
+	AGGREGATE_NODE,
+	AGGREGATE_THREAD,
+};
+
+struct aggregation_unit {
+	char *label; /* "S0-D0-C1", or a thread's comm; "" for everything and for a CPU */
+	int id; /* of a CPU or a thread */
+};
+
+struct aggregation {
+	enum aggregation_mode mode;
+	VECTOR(struct aggregation_unit) units;
+	struct id_map unit_by_id; /* by CPU, or by tid */
+};
+
+/* Reads the topology of 'cpus' below the directory 'sysfs'. Threads are added as they are met. */
+void aggregation__init(struct aggregation *aggregation, enum aggregation_mode mode,
+		       const struct cpu_map *cpus, const char *sysfs);
+void aggregation__deinit(struct aggregation *aggregation);
+
+/* The index of the unit that a descriptor counts for, or ID_NONE. */
+uint32_t aggregation__unit_of(struct aggregation *aggregation,
+			      const struct event_descriptor *descriptor);

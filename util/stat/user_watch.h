@@ -1,0 +1,25 @@
+/*
+ * Notices threads of some users that no counter covers.
+ *
+ * A thread inherits the counters of the one that made it, and opening more on it would count it
+ * twice. Its parent usually tells whether it did, but an orphan looks just like a fresh login. So a
+ * stranger is never added: all counters are replaced, by new ones on every thread there is then.
+ */
+#pragma once
+
+#include "util/event/evlist.h"
+
+/* A zeroed watch has seen nothing. */
+struct user_watch {
+	struct thread_map seen;
+	struct id_map covered; /* the pids of processes that are counted */
+};
+
+void user_watch__deinit(struct user_watch *watch);
+
+/* Starts afresh, from the threads that were found and the events that were opened on them. */
+void user_watch__reset(struct user_watch *watch, const struct thread_map *threads,
+		       const struct evlist *evlist);
+/* Scans /proc for threads that are new, and not known to have inherited the counters. */
+MUST_CHECK struct error *user_watch__scan(struct user_watch *watch, const struct u32_vector *uids,
+					  bool inherit, bool *found_stranger);
