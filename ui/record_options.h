@@ -9,8 +9,7 @@
 struct record_options {
 	struct target_options target;
 	struct recorder_settings settings;
-	struct sampling_options *sampling; /* the state of the option handlers */
-	struct output_options *output;
+	struct record_flags *flags; /* what the option handlers need */
 };
 
 void record_options__deinit(struct record_options *options);

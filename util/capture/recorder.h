@@ -22,9 +22,11 @@ struct recorder_job {
 };
 
 struct recorder_totals {
-	uint64_t samples;
-	uint64_t lost_samples;
+	uint64_t samples; /* written, to all files */
+	uint64_t samples_seen, lost_samples; /* before any filtering by the recorder */
+	uint64_t ring_size;
 	uint64_t wakeups;
+	uint64_t file_samples; /* of the last file */
 	const char *path; /* of the last file; NULL for a stream */
 	uint64_t file_size; /* of the last file, or of the stream */
 	uint64_t bytes_before_compression, bytes_after_compression;

@@ -27,7 +27,6 @@ struct sampling_settings {
 	bool running_time;
 
 	bool switch_events;
-	bool namespaces;
 	bool all_cgroups;
 	bool sample_uid;
 	bool off_cpu;
@@ -47,7 +46,6 @@ struct output_settings {
 	/* Write a pipe-mode stream to 'fd' instead. It stays the caller's, and must block. */
 	bool use_fd;
 	int fd;
-	char *const *command_line; /* to be recorded; ends with NULL */
 	uint64_t compression_level; /* 0 is none */
 	bool no_symbols; /* -B: no build-ids and no embedded symbols */
 	bool no_cache; /* -N */

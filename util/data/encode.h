@@ -27,11 +27,15 @@ static inline void encode_string(struct output *out, const char *text)
 	encode_padded(out, text, strlen(text) + 1);
 }
 
-/* A string as feature sections hold it. */
+/* A string as feature sections hold it. Upstream works out their sizes from this padding. */
 static inline void encode_feature_string(struct output *out, const char *text)
 {
-	encode_u32(out, roundup(strlen(text) + 1, 8));
-	encode_string(out, text);
+	const size_t length = strlen(text);
+	const size_t padded = roundup(length + 1, 64);
+
+	encode_u32(out, padded);
+	output__text(out, text);
+	output__repeat(out, 0, (int64_t)(padded - length));
 }
 
 /* Begins a record in a memory buffer, and returns where it starts. */

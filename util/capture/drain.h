@@ -1,0 +1,51 @@
+/*
+ * The rings of a recording, and the thread that empties them. That thread only moves bytes; all
+ * else is done by whoever takes the harvest. If the taker falls behind, stack copies are cut short
+ * first, and then samples are dropped and counted. Side-band records are never given up.
+ */
+#pragma once
+
+#include "util/base/output.h"
+#include "util/event/evsel.h"
+
+enum ring_kind { RING_SAMPLES, RING_SIDE_BAND, RING_KINDS };
+
+struct drain_options {
+	struct cpu_map cpus[RING_KINDS];
+	size_t ring_sizes[RING_KINDS];
+	bool fixed_sample_rings; /* all others are halved while the kernel refuses to lock them */
+	bool use_clock;
+	clockid_t clock;
+	int realtime_priority; /* or 0 */
+	size_t backlog_limit; /* of sample bytes not yet taken; stacks are cut from a quarter on */
+};
+
+/* Whole records, ring after ring. */
+struct harvest {
+	struct output records[RING_KINDS];
+	uint64_t dropped_samples;
+	bool ends_round; /* every ring was read once more; happens ten times a second or more */
+};
+
+#define HARVEST_EMPTY ((struct harvest){ { OUTPUT_MEMORY, OUTPUT_MEMORY } })
+void harvest__deinit(struct harvest *harvest);
+
+struct drain;
+
+MUST_CHECK struct error *drain__new(const struct drain_options *options, struct drain **drain);
+void drain__delete(struct drain *drain);
+
+/* Sends the records of one of an event's descriptors to the ring of its CPU, at any time. */
+MUST_CHECK struct error *drain__connect(struct drain *drain, enum ring_kind kind,
+					const struct evsel *evsel,
+					const struct event_descriptor *descriptor);
+MUST_CHECK struct error *drain__start(struct drain *drain);
+
+/* Polls as readable when there is a harvest: within a millisecond of any side-band record. */
+int drain__ready_fd(const struct drain *drain);
+/* Adds all that the rings hold now to the harvest, on the calling thread. */
+void drain__sweep(struct drain *drain);
+/* Replaces a harvest that has been dealt with by the next one, which may be empty. */
+void drain__take(struct drain *drain, struct harvest *harvest);
+
+size_t drain__ring_size(const struct drain *drain, enum ring_kind kind);

@@ -1,0 +1,293 @@
+#include "util/capture/pipeline.h"
+
+enum { HEADER_SIZE = sizeof(struct perf_event_header), ID_SIZE = sizeof(uint64_t) };
+
+struct error *pipeline__init(struct pipeline *pipeline, struct attachment *attachment,
+			     struct sink *sink)
+{
+	const struct capture_plan *plan = attachment->plan;
+
+	*pipeline = (struct pipeline){
+		.attachment = attachment,
+		.sink = sink,
+		.harvest = HARVEST_EMPTY,
+		.flight.records = OUTPUT_MEMORY,
+	};
+	if (plan->job.settings->output.overwrite)
+		pipeline->flight.capacity = drain__ring_size(attachment->drain, RING_SAMPLES) *
+					    cpu_map__count(&plan->job.target->cpus);
+	synthesis__init(&pipeline->made_up, sink->recording);
+	newcomers__init(&pipeline->newcomers, attachment);
+	task_filter__init(&pipeline->filter, sink);
+	uid_tracker__init(&pipeline->uids, sink, &pipeline->filter.tasks);
+	if (!capture_plan__sampling(plan)->all_cgroups)
+		return NULL;
+	return cgroup_watch__init(&pipeline->cgroups, sink,
+				  !attachment__sees_new_cgroups(attachment));
+}
+
+void pipeline__deinit(struct pipeline *pipeline)
+{
+	ordering__release_batch(&pipeline->ordering, pipeline->batch);
+	ordering__deinit(&pipeline->ordering);
+	output__deinit(&pipeline->flight.records);
+	synthesis__deinit(&pipeline->made_up);
+	harvest__deinit(&pipeline->harvest);
+	cgroup_watch__deinit(&pipeline->cgroups);
+	uid_tracker__deinit(&pipeline->uids);
+	task_filter__deinit(&pipeline->filter);
+	newcomers__deinit(&pipeline->newcomers);
+}
+
+static void enqueue(struct pipeline *pipeline, struct record *record)
+{
+	if (!pipeline->batch || pipeline->batch_size + record->size > BATCH_CAPACITY) {
+		ordering__release_batch(&pipeline->ordering, pipeline->batch);
+		pipeline->batch = ordering__new_batch(&pipeline->ordering);
+		pipeline->batch_size = 0;
+	}
+	record->bytes =
+		memcpy(pipeline->batch->bytes + pipeline->batch_size, record->bytes, record->size);
+	pipeline->batch_size += record->size;
+	ordering__push(&pipeline->ordering, pipeline->batch, record);
+}
+
+static void enqueue_made_up(struct pipeline *pipeline)
+{
+	struct output *records = &pipeline->made_up.records;
+	struct record record = {};
+
+	for (size_t at = 0; next_record(pipeline->sink->recording, records, &at, &record);)
+		enqueue(pipeline, &record);
+	records->length = 0;
+}
+
+static int32_t tid_of(const struct record *record)
+{
+	const struct sample_plan *plan = &record->event->plan;
+	const size_t pid =
+		record->type == PERF_RECORD_SAMPLE ? plan->tid : record->size - plan->trailer_size;
+
+	return (int32_t)load_u32(record->bytes + pid + sizeof(uint32_t));
+}
+
+/* Gives a record the id by which the file knows its event. False if it is a duplicate. */
+static bool identify(struct pipeline *pipeline, uint8_t *bytes, struct record *record)
+{
+	const struct recording *recording = pipeline->sink->recording;
+	const struct perf_event_header *header = (const void *)bytes;
+	const struct recorded_event *first = recording->events.items[0];
+
+	if (header->type == PERF_RECORD_LOST)
+		memcpy(bytes + HEADER_SIZE, &first->ids.items[0], ID_SIZE);
+	if (!(first->attr.sample_type & PERF_SAMPLE_IDENTIFIER)) {
+		record__init(record, recording, bytes);
+		return true;
+	}
+
+	uint8_t *field =
+		bytes + (header->type == PERF_RECORD_SAMPLE ? HEADER_SIZE : header->size - ID_SIZE);
+	const uint64_t id = load_u64(field);
+	const uint32_t slot = attachment__slot(pipeline->attachment, id);
+	const uint64_t recorded_id = attachment__recorded_id(pipeline->attachment, slot);
+
+	memcpy(field, &recorded_id, ID_SIZE);
+	if (header->type == PERF_RECORD_LOST)
+		memcpy(bytes + HEADER_SIZE, &recorded_id, ID_SIZE);
+	record__init(record, recording, bytes);
+	return header->type == PERF_RECORD_LOST ||
+	       !newcomers__is_duplicate(&pipeline->newcomers, tid_of(record), slot, id);
+}
+
+static void note_lost_side_band(struct pipeline *pipeline, uint64_t count)
+{
+	if (!pipeline->lost_side_band)
+		sink__add_caveat(pipeline->sink,
+				 "records of processes or mappings were lost, so some samples may "
+				 "lack their command or symbol",
+				 "let the recorder run at a real-time priority, with -r 1");
+	pipeline->lost_side_band += count;
+}
+
+/* Does what cannot wait. Returns whether the record travels on. */
+static bool greet(struct pipeline *pipeline, enum ring_kind kind, const struct record *record)
+{
+	struct mmap_record mmap;
+	struct lost_record lost;
+
+	switch (record->type) {
+	case PERF_RECORD_SAMPLE:
+		pipeline->samples_seen++;
+		break;
+	case PERF_RECORD_MMAP2:
+		if (record__as_mmap(record, &mmap))
+			binaries__open(pipeline->sink->binaries, &mmap);
+		break;
+	case PERF_RECORD_FORK:
+	case PERF_RECORD_EXIT:
+		if (pipeline->attachment->plan->finds_newcomers)
+			newcomers__note(&pipeline->newcomers, record);
+		break;
+	case PERF_RECORD_COMM:
+		uid_tracker__note_comm(&pipeline->uids, record, &pipeline->made_up);
+		break;
+	case PERF_RECORD_CGROUP:
+		cgroup_watch__note(&pipeline->cgroups, record);
+		break;
+	case PERF_RECORD_LOST:
+	case PERF_RECORD_LOST_SAMPLES:
+		if (!record__as_lost(record, &lost))
+			break;
+		if (kind == RING_SIDE_BAND) {
+			note_lost_side_band(pipeline, lost.count);
+			return false;
+		}
+		*(record->type == PERF_RECORD_LOST ? &pipeline->lost_in_rings
+						   : &pipeline->dropped) += lost.count;
+		break;
+	}
+	return true;
+}
+
+static void receive(struct pipeline *pipeline, enum ring_kind kind)
+{
+	const struct output *records = &pipeline->harvest.records[kind];
+	struct record record = {};
+
+	for (size_t at = 0; at < records->length; at += record.size) {
+		if (identify(pipeline, (uint8_t *)records->data + at, &record) &&
+		    greet(pipeline, kind, &record))
+			enqueue(pipeline, &record);
+	}
+}
+
+/*
+ * Changes of uid are collected before the harvest is taken. So none is later than the next sweep of
+ * the rings, and all that precede the end of a round are here before it is released.
+ */
+static void take_harvest(struct pipeline *pipeline)
+{
+	uid_tracker__collect(&pipeline->uids, &pipeline->made_up);
+	drain__take(pipeline->attachment->drain, &pipeline->harvest);
+	cgroup_watch__collect(&pipeline->cgroups);
+	receive(pipeline, RING_SIDE_BAND);
+	receive(pipeline, RING_SAMPLES);
+	if (pipeline->harvest.dropped_samples) {
+		pipeline->dropped += pipeline->harvest.dropped_samples;
+		pipeline->made_up.time = pipeline->ordering.latest;
+		synthesis__lost(&pipeline->made_up, pipeline->harvest.dropped_samples);
+	}
+	enqueue_made_up(pipeline);
+}
+
+/* What falls out of the buffer while no file has begun only updates the table of tasks. */
+static void shrink_flight_buffer(struct pipeline *pipeline, size_t size)
+{
+	struct flight_buffer *flight = &pipeline->flight;
+	struct output *records = &flight->records;
+	struct record record = {};
+
+	while (records->length - flight->start > size &&
+	       next_record(pipeline->sink->recording, records, &flight->start, &record))
+		task_filter__add(&pipeline->filter, &record);
+	if (flight->start > size / 2) {
+		records->length -= flight->start;
+		memmove(records->data, records->data + flight->start, records->length);
+		flight->start = 0;
+	}
+}
+
+static void pass_on(struct pipeline *pipeline)
+{
+	struct flight_buffer *flight = &pipeline->flight;
+	const bool holds_back = flight->capacity && !pipeline->filter.catching_up;
+	struct record record;
+
+	while (ordering__pop(&pipeline->ordering, &record)) {
+		if (!holds_back) {
+			task_filter__add(&pipeline->filter, &record);
+			continue;
+		}
+		output__bytes(&flight->records, record.bytes, record.size);
+		shrink_flight_buffer(pipeline, flight->capacity);
+	}
+}
+
+struct error *pipeline__advance(struct pipeline *pipeline)
+{
+	take_harvest(pipeline);
+	if (!pipeline->harvest.ends_round)
+		return NULL;
+	ordering__end_round(&pipeline->ordering);
+	pass_on(pipeline);
+	return sink__end_round(pipeline->sink);
+}
+
+void pipeline__catch_up(struct pipeline *pipeline)
+{
+	drain__sweep(pipeline->attachment->drain);
+	take_harvest(pipeline);
+	ordering__release_until(&pipeline->ordering, UINT64_MAX);
+	pass_on(pipeline);
+}
+
+/* The records of what happened while /proc was read only correct the table: no file has begun. */
+struct error *pipeline__start(struct pipeline *pipeline)
+{
+	TRY(task_filter__add_running(&pipeline->filter));
+	pipeline__catch_up(pipeline);
+	pipeline->filter.catching_up = false;
+	if (pipeline->flight.capacity) {
+		/* Nothing is written, but binaries and cgroups are looked at while they exist. */
+		cgroup_watch__describe_all(&pipeline->cgroups);
+		task_filter__describe_all(&pipeline->filter);
+	}
+	return NULL;
+}
+
+struct error *pipeline__add_newcomers(struct pipeline *pipeline)
+{
+	CLEANUP(thread_map__deinit) struct thread_map listed = {};
+	CLEANUP(thread_map__deinit) struct thread_map attached = {};
+
+	newcomers__list(&pipeline->newcomers, &listed);
+	drain__sweep(pipeline->attachment->drain);
+	TRY(pipeline__advance(pipeline));
+	newcomers__attach(&pipeline->newcomers, &listed, &attached);
+	task_filter__add_newcomers(&pipeline->filter, &attached);
+	return NULL;
+}
+
+struct error *pipeline__begin_file(struct pipeline *pipeline)
+{
+	TRY(sink__begin_file(pipeline->sink));
+	cgroup_watch__describe_all(&pipeline->cgroups);
+	task_filter__describe_all(&pipeline->filter);
+	TRY(sink__end_opening(pipeline->sink));
+	shrink_flight_buffer(pipeline, 0);
+	return NULL;
+}
+
+/* A ring reports a loss with its next record, so a loss at the very end shows only in the counts.
+ */
+uint64_t pipeline__account_for_losses(struct pipeline *pipeline)
+{
+	struct synthesis *closing = &pipeline->made_up;
+	const bool is_only_file =
+		!pipeline->sink->size_of_earlier_files && !pipeline->flight.capacity;
+	uint64_t counted = 0;
+
+	closing->time = pipeline->ordering.latest;
+	vector__for_each (event, &pipeline->sink->recording->events) {
+		const uint64_t lost =
+			attachment__lost_samples(pipeline->attachment, (*event)->index);
+
+		if (lost && is_only_file)
+			synthesis__lost_samples(closing, *event, lost);
+		counted += lost;
+	}
+	if (counted > pipeline->lost_in_rings)
+		synthesis__lost(closing, counted - pipeline->lost_in_rings);
+	sink__add_synthesized(pipeline->sink, closing);
+	return MAX(counted, pipeline->lost_in_rings) + pipeline->dropped;
+}

@@ -1,0 +1,58 @@
+/*
+ * The road of a record from the rings to the file, on the recorder's own thread. What cannot wait
+ *is done as a record arrives: opening a mapped file, noting a fork. The rest is done in time order.
+ *
+ *	drain -> arrival -> ordering -> [flight buffer] -> task filter -> sink
+ */
+#pragma once
+
+#include "util/capture/cgroup_watch.h"
+#include "util/capture/newcomers.h"
+#include "util/capture/task_filter.h"
+#include "util/capture/uid_tracker.h"
+#include "util/data/ordering.h"
+
+/* For --overwrite: the latest records, oldest first, which have not been through the filter yet. */
+struct flight_buffer {
+	size_t capacity; /* 0 if there is none */
+	size_t start;
+	struct output records;
+};
+
+struct pipeline {
+	struct attachment *attachment;
+	struct sink *sink;
+	struct newcomers newcomers;
+	struct uid_tracker uids;
+	struct cgroup_watch cgroups;
+	struct task_filter filter;
+
+	struct harvest harvest;
+	struct synthesis made_up; /* records of ours that go through the ordering */
+	struct ordering ordering;
+	struct batch *batch;
+	size_t batch_size;
+	struct flight_buffer flight;
+
+	uint64_t samples_seen; /* of any thread */
+	uint64_t lost_in_rings, dropped, lost_side_band;
+};
+
+MUST_CHECK struct error *pipeline__init(struct pipeline *pipeline, struct attachment *attachment,
+					struct sink *sink);
+/* Accepts a zeroed pipeline. */
+void pipeline__deinit(struct pipeline *pipeline);
+
+/* Once the side-band events are on: learns what runs now. */
+MUST_CHECK struct error *pipeline__start(struct pipeline *pipeline);
+/* Takes what the drain has gathered, and writes what is known to be in order. */
+MUST_CHECK struct error *pipeline__advance(struct pipeline *pipeline);
+/* Passes on all that has happened up to now. */
+void pipeline__catch_up(struct pipeline *pipeline);
+/* Looks for threads that lack the events, and adds them. */
+MUST_CHECK struct error *pipeline__add_newcomers(struct pipeline *pipeline);
+
+/* The sink's output file is open: writes the opening of a file, and any flight buffer. */
+MUST_CHECK struct error *pipeline__begin_file(struct pipeline *pipeline);
+/* After the events are off: writes the kernel's count of lost samples, and returns the total. */
+uint64_t pipeline__account_for_losses(struct pipeline *pipeline);

@@ -1,0 +1,51 @@
+/* How a target is observed: by events on its tasks, or by events on CPUs and a filter. */
+#pragma once
+
+#include "util/capture/recorder.h"
+#include "util/system/permissions.h"
+
+/* Whose records are written, of all that the events yield. */
+enum selection { SELECT_ALL, SELECT_TASKS, SELECT_USERS };
+
+struct capture_plan {
+	struct recorder_job job;
+	struct permissions permissions;
+	struct cpu_map online;
+
+	bool per_cpu;
+	enum selection selection;
+	enum uid_method uid_method; /* for SELECT_USERS; never UID_METHOD_AUTO then */
+	int uid_program; /* or -1 */
+	struct thread_map threads; /* to open the events on, unless they are per CPU */
+	bool finds_newcomers; /* more threads may be added later */
+	bool tracks_uids;
+	bool use_clock;
+	clockid_t clock;
+
+	/* Set by sampling__configure(). */
+	VECTOR(struct call_graph) call_graphs; /* of each event */
+	bool data_mappings;
+};
+
+MUST_CHECK struct error *capture_plan__init(struct capture_plan *plan,
+					    const struct recorder_job *job);
+void capture_plan__deinit(struct capture_plan *plan);
+
+static inline const struct sampling_settings *
+capture_plan__sampling(const struct capture_plan *plan)
+{
+	return &plan->job.settings->sampling;
+}
+
+static inline bool capture_plan__records_switches(const struct capture_plan *plan)
+{
+	const struct sampling_settings *sampling = capture_plan__sampling(plan);
+
+	return sampling->switch_events || sampling->off_cpu || sampling->latency;
+}
+
+/* The kernel enables the events, at the workload's exec. */
+static inline bool capture_plan__starts_at_exec(const struct capture_plan *plan)
+{
+	return plan->job.target->kind == TARGET_WORKLOAD && !plan->job.settings->start_disabled;
+}

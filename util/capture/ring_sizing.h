@@ -1,0 +1,18 @@
+/* How large the rings are: enough for a tenth of a second, within what may be locked. */
+#pragma once
+
+#include "util/capture/drain.h"
+#include "util/capture/plan.h"
+
+struct memory_budget {
+	uint64_t lockable; /* see limits__lockable_bytes() */
+	uint64_t installed;
+};
+
+struct memory_budget memory_budget__of_this_process(void);
+
+/*
+ * For events that are configured but not yet open. Where the rings must be smaller than
+ * "--call-graph unwind" needs, it makes those events copy less of the stack.
+ */
+struct drain_options ring_sizing__plan(struct capture_plan *plan, struct memory_budget budget);
