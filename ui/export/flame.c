@@ -19,6 +19,8 @@ static const struct {
 struct flame_loader {
 	struct flame *flame;
 	const struct profile *profile;
+	enum flame_side side;
+	struct matcher *matcher; /* NULL without a baseline */
 	struct u32_vector event_by_index, label_by_frame, stack_by_path, context_by_context;
 	struct id_map label_by_pid;
 	struct u32_vector stack; /* scratch */
@@ -67,17 +69,34 @@ struct error *flame_grouping__parse(const char *text, enum flame_grouping *group
 			   "choose none, comm, process, thread, user, cgroup or container");
 }
 
-static uint32_t add_label(struct flame *flame, const struct name *name, const char *object,
-			  enum flame_kind kind)
+/* What makes two labels the same. */
+struct label_key {
+	uint32_t name, object;
+	enum flame_kind kind;
+};
+
+static uint32_t add_label(struct flame *flame, struct flame_label label, struct label_key key)
 {
-	const struct flame_label label = { name, names__add(&flame->names, object), kind };
-	const uint32_t key[] = { name->id, flame->by_name ? 0 : label.object->id,
-				 flame->by_name ? kind == FLAME_GROUP : kind };
-	const uint32_t id = intern_table__add(&flame->label_keys, key, sizeof(key));
+	const uint32_t id = intern_table__add(&flame->label_keys, &key, sizeof(key));
 
 	if (id == flame->labels.count)
 		vector__push(&flame->labels, label);
 	return id;
+}
+
+static uint32_t add_group(struct flame *flame, const char *text)
+{
+	const struct name *name = names__add(&flame->names, text);
+
+	return add_label(flame,
+			 (struct flame_label){ name, names__add(&flame->names, ""), FLAME_GROUP },
+			 (struct label_key){ .name = name->id, .kind = FLAME_GROUP });
+}
+
+/* The matcher counts the baseline as its first side. */
+static uint32_t matcher_side(const struct flame_loader *loader)
+{
+	return loader->side == FLAME_AFTER;
 }
 
 static enum flame_kind kind_of(const struct frame *frame, bool resolved)
@@ -92,8 +111,10 @@ static enum flame_kind kind_of(const struct frame *frame, bool resolved)
 }
 
 /* Addresses would make a box each, so an unresolved frame goes by its object: "[libfoo.so]". */
-static uint32_t label_of_frame(struct flame *flame, struct frames *frames, frame_id id)
+static uint32_t label_of_frame(struct flame_loader *loader, frame_id id)
 {
+	struct flame *flame = loader->flame;
+	struct frames *frames = &loader->profile->session->frames;
 	const struct name *symbol =
 		frames__symbol(frames, id) ? frames__symbol_name(frames, id) : NULL;
 	const struct frame *frame = frames__get(frames, id);
@@ -102,8 +123,15 @@ static uint32_t label_of_frame(struct flame *flame, struct frames *frames, frame
 		symbol ? names__add(&flame->names, symbol->raw)
 		       : names__format(&flame->names, *object == '[' ? "%s" : "[%s]",
 				       *object ? object : "unknown");
+	const struct flame_label label = { name, names__add(&flame->names, object),
+					   kind_of(frame, symbol) };
+	struct label_key key = { name->id };
 
-	return add_label(flame, name, object, kind_of(frame, symbol));
+	if (loader->matcher)
+		key.name = matcher__function(loader->matcher, matcher_side(loader), id);
+	else if (!flame->by_name)
+		key = (struct label_key){ name->id, label.object->id, label.kind };
+	return add_label(flame, label, key);
 }
 
 static uint32_t *slot_of(struct u32_vector *cache, uint32_t key)
@@ -126,9 +154,7 @@ static uint32_t stack_of(struct flame_loader *loader, const struct tally_entry *
 		uint32_t *label = slot_of(&loader->label_by_frame, list.frames[i]);
 
 		if (!*label)
-			*label =
-				1 + label_of_frame(loader->flame, &loader->profile->session->frames,
-						   list.frames[i]);
+			*label = 1 + label_of_frame(loader, list.frames[i]);
 		loader->stack.items[list.count - 1 - i] = *label - 1;
 	}
 	*stack = 1 + intern_table__add(&loader->flame->stacks, loader->stack.items,
@@ -138,8 +164,9 @@ static uint32_t stack_of(struct flame_loader *loader, const struct tally_entry *
 
 static uint32_t label_of_task(struct flame *flame, const struct name *comm, int32_t id)
 {
-	return add_label(flame, names__format(&flame->names, "%s (%d)", comm->raw, id), "",
-			 FLAME_GROUP);
+	AUTO_FREE char *text = xasprintf("%s (%d)", comm->raw, id);
+
+	return add_group(flame, text);
 }
 
 /* A process goes by the last name of its main thread, or else by that of any thread. */
@@ -170,7 +197,9 @@ static uint32_t label_of_group(struct flame_loader *loader, uint32_t context,
 	const struct name *name =
 		profile__describe(loader->profile, context, groupings[grouping].attribute);
 
-	return add_label(flame, names__add(&flame->names, name->raw), "", FLAME_GROUP);
+	if (grouping == GROUP_BY_COMM && loader->matcher)
+		name = matcher__command(loader->matcher, matcher_side(loader), name);
+	return add_group(flame, name->raw);
 }
 
 static uint32_t context_of(struct flame_loader *loader, uint32_t id, uint32_t event)
@@ -220,8 +249,9 @@ static uint32_t counterpart_of(const struct flame *flame, struct flame_event old
 	return similar;
 }
 
-static void match_events(struct flame_loader *loader, enum flame_side side)
+static void match_events(struct flame_loader *loader)
 {
+	const enum flame_side side = loader->side;
 	struct flame *flame = loader->flame;
 
 	vector__for_each (recorded, &loader->profile->session->recording->events) {
@@ -235,8 +265,7 @@ static void match_events(struct flame_loader *loader, enum flame_side side)
 	}
 }
 
-static void add_entry(struct flame_loader *loader, const struct tally_entry *entry,
-		      enum flame_side side)
+static void add_entry(struct flame_loader *loader, const struct tally_entry *entry)
 {
 	const uint32_t event =
 		loader->event_by_index
@@ -256,21 +285,18 @@ static void add_entry(struct flame_loader *loader, const struct tally_entry *ent
 		id_map__set(&flame->row_by_key, key, index);
 		vector__push(&flame->rows, row);
 	}
-	flame->rows.items[index].weights[side].period += entry->period;
-	flame->rows.items[index].weights[side].samples += entry->samples;
+	flame->rows.items[index].weights[loader->side].period += entry->period;
+	flame->rows.items[index].weights[loader->side].samples += entry->samples;
 }
 
-struct error *flame__add(struct flame *flame, struct profile *profile, enum flame_side side,
-			 uint32_t offered, enum flame_grouping needed)
+struct error *flame__count(struct flame *flame, struct profile *profile, enum flame_grouping needed)
 {
-	CLEANUP(flame_loader__deinit) struct flame_loader loader = { flame, profile };
 	uint32_t attributes = 1 << ATTRIBUTE_COMM;
 
 	if (needed > GROUP_BY_COMM)
 		TRY(attribute__require(attribute__get(groupings[needed].attribute),
 				       profile->session->recording));
-	if (side == FLAME_AFTER)
-		flame->groupings = offered | 1 << needed;
+	flame->groupings |= 1 << needed;
 	for (enum flame_grouping grouping = GROUP_BY_PROCESS; grouping < GROUPING_COUNT;
 	     grouping++) {
 		if (!profile__has(profile, groupings[grouping].attribute))
@@ -278,19 +304,40 @@ struct error *flame__add(struct flame *flame, struct profile *profile, enum flam
 		if (flame->groupings >> grouping & 1)
 			attributes |= 1 << groupings[grouping].attribute;
 	}
-	TRY(profile__count(profile, attributes));
-	match_events(&loader, side);
+	return profile__count(profile, attributes);
+}
+
+static void load(struct flame *flame, const struct profile *profile, enum flame_side side,
+		 struct matcher *matcher)
+{
+	CLEANUP(flame_loader__deinit)
+	struct flame_loader loader = { flame, profile, side, matcher };
+
+	match_events(&loader);
 	if (flame->groupings >> GROUP_BY_PROCESS & 1)
 		name_processes(&loader);
 	vector__for_each (entry, &profile->tally.entries)
-		add_entry(&loader, entry, side);
-	flame->has_baseline = side == FLAME_BEFORE;
-	return NULL;
+		add_entry(&loader, entry);
 }
 
-struct flame_weight flame__total(const struct flame *flame, uint32_t event, enum flame_side side)
+void flame__fill(struct flame *flame, const struct profile *profile, const struct profile *baseline)
 {
-	struct flame_weight total = {};
+	CLEANUP(matcher__deinit) struct matcher matcher = {};
+
+	flame->has_baseline = baseline;
+	if (!baseline) {
+		load(flame, profile, FLAME_AFTER, NULL);
+		return;
+	}
+	matcher__add_side(&matcher, &baseline->tally);
+	matcher__add_side(&matcher, &profile->tally);
+	load(flame, profile, FLAME_AFTER, &matcher);
+	load(flame, baseline, FLAME_BEFORE, &matcher);
+}
+
+struct amount flame__total(const struct flame *flame, uint32_t event, enum flame_side side)
+{
+	struct amount total = {};
 
 	vector__for_each (row, &flame->rows) {
 		if (flame__context(flame, row->context)->event == event) {

@@ -5,6 +5,8 @@
 #pragma once
 
 #include "ui/export/profile.h"
+#include "util/hist/comparison.h"
+#include "util/hist/matcher.h"
 
 enum flame_kind {
 	FLAME_USER,
@@ -48,13 +50,9 @@ struct flame_context {
 	uint32_t groups[GROUPING_COUNT]; /* labels; 0 for a grouping that is not on offer */
 };
 
-struct flame_weight {
-	uint64_t period, samples;
-};
-
 struct flame_row {
 	uint32_t context, stack;
-	struct flame_weight weights[FLAME_SIDE_COUNT];
+	struct amount weights[FLAME_SIDE_COUNT];
 };
 
 /* Labels, the root's first. */
@@ -63,11 +61,11 @@ struct label_path {
 	uint32_t depth;
 };
 
-/* Starts out zeroed but for 'by_name'. */
+/* Starts out zeroed but for the first two members. */
 struct flame {
 	bool by_name; /* functions of one name are the same, whatever their object and kind */
-	bool has_baseline;
 	uint32_t groupings; /* a bit for each that is on offer */
+	bool has_baseline;
 	VECTOR(struct flame_event) events; /* by the index in the first recording */
 	VECTOR(struct flame_label) labels;
 	VECTOR(struct flame_row) rows;
@@ -83,12 +81,14 @@ const char *flame_grouping__name(enum flame_grouping grouping);
 MUST_CHECK struct error *flame_grouping__parse(const char *text, enum flame_grouping *grouping);
 
 /*
- * Counts an open profile and adds it: FLAME_AFTER first. Of the groupings in 'offered', those that
- * the recording lacks are dropped, but it must have 'needed'.
+ * Counts an open profile by the groupings on offer. Those that the recording lacks are dropped, but
+ * it must have 'needed'.
  */
-MUST_CHECK struct error *flame__add(struct flame *flame, struct profile *profile,
-				    enum flame_side side, uint32_t offered,
-				    enum flame_grouping needed);
+MUST_CHECK struct error *flame__count(struct flame *flame, struct profile *profile,
+				      enum flame_grouping needed);
+/* Takes a profile that was counted so, and with it an earlier one to compare with, or NULL. */
+void flame__fill(struct flame *flame, const struct profile *profile,
+		 const struct profile *baseline);
 
 static inline const struct flame_context *flame__context(const struct flame *flame, uint32_t id)
 {
@@ -114,7 +114,7 @@ static inline uint32_t label_path__shared(struct label_path left, struct label_p
 }
 
 /* The sum of one event's rows. */
-struct flame_weight flame__total(const struct flame *flame, uint32_t event, enum flame_side side);
+struct amount flame__total(const struct flame *flame, uint32_t event, enum flame_side side);
 
 /* "1.25 s" or "310 ms" for a time, otherwise "1.25 M events". */
 void flame_event__print_amount(const struct flame_event *event, uint64_t period,

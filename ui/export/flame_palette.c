@@ -43,12 +43,12 @@ uint32_t flame_label__color(const struct flame_label *label)
 }
 
 /* A count of samples varies by its square root. */
-static double variance_of(struct flame_weight weight)
+static double variance_of(struct amount weight)
 {
 	return weight.samples ? pow((double)weight.period, 2) / (double)weight.samples : 0;
 }
 
-uint32_t flame_change__color(struct flame_weight before, struct flame_weight after)
+uint32_t flame_change__color(struct amount before, struct amount after)
 {
 	const double change = (double)after.period - (double)before.period;
 

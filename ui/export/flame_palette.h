@@ -15,4 +15,4 @@ uint32_t flame_kind__color(enum flame_kind kind);
 uint32_t flame_label__color(const struct flame_label *label);
 
 /* From unchanged to grown or shrunk, by the share of the larger weight that the change makes up. */
-uint32_t flame_change__color(struct flame_weight before, struct flame_weight after);
+uint32_t flame_change__color(struct amount before, struct amount after);

@@ -13,7 +13,7 @@ struct box {
 	uint32_t label; /* ID_NONE for the root */
 	uint32_t level;
 	uint64_t start;
-	struct flame_weight weights[FLAME_SIDE_COUNT];
+	struct amount weights[FLAME_SIDE_COUNT];
 };
 
 struct drawing {
@@ -28,7 +28,7 @@ struct drawing {
 /* Sweeps over the sorted lines: a box is open for as long as they share its path. */
 struct sweep {
 	VECTOR(struct box) open; /* their weights are those passed when they were opened */
-	struct flame_weight passed[FLAME_SIDE_COUNT];
+	struct amount passed[FLAME_SIDE_COUNT];
 };
 
 static void open_box(struct sweep *sweep, uint32_t label)
@@ -101,7 +101,7 @@ static void print_xml(const char *text, size_t room, struct output *out)
 	}
 }
 
-static void print_weight(const struct drawing *drawing, struct flame_weight weight)
+static void print_weight(const struct drawing *drawing, struct amount weight)
 {
 	const struct flame_picture *picture = drawing->picture;
 

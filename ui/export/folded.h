@@ -11,7 +11,7 @@ struct flame_view {
 
 struct folded_line {
 	struct label_path path;
-	struct flame_weight weights[FLAME_SIDE_COUNT];
+	struct amount weights[FLAME_SIDE_COUNT];
 };
 
 /* A path comes before the longer ones that it begins. */

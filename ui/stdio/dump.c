@@ -26,6 +26,7 @@ static void dump_line_of_bytes(const uint8_t *bytes, size_t count, struct output
 	output__repeat(out, ' ', (BYTES_PER_LINE - count) * 3 + 2);
 	for (size_t i = 0; i < count; i++)
 		output__char(out, bytes[i] >= ' ' && bytes[i] <= '~' ? bytes[i] : '.');
+	output__repeat(out, ' ', BYTES_PER_LINE - count);
 	output__char(out, '\n');
 }
 
@@ -45,7 +46,8 @@ static void dump_cpu_and_time(const struct dump *dump, const struct record *reco
 	const struct recording *recording = dump->session->recording;
 	const struct recorded_event *event = record->event;
 
-	if (!event && recording->events.count)
+	/* In a pipe, upstream knows no event until it has passed the first that is described. */
+	if (!event && (!recording->is_pipe || dump->counts.by_type[RECORD_ATTR]))
 		event = recording->events.items[0];
 	if (!event || (record->type != PERF_RECORD_SAMPLE && !event->attr.sample_id_all)) {
 		output__text(dump->out, "-1 -1 ");
@@ -140,7 +142,6 @@ static bool dump_sample_record(struct dump *dump, const struct record *record)
 
 static bool dump_and_apply(struct dump *dump, const struct record *record)
 {
-	record_counts__add_record(&dump->counts, record);
 	if (record->type == PERF_RECORD_SAMPLE)
 		return dump_sample_record(dump, record);
 	dump_record(dump, record);
@@ -161,6 +162,7 @@ struct error *dump__print(struct session *session, struct output *out)
 	       status == READER_RECORD && !out->write_error) {
 		if (!dump_and_apply(&dump, &record) && !totals->malformed_records++)
 			totals->first_malformed_offset = record.offset;
+		record_counts__add_record(&dump.counts, &record);
 	}
 	record_counts__print(&dump.counts, session, true, out);
 	record_counts__deinit(&dump.counts);

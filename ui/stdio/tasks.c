@@ -10,49 +10,51 @@ enum { DEEPEST_INDENT = 200, NUMBERS_WIDTH = 32 };
 struct task {
 	const struct thread *thread;
 	struct task *parent, *first_child, *next_sibling;
+	const struct task *reached_from;
 };
 
 DEFINE_VECTOR(task_vector, struct task);
 
-static int compare_ages(const void *left, const void *right)
+static int compare_tids(const void *left, const void *right)
 {
 	const struct task *a = left, *b = right;
 
-	return COMPARE(a->thread->serial, b->thread->serial);
+	return COMPARE(a->thread->tid, b->thread->tid);
 }
 
-static int compare_tids(const void *left, const void *right)
-{
-	const struct task *a = *(struct task *const *)left, *b = *(struct task *const *)right;
-	const int order = COMPARE(a->thread->tid, b->thread->tid);
-
-	return order ? order : compare_ages(a, b);
-}
-
-/* A parent is the latest older thread with that tid: right under tid reuse, and free of cycles. */
 static void find_parents(struct task_vector *tasks, struct task *root)
 {
-	CLEANUP(id_map__deinit) struct id_map latest = {};
-
-	vector__sort(tasks, compare_ages);
 	vector__for_each (task, tasks) {
-		const int32_t parent_tid = task->thread->parent_tid;
-		const uint32_t parent = parent_tid > 0 ? id_map__get(&latest, parent_tid) : ID_NONE;
+		const struct task wanted = { &(struct thread){ .tid = task->thread->parent_tid } };
 
-		task->parent = parent == ID_NONE ? root : &tasks->items[parent];
-		id_map__set(&latest, task->thread->tid, task - tasks->items);
+		if (task->thread->parent_tid > 0)
+			task->parent = bsearch(&wanted, tasks->items, tasks->count, sizeof(*task),
+					       compare_tids);
+		if (!task->parent)
+			task->parent = root;
 	}
 }
 
-static void link_children(struct task_vector *tasks)
+/* Once a tid has been used again, a thread may seem to descend from itself. */
+static void break_cycles(struct task_vector *tasks, struct task *root)
 {
-	AUTO_VECTOR VECTOR(struct task *) by_tid = {};
+	vector__for_each (start, tasks) {
+		struct task *task = start;
 
-	vector__for_each (task, tasks)
-		vector__push(&by_tid, task);
-	vector__sort(&by_tid, compare_tids);
-	for (size_t i = by_tid.count; i--;) {
-		struct task *task = by_tid.items[i];
+		for (; task != root && !task->reached_from; task = task->parent)
+			task->reached_from = start;
+		if (task->reached_from == start)
+			task->parent = root;
+	}
+}
+
+static void link_tree(struct task_vector *tasks, struct task *root)
+{
+	vector__sort(tasks, compare_tids);
+	find_parents(tasks, root);
+	break_cycles(tasks, root);
+	for (size_t i = tasks->count; i--;) {
+		struct task *task = &tasks->items[i];
 
 		task->next_sibling = task->parent->first_child;
 		task->parent->first_child = task;
@@ -107,8 +109,7 @@ struct error *tasks__print(struct session *session, bool with_mappings, struct o
 		continue;
 	vector__for_each (thread, &session->machine.threads)
 		vector__push(&tasks, (struct task){ *thread });
-	find_parents(&tasks, &root);
-	link_children(&tasks);
+	link_tree(&tasks, &root);
 	output__text(out, "#      pid      tid     ppid  comm\n");
 	print_tree(&root, with_mappings, out);
 	return error__first(error, session__conclude(session));
