@@ -107,7 +107,7 @@ static enum flame_kind kind_of(const struct frame *frame, bool resolved)
 		return FLAME_KERNEL;
 	if (frame->dso && frame->dso->kind == DSO_JIT)
 		return FLAME_JIT;
-	return resolved ? FLAME_USER : FLAME_UNRESOLVED;
+	return resolved && frame->dso ? FLAME_USER : FLAME_UNRESOLVED;
 }
 
 /* Addresses would make a box each, so an unresolved frame goes by its object: "[libfoo.so]". */

@@ -1,0 +1,205 @@
+#include "builtin.h"
+#include "ui/export/destination.h"
+#include "ui/export/flame_caption.h"
+#include "ui/export/flame_picture.h"
+#include "ui/record_options.h"
+
+#include <strings.h>
+
+/* There may be very many threads, so the page offers that grouping only if it is asked for. */
+enum { PAGE_GROUPINGS = ((1 << GROUPING_COUNT) - 1) & ~(1 << GROUP_BY_THREAD) };
+
+struct flamegraph {
+	struct read_options input;
+	struct record_options record;
+	const char *output, *format, *baseline, *event, *grouping, *title, *call_graph;
+	bool has_record_option;
+	bool is_svg;
+	struct flame_view view;
+	struct flame flame;
+	struct output subtitle;
+	struct replacement file;
+};
+
+static void flamegraph__deinit(struct flamegraph *job)
+{
+	replacement__deinit(&job->file);
+	output__deinit(&job->subtitle);
+	flame__deinit(&job->flame);
+	record_options__deinit(&job->record);
+	read_options__deinit(&job->input);
+}
+
+static struct error *parse_options(struct flamegraph *job, struct command *command, int *argc,
+				   char ***argv)
+{
+	struct sampling_settings *sampling = &job->record.settings.sampling;
+	const struct option_spec table[] = {
+		OPT_TEXT('o', "output", &job->output, "file",
+			 "write here instead of flamegraph.html; - is standard output"),
+		OPT_TEXT(0, "format", &job->format, "html|svg",
+			 "by default svg for a file named *.svg, and otherwise html"),
+		OPT_TEXT('e', "event", &job->event, "name",
+			 "show this event; with a command, record it"),
+		OPT_TEXT(0, "group-by", &job->grouping, "key",
+			 "split by comm, process, thread, user, cgroup, container or none"),
+		OPT_FLAG('G', "inverted", &job->view.inverted,
+			 "start from the functions that were running"),
+		OPT_TEXT(0, "diff", &job->baseline, "file",
+			 "colour by the change since this earlier recording"),
+		OPT_TEXT(0, "title", &job->title, "text", "the heading"),
+		OPT_UNSIGNED('F', "freq", &sampling->frequency, "hertz",
+			     "with a command: samples a second", .least = 1, .most = UINT32_MAX,
+			     .given = &job->has_record_option),
+		OPT_TEXT(
+			0, "call-graph", &job->call_graph, "mode",
+			"with a command: record stacks as 'perf record' does, instead of by unwind",
+			.given = &job->has_record_option),
+		OPT_FLAG(0, "off-cpu", &sampling->off_cpu,
+			 "with a command: record the time asleep too",
+			 .given = &job->has_record_option),
+		OPT_END,
+	};
+
+	options__add(&command->options, table);
+	read_options__add_input(&job->input, command);
+	read_options__add_symbols(&job->input, command);
+	read_options__add_filters(&job->input, command);
+	read_options__add_weights(&job->input, command);
+	command->options.stop_at_word = true;
+	return command__parse(command, "[<options>] [-- <command>]", argc, argv);
+}
+
+static struct error *resolve_options(struct flamegraph *job, bool has_workload)
+{
+	const char *suffix = job->output ? strrchr(job->output, '.') : NULL;
+	AUTO_FREE char *copy = xstrdup(job->format ? job->format : suffix ? suffix + 1 : "");
+	const char *format = text__trim(copy);
+
+	job->is_svg = strcasecmp(format, "svg") == 0;
+	if (job->format && !job->is_svg && strcasecmp(format, "html") != 0)
+		return error__usage("the format '%s' is neither html nor svg", format);
+	if (!job->output)
+		job->output = job->is_svg ? "flamegraph.svg" : "flamegraph.html";
+	if (has_workload && job->input.session.reader.path)
+		return error__usage("give a recording with -i or a command to record, not both");
+	if (!has_workload && job->has_record_option)
+		return error__hint(
+			error__usage("-F, --call-graph and --off-cpu need a command to record"),
+			"to show the off-CPU time of a recording, use --cpu-time");
+	job->view.grouping = GROUP_BY_COMM;
+	return job->grouping ? flame_grouping__parse(job->grouping, &job->view.grouping) : NULL;
+}
+
+static struct error *check_baseline_survives(const char *baseline)
+{
+	if (!is_same_file(baseline, "perf.data"))
+		return NULL;
+	return error__hint(error__new("the new recording would replace '%s'", baseline),
+			   "rename it, or give --diff perf.data.old, which is what it becomes");
+}
+
+/* Records all that the options will ask of the recording. */
+static struct error *record_workload(struct flamegraph *job, struct command *command, int argc,
+				     char **argv)
+{
+	struct sampling_settings *sampling = &job->record.settings.sampling;
+	const struct filter_options *filter = &job->input.filter;
+	const enum flame_grouping grouping = job->view.grouping;
+
+	job->input.session.reader.path = job->record.settings.output.path = "perf.data";
+	TRY(destination__check(job->output, "perf.data"));
+	if (job->baseline)
+		TRY(check_baseline_survives(job->baseline));
+	TRY(call_graph__parse(&sampling->call_graph, job->call_graph ? job->call_graph : "unwind"));
+	sampling->off_cpu |= job->input.session.cpu_view >= CPU_VIEW_OFF;
+	sampling->latency = job->input.session.latency;
+	sampling->sample_uid = grouping == GROUP_BY_USER || filter->users.count;
+	sampling->all_cgroups = grouping >= GROUP_BY_CGROUP || filter->cgroups.count;
+	sampling->sample_bits = filter->cpus ? PERF_SAMPLE_CPU : 0;
+	if (job->event)
+		TRY(evlist__parse(&job->record.target.evlist, STEAL(job->event)));
+	return record_options__run(&job->record, command, argc, argv);
+}
+
+static struct error *count_profile(struct flamegraph *job, struct command *command,
+				   struct read_options *input, struct profile *profile)
+{
+	TRY(profile__open(profile, input, command));
+	TRY(destination__check(job->output, input->session.reader.path));
+	return flame__count(&job->flame, profile, job->view.grouping);
+}
+
+static struct error *choose_event(struct flamegraph *job, const struct profile *profile,
+				  const struct log *log)
+{
+	const struct recorded_event *event = NULL;
+
+	TRY(profile__find_event(profile, job->event, &event));
+	job->view.event = event->index;
+	if (job->is_svg && !job->event)
+		profile__warn_of_other_events(profile, event);
+	if (!(event->attr.sample_type & (PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_STACK_USER))) {
+		log__warn(log, "the recording has no stacks, so the graph is flat");
+		log__hint(log, "record with -g, or with --call-graph unwind");
+	}
+	return NULL;
+}
+
+static struct error *compare_totals(struct flamegraph *job, const struct log *log)
+{
+	CLEANUP(output__deinit) struct output totals = OUTPUT_MEMORY;
+
+	if (!flame__total(&job->flame, job->view.event, FLAME_BEFORE).samples)
+		return error__new("'%s' holds no samples of '%s' to compare with", job->baseline,
+				  job->flame.events.items[job->view.event].name->raw);
+	flame_caption__compare(&job->flame, job->view.event, &totals);
+	log__note(log, "%s", output__string(&totals));
+	if (job->is_svg)
+		output__printf(&job->subtitle, CAPTION_SEPARATOR "%s", output__string(&totals));
+	return NULL;
+}
+
+static struct error *load_flame(struct flamegraph *job, struct command *command)
+{
+	CLEANUP(profile__deinit) struct profile profile = {};
+	CLEANUP(profile__deinit) struct profile baseline = {};
+	struct read_options baseline_input = job->input;
+
+	baseline_input.session.reader.path = job->baseline;
+	job->flame.groupings = job->is_svg ? 0 : PAGE_GROUPINGS;
+	TRY(count_profile(job, command, &job->input, &profile));
+	TRY(choose_event(job, &profile, &command->log));
+	if (job->baseline) {
+		job->flame.groupings &= ~(1U << GROUP_BY_PROCESS); /* pids differ between runs */
+		TRY(count_profile(job, command, &baseline_input, &baseline));
+	}
+	flame__fill(&job->flame, &profile, job->baseline ? &baseline : NULL);
+	flame_caption__describe(profile.session, &job->subtitle);
+	return job->baseline ? compare_totals(job, &command->log) : NULL;
+}
+
+struct error *cmd_flamegraph(struct command *command, int argc, char **argv)
+{
+	CLEANUP(flamegraph__deinit) struct flamegraph job = { .subtitle = OUTPUT_MEMORY };
+
+	TRY(parse_options(&job, command, &argc, &argv));
+	TRY(resolve_options(&job, argc > 0));
+	/* Before the workload runs, so that a mistake here does not waste the run. */
+	TRY(destination__open(&job.file, job.output, job.baseline ? job.baseline : "",
+			      DESTINATION_TEXT));
+	if (argc)
+		TRY(record_workload(&job, command, argc, argv));
+	TRY(load_flame(&job, command));
+
+	AUTO_FREE char *title =
+		flame_caption__title(argv, argc, job.input.session.reader.path, job.baseline);
+	const struct flame_picture picture = { &job.flame, job.view, job.title ? job.title : title,
+					       output__string(&job.subtitle) };
+
+	if (job.is_svg)
+		flame_picture__write_svg(&picture, &job.file.out);
+	else
+		flame_picture__write_page(&picture, &job.file.out);
+	return destination__commit(&job.file, "a flame graph", &command->log);
+}
