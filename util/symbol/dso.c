@@ -242,6 +242,11 @@ struct dso_placement dso_table__place(struct dso_table *table, const struct mmap
 {
 	const enum dso_kind kind = mmap_record__kind(mmap);
 	struct dso_placement placement = mmap_record__place(mmap, kind);
+
+	/* A recorder that may not see kernel addresses puts every module at 0. */
+	if (kind == DSO_MODULE && !mmap->start)
+		return (struct dso_placement){};
+
 	struct dso_entry *entry =
 		kind == DSO_JIT ? jit_entry(table, mmap->pid) : mapped_entry(table, mmap, kind);
 
@@ -326,8 +331,7 @@ struct symbol *dso_table__symbol(struct dso_table *table, struct dso *dso, uint6
 
 const struct name *dso_table__spell(struct dso_table *table, const char *mangled)
 {
-	AUTO_FREE char *demangled =
-		table->options->no_demangle ? NULL : demangle(mangled, table->log->verbosity > 0);
+	AUTO_FREE char *demangled = table->options->no_demangle ? NULL : demangle(mangled, true);
 
 	return names__add(table->names, demangled ?: mangled);
 }

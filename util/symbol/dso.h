@@ -67,7 +67,7 @@ DEFINE_OWNED(dso_table)
 /* Kernel symbols will be needed: starts to read them beside other work. */
 void dso_table__prefetch_kernel(struct dso_table *table);
 
-/* What a user or kernel mapping holds. Opens no file. */
+/* What a user or kernel mapping holds; no dso if it cannot be told. Opens no file. */
 struct dso_placement dso_table__place(struct dso_table *table, const struct mmap_record *mmap);
 struct dso_placement dso_table__place_ksymbol(struct dso_table *table,
 					      const struct ksymbol_record *ksymbol);

@@ -9,8 +9,7 @@
 #include "util/symbol/plt.h"
 #include "util/symbol/safe_open.h"
 #include "util/symbol/this_machine.h"
-
-#include <sys/resource.h>
+#include "util/system/limits.h"
 
 /* From this many on, the soft limit on descriptors may get in the way. */
 enum { MANY_OPEN_FILES = 128 };
@@ -35,7 +34,9 @@ static const char *doubt_by_status(const struct dso_table *table, const struct d
 	if (identity && identity->size == file->size &&
 	    identity->modified == stat__modified(&status))
 		return NULL;
-	if (table->options->symfs && !file->build_id.size == !!identity)
+	/* A copy under --symfs has a new inode and time: the user vouches for it. */
+	if (table->options->symfs &&
+	    (!identity || (identity->size == file->size && !file->build_id.size)))
 		return NULL;
 	if (identity)
 		return "is not the file that was recorded";
@@ -167,22 +168,13 @@ static void search_debug(struct dso_table *table, struct dso_entry *entry)
 						       search.path, search.id);
 }
 
-static void count_open_file(struct dso_table *table)
-{
-	struct rlimit limit;
-
-	if (++table->files_kept_open == MANY_OPEN_FILES && getrlimit(RLIMIT_NOFILE, &limit) == 0)
-		setrlimit(RLIMIT_NOFILE, &(struct rlimit){ limit.rlim_max, limit.rlim_max });
-}
-
 struct elf_file *dso_table__binary(struct dso_table *table, struct dso *dso)
 {
 	struct dso_entry *entry = dso__entry(dso);
 
-	if (!entry->binary_searched) {
-		count_open_file(table);
-		search_binary(table, entry);
-	}
+	if (!entry->binary_searched && ++table->files_kept_open == MANY_OPEN_FILES)
+		limits__raise_descriptors();
+	search_binary(table, entry);
 	return entry->binary;
 }
 

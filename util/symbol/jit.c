@@ -94,8 +94,7 @@ static struct error *check_trust(const struct jit *jit, const struct jit_identit
 	const int64_t recorded = jit->table->recording->modified;
 	struct statx status;
 
-	if (statx(fd, "", AT_EMPTY_PATH, STATX_UID | STATX_MTIME | STATX_BTIME | STATX_BTIME,
-		  &status) < 0)
+	if (statx(fd, "", AT_EMPTY_PATH, STATX_UID | STATX_MTIME | STATX_BTIME, &status) < 0)
 		return error__errno(errno, "cannot examine '%s'", path);
 	if (status.stx_uid && status.stx_uid != identity->owner && status.stx_uid != geteuid())
 		return error__new("'%s' belongs to uid %u, who is not known to own the process: "

@@ -145,6 +145,13 @@ static void find_stubs(struct stub_reader *reader, const char *section_name)
 	}
 }
 
+static const struct symbol *function_at(const struct stub_reader *reader, uint64_t offset)
+{
+	const struct symbol *function = symbol_table__find(reader->functions, offset);
+
+	return function && function->start == offset ? function : NULL;
+}
+
 static const char *target_name(const struct stub_reader *reader, const struct slot_target *target)
 {
 	uint64_t offset;
@@ -152,9 +159,9 @@ static const char *target_name(const struct stub_reader *reader, const struct sl
 	if (!target->resolver || !elf_file__offset_of(reader->file, target->resolver, &offset))
 		return target->name;
 
-	const struct symbol *resolver = symbol_table__find(reader->functions, offset);
+	const struct symbol *resolver = function_at(reader, offset);
 
-	return resolver && resolver->start == offset ? resolver->mangled : NULL;
+	return resolver ? resolver->mangled : NULL;
 }
 
 static void name_stubs(struct stub_reader *reader)
@@ -165,7 +172,8 @@ static void name_stubs(struct stub_reader *reader)
 	vector__for_each (stub, &stubs->symbols) {
 		const char *target = target_name(reader, &reader->targets.items[stub->enclosing]);
 
-		if (!target || !target[0])
+		/* mold has symbols of its own for stubs. */
+		if (!target || !target[0] || function_at(reader, stub->start))
 			continue;
 
 		AUTO_FREE char *name = xasprintf("%.*s@plt", MAX_MANGLED_LENGTH, target);
@@ -174,6 +182,23 @@ static void name_stubs(struct stub_reader *reader)
 		stubs->symbols.items[named++] = *stub;
 	}
 	stubs->symbols.count = named;
+}
+
+/* What comes before the first stub calls the dynamic linker. A sizeless _init must end there. */
+static void name_header(struct stub_reader *reader, uint64_t first_stub)
+{
+	GElf_Shdr header;
+
+	if (!elf_file__section(reader->file, ".plt", &header))
+		return;
+
+	struct symbol *before = symbol_table__find(reader->functions, header.sh_offset);
+	const uint64_t size = MIN(header.sh_size, first_stub - header.sh_offset);
+
+	if (before && before->start < header.sh_offset)
+		before->end = header.sh_offset;
+	if (size)
+		symbol_table__add(reader->stubs, header.sh_offset, size, ".plt", SYMBOL_GLOBAL);
 }
 
 void plt__add_stubs(struct symbol_table *stubs, const struct elf_file *file,
@@ -188,12 +213,17 @@ void plt__add_stubs(struct symbol_table *stubs, const struct elf_file *file,
 		reader.got = header.sh_addr;
 	for (size_t i = 0; i < ARRAY_SIZE(sections); i++)
 		find_stubs(&reader, sections[i]);
+
+	const uint64_t first_stub =
+		stubs->symbols.count ? stubs->symbols.items[0].start : UINT64_MAX;
+
 	for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));) {
 		if (gelf_getshdr(section, &header) && (header.sh_flags & SHF_ALLOC) &&
 		    (header.sh_type == SHT_RELA || header.sh_type == SHT_REL))
 			read_targets(&reader, section, &header);
 	}
 	name_stubs(&reader);
+	name_header(&reader, first_stub);
 	symbol_table__seal(stubs);
 	id_map__deinit(&reader.target_by_slot);
 	vector__deinit(&reader.targets);

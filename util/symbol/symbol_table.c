@@ -119,8 +119,8 @@ static bool name_is_better(const char *candidate, const char *best)
 	if (strcmp(candidate, best) == 0)
 		return false;
 
-	AUTO_FREE char *candidate_demangled = demangle(candidate, false);
-	AUTO_FREE char *best_demangled = demangle(best, false);
+	AUTO_FREE char *candidate_demangled = demangle(candidate, true);
+	AUTO_FREE char *best_demangled = demangle(best, true);
 	const char *left = candidate_demangled ?: candidate;
 	const char *right = best_demangled ?: best;
 
