@@ -114,6 +114,7 @@ static struct error *parse_options(struct report *report, struct command *comman
 			return error__usage("option '--time-quantum': the step cannot be 0");
 	}
 	report->tasks |= report->mmaps;
+	report->header |= report->full_header;
 	if (report->stats + report->tasks + report->dump > 1)
 		return error__usage("choose one of --stats, --tasks or --mmaps, and -D");
 
@@ -131,7 +132,7 @@ static void print_header(const struct report *report, struct command *command,
 			 const struct session *session)
 {
 	command__start_pager(command);
-	if (report->header || report->header_only || report->full_header)
+	if (report->header || report->header_only)
 		header__print(session->recording, report->full_header, &command->log,
 			      &command->out);
 	else if (!command->log.quiet && !report->stats && !report->tasks)

@@ -10,7 +10,6 @@ enum {
 	CPU_DIGITS = 3,
 	ADDRESS_DIGITS = 16,
 	VERBOSE_ADDRESS_WIDTH = 18,
-	UNMAPPED_DSO_WIDTH = 16,
 	TIME_WIDTH = 12,
 	NANOSECOND_TIME_WIDTH = 16,
 	FIELD_WIDTH = 10,
@@ -53,8 +52,12 @@ static void format_address(uint64_t address, struct output *out)
 
 	if (address)
 		output__text(out, "0x");
-	for (int digit = ADDRESS_DIGITS; digit-- > 0;)
-		output__char(out, DIGITS[address >> 4 * digit & 0xf]);
+
+	char *text = output__reserve(out, ADDRESS_DIGITS);
+
+	for (int digit = ADDRESS_DIGITS; digit-- > 0; address >>= 4)
+		text[digit] = DIGITS[address & 0xf];
+	out->length += ADDRESS_DIGITS;
 }
 
 static void format_symbol(struct frames *frames, frame_id id, const struct column_style *style,
@@ -164,14 +167,16 @@ static uint32_t least_width(const struct hist_columns *columns, const struct his
 	return shows(key, ATTRIBUTE_TRACE_FIELD) ? MAX(heading, FIELD_WIDTH) : heading;
 }
 
-static uint32_t width_for(const struct hist_key *key, const struct hist_row *row,
-			  const struct output *text)
+/* Upstream leaves room for an address in the column of objects, if a row has no symbol. */
+static bool needs_address_room(const struct hist_columns *columns, const struct hist_column *column,
+			       const struct hist_row *row)
 {
-	const struct frame *frame = frames__get(&row->hists->view->session->frames, row->frame);
+	const struct column_style *style = columns->style;
 
-	if (shows(key, ATTRIBUTE_DSO) && !frame->dso)
-		return MAX(text->length, UNMAPPED_DSO_WIDTH);
-	return text->length;
+	return shows(column->key, ATTRIBUTE_DSO) && column->width < ADDRESS_DIGITS &&
+	       !style->separator && !style->widths.count &&
+	       !(style->filter && style->filter->dsos.count) &&
+	       !frames__symbol(&row->hists->view->session->frames, row->frame);
 }
 
 const char *hist_key__only_value(const struct hist_key *key, const struct filter_options *filter)
@@ -241,6 +246,21 @@ void hist_columns__init_empty(struct hist_columns *columns, const struct hists *
 	}
 }
 
+/*
+ * Upstream sizes this column by the last name of each thread, and cuts earlier ones to fit. Only
+ * the name that a workload has before its exec is cut here, so that usual tables are as wide.
+ */
+static size_t command_width(const struct hist_row *row, struct output *text)
+{
+	const struct hist_view *view = row->hists->view;
+	const struct thread *thread = machine__find_thread(
+		&view->session->machine, view->tally->contexts.items[row->context].sample.tid);
+
+	if (thread && strcmp(output__string(text), "perf-exec") == 0)
+		return thread->comm->length;
+	return text->length;
+}
+
 void hist_columns__fit(struct hist_columns *columns, const struct hist_row *row,
 		       struct output *scratch)
 {
@@ -252,7 +272,11 @@ void hist_columns__fit(struct hist_columns *columns, const struct hist_row *row,
 			continue;
 		scratch->length = 0;
 		hist_key__format(key, row, columns->style, scratch);
-		column->width = MAX(column->width, width_for(key, row, scratch));
+		column->width =
+			MAX(column->width, shows(key, ATTRIBUTE_COMM) ? command_width(row, scratch)
+								      : scratch->length);
+		if (needs_address_room(columns, column, row))
+			column->width = ADDRESS_DIGITS;
 	}
 }
 

@@ -58,10 +58,10 @@ setup() {
 
 @test "every method says when the totals differ" {
 	for method in delta-abs delta ratio wdiff:1,1 abs; do
-		assert_contains "$(perf diff -c $method 2>/dev/null)" \
+		assert_contains "$(perf diff --kallsyms kallsyms -c $method)" \
 			'# Total time differs: 1000.00ms in the baseline, 2000.00ms in perf.data (+100.0%)'
 	done
-	assert_lacks "$(perf diff perf.data perf.data 2>/dev/null)" Total
+	assert_lacks "$(perf diff --kallsyms kallsyms perf.data perf.data)" Total
 }
 
 @test "a function matches its clone" {

@@ -27,7 +27,7 @@ compare_profile() {
 		-w 10,5,0,6
 		--comms worker-1 --percent-limit 2
 		--symbols main --percentage relative
-		--tid 101 -C 1-2 --time 1.1,1.3
+		-s pid,sym --tid 101 -C 1-2 --time 1.1,1.3
 		--hierarchy -n
 		--hierarchy -s cpu,{comm,sym} --percent-limit 9
 	END

@@ -219,5 +219,5 @@ stack_profile() {
 @test "a failed write is an error" {
 	flat_profile
 	run -1 bash -c 'perf report -i p.data >/dev/full'
-	assert_contains "$output" 'No space left'
+	assert_contains "$output" 'no space left'
 }

@@ -20,7 +20,7 @@ without_order() {
 	awk '/^# \(/ { next }
 		/^#/ { events += /Samples:/ }
 		/^#/ || /^ *[0-9]+\.[0-9][0-9]% +[^ ]/ && !/^[0-9]/ { printf "\n%d", events }
-		{ printf "|%s", $0 }' | LC_ALL=C sort
+		{ printf "\v%s", $0 }' | LC_ALL=C sort
 }
 
 # assert_as_reference ARGUMENT...: both tools print the same report.
@@ -29,8 +29,8 @@ assert_as_reference() {
 	ours=$(perf report --stdio "$@" 2>/dev/null </dev/null) || fail "perf report $* failed"
 	theirs=$(reference report --stdio "$@" 2>/dev/null </dev/null)
 	[[ $theirs == *%* ]] || fail "the reference shows nothing for: $*"
-	assert_equal "$(without_order <<<"$ours" | tr '|' '\n')" \
-		"$(without_order <<<"$theirs" | tr '|' '\n')" || fail "for: $*"
+	assert_equal "$(without_order <<<"$ours" | tr '\v' '\n')" \
+		"$(without_order <<<"$theirs" | tr '\v' '\n')" || fail "for: $*"
 }
 
 # random_profile SEED STACKS [FUNCTIONS [DEPTH [EVENTS]]]: a description for make-profile, with

@@ -82,7 +82,8 @@ static bool is_fractal(const struct printer *printer)
 	return printer->style->form == CALL_GRAPH_FRACTAL;
 }
 
-static void open_fork(struct printer *printer, const struct call_node *node, uint64_t period)
+static void open_fork(struct printer *printer, const struct call_node *node, uint64_t period,
+		      uint64_t samples)
 {
 	vector__push(&printer->forks,
 		     (struct fork){
@@ -90,7 +91,7 @@ static void open_fork(struct printer *printer, const struct call_node *node, uin
 			     .whole = is_fractal(printer) ? period
 							  : hists__total(printer->row->hists, 0),
 			     .remaining_period = period,
-			     .remaining_samples = node->samples - node->own_samples,
+			     .remaining_samples = samples,
 		     });
 }
 
@@ -111,7 +112,8 @@ static void print_branch(struct printer *printer, struct fork *fork)
 	output__char(&printer->prefix, goes_on ? '|' : ' ');
 	output__repeat(&printer->prefix, ' ', BRANCH_WIDTH);
 	branch = print_chain(printer, branch);
-	open_fork(printer, branch, branch->period - branch->own_period);
+	open_fork(printer, branch, branch->period - branch->own_period,
+		  branch->samples - branch->own_samples);
 }
 
 static void close_fork(struct printer *printer, const struct fork *fork)
@@ -144,14 +146,12 @@ static void print_graph(struct printer *printer)
 {
 	const struct call_node *node = printer->tree.nodes.items;
 	const uint64_t limit = printer->style->print_limit ?: UINT64_MAX;
-	uint64_t period = printer->row->counts[0].children;
+	const uint64_t period = printer->row->counts[0].children;
 
 	output__repeat(&printer->prefix, ' ', MARGIN);
-	if (node->child_count == 1 && child_of(printer, node, 0)->period == period) {
+	if (node->child_count == 1 && child_of(printer, node, 0)->period == period)
 		node = print_stem(printer, child_of(printer, node, 0));
-		period = node->period - node->own_period;
-	}
-	open_fork(printer, node, period);
+	open_fork(printer, node, period, printer->tree.nodes.items[0].samples);
 
 	const bool has_lines = node->child_count || printer->prefix.length > MARGIN;
 

@@ -76,10 +76,11 @@ static void print_flat_headings(struct table *table)
 	output__text(table->out, "#\n");
 }
 
-/* Appends the keys' headings, and returns the width of the widest level. */
+/* Appends the keys' headings, and returns their width, or that of the widest level. */
 static uint32_t add_level_headings(struct table *table)
 {
 	const struct hist_key *previous = NULL;
+	const size_t start = table->line.length;
 	uint32_t widest = 0, width = 0;
 
 	for_each_column(column, table)
@@ -98,7 +99,7 @@ static uint32_t add_level_headings(struct table *table)
 		widest = MAX(widest, width);
 		previous = key;
 	}
-	return widest;
+	return MAX(widest, table->line.length - start);
 }
 
 static void print_hierarchy_headings(struct table *table)

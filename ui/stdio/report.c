@@ -16,7 +16,8 @@ static void print_constant_columns(const struct hist_key_list *columns,
 	}
 }
 
-static void print_summary(const struct hists *hists, struct output *out)
+static void print_summary(const struct hists *hists, const struct filter_options *filter,
+			  struct output *out)
 {
 	uint64_t period = 0;
 
@@ -24,6 +25,11 @@ static void print_summary(const struct hists *hists, struct output *out)
 		period += hists__total(hists, member);
 	output__text(out, "# ");
 	hists__describe(hists, out);
+	if (filter && filter->time) {
+		output__text(out, " (time slices: ");
+		output__escaped(out, filter->time);
+		output__char(out, ')');
+	}
 	output__printf(out, "\n# Event count (approx.): %" PRIu64 "\n#\n", period);
 }
 
@@ -39,7 +45,7 @@ void report__print(const struct hist_view *view, const struct table_style *style
 	vector__for_each (hists, &view->hists) {
 		if (!hists->members.items[0].samples && !view->options.keep_empty)
 			continue;
-		print_summary(hists, comments);
+		print_summary(hists, style->columns.filter, comments);
 		hist_table__print(hists, style, out);
 		output__text(out, "\n\n");
 	}

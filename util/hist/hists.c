@@ -1,48 +1,16 @@
 #include "util/hist/hist_index.h"
+#include "util/hist/hist_order.h"
 
-static int compare_values(const struct hist_key *key, const struct hist_row *left,
-			  const struct hist_row *right)
+/* The last word is the row's id, so two rows always differ in one. */
+static inline int compare_rows(const struct hist_row *left, const struct hist_row *right)
 {
-	const uint64_t ours = left->values[key->slot], theirs = right->values[key->slot];
+	const uint64_t *ours = left->order, *theirs = right->order;
 
-	if (ours == theirs || !key->attribute || key->kind == HIST_KEY_THREAD)
-		return COMPARE((int64_t)ours, (int64_t)theirs);
-	return attribute__compare(key->attribute, left->hists->view->session, ours, theirs);
-}
-
-static int compare_member(enum hist_key_kind metric, uint32_t member, const struct hist_row *left,
-			  const struct hist_row *right)
-{
-	return COMPARE(hist_row__metric(right, metric, member),
-		       hist_row__metric(left, metric, member));
-}
-
-static int compare_metric(enum hist_key_kind metric, const struct hist_row *left,
-			  const struct hist_row *right)
-{
-	const size_t members = left->hists->members.count;
-	const uint32_t first = left->hists->view->options.sort_member;
-	int order = first && first < members ? compare_member(metric, first, left, right) : 0;
-
-	for (uint32_t member = 0; !order && member < members; member++)
-		order = compare_member(metric, member, left, right);
-	if (!order && metric == HIST_KEY_CHILDREN)
-		order = COMPARE(right->height, left->height);
-	return order;
-}
-
-static int compare_rows(const struct hist_row *left, const struct hist_row *right)
-{
-	const struct hist_key_list *keys = &left->hists->view->options.keys.order;
-
-	for (const struct hist_key *key = keys->items; key < keys->items + keys->count; key++) {
-		const int order = hist_key__is_metric(key) ? compare_metric(key->kind, left, right)
-							   : compare_values(key, left, right);
-
-		if (order)
-			return order;
-	}
-	return COMPARE(left->id, right->id);
+	if (left == right)
+		return 0;
+	while (*ours == *theirs)
+		ours++, theirs++;
+	return *ours < *theirs ? -1 : 1;
 }
 
 /* NOLINTBEGIN(bugprone-branch-clone,readability-*) */
@@ -212,7 +180,10 @@ static void add_upper_levels(struct hist_view *view)
 
 static void order_rows(struct hist_view *view)
 {
-	vector__for_each (item, &view->index->rows) {
+	struct hist_index *index = view->index;
+
+	hist_order__assign(view, index->rows.items, index->rows.count, &index->arena);
+	vector__for_each (item, &index->rows) {
 		struct hist_row *row = *item;
 		struct hists *hists = &view->hists.items[row->hists - view->hists.items];
 

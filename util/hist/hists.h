@@ -52,6 +52,7 @@ RB_HEAD(hist_tree, hist_row);
 
 struct hist_row {
 	RB_ENTRY(hist_row) node;
+	const uint64_t *order; /* see hist_order.h */
 	const struct hists *hists;
 	struct hist_row *parent; /* in a hierarchy, the row one level up */
 	struct hist_tree below; /* and those one level down */
