@@ -153,9 +153,12 @@ static struct error *set_call_graph(struct capture_plan *plan, struct evsel *evs
 
 	TRY(choose_call_graph(plan, evsel, graph));
 	TRY(call_graph__configure(graph, &evsel->attr));
+	/* Recent kernels want the right to see the kernel's part even of an event that has none. */
 	if (graph->mode != CALL_GRAPH_NONE) {
 		evsel->attr.exclude_callchain_user |= sampling->kernel_callchains_only;
-		evsel->attr.exclude_callchain_kernel |= sampling->user_callchains_only;
+		evsel->attr.exclude_callchain_kernel |=
+			sampling->user_callchains_only ||
+			!permissions__allow_kernel(&plan->permissions);
 	}
 	plan->data_mappings |= call_graph__needs_data_mappings(graph);
 	return NULL;

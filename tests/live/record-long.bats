@@ -1,0 +1,123 @@
+#!/usr/bin/env bats
+# Long runs: switching files, the flight recorder, remote control, and recorders that die.
+load ../support/record
+
+has_files() {
+	(($(find . -name 'perf.data.2*' | wc -l) >= $1))
+}
+
+@test "each switched file is complete in itself, and only the newest are kept" {
+	run -0 perf record -N -z -e cpu-clock --sample-uid --switch-output=100ms --switch-max-files 3 \
+		split 700
+	local dumped
+	dumped=$(grep -Po 'Dump \K\S+' <<<"$output")
+	(($(wc -l <<<"$dumped") > 3))
+	assert_equal "$(ls -d perf.data*)" "$(tail -3 <<<"$dumped")"
+	[[ $(tail -1 <<<"$dumped") =~ ^perf\.data\.[0-9]{16}$ ]]
+	local file
+	file=$(tail -3 <<<"$dumped" | head -1)
+	assert_contains "$(perf script -i "$file" -F comm,uid,ip,sym | tr -s ' ')" "quarter"
+	assert_equal "$(perf script -i "$file" -F comm,uid | sort -u | xargs)" "split $EUID"
+	assert_upstream_agrees "$file"
+}
+
+@test "files switch by size and by signal, and no sample falls between" {
+	start_recorder perf record -B -e page-faults -c 1 --switch-output=signal,4K \
+		sh -c 'while [ ! -e go ]; do sleep 0.02; done; exec sleep 100'
+	wait_for has_files 1
+	touch go
+	stop_recorder
+	start_recorder perf record -B -e cpu-clock --switch-output sh -c 'split 200; touch finished; exec sleep 100'
+	rm perf.data.2*
+	for count in 1 2 3; do
+		kill -USR2 "$RECORDER"
+		wait_for has_files $count
+	done
+	wait_for test -e finished
+	stop_recorder
+	local file total=0
+	for file in perf.data.2*; do total=$((total + $(count_samples 'split' -i "$file"))); done
+	assert_between $total 500 1200
+}
+
+@test "--max-size ends the recording" {
+	run -0 perf record -B -e cpu-clock --max-size 10K split 100000
+	assert_contains "$output" "perf size limit reached"
+	assert_between "$(stat -c %s perf.data)" 10240 14000
+}
+
+@test "--overwrite keeps the latest samples, with the names of processes that are gone" {
+	cp "$WORKLOADS/split" early
+	perf record -q -N -e cpu-clock --overwrite -m $((16 / $(nproc --all) + 1))K sh -c './early 20; split 400'
+	assert_equal "$(count_samples early)" 0
+	assert_between "$(count_samples 'split.*one_quarter')" 50 600
+	assert_upstream_agrees perf.data
+}
+
+tell() {
+	echo "$1" >commands
+	read -r -t 30 _ <acks
+}
+
+@test "--control enables, disables and stops" {
+	mkfifo commands acks steps done
+	cp "$WORKLOADS/split" wanted
+	start_recorder perf record -N -e cpu-clock -D -1 --control fifo:commands,acks \
+		sh -c 'while read -r program <steps; do $program 20; echo >done; done'
+	for step in split enable ./wanted disable split stop; do
+		case $step in
+		*split | *wanted) echo $step >steps && read -r _ <done ;;
+		*) tell $step ;;
+		esac
+	done
+	wait "$RECORDER"
+	assert_spun 'wanted.*quarter' 20
+	assert_equal "$(count_samples split)" 0
+}
+
+# Kills the recorder of a quiet workload, once the file shows that the workload's last sample is in.
+assert_survives_kill() {
+	start_recorder perf record "$@" sh -c "echo \$\$ >pid; $BECOME split 40; exec sleep 100"
+	wait_for has_samples one_quarter
+	STARTED+=("$(cat pid)")
+	wait_for has_exited split
+	kill -KILL "$RECORDER"
+	assert_spun 'split.*quarter' 40
+	assert_contains "$(perf report --stdio 2>&1)" unfinished
+}
+
+has_exited() {
+	perf script --show-task-events 2>/dev/null | grep -q "$1.*PERF_RECORD_EXIT"
+}
+
+@test "a recording can be read as it grows, and after SIGKILL" {
+	BECOME=
+	assert_survives_kill -e cpu-clock -g -z
+}
+
+@test "so can one of a user, with cgroups and tracepoints" {
+	make_spare_user
+	need_tracepoints
+	BECOME="setpriv --reuid $SPARE_UID"
+	assert_survives_kill -e cpu-clock,sched:sched_process_exit -z -u "$SPARE_UID" --all-cgroups
+	assert_contains "$(perf script -F event,trace 2>/dev/null)" "sched_process_exit: comm=split"
+	assert_equal "$(perf script -F uid 2>/dev/null | sort -u | xargs)" "$SPARE_UID"
+	assert_lacks "$(perf script -F cgroup 2>/dev/null)" unknown
+}
+
+@test "a failed write is an error, and what was written can be read" {
+	for option in -g -z; do
+		run -1 prlimit --fsize=12000 perf record -e cpu-clock $option split 100000
+		assert_contains "$output" "error: cannot write to 'perf.data': file too large"
+		assert_between "$(count_samples three_quarters)" 50 100000
+		assert_contains "$(perf report --stdio 2>&1)" unfinished
+	done
+	run -1 perf record -o /dev/full touch ran
+	assert_contains "$output" "no space left on device"
+	[[ ! -e ran ]]
+}
+
+@test "a closed pipe ends the recording quietly" {
+	perf record -o - split 100000 2>errors | head -c 100 >/dev/null
+	assert_equal "$(cat errors)" ""
+}

@@ -1,0 +1,98 @@
+# For tests of the recorder: load ../support/record
+load ../support/common
+
+setup() {
+	need_perf_events
+	enter_test_directory
+	STARTED=()
+}
+
+teardown() {
+	((${#STARTED[@]} == 0)) || kill -KILL "${STARTED[@]}" 2>/dev/null || true
+	remove_spare_user
+}
+
+# start COMMAND...: runs it in the background as $STARTED_PID, until the test ends.
+start() {
+	"$@" 3>&- &
+	STARTED_PID=$!
+	STARTED+=("$!")
+}
+
+# Replaces the shell, so that 'start' learns the command's own pid.
+exec_as_spare_user() {
+	HOME=$SPARE_HOME PATH=$SPARE_HOME:/usr/bin:/bin \
+		exec setpriv --reuid "$SPARE_UID" --regid "$SPARE_UID" --clear-groups "$@"
+}
+
+# wait_for COMMAND...: until it succeeds, for up to 30 seconds.
+wait_for() {
+	local deadline=$((SECONDS + 30))
+	until "$@"; do
+		((SECONDS < deadline)) || fail "gave up waiting for: $*" || return
+		sleep 0.02
+	done
+}
+
+# start_recorder COMMAND...: returns once perf.data has appeared, and so the events are on.
+start_recorder() {
+	rm -f perf.data
+	start "$@" 2>recorder.log
+	RECORDER=$STARTED_PID
+	wait_for test -e perf.data || fail "$(cat recorder.log)"
+}
+
+# stop_recorder [SIGNAL]
+stop_recorder() {
+	kill -"${1:-INT}" "$RECORDER"
+	wait "$RECORDER" || fail "the recorder ended with status $?" "$(cat recorder.log)"
+}
+
+# count_samples PATTERN [SCRIPT OPTION...]: of the lines "comm ip symbol" that match.
+count_samples() {
+	local pattern=$1
+	shift
+	perf script -f -G -F comm,ip,sym "$@" 2>/dev/null | grep -cE "$pattern" || true
+}
+
+has_samples() {
+	(($(count_samples "$@") > 0))
+}
+
+# assert_spun PATTERN MILLISECONDS [SCRIPT OPTION...], for a recording at 4 kHz of cpu-clock. The
+# clock runs on while a virtual machine is held up, and skips the samples that it then missed.
+assert_spun() {
+	local pattern=$1 milliseconds=$2
+	shift 2
+	assert_between "$(count_samples "$pattern" "$@")" $((milliseconds * 2)) $((milliseconds * 6))
+}
+
+need_tracepoints() {
+	need_root
+	perf record --dry-run -e sched:sched_switch true 2>/dev/null || skip "tracefs is not available"
+}
+
+# The distribution's perf, and the reference, as far as they are installed.
+upstream_perfs() {
+	local each
+	for each in /usr/bin/perf "${PERF_REFERENCE:-}"; do
+		[[ ! -x $each ]] || echo "$each"
+	done
+}
+
+# assert_upstream_agrees FILE [FIELDS]: each upstream perf finds the samples that we find.
+assert_upstream_agrees() {
+	local file=$1 fields=${2:-comm,pid,tid,time,event,ip} ours upstream
+	ours=$(perf script -f -G -F "$fields" -i "$file" | tr -s ' ' | sed 's/^ //')
+	[[ -n $ours ]] || fail "there are no samples in $file"
+	for upstream in $(upstream_perfs); do
+		assert_equal "$("$upstream" script -f -G -F "$fields" -i "$file" | tr -s ' ' |
+			sed 's/^ //')" "$ours"
+	done
+}
+
+# need_paranoid LEVEL: for tests of what an ordinary user may do.
+need_paranoid() {
+	[[ $(</proc/sys/kernel/perf_event_paranoid) == "$1" ]] ||
+		skip "needs kernel.perf_event_paranoid=$1"
+}
