@@ -69,10 +69,11 @@ static uint64_t key_of(const struct builder *builder, frame_id frame)
  * what lies beyond the row's frame in the chosen direction.
  */
 static struct strand strand_of(struct hist_index *index, const struct hist_row *row,
-			       const struct tally_entry *entry, enum call_order order)
+			       const struct tally_entry *entry,
+			       const struct call_tree_options *options)
 {
 	const struct tally_path path = tally__path(index->view->tally, entry);
-	const bool to_leaf = order == CALL_ORDER_CALLER;
+	const bool to_leaf = options->order == CALL_ORDER_CALLER;
 	struct strand strand = {
 		.frames = path.stack,
 		.at = to_leaf ? path.depth - 1 : 0,
@@ -81,7 +82,7 @@ static struct strand strand_of(struct hist_index *index, const struct hist_row *
 		.samples = entry->samples,
 	};
 
-	if (hist_index__is_frame_of(index, row, path.frame))
+	if (!options->starts_at_row && hist_index__is_frame_of(index, row, path.frame))
 		return strand;
 	while (strand.left && !hist_index__is_frame_of(index, row, strand.frames[strand.at])) {
 		strand.at += to_leaf ? -1 : 1;
@@ -122,7 +123,7 @@ static void add_root(struct builder *builder, const struct hist_row *row)
 	for (size_t i = 0; i < count; i++) {
 		const struct strand strand =
 			strand_of(view->index, row, &view->tally->entries.items[entries[i]],
-				  builder->options->order);
+				  builder->options);
 
 		if (strand.left) {
 			vector__push(&builder->strands, strand);

@@ -18,6 +18,7 @@ struct call_tree_options {
 	enum call_key key; /* what makes two frames the same node */
 	double threshold; /* in percent of the histogram's total, ... */
 	bool relative; /* ... or of all the branches that leave the same node */
+	bool starts_at_row; /* even for the row's own samples, leave out how it was reached */
 };
 
 struct call_node {

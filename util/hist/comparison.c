@@ -5,8 +5,6 @@
 
 /* The chance that a table of two runs of the same work holds any mark at all. */
 #define FALSE_ALARM_RATE 0.001
-/* Two runs differ by a few percent in ways that more samples do not average out. */
-#define LEAST_RELATIVE_CHANGE 0.05
 
 static bool is_same_event(const struct hists *left, const struct hists *right, bool by_name)
 {
@@ -202,12 +200,17 @@ static double variance_of(struct amount amount)
 	return amount.samples ? pow(amount.period, 2) / amount.samples : 0;
 }
 
-bool amount__exceeds_noise(struct amount before, struct amount after, size_t changes)
+double noise__deviations(size_t changes)
 {
 	/* A normal variable lies z deviations out with a chance below exp(-z * z / 2). */
-	const double deviations = sqrt(2 * log(MAX(changes, 1) / FALSE_ALARM_RATE));
+	return sqrt(2 * log(MAX(changes, 1) / FALSE_ALARM_RATE));
+}
+
+bool amount__exceeds_noise(struct amount before, struct amount after, size_t changes)
+{
 	const double change = fabs((double)after.period - (double)before.period);
 
-	return change > deviations * sqrt(variance_of(before) + variance_of(after)) &&
+	return change > noise__deviations(changes) *
+				sqrt(variance_of(before) + variance_of(after)) &&
 	       change > LEAST_RELATIVE_CHANGE * before.period;
 }

@@ -59,5 +59,10 @@ double comparison__share(const struct comparison *comparison, const struct compa
 double comparison__change(const struct comparison *comparison, const struct compared_row *row,
 			  uint32_t side);
 
+/* Two runs differ by a few percent in ways that more samples do not average out. */
+#define LEAST_RELATIVE_CHANGE 0.05
+
+/* How many standard deviations sampling is unlikely to move any of so many figures by. */
+double noise__deviations(size_t changes);
 /* Whether sampling is unlikely to explain a change, if it is the largest of so many. */
 bool amount__exceeds_noise(struct amount before, struct amount after, size_t changes);

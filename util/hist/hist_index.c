@@ -31,7 +31,7 @@ void hist_index__delete(struct hist_index *index)
 	intern_table__deinit(&index->classes);
 	vector__deinit(&index->class_by_context);
 	vector__deinit(&index->class_by_frame);
-	id_map__deinit(&index->row_by_classes);
+	pair_map__deinit(&index->row_by_classes);
 	vector__deinit(&index->visit_by_row);
 	vector__deinit(&index->first_entry);
 	vector__deinit(&index->row_entries);
@@ -165,8 +165,7 @@ static uint32_t context_class(struct hist_index *index, struct hist_seat seat, s
 	return *class;
 }
 
-static struct hist_row *add_row_at(struct hist_index *index, struct hist_seat seat,
-				   struct place place)
+static void add_row_at(struct hist_index *index, struct hist_seat seat, struct place place)
 {
 	const struct hist_view *view = index->view;
 	const struct hist_keys *keys = &view->options.keys;
@@ -180,7 +179,6 @@ static struct hist_row *add_row_at(struct hist_index *index, struct hist_seat se
 	row->level = keys->levels - 1;
 	row->context = place.context;
 	row->frame = place.frame;
-	return row;
 }
 
 /* What stays the same for all the frames of one entry. */
@@ -197,16 +195,15 @@ static inline void charge(const struct visit *visit, uint32_t class, struct plac
 	struct hist_index *index = visit->index;
 
 	if (class == CLASS_FILTERED_OUT ||
+	    (index->is_class_wanted.count && !index->is_class_wanted.items[class]) ||
 	    (index->filters_frames && !passes_filter(index->view, place.context, place.frame)))
 		return;
 
-	const uint64_t key = (uint64_t)visit->context_class << 32 | class;
-	uint32_t id = id_map__get(&index->row_by_classes, key);
+	const uint32_t id = pair_map__add(&index->row_by_classes, class, visit->context_class,
+					  index->rows.count);
 
-	if (UNLIKELY(id == ID_NONE)) {
-		id = add_row_at(index, visit->seat, place)->id;
-		id_map__set(&index->row_by_classes, key, id);
-	}
+	if (UNLIKELY(id == index->rows.count))
+		add_row_at(index, visit->seat, place);
 	if (index->visit_by_row.items[id] != index->visits) {
 		index->visit_by_row.items[id] = index->visits;
 		vector__push(visit->charges, (struct hist_charge){ index->rows.items[id], height });
@@ -247,39 +244,70 @@ bool hist_index__is_frame_of(struct hist_index *index, const struct hist_row *ro
 	       (!index->filters_frames || passes_filter(index->view, row->context, frame));
 }
 
-/*
- * A counting sort. hist_view__new() left each row's number of entries in first_entry; summed, that
- * is where each row ends, and filling in from there backwards leaves it at the row's start.
- */
+/* Few rows are, and they are all that most reports draw call graphs for. */
+static bool is_heavy(const struct hist_row *row)
+{
+	enum { LIGHTEST_FRACTION = 256 };
+
+	return row->counts[0].children >= hists__total(row->hists, 0) / LIGHTEST_FRACTION;
+}
+
+static bool is_listed(const struct hist_index *index, const struct hist_row *row)
+{
+	return index->listed == LISTED_ALL || (index->listed == LISTED_HEAVY_ROWS && is_heavy(row));
+}
+
+/* Sets first_entry to where each row ends, and marks the classes of the rows that are listed. */
+static void make_room_for_entries(struct hist_index *index)
+{
+	uint64_t total = 0;
+
+	index->first_entry.count = 0;
+	if (!index->view->tally->options.branches)
+		vector__extend(&index->is_class_wanted,
+			       FIRST_CLASS + intern_table__count(&index->classes));
+	vector__for_each (item, &index->rows) {
+		const struct hist_row *row = *item;
+
+		if (row->entries && is_listed(index, row)) {
+			total += row->entries;
+			if (index->is_class_wanted.count)
+				index->is_class_wanted
+					.items[frame_class(index, row->context, row->frame)] = true;
+		}
+		vector__push(&index->first_entry, total);
+	}
+	vector__push(&index->first_entry, total);
+	vector__extend(&index->row_entries, total + 1);
+}
+
+/* A counting sort: filling each row from its end backwards leaves first_entry at its start. */
 static void list_entries(struct hist_index *index)
 {
 	const struct tally *tally = index->view->tally;
 	AUTO_VECTOR struct hist_charges charges = {};
-	uint64_t total = 0;
 
-	vector__extend(&index->first_entry, index->rows.count + 1);
-	vector__for_each (first, &index->first_entry) {
-		total += *first;
-		*first = total;
-	}
-	vector__extend(&index->row_entries, total + 1);
+	make_room_for_entries(index);
 	for (size_t i = tally->entries.count; i-- > 0;) {
 		if (hist_index__seat(index, &tally->entries.items[i]).member != 0)
 			continue;
 		hist_index__charges(index, &tally->entries.items[i], &charges);
-		vector__for_each (charge, &charges)
-			index->row_entries.items[--index->first_entry.items[charge->row->id]] = i;
+		vector__for_each (charge, &charges) {
+			if (is_listed(index, charge->row))
+				index->row_entries
+					.items[--index->first_entry.items[charge->row->id]] = i;
+		}
 	}
+	vector__deinit(&index->is_class_wanted);
 }
 
 size_t hist_index__entries(struct hist_index *index, const struct hist_row *row,
 			   const uint32_t **entries)
 {
-	if (!index->row_entries.count)
+	if (!is_listed(index, row)) {
+		index->listed = is_heavy(row) ? LISTED_HEAVY_ROWS : LISTED_ALL;
 		list_entries(index);
-
-	const uint64_t *first = &index->first_entry.items[row->id];
-
-	*entries = index->row_entries.items + first[0];
-	return first[1] - first[0];
+	}
+	*entries = index->row_entries.items + index->first_entry.items[row->id];
+	return row->entries;
 }

@@ -27,14 +27,16 @@ struct hist_index {
 	/* A class is a distinct tuple of the values of some keys. */
 	struct intern_table classes;
 	struct u32_vector class_by_context, class_by_frame;
-	struct id_map row_by_classes;
+	struct pair_map row_by_classes; /* that of the frame, then that of the context */
 	bool filters_frames;
 	struct u32_vector visit_by_row; /* the last visit that charged each row */
 	uint32_t visits;
 
 	/* Row N's entries are row_entries[first_entry[N]] up to that of row N + 1. */
+	enum { LISTED_NONE, LISTED_HEAVY_ROWS, LISTED_ALL } listed;
 	struct u64_vector first_entry;
 	struct u32_vector row_entries;
+	VECTOR(bool) is_class_wanted; /* if not empty, frames of other classes are passed over */
 };
 
 struct hist_index *hist_index__new(struct hist_view *view);

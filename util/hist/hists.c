@@ -107,7 +107,6 @@ static void merge_entry(struct hist_view *view, const struct tally_entry *entry,
 
 	member->shown_samples += entry->samples;
 	member->shown_period += entry->period;
-	vector__extend(&index->first_entry, index->rows.count);
 	vector__for_each (charge, charges) {
 		struct hist_row *row = charge->row;
 
@@ -117,7 +116,7 @@ static void merge_entry(struct hist_view *view, const struct tally_entry *entry,
 		row->counts[seat.member].children += entry->period;
 		row->height = MAX(row->height, charge->height);
 		row->context = MAX(row->context, entry->context);
-		index->first_entry.items[row->id] += seat.member == 0;
+		row->entries += seat.member == 0;
 	}
 }
 

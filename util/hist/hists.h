@@ -58,6 +58,8 @@ struct hist_row {
 	struct hist_tree below; /* and those one level down */
 	uint32_t id; /* dense in the view, from 0 */
 	uint32_t level;
+	uint32_t entries; /* how many of the leader's were merged into it; 0 above the lowest level
+			   */
 	uint32_t
 		height; /* the furthest that it stood from a leaf: among equals, callers go first */
 	uint32_t context; /* the newest that was merged into it, ... */

@@ -53,7 +53,7 @@ void tally__zero(struct tally *tally)
 	vector__deinit(&tally->contexts);
 	intern_table__deinit(&tally->context_keys);
 	intern_table__deinit(&tally->paths);
-	id_map__deinit(&tally->entry_by_key);
+	pair_map__deinit(&tally->entry_by_path);
 }
 
 void tally__deinit(struct tally *tally)
@@ -95,11 +95,10 @@ static uint32_t context_of(struct tally *tally, const struct resolved_sample *sa
 
 static void count(struct tally *tally, struct tally_entry addition)
 {
-	const uint64_t key = (uint64_t)addition.context << 32 | addition.path;
-	const uint32_t index = id_map__get(&tally->entry_by_key, key);
+	const uint32_t index = pair_map__add(&tally->entry_by_path, addition.path, addition.context,
+					     tally->entries.count);
 
-	if (index == ID_NONE) {
-		id_map__set(&tally->entry_by_key, key, tally->entries.count);
+	if (index == tally->entries.count) {
 		vector__push(&tally->entries, addition);
 		return;
 	}
@@ -198,6 +197,12 @@ static void copy_entry(struct tally *to, const struct tally *from, struct tally_
 		entry.path = intern_table__add(&to->paths, path.bytes, path.size);
 	}
 	count(to, entry);
+}
+
+void tally__merge(struct tally *to, const struct tally *from)
+{
+	vector__for_each (entry, &from->entries)
+		copy_entry(to, from, *entry);
 }
 
 static uint64_t decayed(uint64_t value)

@@ -6,6 +6,7 @@
  */
 #pragma once
 
+#include "util/hist/pair_map.h"
 #include "util/session/filter.h"
 
 /* A zeroed set of options counts by event and frame. */
@@ -54,7 +55,7 @@ struct tally {
 	VECTOR(struct tally_context) contexts;
 	struct intern_table context_keys;
 	struct intern_table paths;
-	struct id_map entry_by_key;
+	struct pair_map entry_by_path; /* and by context */
 	bool by_thread;
 	struct u64_vector key; /* scratch */
 	struct u32_vector path; /* scratch */
@@ -79,6 +80,9 @@ struct tally_observer {
  */
 MUST_CHECK struct error *tally__read(struct tally *tally, const struct filter *filter,
 				     struct tally_observer *observer);
+
+/* Adds all entries of a tally that has the same options and session. */
+void tally__merge(struct tally *to, const struct tally *from);
 
 /*
  * Both renumber entries and contexts, so views made earlier must not be asked for call trees again.
