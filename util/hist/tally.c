@@ -47,6 +47,11 @@ void tally__init(struct tally *tally, struct session *session, const struct tall
 	vector__extend(&tally->key, 1 + tally->options.attributes.count + tally->by_thread);
 }
 
+void tally__finish(struct tally *tally)
+{
+	pair_map__deinit(&tally->entry_by_path);
+}
+
 void tally__zero(struct tally *tally)
 {
 	vector__deinit(&tally->entries);

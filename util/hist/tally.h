@@ -56,6 +56,7 @@ struct tally {
 	struct intern_table context_keys;
 	struct intern_table paths;
 	struct pair_map entry_by_path; /* and by context */
+	struct id_map entry_by_key;
 	bool by_thread;
 	struct u64_vector key; /* scratch */
 	struct u32_vector path; /* scratch */
@@ -80,6 +81,9 @@ struct tally_observer {
  */
 MUST_CHECK struct error *tally__read(struct tally *tally, const struct filter *filter,
 				     struct tally_observer *observer);
+
+/* Frees what only counting needs. From then on the entries may be changed or dropped. */
+void tally__finish(struct tally *tally);
 
 /* Adds all entries of a tally that has the same options and session. */
 void tally__merge(struct tally *to, const struct tally *from);
