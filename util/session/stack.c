@@ -164,7 +164,7 @@ static void take_recorded_end(struct stack_resolver *resolver, const struct samp
 		end++;
 	if (calls->depth)
 		dso = frames__get(resolver->frames, calls->frames[calls->depth - 1])->dso;
-	stack_tally__add_end(&resolver->tally, end, dso);
+	stack_tally__add_end(&resolver->tally, end, dso, false);
 	mark_if_cut(resolver, end);
 }
 

@@ -5,9 +5,14 @@
 /* The most that --call-graph unwind is left with, beside the other fields of a sample. */
 enum { LARGEST_COPY = 60 * 1024 };
 
+#define MISSING_FILE_HINT                                                                          \
+	"supply the binaries with --symfs or 'perf buildid-cache --add', or record with "          \
+	"'--call-graph unwind'"
+
 struct lost_stacks {
 	const struct dso *dso;
 	uint64_t count;
+	bool is_missing;
 };
 
 void stack_tally__deinit(struct stack_tally *tally)
@@ -15,13 +20,15 @@ void stack_tally__deinit(struct stack_tally *tally)
 	vector__deinit(&tally->lost);
 }
 
-void stack_tally__add_end(struct stack_tally *tally, enum stack_end end, const struct dso *dso)
+void stack_tally__add_end(struct stack_tally *tally, enum stack_end end, const struct dso *dso,
+			  bool is_missing)
 {
 	tally->ends[end]++;
 	if (end != STACK_LOST || !dso)
 		return;
 	vector__extend(&tally->lost, dso->id + 1);
 	tally->lost.items[dso->id].dso = dso;
+	tally->lost.items[dso->id].is_missing = is_missing;
 	tally->lost.items[dso->id].count++;
 }
 
@@ -76,11 +83,13 @@ static void warn_of_lost(const struct stack_tally *tally, const struct log *log)
 		if (lost->count > most.count)
 			most = *lost;
 	}
-	warn_share(tally, log, tally->ends[STACK_LOST],
-		   "end early, in code with neither unwind tables nor frame pointers%s%s",
-		   most.dso ? ", most often in " : "", most.dso ? most.dso->path->raw : "");
-	log__hint(log, "that file must be at hand, and built with -fasynchronous-unwind-tables "
-		       "or -fno-omit-frame-pointer");
+	warn_share(tally, log, tally->ends[STACK_LOST], "end early, most often in %s, %s",
+		   most.dso ? most.dso->path->raw : "unmapped code",
+		   most.is_missing ? "which is gone or is not the file that ran"
+				   : "where neither unwind tables nor frame pointers lead on");
+	log__hint(log, most.is_missing ? MISSING_FILE_HINT
+				       : "build it with -fasynchronous-unwind-tables or "
+					 "-fno-omit-frame-pointer");
 }
 
 /* Every recording has a few of some kinds, from processes that start and exit. */
@@ -109,8 +118,7 @@ void stack_tally__warn(const struct stack_tally *tally, const struct log *log)
 			   "may skip callers: frame pointers stood in for the unwind tables of "
 			   "missing files, such as %s",
 			   tally->missing_file->path->raw);
-		log__hint(log, "supply the files with --symfs or 'perf buildid-cache --add', or "
-			       "record with '--call-graph unwind'");
+		log__hint(log, MISSING_FILE_HINT);
 	}
 	if (tally->at_kernel_limit && !tally->kernel_limit_was_raised) {
 		warn_share(tally, log, tally->at_kernel_limit,

@@ -34,8 +34,9 @@ struct stack_tally {
 
 void stack_tally__deinit(struct stack_tally *tally);
 
-/* 'dso' holds the stack's last frame, and may be NULL. */
-void stack_tally__add_end(struct stack_tally *tally, enum stack_end end, const struct dso *dso);
+/* 'dso' holds the stack's last frame, and may be NULL; 'is_missing' is about its file. */
+void stack_tally__add_end(struct stack_tally *tally, enum stack_end end, const struct dso *dso,
+			  bool is_missing);
 /* For a callchain of 'depth' addresses that the kernel walked. */
 void stack_tally__add_walk(struct stack_tally *tally, const struct perf_event_attr *attr,
 			   uint64_t depth);

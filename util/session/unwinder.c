@@ -113,7 +113,8 @@ void unwinder__walk(struct unwinder *unwinder, struct address_space *space,
 	stack->end = walk_sample(&walk, attr, sample, stack);
 	if (stack->depth == 0 && stack->capacity && sample->mode == PERF_RECORD_MISC_USER)
 		stack->addresses[stack->depth++] = sample->ip;
-	stack_tally__add_end(tally, stack->end, walk.dso);
+	stack_tally__add_end(tally, stack->end, walk.dso,
+			     walk.dso && unwind_table__lacks_file(unwinder->table, walk.dso));
 	if (stack->end == STACK_CUT)
 		tally->largest_cut_copy = MAX(tally->largest_cut_copy, sample->stack_size);
 	if (walk.missing_file) {
