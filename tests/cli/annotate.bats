@@ -35,7 +35,7 @@ instruction_addresses() {
 	need_reference
 	build_inlined
 	local flag
-	for flag in --stdio -n --show-total-period --percent-type=global-hits; do
+	for flag in --stdio -n --show-total-period --percent-type=local-hits; do
 		assert_equal "$(perf annotate --stdio --no-source "$flag" | sed -E 's/(: {8})\w.*/\1/')" \
 			"$(reference annotate --stdio "$flag" | sed -E 's/(: {8})\w.*/\1/')"
 	done
@@ -74,7 +74,7 @@ instruction_addresses() {
 	done
 	run -1 perf annotate -s app::lea
 	assert_contains "$output" "no sample fell in a function named 'app::lea'"
-	sample_at app "$HOSTTYPE" "$(nm app | grep -o '_ZN3app5countI.*EEE$' | head -1)"
+	sample_at app "$HOSTTYPE" "$(nm app | awk '$2 == "W" && /_ZN3app5count/ { print $3 }')"
 	assert_contains "$(perf annotate -s app::count)" "app::count<unsigned int>"
 }
 

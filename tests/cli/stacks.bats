@@ -10,16 +10,22 @@ words() {
 	for ((i = 0; i < $1; i++)); do echo stack=0; done
 }
 
+# return_to FUNCTION: the address after its call, in arm64.s.
+return_to() {
+	local -A offsets=([_start]=4 [outer]=16 [bare]=12)
+	address_of arm "$1" "${offsets[$1]}"
+}
+
 # The stack of arm64.s from bare() up, starting at 0x8000. outer() signed its return address.
 arm64_stack() {
-	echo stack=0x8040 "stack=$(address_of arm after_outer)" "$(words 6)"
-	echo stack=0 "stack=$(($(address_of arm after_start) | 0x2a << 48))" "$(words 4)"
+	printf 'stack=%s\n' 0x8040 "$(return_to outer)" 0 0 0 0 0 0 \
+		0 $(($(return_to _start) | 0x2a << 48)) 0 0 0 0
 }
 
 # arm64_sample IP ITEM...: a sample whose link register leads to bare().
 arm64_sample() {
 	make-stack-sample perf.data aarch64 "$PWD/arm" "ip=$1" r29=0x8000 \
-		"r30=$(address_of arm after_bare)" r31=0x8000 "r32=$1" "${@:2}"
+		"r30=$(return_to bare)" r31=0x8000 "r32=$1" "${@:2}"
 }
 
 # inlined_sample BINARY: a callchain in the loop of inlined.c, called from main().
@@ -68,7 +74,7 @@ need_x86() {
 	leaf=$(address_of arm leaf)
 	make-stack-sample perf.data aarch64 "$PWD/arm" "ip=$leaf" r29=0 \
 		"r30=$(address_of arm sigreturn)" r31=$((0x8000 - frame_size)) "r32=$leaf" copy=8192 \
-		$(words $((39 + 29))) stack=0x8000 "stack=$(address_of arm after_bare)" stack=0x8000 \
+		$(words $((39 + 29))) stack=0x8000 "stack=$(return_to bare)" stack=0x8000 \
 		"stack=$leaf" $(arm64_stack)
 	assert_equal "$(stacks 2>&1)" "leaf;sigreturn;leaf;bare;outer;_start"
 }
@@ -77,14 +83,14 @@ need_x86() {
 	build_arm64 arm
 	local leaf
 	leaf=$(address_of arm leaf)
-	arm64_sample "$leaf" $USER_CONTEXT "chain=$leaf" "chain=$(address_of arm after_outer)"
+	arm64_sample "$leaf" $USER_CONTEXT "chain=$leaf" "chain=$(return_to outer)"
 	assert_equal "$(stacks)" "leaf;bare;outer"
 }
 
 # shellcheck disable=SC2046
 @test "a stack that is deeper than its copy is marked and counted" {
 	build_arm64 arm
-	arm64_sample "$(address_of arm leaf)" copy=64 $(arm64_stack | head -7)
+	arm64_sample "$(address_of arm leaf)" copy=64 $(arm64_stack | head -8)
 	run --separate-stderr stacks
 	assert_equal "$output" "leaf;bare;outer;[truncated]"
 	assert_contains "$stderr" "1 of 1 stacks (100.0%) were cut short"
@@ -106,7 +112,7 @@ need_x86() {
 	local leaf
 	leaf=$(address_of arm leaf)
 	make-stack-sample perf.data aarch64 "$PWD/arm" "ip=$leaf" $USER_CONTEXT "chain=$leaf" chain=1 \
-		"call=$(address_of arm after_bare -4)" "call=$(address_of arm after_outer -4)"
+		"call=$(address_of arm bare 8)" "call=$(address_of arm outer 12)"
 	assert_equal "$(stacks)" "leaf;bare;outer"
 	need_reference
 	assert_equal "$(perf script -F ip)" "$(reference script -F ip)"

@@ -102,6 +102,8 @@ struct error *call_graph__configure(const struct call_graph *graph, struct perf_
 		return NULL;
 	attr->sample_type |= PERF_SAMPLE_CALLCHAIN;
 	attr->sample_max_stack = graph->max_depth;
+	/* Recent kernels refuse an ordinary user even the kernel frames that could never occur. */
+	attr->exclude_callchain_kernel |= attr->exclude_kernel;
 	if (graph->stack_size)
 		return ask_for_stack_copies(graph, arch, attr);
 	if (graph->mode == CALL_GRAPH_LBR)

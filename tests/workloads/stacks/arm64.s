@@ -9,7 +9,6 @@
 	.cfi_startproc
 	.cfi_undefined x30
 	bl outer
-after_start:
 	brk #0
 	.cfi_endproc
 	.size _start, . - _start
@@ -25,7 +24,6 @@ after_start:
 	.cfi_offset x30, -40
 	mov x29, sp
 	bl bare
-after_outer:
 	brk #0
 	.cfi_endproc
 	.size outer, . - outer
@@ -37,7 +35,6 @@ after_outer:
 	stp x29, x30, [sp, #-64]!
 	mov x29, sp
 	bl leaf
-after_bare:
 	brk #0
 	.size bare, . - bare
 
