@@ -71,6 +71,10 @@ static void assert_trims(uint64_t used, size_t limit, const uint64_t *expected)
 	assert_memory_equal(copy, expected, size);
 	sample_record__trim_stack(&attr, &plan, (uint8_t *)record, limit, (uint8_t *)record);
 	assert_memory_equal(record, expected, size);
+	assert_int_equal(
+		sample_record__trim_stack(&attr, &plan, (uint8_t *)record, limit, (uint8_t *)copy),
+		size);
+	assert_memory_equal(copy, expected, size);
 }
 
 TEST(trims_a_copy_to_the_bytes_in_use)

@@ -51,7 +51,7 @@ size_t sample_record__trim_stack(const struct perf_event_attr *attr, const struc
 	const size_t size = load_u16(record + offsetof(struct perf_event_header, size));
 	struct sample sample = { 0 };
 
-	if (!sample__decode(&sample, attr, plan, record, size) || !sample.stack)
+	if (!sample__decode(&sample, attr, plan, record, size) || !sample.stack_capacity)
 		return put_span(into, record, record + size) - into;
 
 	const size_t used = MIN(sample.stack_size, limit / WORD * WORD);
@@ -156,7 +156,7 @@ static const uint8_t *unwind_sample(struct stack_rewriter *rewriter,
 		registers + WORD * (1 + __builtin_popcountll(sample->user_registers.mask));
 	const uint8_t *dropped = event->keep_user_registers ? copy : registers;
 	const uint8_t *rest =
-		sample->stack ? sample->stack + sample->stack_capacity + WORD : copy + WORD;
+		copy + WORD + (sample->stack_capacity ? sample->stack_capacity + WORD : 0);
 	const int64_t room = MAX_RECORD_SIZE - (record->size - (rest - dropped));
 
 	if (room < STACK_END_COUNT * WORD)
