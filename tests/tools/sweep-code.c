@@ -1,5 +1,5 @@
 /*
- * sweep_code OUTPUT STEP BINARY [OPTION...]
+ * sweep-code OUTPUT STEP BINARY [OPTION...]
  *
  * Writes a recording with a sample every STEP bytes of a binary's code, as process 7. Options:
  *   as=PATH        the path that the mapping gives

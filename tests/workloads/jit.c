@@ -1,0 +1,116 @@
+/*
+ * jit map|late-map|dump [MILLISECONDS]: spins in generated code that it calls "first version", and
+ * as long again after generating "second version". It names them in /tmp/perf-PID.map, at once or
+ * only on exit, or in ./jit-PID.dump, where the second takes the place of the first.
+ */
+#include "tests/workloads/spin.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#ifdef __aarch64__
+static const uint32_t countdown[] = { 0xf1000400, 0x54ffffe1, 0xd65f03c0 };
+#else
+static const uint8_t countdown[] = { 0x48, 0xff, 0xcf, 0x75, 0xfb, 0xc3 };
+#endif
+
+static const char names[2][16] = { "first version", "second version" };
+
+static uint64_t now(void)
+{
+	struct timespec time;
+
+	clock_gettime(CLOCK_MONOTONIC, &time);
+	return time.tv_sec * 1000000000ULL + time.tv_nsec;
+}
+
+static FILE *create(const char *format)
+{
+	char path[64];
+
+	snprintf(path, sizeof(path), format, getpid());
+
+	FILE *file = fopen(path, "w+");
+
+	if (!file)
+		exit(EXIT_FAILURE);
+	return file;
+}
+
+static FILE *begin_dump(void)
+{
+	FILE *dump = create("jit-%d.dump");
+	const struct {
+		uint32_t magic, version, size, machine, padding, pid;
+		uint64_t time, flags;
+	} header = { 0x4a695444, 1, sizeof(header), .pid = getpid(), .time = now() };
+
+	fwrite(&header, sizeof(header), 1, dump);
+	fflush(dump);
+	if (mmap(NULL, 4096, PROT_READ | PROT_EXEC, MAP_PRIVATE, fileno(dump), 0) == MAP_FAILED)
+		exit(EXIT_FAILURE);
+	return dump;
+}
+
+static void dump_code(FILE *dump, const char *code, int version)
+{
+	const size_t name_size = strlen(names[version]) + 1;
+	const struct {
+		uint32_t type, size;
+		uint64_t time;
+		uint32_t pid, tid;
+		uint64_t vma, address, code_size, index;
+	} load = { .size = sizeof(load) + name_size + sizeof(countdown),
+		   .time = now(),
+		   .pid = getpid(),
+		   .tid = getpid(),
+		   .vma = (uintptr_t)code,
+		   .address = (uintptr_t)code,
+		   .code_size = sizeof(countdown),
+		   .index = version };
+
+	fwrite(&load, sizeof(load), 1, dump);
+	fwrite(names[version], name_size, 1, dump);
+	fwrite(countdown, sizeof(countdown), 1, dump);
+	fflush(dump);
+}
+
+static void map_code(FILE *map, const char *page, int version)
+{
+	fprintf(map, "%lx %zx %s\n", (unsigned long)page + 64 * version, sizeof(countdown),
+		names[version]);
+	fflush(map);
+}
+
+int main(int argc, char **argv)
+{
+	const char *mode = argc > 1 ? argv[1] : "map";
+	const uint64_t time = argc > 2 ? strtoull(argv[2], NULL, 10) : 50;
+	FILE *dump = strcmp(mode, "dump") == 0 ? begin_dump() : NULL;
+	FILE *map = strcmp(mode, "map") == 0 ? create("/tmp/perf-%d.map") : NULL;
+	char *page = mmap(NULL, 4096, PROT_READ | PROT_WRITE | PROT_EXEC,
+			  MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	for (int version = 0; version < 2; version++) {
+		char *code = dump ? page : page + 64 * version;
+
+		memcpy(code, countdown, sizeof(countdown));
+		__builtin___clear_cache(code, code + sizeof(countdown));
+		if (dump)
+			dump_code(dump, code, version);
+		if (map)
+			map_code(map, page, version);
+		for (const uint64_t end = cpu_time_ms() + time; cpu_time_ms() < end;)
+			((void (*)(long))code)(100000);
+	}
+	if (!dump && !map) {
+		map = create("/tmp/perf-%d.map");
+		map_code(map, page, 0);
+		map_code(map, page, 1);
+	}
+	printf("%d\n", getpid());
+	return 0;
+}
