@@ -5,6 +5,7 @@
 #include "util/system/tracefs.h"
 
 #include <errno.h>
+#include <fnmatch.h>
 
 struct collector {
 	struct catalog *catalog;
@@ -23,7 +24,8 @@ void catalog__deinit(struct catalog *catalog)
 static void add(const struct collector *collector, struct catalog_entry entry)
 {
 	const char **texts[] = { &entry.name,	     &entry.alias,    &entry.pmu,
-				 &entry.description, &entry.encoding, &entry.scale_and_unit };
+				 &entry.description, &entry.encoding, &entry.scale_and_unit,
+				 &entry.bare_name };
 
 	if (!(collector->classes & entry.class))
 		return;
@@ -86,8 +88,9 @@ static void add_aliases(const struct collector *collector, struct pmu *pmu)
 		AUTO_FREE char *unit =
 			alias->unit ? xasprintf("%g%s", alias->scale, alias->unit) : NULL;
 
-		add(collector, (struct catalog_entry){ EVENT_CLASS_PMU, alias->name, full_name,
-						       pmu->name, NULL, encoding, unit });
+		add(collector,
+		    (struct catalog_entry){ EVENT_CLASS_PMU, full_name, NULL, pmu->name, NULL,
+					    encoding, unit, .bare_name = alias->name });
 	}
 }
 
@@ -165,6 +168,23 @@ const char *catalog__nearest(const struct catalog *catalog, const char *name)
 		suggestion__consider(&suggestion, entry->name);
 		if (entry->alias)
 			suggestion__consider(&suggestion, entry->alias);
+		if (entry->bare_name)
+			suggestion__consider(&suggestion, entry->bare_name);
 	}
 	return suggestion.best;
+}
+
+static bool text_matches(const char *text, const char *pattern)
+{
+	if (!text)
+		return false;
+	if (strpbrk(pattern, "*?["))
+		return fnmatch(pattern, text, FNM_CASEFOLD) == 0;
+	return strcasestr(text, pattern);
+}
+
+bool catalog_entry__matches(const struct catalog_entry *entry, const char *pattern)
+{
+	return text_matches(entry->name, pattern) || text_matches(entry->alias, pattern) ||
+	       text_matches(entry->bare_name, pattern);
 }

@@ -25,6 +25,7 @@ struct catalog_entry {
 	const char *description;
 	const char *encoding; /* "msr/event=0x00/" */
 	const char *scale_and_unit; /* "2.3e-10Joules" */
+	const char *bare_name; /* "tsc", for "msr/tsc/" */
 };
 
 /* A zeroed catalog is empty. */
@@ -44,3 +45,5 @@ MUST_CHECK struct error *catalog__add(struct catalog *catalog, unsigned int clas
 				      struct pmu_table *pmus, bool only_offered);
 /* The name or alias nearest to a mistyped one, or NULL. */
 const char *catalog__nearest(const struct catalog *catalog, const char *name);
+/* Whether one of its names matches a shell pattern, or else holds the text, in any letter case. */
+bool catalog_entry__matches(const struct catalog_entry *entry, const char *pattern);

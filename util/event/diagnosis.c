@@ -144,13 +144,7 @@ static struct error *explain(const struct failed_open *failure,
 	case ENOSYS:
 		return explain_missing_call(permissions);
 	case EMFILE:
-		return error__hint(
-			error__new("%" PRIu64 " descriptors are needed, and the limit is "
-				   "%" PRIu64,
-				   failure->descriptors_needed, failure->descriptor_limit),
-			"have the hard limit raised, as by 'ulimit -n %" PRIu64
-			"' in a root shell, or observe fewer threads, CPUs or events",
-			failure->descriptors_needed);
+		return diagnose_descriptors(failure->descriptors_needed, failure->descriptor_limit);
 	case EBUSY:
 		return CAUSE("stop the other profiler or tracer",
 			     "another program holds the PMU for itself");
@@ -179,6 +173,18 @@ struct error *diagnose_open(const struct failed_open *failure,
 
 	error->code = failure->code;
 	return error__wrap(error, "cannot open '%s'", failure->evsel->name);
+}
+
+struct error *diagnose_descriptors(uint64_t needed, uint64_t limit)
+{
+	struct error *error = error__new(
+		"%" PRIu64 " descriptors are needed, and the limit is %" PRIu64, needed, limit);
+
+	error->code = EMFILE;
+	return error__hint(error,
+			   "have the hard limit raised, as by 'ulimit -n %" PRIu64
+			   "' in a root shell, or observe fewer threads, CPUs or events",
+			   needed);
 }
 
 struct error *diagnose_ring(int code, uint64_t wanted, uint64_t lockable)

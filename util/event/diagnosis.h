@@ -21,6 +21,7 @@ struct failed_open {
 
 MAKES_ERROR struct error *diagnose_open(const struct failed_open *failure,
 					const struct permissions *permissions);
+MAKES_ERROR struct error *diagnose_descriptors(uint64_t needed, uint64_t limit);
 /* A ring could not be mapped. 'wanted' is the bytes of all rings; see limits__lockable_bytes(). */
 MAKES_ERROR struct error *diagnose_ring(int code, uint64_t wanted, uint64_t lockable);
 /* NULL if /proc/kallsyms shows addresses to this process. */

@@ -17,7 +17,7 @@ struct error *counters__open(struct counters *counters, struct open_options opti
 		struct evsel *evsel = *item;
 		struct perf_event_attr *attr = &evsel->attr;
 
-		if (evsel->terms.given & ~EVENT_TERM_INHERIT)
+		if (evsel->terms.given & ~(EVENT_TERM_INHERIT | EVENT_TERM_PERIOD))
 			return error__usage("'%s' has a term that is only for sampling",
 					    evsel->name);
 		attr->read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
