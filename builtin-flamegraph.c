@@ -83,6 +83,8 @@ static struct error *resolve_options(struct flamegraph *job, bool has_workload)
 		job->output = job->is_svg ? "flamegraph.svg" : "flamegraph.html";
 	if (has_workload && job->input.session.reader.path)
 		return error__usage("give a recording with -i or a command to record, not both");
+	if (has_workload)
+		job->input.session.reader.path = job->record.settings.output.path = "perf.data";
 	if (!has_workload && job->has_record_option)
 		return error__hint(
 			error__usage("-F, --call-graph and --off-cpu need a command to record"),
@@ -107,8 +109,6 @@ static struct error *record_workload(struct flamegraph *job, struct command *com
 	const struct filter_options *filter = &job->input.filter;
 	const enum flame_grouping grouping = job->view.grouping;
 
-	job->input.session.reader.path = job->record.settings.output.path = "perf.data";
-	TRY(destination__check(job->output, "perf.data"));
 	if (job->baseline)
 		TRY(check_baseline_survives(job->baseline));
 	TRY(call_graph__parse(&sampling->call_graph, job->call_graph ? job->call_graph : "unwind"));
@@ -126,7 +126,6 @@ static struct error *count_profile(struct flamegraph *job, struct command *comma
 				   struct read_options *input, struct profile *profile)
 {
 	TRY(profile__open(profile, input, command));
-	TRY(destination__check(job->output, input->session.reader.path));
 	return flame__count(&job->flame, profile, job->view.grouping);
 }
 
@@ -179,18 +178,29 @@ static struct error *load_flame(struct flamegraph *job, struct command *command)
 	return job->baseline ? compare_totals(job, &command->log) : NULL;
 }
 
+static struct error *open_output(struct flamegraph *job)
+{
+	if (job->baseline)
+		TRY(destination__check(job->output, job->baseline));
+	return destination__open(&job->file, job->output, job->input.session.reader.path,
+				 DESTINATION_TEXT);
+}
+
 struct error *cmd_flamegraph(struct command *command, int argc, char **argv)
 {
 	CLEANUP(flamegraph__deinit) struct flamegraph job = { .subtitle = OUTPUT_MEMORY };
 
 	TRY(parse_options(&job, command, &argc, &argv));
 	TRY(resolve_options(&job, argc > 0));
-	/* Before the workload runs, so that a mistake here does not waste the run. */
-	TRY(destination__open(&job.file, job.output, job.baseline ? job.baseline : "",
-			      DESTINATION_TEXT));
-	if (argc)
+	/* A mistake in the output should not waste a run; but an open one is litter if we are
+	 * killed. */
+	if (argc) {
+		TRY(open_output(&job));
 		TRY(record_workload(&job, command, argc, argv));
+	}
 	TRY(load_flame(&job, command));
+	if (!argc)
+		TRY(open_output(&job));
 
 	AUTO_FREE char *title =
 		flame_caption__title(argv, argc, job.input.session.reader.path, job.baseline);

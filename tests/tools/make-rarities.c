@@ -1,6 +1,7 @@
 /*
- * make-rarities attrs|records FILE [ARCH]: writes a recording with the attribute fields, or the
- * sample fields and record types, that ordinary recordings lack.
+ * make-rarities attrs|records|damaged-header|cycle FILE [ARCH]: writes a recording with the
+ * attribute fields, the sample fields and record types, or the faults that ordinary recordings
+ * lack.
  */
 #include "tests/support/builder.h"
 
@@ -114,17 +115,46 @@ static void add_records(struct builder *builder, uint64_t registers)
 	add_full_sample(builder, registers);
 }
 
+/* Each section claims more items than it holds. */
+static void add_damaged_header(struct builder *builder)
+{
+	static const enum feature lists[] = { FEATURE_CPU_TOPOLOGY,    FEATURE_NUMA_TOPOLOGY,
+					      FEATURE_PMU_MAPPINGS,    FEATURE_CACHE,
+					      FEATURE_MEMORY_TOPOLOGY, FEATURE_BPF_PROGRAMS,
+					      FEATURE_BPF_BTF,	       FEATURE_CPU_PMU_CAPS,
+					      FEATURE_CLOCK_DATA,      FEATURE_HYBRID_TOPOLOGY,
+					      FEATURE_PMU_CAPS };
+
+	builder__cpu_clock(builder, 0);
+	builder__round(builder);
+	builder__text_feature(builder, FEATURE_HOSTNAME, "two\nlines");
+	for (size_t i = 0; i < ARRAY_SIZE(lists); i++)
+		builder__feature(builder, lists[i], (uint32_t[]){ UINT32_MAX, 0, 0 }, 12);
+}
+
+static void add_cycle_of_forks(struct builder *builder)
+{
+	builder__cpu_clock(builder, 0);
+	builder__fork(builder, (struct builder_origin){ 1, 20 }, 10, 10);
+	builder__fork(builder, (struct builder_origin){ 2, 30 }, 20, 20);
+	builder__fork(builder, (struct builder_origin){ 3, 10 }, 30, 30);
+}
+
 int main(int argc, char **argv)
 {
 	CLEANUP(builder__deinit) struct builder builder;
 
 	builder__init(&builder);
 	if (argc < 3)
-		errx(EXIT_FAILURE, "usage: make-rarities attrs|records FILE [ARCH]");
+		errx(EXIT_FAILURE, "usage: make-rarities KIND FILE [ARCH]");
 	builder__text_feature(&builder, FEATURE_ARCH, argc > 3 ? argv[3] : "x86_64");
 	builder__cpus(&builder, 8);
 	if (strcmp(argv[1], "attrs") == 0)
 		add_attrs(&builder);
+	else if (strcmp(argv[1], "damaged-header") == 0)
+		add_damaged_header(&builder);
+	else if (strcmp(argv[1], "cycle") == 0)
+		add_cycle_of_forks(&builder);
 	else
 		add_records(&builder, UINT64_MAX);
 	builder__write(&builder, argv[2]);

@@ -150,12 +150,14 @@ static void write_data(const struct flame_picture *picture, struct output *out)
 	write_contexts(flame, out);
 	write_rows(flame, out);
 	output__printf(out,
-		       "\n\"rowCount\":%zu,\"hasBaseline\":%d,\"noiseDeviations\":%d,"
+		       "\n\"rowCount\":%zu,\"hasBaseline\":%d,"
+		       "\"noise\":{\"deviations\":%f,\"share\":%f},"
 		       "\"colors\":{\"unchanged\":%u,\"grown\":%u,\"shrunk\":%u},"
 		       "\"view\":{\"event\":%u,\"grouping\":%d,\"inverted\":%d}}",
-		       flame->rows.count, flame->has_baseline, NOISE_DEVIATIONS, COLOR_UNCHANGED,
-		       COLOR_GROWN, COLOR_SHRUNK, picture->view.event, picture->view.grouping,
-		       picture->view.inverted);
+		       flame->rows.count, flame->has_baseline,
+		       noise__deviations(flame->labels.count), LEAST_RELATIVE_CHANGE,
+		       COLOR_UNCHANGED, COLOR_GROWN, COLOR_SHRUNK, picture->view.event,
+		       picture->view.grouping, picture->view.inverted);
 }
 
 void flame_picture__write_page(const struct flame_picture *picture, struct output *out)

@@ -42,17 +42,11 @@ uint32_t flame_label__color(const struct flame_label *label)
 	return blend(kinds[label->kind].from, kinds[label->kind].to, shade / 255.0);
 }
 
-/* A count of samples varies by its square root. */
-static double variance_of(struct amount weight)
-{
-	return weight.samples ? pow((double)weight.period, 2) / (double)weight.samples : 0;
-}
-
-uint32_t flame_change__color(struct amount before, struct amount after)
+uint32_t flame_change__color(struct amount before, struct amount after, size_t functions)
 {
 	const double change = (double)after.period - (double)before.period;
 
-	if (fabs(change) <= NOISE_DEVIATIONS * sqrt(variance_of(before) + variance_of(after)))
+	if (!amount__exceeds_noise(before, after, functions))
 		return COLOR_UNCHANGED;
 	return blend(COLOR_UNCHANGED, change > 0 ? COLOR_GROWN : COLOR_SHRUNK,
 		     sqrt(fabs(change) / (double)MAX(before.period, after.period)));

@@ -5,14 +5,14 @@
 
 enum { COLOR_UNCHANGED = 0xdcdee3, COLOR_GROWN = 0xf2695c, COLOR_SHRUNK = 0x5b9cf0 };
 
-/* A change of fewer standard deviations than this is drawn as none. */
-enum { NOISE_DEVIATIONS = 3 };
-
 const char *flame_kind__name(enum flame_kind kind);
 uint32_t flame_kind__color(enum flame_kind kind);
 
 /* A shade of its kind's colour that depends on the name alone, so that it is the same next time. */
 uint32_t flame_label__color(const struct flame_label *label);
 
-/* From unchanged to grown or shrunk, by the share of the larger weight that the change makes up. */
-uint32_t flame_change__color(struct amount before, struct amount after);
+/*
+ * From unchanged to grown or shrunk, by the share of the larger amount that the change makes up.
+ * What perf diff would take for noise, among so many functions, is no change.
+ */
+uint32_t flame_change__color(struct amount before, struct amount after, size_t functions);

@@ -141,7 +141,8 @@ static void draw_box(const struct drawing *drawing, const struct box *box)
 	struct output *out = drawing->out;
 
 	if (flame->has_baseline)
-		color = flame_change__color(box->weights[FLAME_BEFORE], box->weights[FLAME_AFTER]);
+		color = flame_change__color(box->weights[FLAME_BEFORE], box->weights[FLAME_AFTER],
+					    flame->labels.count);
 	output__text(out, "<g>");
 	draw_tooltip(drawing, box, name);
 	output__printf(

@@ -44,7 +44,7 @@ static void drop_unwanted(struct profile *profile)
 			tally->entries.items[kept++] = *entry;
 	}
 	tally->entries.count = kept;
-	id_map__deinit(&tally->entry_by_key); /* it is stale, and nothing is added from here on */
+	tally__finish(tally);
 }
 
 struct error *profile__count(struct profile *profile, uint32_t attributes)

@@ -44,12 +44,12 @@ const percent = (part, whole) => (whole ? 100 * part / whole : 0).toFixed(2) + "
 const sampleCount = (count) => `${count.toLocaleString("en")} sample${count === 1 ? "" : "s"}`;
 const weightOf = (node, side) => `${amount(node.period[side])} · ${sampleCount(node.samples[side])}`;
 
-// A count of samples varies by its square root.
+// The test of amount__exceeds_noise(): a count of samples varies by its square root.
 function isNoise({ period, samples: counts }) {
 	const variance = (side) => counts[side] ? period[side] ** 2 / counts[side] : 0;
 
 	return Math.abs(period[AFTER] - period[BEFORE]) <=
-		data.noiseDeviations * Math.sqrt(variance(AFTER) + variance(BEFORE));
+		Math.max(data.noise.deviations * Math.sqrt(variance(AFTER) + variance(BEFORE)), data.noise.share * period[BEFORE]);
 }
 
 function changeOf(node) {
