@@ -17,6 +17,7 @@ static bool leave_out_kernel(struct evsel *evsel, const struct permissions *perm
 	    permissions__allow_kernel(permissions))
 		return false;
 	evsel->attr.exclude_kernel = evsel->attr.exclude_hv = 1;
+	evsel->attr.exclude_callchain_kernel = !!(evsel->attr.sample_type & PERF_SAMPLE_CALLCHAIN);
 	rename_event(&evsel->name, evsel->name, "u");
 	if (evsel->family_name)
 		rename_event(&evsel->family_name, evsel->family_name, "u");
