@@ -53,11 +53,11 @@ hot_functions() {
 
 @test "a recording gives the same names without its binaries, the cache or this kernel's list" {
 	perf record -q -N -g -e cpu-clock -- ./first
-	perf script >before
+	perf script --no-inline >before
 	assert_contains "$(<before)" first_hot
 	rm first
 	[[ ! -e .cache ]]
-	assert_equal "$(perf script --symfs .)" "$(<before)"
+	assert_equal "$(perf script --no-inline --symfs .)" "$(<before)"
 }
 
 @test "another user gets the kernel's and the program's names from the recording alone" {

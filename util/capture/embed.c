@@ -1,6 +1,6 @@
 #include "util/capture/embed.h"
 
-#include "util/base/clock.h"
+#include "util/base/progress.h"
 #include "util/data/encode.h"
 #include "util/data/writer_features.h"
 #include "util/session/session.h"
@@ -46,8 +46,10 @@ static void touch_frames(struct session *session, const struct resolved_sample *
 
 static struct error *read_samples(struct session *session, const struct log *log)
 {
+	CLEANUP(progress__deinit) struct progress progress;
 	struct session_item item;
 
+	progress__init(&progress, "Embedding symbols (-B skips this)", log);
 	for (uint64_t samples = 0;;) {
 		TRY(session__next(session, &item));
 		if (item.kind == SESSION_END)
@@ -55,8 +57,11 @@ static struct error *read_samples(struct session *session, const struct log *log
 		if (item.kind != SESSION_SAMPLE)
 			continue;
 		touch_frames(session, item.sample);
-		if (++samples % SAMPLES_PER_LOOK == 0)
-			(void)log; // PROGRESS
+		if (++samples % SAMPLES_PER_LOOK == 0) {
+			const struct reader_totals totals = reader__totals(session->reader);
+
+			progress__update(&progress, totals.bytes_read, totals.bytes_in_all);
+		}
 	}
 }
 
@@ -116,7 +121,8 @@ static void describe(struct dso_table *dsos, struct dso_hits_vector *all, struct
 			dso->build_id = dso->kind == DSO_KERNEL
 						? running_kernel__build_id()
 						: running_module__build_id(dso->short_name->raw);
-		if (dso->build_id.size)
+		/* Given its build-id, upstream would look for the vdso in ~/.debug alone. */
+		if (dso->build_id.size && dso->kind != DSO_VDSO)
 			list_build_id(dso, &build_ids);
 		dso_table__embed(dsos, dso, &hits->symbols, hits->has_misses, &symbols);
 	}

@@ -180,7 +180,7 @@ static struct dso_entry *jit_entry(struct dso_table *table, int32_t pid)
 	if (!entry) {
 		entry = add_entry(table, &key, path);
 		entry->dso.short_name = names__format(table->names, "[JIT] tid %d", pid);
-		entry->jit = jit__new(table, entry);
+		entry->jit = jit__new(table, entry, embedded_as(table, &entry->dso));
 	}
 	return entry;
 }
@@ -312,6 +312,12 @@ static void load(struct dso_table *table, struct dso_entry *entry)
 		kernel__load(table->kernel, entry);
 	else if (kind == DSO_MEMORY)
 		dso_entry__explain(entry, "no file backs this memory");
+}
+
+uint64_t dso_table__version(struct dso_table *table, struct dso *dso, uint64_t offset,
+			    uint64_t time)
+{
+	return jit__version(table->entries.items[dso->id]->jit, offset, time);
 }
 
 struct symbol *dso_table__symbol(struct dso_table *table, struct dso *dso, uint64_t offset)

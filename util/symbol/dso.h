@@ -29,14 +29,18 @@ struct dso {
 	const struct name *path; /* as script prints it */
 	const struct name *short_name; /* as report prints it */
 	struct build_id build_id;
+	bool is_versioned; /* its addresses may hold other code later: see dso_table__version() */
 };
 
 struct symbol {
 	uint64_t start, end; /* offsets */
 	const char *mangled;
 	const struct name *name; /* NULL until dso_table__symbol_name() is asked */
-	/* The rest belongs to its symbol_table. */
-	uint32_t enclosing;
+	/* The rest belongs to the symbol_table or range_map that holds it. */
+	union {
+		uint32_t enclosing; /* the index of the nearest symbol around it */
+		uint32_t arrival; /* how many were added before it */
+	};
 	uint8_t binding;
 	bool chosen;
 };
@@ -73,6 +77,13 @@ struct dso_placement dso_table__place_ksymbol(struct dso_table *table,
 					      const struct ksymbol_record *ksymbol);
 /* Takes the payload of a PRIVATE_FILE_IDENTITY record; false if it is malformed. */
 bool dso_table__add_identity(struct dso_table *table, struct cursor payload);
+
+/*
+ * For an offset into a versioned dso, one that stands for the code which lay there at that time,
+ * whatever comes to lie there later. Times are those of the samples, in their order.
+ */
+uint64_t dso_table__version(struct dso_table *table, struct dso *dso, uint64_t offset,
+			    uint64_t time);
 
 /* The symbol that covers an offset, or NULL. The same symbol is always the same pointer. */
 struct symbol *dso_table__symbol(struct dso_table *table, struct dso *dso, uint64_t offset);

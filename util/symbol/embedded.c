@@ -21,6 +21,7 @@ static bool read_dso(struct cursor entry, struct embedded_dso *dso)
 	dso->path = cursor__string(&entry);
 	dso->reason = cursor__string(&entry);
 	dso->symbols = cursor__slice(&entry, cursor__u64(&entry));
+	dso->history = cursor__slice(&entry, cursor__u64(&entry));
 	if (entry.overrun)
 		return false;
 	memcpy(&dso->key, key, sizeof(dso->key));
@@ -118,5 +119,7 @@ void embedded_dso__write(const struct embedded_dso *dso, const struct symbol *co
 		write_string(section, symbols[i]->mangled);
 	}
 	close_block(section, list);
+	encode_u64(section, cursor__left(&dso->history));
+	output__bytes(section, dso->history.at, cursor__left(&dso->history));
 	close_block(section, entry);
 }

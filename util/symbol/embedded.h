@@ -21,6 +21,7 @@ struct embedded_dso {
 	const char *path;
 	const char *reason; /* why some of its addresses had no symbol, or "" */
 	struct cursor symbols;
+	struct cursor history; /* of a JIT: struct code_life */
 };
 
 /* Points into the section. A zeroed index is empty. */

@@ -18,16 +18,25 @@ enum { PIECE_SIZE = 256 * 1024, MAX_MAP_SIZE = 512 << 20, CLOCK_SLACK = 2 /* sec
 struct jit {
 	struct dso_table *table;
 	struct dso_entry *entry;
-	struct range_map symbols;
+	struct range_map symbols, twins;
+	struct jit_history history;
+	bool history_is_embedded;
 	uint64_t read_at; /* 0 before the first reading */
 	uint64_t map_inode, map_position, bad_lines;
 	char *dump_path;
 	struct jitdump dump;
 };
 
-struct jit *jit__new(struct dso_table *table, struct dso_entry *entry)
+struct jit *jit__new(struct dso_table *table, struct dso_entry *entry,
+		     const struct embedded_dso *embedded)
 {
-	return xmemdup(&(struct jit){ .table = table, .entry = entry }, sizeof(struct jit));
+	struct jit *jit = xcalloc(1, sizeof(*jit));
+
+	*jit = (struct jit){ table, entry, .history_is_embedded = embedded };
+	if (embedded)
+		jit_history__load(&jit->history, embedded->history);
+	entry->dso.is_versioned = table->options->live || jit->history.lives.count;
+	return jit;
 }
 
 void jit__delete(struct jit *jit)
@@ -35,6 +44,8 @@ void jit__delete(struct jit *jit)
 	if (!jit)
 		return;
 	range_map__deinit(&jit->symbols);
+	range_map__deinit(&jit->twins);
+	jit_history__deinit(&jit->history);
 	jitdump__deinit(&jit->dump);
 	free(jit->dump_path);
 	free(jit);
@@ -44,6 +55,7 @@ void jit__set_dump_path(struct jit *jit, const char *path)
 {
 	if (!jit->dump_path)
 		jit->dump_path = xstrdup(path);
+	jit->entry->dso.is_versioned |= !jit->history_is_embedded;
 }
 
 /* Where the recorder left no word, the process is taken to have shared our view of things. */
@@ -155,12 +167,34 @@ static struct error *read_map(struct jit *jit, const struct jit_identity *identi
 	return NULL;
 }
 
+static bool shares_clock_with_dump(const struct jit *jit)
+{
+	const struct recording *recording = jit->table->recording;
+	const struct perf_event_attr *attr =
+		recording->events.count ? &recording->events.items[0]->attr : NULL;
+
+	return attr && attr->use_clockid && attr->clockid == CLOCK_MONOTONIC &&
+	       !jit->dump.counts_cycles;
+}
+
 static struct error *read_dump(struct jit *jit, const struct jit_identity *identity)
 {
+	const bool wants_history = !jit->history_is_embedded && !jit->table->options->live;
 	AUTO_CLOSE int fd = -1;
 
 	TRY(open_trusted(jit, identity, &identity->dump, jit->dump_path, &fd));
-	return error__wrap(jitdump__read(&jit->dump, fd, &jit->symbols), "'%s'", jit->dump_path);
+
+	struct error *error =
+		jitdump__read(&jit->dump, fd, &jit->symbols, wants_history ? &jit->history : NULL);
+
+	if (wants_history && jit->history.lives.count && !shares_clock_with_dump(jit)) {
+		jit_history__forget_times(&jit->history);
+		error = error__first(
+			error,
+			error__new("it put new code where old code was, and its times cannot be "
+				   "compared with the samples': record with -k mono"));
+	}
+	return error__wrap(error, "'%s'", jit->dump_path);
 }
 
 static void read_files(struct jit *jit)
@@ -175,20 +209,58 @@ static void read_files(struct jit *jit)
 		dso_entry__explain(jit->entry, "%s", error->message);
 }
 
-struct symbol *jit__symbol(struct jit *jit, uint64_t address)
+static void keep_current(struct jit *jit)
 {
 	if (!jit->read_at ||
 	    (jit->table->options->live && clock__now() - jit->read_at >= REREAD_INTERVAL)) {
 		read_files(jit);
 		jit->read_at = clock__now();
 	}
-	return range_map__find(&jit->symbols, address);
 }
 
-size_t jit__read_code(struct jit *jit, uint64_t address, void *buffer, size_t size)
+struct symbol *jit__symbol(struct jit *jit, uint64_t offset)
 {
-	const struct symbol *symbol = jit__symbol(jit, address);
-	const uint64_t position = jitdump__code_position(&jit->dump, symbol);
+	keep_current(jit);
+
+	const struct symbol *original = twin__original(&jit->symbols, offset);
+
+	if (!original)
+		return range_map__find(&jit->symbols, offset);
+	if (!range_map__find(&jit->twins, twin__start(original)))
+		range_map__add(&jit->twins, twin__start(original),
+			       MIN(original->end - original->start, UINT32_MAX), original->mangled,
+			       strlen(original->mangled));
+	return range_map__find(&jit->twins, offset);
+}
+
+/* While the process runs, any code may yet be replaced, so all of it is sampled in twins. */
+uint64_t jit__version(struct jit *jit, uint64_t address, uint64_t time)
+{
+	if (!jit->history_is_embedded)
+		keep_current(jit);
+	if (!jit->table->options->live)
+		return jit_history__offset(&jit->history, address, time);
+
+	const struct symbol *symbol = range_map__find(&jit->symbols, address);
+
+	return symbol && address - symbol->start < UINT32_MAX
+		       ? twin__start(symbol) + (address - symbol->start)
+		       : address;
+}
+
+struct cursor jit__history(const struct jit *jit)
+{
+	return cursor__over(jit->history.lives.items,
+			    jit->history.lives.count * sizeof(struct code_life));
+}
+
+size_t jit__read_code(struct jit *jit, uint64_t offset, void *buffer, size_t size)
+{
+	const struct symbol *symbol = jit__symbol(jit, offset);
+	const uint64_t position =
+		symbol ? jitdump__code_position(&jit->dump,
+						twin__original(&jit->symbols, offset) ?: symbol)
+		       : 0;
 
 	if (!position)
 		return 0;
@@ -197,8 +269,8 @@ size_t jit__read_code(struct jit *jit, uint64_t address, void *buffer, size_t si
 	AUTO_CLOSE int fd = -1;
 	OWNED(error) error = open_trusted(jit, &identity, &identity.dump, jit->dump_path, &fd);
 	const ssize_t got = error ? 0
-				  : pread(fd, buffer, MIN(size, symbol->end - address),
-					  (off_t)(position + address - symbol->start));
+				  : pread(fd, buffer, MIN(size, symbol->end - offset),
+					  (off_t)(position + offset - symbol->start));
 
 	return MAX(got, 0);
 }

@@ -4,19 +4,23 @@
  */
 #pragma once
 
-#include "util/symbol/range_map.h"
+#include "util/symbol/jit_history.h"
 
 /* A zeroed one has read nothing. */
 struct jitdump {
 	uint64_t position; /* of the first record that has not been read */
-	struct id_map load_by_code_index;
-	struct id_map load_by_symbol;
-	VECTOR(struct code_load) loads;
+	bool counts_cycles; /* its times are not those of CLOCK_MONOTONIC */
+	struct id_map arrival_by_code_index;
+	VECTOR(struct code_load) loads; /* by the arrival of their symbols */
 };
 
 void jitdump__deinit(struct jitdump *dump);
 
-/* Adds the complete records that have not been read yet. After damage, the earlier ones stay. */
-MUST_CHECK struct error *jitdump__read(struct jitdump *dump, int fd, struct range_map *symbols);
+/*
+ * Adds the complete records that have not been read yet, and notes in 'history', unless that is
+ * NULL, which code they replace. After damage, the earlier ones stay.
+ */
+MUST_CHECK struct error *jitdump__read(struct jitdump *dump, int fd, struct range_map *symbols,
+				       struct jit_history *history);
 /* Where a symbol's code lies in the file; 0 if it did not come from this dump. */
 uint64_t jitdump__code_position(const struct jitdump *dump, const struct symbol *symbol);

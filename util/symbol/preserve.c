@@ -2,6 +2,7 @@
 
 #include "util/symbol/cache.h"
 #include "util/symbol/debug_search.h"
+#include "util/symbol/jit.h"
 #include "util/symbol/kernel.h"
 
 static int compare_by_start(const void *left, const void *right)
@@ -12,8 +13,8 @@ static int compare_by_start(const void *left, const void *right)
 
 static int compare_by_arrival(const void *left, const void *right)
 {
-	return COMPARE((*(struct symbol *const *)left)->enclosing,
-		       (*(struct symbol *const *)right)->enclosing);
+	return COMPARE((*(struct symbol *const *)left)->arrival,
+		       (*(struct symbol *const *)right)->arrival);
 }
 
 void dso_table__embed(struct dso_table *table, const struct dso *dso, struct symbol_vector *hit,
@@ -25,6 +26,8 @@ void dso_table__embed(struct dso_table *table, const struct dso *dso, struct sym
 		.build_id = dso->build_id,
 		.path = key + sizeof(struct dso_key),
 		.reason = has_misses ? dso_table__why_unresolved(table, dso) : "",
+		.history = dso->kind == DSO_JIT ? jit__history(dso__entry(dso)->jit)
+						: cursor__over(NULL, 0),
 	};
 
 	vector__sort(hit, dso->kind == DSO_JIT ? compare_by_arrival : compare_by_start);

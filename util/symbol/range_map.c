@@ -20,6 +20,7 @@ RB_GENERATE_INTERNAL(range_tree, visible_range, link, compare_ranges,
 void range_map__deinit(struct range_map *map)
 {
 	arena__deinit(&map->arena);
+	vector__deinit(&map->all);
 	*map = (struct range_map){};
 }
 
@@ -77,7 +78,8 @@ struct symbol *range_map__add(struct range_map *map, uint64_t start, uint64_t si
 	*symbol = (struct symbol){ .start = start,
 				   .end = end,
 				   .mangled = arena__string(&map->arena, name, name_length),
-				   .enclosing = map->count++ };
+				   .arrival = map->all.count };
+	vector__push(&map->all, symbol);
 	hide(map, start, end);
 	show(map, start, end, symbol);
 	return symbol;
@@ -88,4 +90,14 @@ struct symbol *range_map__find(const struct range_map *map, uint64_t offset)
 	const struct visible_range *range = first_ending_after(map, offset);
 
 	return range && range->start <= offset ? range->symbol : NULL;
+}
+
+struct symbol *range_map__next(const struct range_map *map, uint64_t *offset, uint64_t end)
+{
+	const struct visible_range *range = *offset < end ? first_ending_after(map, *offset) : NULL;
+
+	if (!range || range->start >= end)
+		return NULL;
+	*offset = range->end;
+	return range->symbol;
 }

@@ -12,15 +12,14 @@ struct range_map {
 	RB_HEAD(range_tree, visible_range) visible;
 	struct visible_range *spare;
 	struct arena arena;
-	uint32_t count;
+	VECTOR(struct symbol *) all; /* in order of arrival */
 };
 
 void range_map__deinit(struct range_map *map);
 
-/*
- * Copies the name. The symbol's 'enclosing' counts its place in the order of arrival. Returns NULL
- * for an empty range.
- */
+/* Copies the name. Returns NULL for an empty range. */
 struct symbol *range_map__add(struct range_map *map, uint64_t start, uint64_t size,
 			      const char *name, size_t name_length);
 struct symbol *range_map__find(const struct range_map *map, uint64_t offset);
+/* The first symbol that shows from *offset on and before 'end', or NULL; moves *offset past it. */
+struct symbol *range_map__next(const struct range_map *map, uint64_t *offset, uint64_t end);
