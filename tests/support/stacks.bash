@@ -25,7 +25,7 @@ address_of() {
 
 # stacks SCRIPT_OPTION...: one line for each sample, with its user-space functions from the leaf up.
 stacks() {
-	"${READER:-perf}" script -F ip,sym "$@" | awk -v RS= -F '\n' '{
+	perf script -F ip,sym "$@" | awk -v RS= -F '\n' '{
 		line = ""
 		for (i = 1; i <= NF; i++) {
 			if ($i ~ /^\tffff/)
