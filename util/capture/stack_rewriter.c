@@ -16,10 +16,12 @@ struct stack_rewriter {
 	struct names names;
 	struct dso_table *dsos;
 	struct machine machine;
+	struct frames frames;
 	struct unwinder unwinder;
 	struct stack_tally tally;
 	VECTOR(struct unwound_event) events; /* by index */
 	struct sample sample;
+	frame_id frame_ids[MAX_STACK_DEPTH];
 	uint64_t addresses[MAX_STACK_DEPTH];
 	uint8_t record[MAX_RECORD_SIZE];
 };
@@ -78,7 +80,8 @@ struct error *stack_rewriter__new(const struct recording *recording, const struc
 	TRY(dso_table__new(&rewriter->symbol_options, recording, &rewriter->names, log,
 			   &rewriter->dsos));
 	machine__init(&rewriter->machine, &rewriter->names, rewriter->dsos);
-	unwinder__init(&rewriter->unwinder, recording, rewriter->dsos, &rewriter->tally);
+	frames__init(&rewriter->frames, &rewriter->names, rewriter->dsos);
+	unwinder__init(&rewriter->unwinder, recording, &rewriter->frames, &rewriter->tally);
 	*made = STEAL(rewriter);
 	return NULL;
 }
@@ -90,6 +93,7 @@ void stack_rewriter__delete(struct stack_rewriter *rewriter)
 	vector__deinit(&rewriter->events);
 	stack_tally__deinit(&rewriter->tally);
 	unwinder__deinit(&rewriter->unwinder);
+	frames__deinit(&rewriter->frames);
 	machine__deinit(&rewriter->machine);
 	dso_table__delete(rewriter->dsos);
 	names__deinit(&rewriter->names);
@@ -163,7 +167,8 @@ static const uint8_t *unwind_sample(struct stack_rewriter *rewriter,
 		return NULL;
 
 	struct thread *thread = machine__thread(&rewriter->machine, sample->pid, sample->tid);
-	struct unwound_stack stack = { .addresses = rewriter->addresses,
+	struct unwound_stack stack = { .frames = rewriter->frame_ids,
+				       .addresses = rewriter->addresses,
 				       .capacity = room / WORD - STACK_END_COUNT };
 	uint8_t *to = put_span(rewriter->record, record->bytes, sample->callchain - WORD);
 

@@ -30,7 +30,7 @@ static bool lacks_frame_pointer(const struct frame_pointer_probe *probe, const s
 	if (!leaf->dso || leaf->dso->kind != DSO_FILE)
 		return false;
 
-	const struct unwind_rule *rule = unwinder__rule(unwinder, leaf->dso, leaf->offset);
+	const struct unwind_rule *rule = unwinder__rule(unwinder, probe->leaf);
 
 	if (!rule)
 		return !probe->has_caller;

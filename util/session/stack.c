@@ -37,7 +37,7 @@ struct stack_resolver *stack_resolver__new(const struct stack_options *options,
 	resolver->frames = frames;
 	resolver->max_depth = MIN(options->max_depth ?: MAX_STACK_DEPTH, MAX_STACK_DEPTH);
 	resolver->inlines = options->inlines;
-	unwinder__init(&resolver->unwinder, recording, frames->dsos, &resolver->tally);
+	unwinder__init(&resolver->unwinder, recording, frames, &resolver->tally);
 	return resolver;
 }
 
@@ -142,13 +142,14 @@ static void add_stack_copy(struct stack_resolver *resolver, const struct perf_ev
 			   const struct sample *sample)
 {
 	struct call_list *calls = &resolver->calls;
-	struct unwound_stack stack = { .addresses = calls->addresses + calls->depth,
+	struct unwound_stack stack = { .frames = calls->frames + calls->depth,
+				       .addresses = calls->addresses + calls->depth,
 				       .capacity = resolver->max_depth - calls->depth };
 
 	unwinder__walk(&resolver->unwinder, &resolver->thread->process->space, attr, sample,
 		       &stack);
-	for (uint32_t i = 0; i < stack.depth; i++)
-		add_address(resolver, PERF_RECORD_MISC_USER, stack.addresses[i], false);
+	memset(calls->is_return_address + calls->depth, false, stack.depth);
+	calls->depth += stack.depth;
 	mark_if_cut(resolver, stack.end);
 }
 
@@ -187,11 +188,10 @@ static void insert_caller_of_leaf(struct stack_resolver *resolver, const struct 
 {
 	struct call_list *calls = &resolver->calls;
 	const uint32_t second = calls->user_start + 1, depth = calls->depth;
-	const struct frame *leaf = frames__get(resolver->frames, calls->frames[calls->user_start]);
+	const frame_id leaf = calls->frames[calls->user_start];
 	uint64_t address;
 
-	if (!unwinder__caller_in_link_register(&resolver->unwinder, sample, leaf->dso, leaf->offset,
-					       &address) ||
+	if (!unwinder__caller_in_link_register(&resolver->unwinder, sample, leaf, &address) ||
 	    (second < depth && calls->addresses[second] == address))
 		return;
 	calls->depth = second;

@@ -14,23 +14,50 @@ struct walk {
 	const struct dso *missing_file; /* one that a frame pointer led through */
 };
 
+/* Kept for a frame of which nothing is known, so that it is not looked up again. */
+static const struct unwind_rule no_rule;
+
 void unwinder__init(struct unwinder *unwinder, const struct recording *recording,
-		    struct dso_table *dsos, struct stack_tally *tally)
+		    struct frames *frames, struct stack_tally *tally)
 {
 	const struct unwind_arch *arch = unwind_arch__find(recording->arch);
 
-	*unwinder = (struct unwinder){ arch, unwind_table__new(dsos, arch), tally };
+	*unwinder = (struct unwinder){ arch, unwind_table__new(frames->dsos, arch), frames, tally };
 }
 
 void unwinder__deinit(struct unwinder *unwinder)
 {
 	unwind_table__delete(unwinder->table);
+	vector__deinit(&unwinder->rules);
 }
 
-const struct unwind_rule *unwinder__rule(struct unwinder *unwinder, struct dso *dso,
-					 uint64_t offset)
+static void learn_rule(struct unwinder *unwinder, frame_id id)
 {
-	return unwinder->arch && dso ? unwind_table__rule(unwinder->table, dso, offset) : NULL;
+	const struct frame *frame = frames__get(unwinder->frames, id);
+	const struct unwind_rule *rule = NULL;
+
+	if (unwinder->arch && frame->dso)
+		rule = unwind_table__rule(unwinder->table, frame->dso, frame->offset);
+	vector__extend(&unwinder->rules, (size_t)id + 1);
+	unwinder->rules.items[id] = rule ?: &no_rule;
+}
+
+const struct unwind_rule *unwinder__rule(struct unwinder *unwinder, frame_id id)
+{
+	if (UNLIKELY(id >= unwinder->rules.count || !unwinder->rules.items[id]))
+		learn_rule(unwinder, id);
+	return unwinder->rules.items[id] == &no_rule ? NULL : unwinder->rules.items[id];
+}
+
+static frame_id add_frame(struct walk *walk, struct unwound_stack *stack,
+			  const struct mapping *mapping, uint64_t address)
+{
+	const frame_id id =
+		frames__add(walk->unwinder->frames, mapping, PERF_RECORD_MISC_USER, address);
+
+	stack->addresses[stack->depth] = address;
+	stack->frames[stack->depth++] = id;
+	return id;
 }
 
 static bool follow_frame_pointer(struct walk *walk, const struct dso *dso)
@@ -58,11 +85,14 @@ static enum stack_end follow_frames(struct walk *walk, struct unwound_stack *sta
 			return ip == 0 && stack->depth && !walk->missing_file ? STACK_WHOLE
 									      : STACK_LOST;
 
-		const struct unwind_rule *rule = unwind_table__rule(
-			walk->unwinder->table, mapping->dso, address - mapping->bias);
+		const struct unwind_rule *rule =
+			unwinder__rule(walk->unwinder, add_frame(walk, stack, mapping, address));
 
 		/* Nothing called a signal trampoline: the handler returns to its first byte. */
-		stack->addresses[stack->depth++] = rule && rule->signal_frame ? ip : address;
+		if (UNLIKELY(rule && rule->signal_frame)) {
+			stack->depth--;
+			add_frame(walk, stack, mapping, ip);
+		}
 		walk->dso = mapping->dso;
 		if (rule && rule->outermost)
 			break;
@@ -112,7 +142,7 @@ void unwinder__walk(struct unwinder *unwinder, struct address_space *space,
 	stack->depth = 0;
 	stack->end = walk_sample(&walk, attr, sample, stack);
 	if (stack->depth == 0 && stack->capacity && sample->mode == PERF_RECORD_MISC_USER)
-		stack->addresses[stack->depth++] = sample->ip;
+		add_frame(&walk, stack, address_space__find(space, sample->ip), sample->ip);
 	stack_tally__add_end(tally, stack->end, walk.dso,
 			     walk.dso && unwind_table__lacks_file(unwinder->table, walk.dso));
 	if (stack->end == STACK_CUT)
@@ -124,7 +154,7 @@ void unwinder__walk(struct unwinder *unwinder, struct address_space *space,
 }
 
 bool unwinder__caller_in_link_register(struct unwinder *unwinder, const struct sample *sample,
-				       struct dso *dso, uint64_t offset, uint64_t *caller)
+				       frame_id id, uint64_t *caller)
 {
 	const struct unwind_arch *arch = unwinder->arch;
 
@@ -134,7 +164,7 @@ bool unwinder__caller_in_link_register(struct unwinder *unwinder, const struct s
 				   caller))
 		return false;
 
-	const struct unwind_rule *rule = unwinder__rule(unwinder, dso, offset);
+	const struct unwind_rule *rule = unwinder__rule(unwinder, id);
 
 	*caller &= arch->address_mask;
 	return rule && rule->return_register == arch->link && !unwind_rule__find(rule, arch->link);

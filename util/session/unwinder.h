@@ -5,18 +5,21 @@
  */
 #pragma once
 
-#include "util/session/address_space.h"
+#include "util/session/frames.h"
 #include "util/session/stack_tally.h"
 #include "util/symbol/unwind_table.h"
 
 struct unwinder {
 	const struct unwind_arch *arch; /* NULL if it cannot be unwound */
 	struct unwind_table *table;
+	struct frames *frames;
 	struct stack_tally *tally;
+	VECTOR(const struct unwind_rule *) rules; /* by frame_id; NULL until asked for */
 };
 
 struct unwound_stack {
-	uint64_t *addresses; /* leaf first; the caller provides these two */
+	frame_id *frames; /* leaf first; the caller provides these three */
+	uint64_t *addresses;
 	uint32_t capacity;
 	uint32_t depth;
 	enum stack_end end;
@@ -24,7 +27,7 @@ struct unwound_stack {
 
 /* A recording that does not name its architecture is taken to be of this one. */
 void unwinder__init(struct unwinder *unwinder, const struct recording *recording,
-		    struct dso_table *dsos, struct stack_tally *tally);
+		    struct frames *frames, struct stack_tally *tally);
 void unwinder__deinit(struct unwinder *unwinder);
 
 /* Adds how the stack ended to the tally. One that fills the capacity counts as whole. */
@@ -32,10 +35,9 @@ void unwinder__walk(struct unwinder *unwinder, struct address_space *space,
 		    const struct perf_event_attr *attr, const struct sample *sample,
 		    struct unwound_stack *stack);
 
-/* NULL where nothing is known of the code. 'dso' may be NULL. */
-const struct unwind_rule *unwinder__rule(struct unwinder *unwinder, struct dso *dso,
-					 uint64_t offset);
+/* NULL where nothing is known of the code. */
+const struct unwind_rule *unwinder__rule(struct unwinder *unwinder, frame_id id);
 
-/* The return address of the function at an offset, if that is still in the link register. */
+/* The return address of the function at a frame, if that is still in the link register. */
 bool unwinder__caller_in_link_register(struct unwinder *unwinder, const struct sample *sample,
-				       struct dso *dso, uint64_t offset, uint64_t *caller);
+				       frame_id id, uint64_t *caller);

@@ -219,6 +219,20 @@ static bool run(struct program *program, struct cursor code)
 	return !program->code.overrun;
 }
 
+static uint32_t slot_span(const struct unwind_rule *rule)
+{
+	int64_t lowest = 0;
+
+	for (const struct register_rule *saved = rule->saved; saved < rule->saved + rule->count;
+	     saved++) {
+		if (saved->recovery != RECOVERY_AT_OFFSET ||
+		    saved->operand > -(int)sizeof(uint64_t))
+			return 0;
+		lowest = MIN(lowest, saved->operand);
+	}
+	return -lowest;
+}
+
 static void condense(const struct program *program, const struct unwind_arch *arch,
 		     struct unwind_rule *rule)
 {
@@ -230,7 +244,6 @@ static void condense(const struct program *program, const struct unwind_arch *ar
 	rule->return_register = program->entry->return_register;
 	rule->outermost = row->registers[rule->return_register].recovery == RECOVERY_UNDEFINED;
 	rule->signal_frame = program->entry->signal_frame;
-	rule->reads_registers = false;
 	for (uint8_t number = 0; number < arch->register_count; number++) {
 		struct register_rule saved = row->registers[number];
 
@@ -238,9 +251,9 @@ static void condense(const struct program *program, const struct unwind_arch *ar
 			continue;
 		saved.number = number;
 		rule->saved[rule->count++] = saved;
-		rule->reads_registers |= saved.recovery >= RECOVERY_IN_REGISTER;
 		has_expressions |= saved.recovery >= RECOVERY_AT_EXPRESSION;
 	}
+	rule->slot_span = slot_span(rule);
 	rule->expressions = has_expressions ? program->section->bytes.at : NULL;
 }
 

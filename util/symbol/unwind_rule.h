@@ -30,11 +30,11 @@ struct unwind_rule {
 	const uint8_t *expressions; /* NULL if it uses none */
 	/* Register 'number' plus the operand, unless it is RECOVERY_IS_EXPRESSION. */
 	struct register_rule cfa;
-	uint32_t count;
+	uint32_t slot_span; /* if all that change are saved below the CFA, how far below; or 0 */
+	uint8_t count;
 	uint8_t return_register;
 	bool outermost; /* the entry point of a program or thread */
 	bool signal_frame; /* the "caller" was interrupted, and may have been on another stack */
-	bool reads_registers; /* some recovery needs more than the CFA */
 	struct register_rule saved[UNWIND_REGISTER_COUNT]; /* those that change; 'count' exist */
 };
 

@@ -14,15 +14,18 @@ bool unwind_state__init(struct unwind_state *state, const struct unwind_arch *ar
 			const struct sample *sample)
 {
 	const uint64_t needed = 1ULL << arch->sp | 1ULL << arch->ip;
-	uint64_t value;
+	const struct sample_registers *sampled = &sample->user_registers;
+	uint64_t by_number[64];
+	size_t count = 0;
 
 	*state = (struct unwind_state){ .arch = arch, .interrupted = true };
-	if (sample->user_registers.abi != PERF_SAMPLE_REGS_ABI_64)
+	if (sampled->abi != PERF_SAMPLE_REGS_ABI_64)
 		return false;
+	for (uint64_t left = sampled->mask; left; left &= left - 1)
+		by_number[__builtin_ctzll(left)] = load_u64(sampled->values + WORD * count++);
 	for (uint8_t number = 0; number < arch->register_count; number++) {
-		if (sample_registers__get(&sample->user_registers, arch->sample_number[number],
-					  &value))
-			set_register(state, number, value);
+		if (sampled->mask >> arch->sample_number[number] & 1)
+			set_register(state, number, by_number[arch->sample_number[number]]);
 	}
 	state->stack = sample->stack;
 	state->stack_start = state->values[arch->sp];
@@ -66,7 +69,7 @@ static bool recover(struct unwind_state *callee, const struct unwind_rule *rule,
 {
 	uint64_t address = cfa + saved->operand;
 
-	if (UNLIKELY(saved->recovery != RECOVERY_AT_OFFSET)) {
+	if (saved->recovery != RECOVERY_AT_OFFSET) {
 		*value = address;
 		if (saved->recovery == RECOVERY_IN_REGISTER)
 			return unwind_state__get(callee, saved->operand, value);
@@ -79,27 +82,46 @@ static bool recover(struct unwind_state *callee, const struct unwind_rule *rule,
 		address = *value;
 	}
 	/* An epilogue's CFI does not tell of pops: a slot below sp is back in its register. */
-	if (UNLIKELY(address < callee->stack_start) && saved->number != callee->arch->ip)
+	if (address < callee->stack_start && saved->number != callee->arch->ip)
 		return unwind_state__get(callee, saved->number, value);
 	return unwind_state__read(callee, address, WORD, value);
 }
 
-/* 'callee' may be 'caller' itself if no recovery reads a register. */
-static void recover_all(struct unwind_state *callee, const struct unwind_rule *rule, uint64_t cfa,
-			struct unwind_state *caller)
+static void recover_all(struct unwind_state *state, const struct unwind_rule *rule, uint64_t cfa)
 {
-	set_register(caller, caller->arch->sp, cfa);
+	struct unwind_state callee = *state;
+
+	set_register(state, state->arch->sp, cfa);
 	for (uint32_t i = 0; i < rule->count; i++) {
 		const struct register_rule *saved = &rule->saved[i];
 		uint64_t value;
 
-		if (LIKELY(recover(callee, rule, saved, cfa, &value)))
-			set_register(caller, saved->number, value);
+		if (recover(&callee, rule, saved, cfa, &value))
+			set_register(state, saved->number, value);
 		else
-			caller->known &= ~(1ULL << saved->number);
+			state->known &= ~(1ULL << saved->number);
 	}
-	caller->outran_copy = callee->outran_copy;
-	caller->expression_steps = callee->expression_steps;
+	state->outran_copy = callee.outran_copy;
+	state->expression_steps = callee.expression_steps;
+}
+
+/* The same for nearly every frame: one with only slots below the CFA, all of them in the copy. */
+static bool recover_from_slots(struct unwind_state *state, const struct unwind_rule *rule,
+			       uint64_t cfa)
+{
+	const uint64_t offset = cfa - state->stack_start;
+	uint64_t known = state->known | 1ULL << state->arch->sp;
+
+	if (!rule->slot_span || offset < rule->slot_span || offset > state->stack_size)
+		return false;
+	state->values[state->arch->sp] = cfa;
+	for (const struct register_rule *saved = rule->saved; saved < rule->saved + rule->count;
+	     saved++) {
+		state->values[saved->number] = load_u64(state->stack + offset + saved->operand);
+		known |= 1ULL << saved->number;
+	}
+	state->known = known;
+	return true;
 }
 
 bool unwind_state__follow_rule(struct unwind_state *state, const struct unwind_rule *rule)
@@ -112,13 +134,8 @@ bool unwind_state__follow_rule(struct unwind_state *state, const struct unwind_r
 	state->outran_copy = false;
 	if (!find_cfa(state, rule, &cfa))
 		return false;
-	if (UNLIKELY(rule->reads_registers)) {
-		struct unwind_state callee = *state;
-
-		recover_all(&callee, rule, cfa, state);
-	} else {
-		recover_all(state, rule, cfa, state);
-	}
+	if (UNLIKELY(!recover_from_slots(state, rule, cfa)))
+		recover_all(state, rule, cfa);
 	if (!unwind_state__get(state, rule->return_register, &ip))
 		return false;
 	set_register(state, arch->ip, ip & arch->address_mask);

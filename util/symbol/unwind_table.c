@@ -3,11 +3,7 @@
 #include "util/symbol/cfi_program.h"
 #include "util/symbol/dso_files.h"
 
-/* Stands for "nothing is known" in a cache, where ID_NONE means "not asked yet". */
-#define NO_RULE (ID_NONE - 1)
-
 struct unwind_file {
-	struct id_map rule_by_offset;
 	struct elf_file *binary; /* NULL if it is missing, or not for this architecture */
 	struct cfi_section eh_frame, debug_frame;
 	bool opened, has_read_debug_frame;
@@ -34,7 +30,6 @@ void unwind_table__delete(struct unwind_table *table)
 	if (!table)
 		return;
 	vector__for_each (file, &table->files) {
-		id_map__deinit(&file->rule_by_offset);
 		cfi_section__deinit(&file->eh_frame);
 		cfi_section__deinit(&file->debug_frame);
 	}
@@ -183,31 +178,20 @@ static bool find_rule(struct unwind_table *table, struct dso *dso, struct unwind
 	       entry_point_rule(file->binary, address, rule);
 }
 
-static __attribute__((noinline)) uint32_t learn_rule(struct unwind_table *table, struct dso *dso,
-						     uint64_t offset)
-{
-	struct unwind_file *file = &table->files.items[dso->id];
-	struct unwind_rule rule;
-	uint32_t id = NO_RULE;
-
-	if (find_rule(table, dso, file, offset, &rule))
-		id = intern_table__add(&table->rules, &rule, unwind_rule__size(&rule));
-	id_map__set(&file->rule_by_offset, offset, id);
-	return id;
-}
-
 const struct unwind_rule *unwind_table__rule(struct unwind_table *table, struct dso *dso,
 					     uint64_t offset)
 {
+	struct unwind_rule rule;
+
 	if (dso->kind != DSO_FILE && dso->kind != DSO_VDSO)
 		return NULL;
 	vector__extend(&table->files, dso->id + 1);
+	if (!find_rule(table, dso, &table->files.items[dso->id], offset, &rule))
+		return NULL;
 
-	uint32_t id = id_map__get(&table->files.items[dso->id].rule_by_offset, offset);
+	const uint32_t id = intern_table__add(&table->rules, &rule, unwind_rule__size(&rule));
 
-	if (UNLIKELY(id == ID_NONE))
-		id = learn_rule(table, dso, offset);
-	return id == NO_RULE ? NULL : intern_table__key(&table->rules, id).bytes;
+	return intern_table__key(&table->rules, id).bytes;
 }
 
 bool unwind_table__lacks_file(const struct unwind_table *table, const struct dso *dso)

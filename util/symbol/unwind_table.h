@@ -1,5 +1,5 @@
 /*
- * The unwind rule at each offset of each dso, worked out once: from .eh_frame, from .debug_frame,
+ * Works out the unwind rule at an offset into a dso: from .eh_frame, from .debug_frame,
  * or from what is known of the code that comes without CFI (PLT stubs, entry points and signal
  * trampolines). A file is read when the first stack reaches it.
  */
@@ -14,8 +14,8 @@ struct unwind_table *unwind_table__new(struct dso_table *dsos, const struct unwi
 void unwind_table__delete(struct unwind_table *table);
 
 /*
- * For a caller, pass the offset of the last byte of its call. NULL where nothing is known. A rule
- * lives as long as the table.
+ * For a caller, pass the offset of the last byte of its call. NULL where nothing is known. Equal
+ * rules are one, which lives as long as the table.
  */
 const struct unwind_rule *unwind_table__rule(struct unwind_table *table, struct dso *dso,
 					     uint64_t offset);
