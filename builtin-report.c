@@ -191,6 +191,7 @@ static struct error *profile(struct report *report, struct command *command,
 	/* What came before any damage is still shown. */
 	struct error *error = progress__read(&tally, filter);
 
+	tally__finish(&tally);
 	error = error__first(error, print_profile(report, command, &tally));
 	return error__first(error, conclude(report, &tally, filter));
 }

@@ -46,3 +46,16 @@ static inline uint32_t pair_map__add(struct pair_map *map, uint32_t first, uint3
 	id_map__set(&map->others, key, next);
 	return next;
 }
+
+static inline void pair_map__prefetch(const struct pair_map *map, uint32_t first)
+{
+	if (first < map->by_first.count)
+		__builtin_prefetch(&map->by_first.items[first]);
+}
+
+/* The value of the earliest pair with this first number, or ID_NONE. */
+static inline uint32_t pair_map__guess(const struct pair_map *map, uint32_t first)
+{
+	return first < map->by_first.count ? map->by_first.items[first].value_plus_one - 1
+					   : ID_NONE;
+}

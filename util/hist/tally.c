@@ -1,6 +1,6 @@
 #include "util/hist/tally.h"
 
-enum { SAMPLES_PER_ADVANCE = 4096, DECAY_DIVISOR = 8 };
+enum { SAMPLES_PER_BATCH = 256, DECAY_DIVISOR = 8 };
 
 void tally_options__deinit(struct tally_options *options)
 {
@@ -65,6 +65,7 @@ void tally__deinit(struct tally *tally)
 {
 	tally__zero(tally);
 	tally_options__deinit(&tally->options);
+	vector__deinit(&tally->pending);
 	vector__deinit(&tally->key);
 	vector__deinit(&tally->path);
 }
@@ -144,7 +145,8 @@ static void add_branches(struct tally *tally, const struct resolved_sample *samp
 		const frame_id ends[] = { session__frame_at(tally->session, sample, branch.from),
 					  session__frame_at(tally->session, sample, branch.to) };
 
-		count(tally, (struct tally_entry){
+		vector__push(&tally->pending,
+			     (struct tally_entry){
 				     .context = context_of(tally, sample, traits_of(&branch)),
 				     .path = intern_table__add(&tally->paths, ends, sizeof(ends)),
 				     .samples = 1,
@@ -153,39 +155,74 @@ static void add_branches(struct tally *tally, const struct resolved_sample *samp
 	}
 }
 
-void tally__add(struct tally *tally, const struct resolved_sample *sample)
+static void queue(struct tally *tally, const struct resolved_sample *sample)
 {
 	if (tally->options.branches) {
 		add_branches(tally, sample);
 		return;
 	}
-	count(tally,
-	      (struct tally_entry){
-		      .context = context_of(tally, sample, (struct branch_traits){}),
-		      .path = tally->options.stacks ? intern_stack(tally, sample) : sample->frame,
-		      .samples = 1,
-		      .period = sample->period,
-	      });
+	vector__push(
+		&tally->pending,
+		(struct tally_entry){
+			.context = context_of(tally, sample, (struct branch_traits){}),
+			.path = tally->options.stacks ? intern_stack(tally, sample) : sample->frame,
+			.samples = 1,
+			.period = sample->period,
+		});
+}
+
+/* Entries lie all over memory. Counted in batches, their cache misses overlap. */
+static void count_pending(struct tally *tally)
+{
+	vector__for_each (addition, &tally->pending)
+		pair_map__prefetch(&tally->entry_by_path, addition->path);
+	vector__for_each (addition, &tally->pending) {
+		const uint32_t guess = pair_map__guess(&tally->entry_by_path, addition->path);
+
+		if (guess != ID_NONE)
+			__builtin_prefetch(&tally->entries.items[guess].samples);
+	}
+	vector__for_each (addition, &tally->pending)
+		count(tally, *addition);
+	tally->pending.count = 0;
+}
+
+void tally__add(struct tally *tally, const struct resolved_sample *sample)
+{
+	queue(tally, sample);
+	count_pending(tally);
+}
+
+/* Queues the samples among the next few records, and sets 'ended' if there are no more for now. */
+static struct error *read_batch(struct tally *tally, const struct filter *filter, bool *ended)
+{
+	struct session_item item = {};
+
+	for (int i = 0; i < SAMPLES_PER_BATCH && !*ended; i++) {
+		TRY(session__next(tally->session, &item));
+		*ended = item.kind == SESSION_END || item.kind == SESSION_WAIT;
+		if (item.kind == SESSION_SAMPLE &&
+		    (!filter || filter__in_range(filter, item.sample->time, item.sample->cpu)))
+			queue(tally, item.sample);
+	}
+	return NULL;
 }
 
 struct error *tally__read(struct tally *tally, const struct filter *filter,
 			  struct tally_observer *observer)
 {
-	struct session_item item = {};
+	struct error *error = NULL;
 
-	for (uint64_t seen = 1;; seen++) {
-		TRY(session__next(tally->session, &item));
-		if (item.kind == SESSION_END || item.kind == SESSION_WAIT)
-			return NULL;
-		if (item.kind == SESSION_SAMPLE &&
-		    (!filter || filter__in_range(filter, item.sample->time, item.sample->cpu)))
-			tally__add(tally, item.sample);
-		if (observer && seen % SAMPLES_PER_ADVANCE == 0) {
+	for (bool ended = false; !ended && !error;) {
+		error = read_batch(tally, filter, &ended);
+		count_pending(tally);
+		if (observer && !error) {
 			const struct reader_totals totals = reader__totals(tally->session->reader);
 
-			TRY(observer->advance(observer, totals.bytes_read, totals.bytes_in_all));
+			error = observer->advance(observer, totals.bytes_read, totals.bytes_in_all);
 		}
 	}
+	return error;
 }
 
 static void copy_entry(struct tally *to, const struct tally *from, struct tally_entry entry)

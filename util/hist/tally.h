@@ -58,6 +58,7 @@ struct tally {
 	struct pair_map entry_by_path; /* and by context */
 	struct id_map entry_by_key;
 	bool by_thread;
+	VECTOR(struct tally_entry) pending; /* not yet counted; empty between calls */
 	struct u64_vector key; /* scratch */
 	struct u32_vector path; /* scratch */
 };
