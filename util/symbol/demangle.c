@@ -1,11 +1,43 @@
 #include "util/symbol/demangle.h"
 
+#include <setjmp.h>
 #include <stdlib.h>
 #include <string.h>
 
 /* This clashes with util/base/alloc.h, but declares the same xstrndup() and xasprintf(). */
 #define HAVE_DECL_BASENAME 1
 #include <libiberty/demangle.h>
+
+/* Back references let a name of a few hundred bytes stand for terabytes of text. */
+enum { MAX_DEMANGLED_LENGTH = 64 * 1024 };
+
+struct spelling {
+	jmp_buf too_long;
+	size_t length;
+	char text[MAX_DEMANGLED_LENGTH];
+};
+
+static void append(const char *piece, size_t length, void *argument)
+{
+	struct spelling *spelling = argument;
+
+	if (length > sizeof(spelling->text) - spelling->length)
+		longjmp(spelling->too_long, 1);
+	memcpy(spelling->text + spelling->length, piece, length);
+	spelling->length += length;
+}
+
+/* Rust goes first, because its legacy names are valid C++ too. */
+static bool spell(const char *mangled, int options, struct spelling *spelling)
+{
+	if (setjmp(spelling->too_long))
+		return false;
+	spelling->length = 0;
+	if (rust_demangle_callback(mangled, options, append, spelling))
+		return true;
+	spelling->length = 0;
+	return cplus_demangle_v3_callback(mangled, options, append, spelling);
+}
 
 char *demangle(const char *mangled, bool with_parameters)
 {
@@ -20,15 +52,9 @@ char *demangle(const char *mangled, bool with_parameters)
 		return NULL;
 
 	char *bare = xstrndup(mangled, (promotion ?: tail) - mangled);
-	char *name =
-		cplus_demangle(bare, DMGL_AUTO | (with_parameters ? DMGL_PARAMS | DMGL_ANSI : 0));
+	struct spelling spelling;
+	const bool spelled = spell(bare, with_parameters ? DMGL_PARAMS | DMGL_ANSI : 0, &spelling);
 
 	free(bare);
-	if (!name || !*tail)
-		return name;
-
-	char *whole = xasprintf("%s%s", name, tail);
-
-	free(name);
-	return whole;
+	return spelled ? xasprintf("%.*s%s", (int)spelling.length, spelling.text, tail) : NULL;
 }
