@@ -25,8 +25,13 @@ void script_text__init(struct script_text *text, struct session *session, struct
 		       struct output *out)
 {
 	*text = (struct script_text){
-		.session = session, .out = out, .style = style, .task.text = OUTPUT_MEMORY
+		.session = session,
+		.out = out,
+		.style = style,
+		.weight.text = OUTPUT_MEMORY,
 	};
+	for (size_t i = 0; i < ARRAY_SIZE(text->tasks); i++)
+		text->tasks[i].text = OUTPUT_MEMORY;
 	vector__for_each (event, &session->recording->events) {
 		const int width = (int)session__event_name(session, *event)->length;
 
@@ -36,7 +41,9 @@ void script_text__init(struct script_text *text, struct session *session, struct
 
 void script_text__deinit(struct script_text *text)
 {
-	output__deinit(&text->task.text);
+	for (size_t i = 0; i < ARRAY_SIZE(text->tasks); i++)
+		output__deinit(&text->tasks[i].text);
+	output__deinit(&text->weight.text);
 }
 
 static void print_name(struct output *out, const struct name *name)
@@ -90,14 +97,13 @@ static void format_task(const struct script_text *text, const struct resolved_sa
 static void print_task(struct script_text *text, const struct resolved_sample *sample,
 		       uint64_t fields)
 {
-	__typeof__(text->task) *last = &text->task;
+	struct task_text *last = &text->tasks[(uint32_t)sample->tid % ARRAY_SIZE(text->tasks)];
 
 	if (last->tid != sample->tid || last->comm != sample->comm || last->pid != sample->pid ||
 	    last->event != sample->event || last->uid != sample->uid ||
 	    last->cgroup != sample->cgroup) {
-		*last = (__typeof__(*last)){ sample->comm, sample->pid,	   sample->tid,
-					     sample->uid,  sample->cgroup, sample->event,
-					     last->text };
+		*last = (struct task_text){ sample->comm,   sample->pid,   sample->tid, sample->uid,
+					    sample->cgroup, sample->event, last->text };
 		last->text.length = 0;
 		format_task(text, sample, fields, &last->text);
 	}
@@ -368,6 +374,29 @@ static void print_after_code(struct script_text *text, const struct resolved_sam
 	}
 }
 
+static void print_period_and_event(struct script_text *text, const struct resolved_sample *sample,
+				   uint64_t fields)
+{
+	struct output *kept = &text->weight.text;
+
+	if (text->weight.period != sample->period || text->weight.event != sample->event) {
+		const struct name *name = session__event_name(text->session, sample->event);
+
+		text->weight.period = sample->period;
+		text->weight.event = sample->event;
+		kept->length = 0;
+		if (fields & FIELD_PERIOD) {
+			output__unsigned(kept, sample->period, 10);
+			output__char(kept, ' ');
+		}
+		if (fields & FIELD_EVENT) {
+			output__padded(kept, name->text, name->length, text->event_width);
+			output__text(kept, ": ");
+		}
+	}
+	output__bytes(text->out, kept->data, kept->length);
+}
+
 void script_text__print_sample(struct script_text *text, const struct resolved_sample *sample,
 			       uint64_t fields, uint64_t time)
 {
@@ -382,16 +411,7 @@ void script_text__print_sample(struct script_text *text, const struct resolved_s
 	} else {
 		print_start(text, sample, PERF_RECORD_SAMPLE, fields, time);
 	}
-	if (fields & FIELD_PERIOD) {
-		output__unsigned(out, sample->period, 10);
-		output__char(out, ' ');
-	}
-	if (fields & FIELD_EVENT) {
-		const struct name *name = session__event_name(text->session, sample->event);
-
-		output__padded(out, name->text, name->length, text->event_width);
-		output__text(out, ": ");
-	}
+	print_period_and_event(text, sample, fields);
 	if (fields & BEFORE_IP_FIELDS)
 		print_before_code(text, sample, fields);
 	if (fields & FIELD_IP)

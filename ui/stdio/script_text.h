@@ -8,21 +8,28 @@ struct script_style {
 	bool hide_stacks;
 };
 
+struct task_text {
+	const struct name *comm;
+	int32_t pid, tid;
+	uint32_t uid;
+	const struct name *cgroup;
+	const struct recorded_event *event;
+	struct output text;
+};
+
 struct script_text {
 	struct session *session;
 	struct output *out;
 	struct script_style style;
 	int event_width;
 	size_t data_source_width; /* the widest so far */
-	/* The start of the last line, which the next one nearly always shares. */
+	/* Parts of a line that recur are formatted once. */
+	struct task_text tasks[256]; /* by tid */
 	struct {
-		const struct name *comm;
-		int32_t pid, tid;
-		uint32_t uid;
-		const struct name *cgroup;
 		const struct recorded_event *event;
+		uint64_t period;
 		struct output text;
-	} task;
+	} weight;
 };
 
 void script_text__init(struct script_text *text, struct session *session, struct script_style style,

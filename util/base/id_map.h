@@ -39,6 +39,12 @@ static inline uint32_t id_map__get(const struct id_map *map, uint64_t key)
 	}
 }
 
+static inline void id_map__prefetch(const struct id_map *map, uint64_t key)
+{
+	if (map->slots)
+		__builtin_prefetch(&map->slots[id_map__home(map, key)]);
+}
+
 /* Adds the key, or replaces its value. */
 void id_map__set(struct id_map *map, uint64_t key, uint32_t value);
 void id_map__remove(struct id_map *map, uint64_t key);

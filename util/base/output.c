@@ -2,6 +2,7 @@
 
 #include "util/base/alloc.h"
 
+#include <endian.h>
 #include <errno.h>
 
 enum { FILE_BUFFER_SIZE = 128 * 1024, MEMORY_BUFFER_SIZE = 128, MAX_DECIMAL_DIGITS = 20 };
@@ -102,25 +103,34 @@ void output__printf(struct output *out, const char *format, ...)
 	}
 }
 
-/* Writes the padding of a field, and returns where its 'length' bytes of content go. */
-static inline char *place_field(struct output *out, size_t length, int width)
+/* Digits are stored eight at a time, so a number may write this far beyond its end. */
+enum { SLACK = 32 };
+
+/* Writes the padding before a field, and returns where its 'length' bytes of content go. */
+static inline char *begin_field(struct output *out, size_t length, int width)
 {
-	enum { SHORT_FIELD = 32 };
-	const size_t size = MAX(length, (size_t)abs(width));
-	char *field = output__reserve(out, size + SHORT_FIELD);
+	const size_t padding = width > (int64_t)length ? width - length : 0;
+	char *field = output__reserve(out, padding + length + SLACK);
 
 	/* A fill of constant size is two stores rather than a call. */
-	if (size <= SHORT_FIELD)
-		memset(field, ' ', SHORT_FIELD);
+	if (LIKELY(padding <= SLACK))
+		memset(field, ' ', SLACK);
 	else
-		memset(field, ' ', size);
-	out->length += size;
-	return width > 0 ? field + size - length : field;
+		memset(field, ' ', padding);
+	out->length += padding + length;
+	return field + padding;
+}
+
+static inline void end_field(struct output *out, size_t length, int width)
+{
+	if (UNLIKELY(width < 0))
+		output__repeat(out, ' ', -(int64_t)width - (int64_t)length);
 }
 
 void output__padded(struct output *out, const char *text, size_t length, int width)
 {
-	memcpy(place_field(out, length, width), text, length);
+	memcpy(begin_field(out, length, width), text, length);
+	end_field(out, length, width);
 }
 
 static inline int decimal_digits(uint64_t value)
@@ -131,64 +141,95 @@ static inline int decimal_digits(uint64_t value)
 	return estimate + ((value | 1) >= powers_of_ten[estimate]);
 }
 
-static inline void write_digits(char *to, uint64_t value, int digits)
+/* Stores the last 'count' of eight characters, the first of which is the word's lowest byte. */
+static inline void store_characters(char *to, uint64_t characters, int count)
 {
-	static const char pairs[] = "00010203040506070809101112131415161718192021222324"
-				    "25262728293031323334353637383940414243444546474849"
-				    "50515253545556575859606162636465666768697071727374"
-				    "75767778798081828384858687888990919293949596979899";
+	characters = htole64(characters >> (8 - count) * 8);
+	memcpy(to, &characters, sizeof(characters));
+}
 
-	for (; digits >= 2; digits -= 2, value /= 100)
-		memcpy(to + digits - 2, pairs + value % 100 * 2, 2);
-	if (digits)
-		to[0] = (char)('0' + value % 10);
+/* A value below 10^8 as eight digits: split into halves, pairs and digits side by side. */
+static inline uint64_t eight_decimal_digits(uint64_t value)
+{
+	const uint64_t halves = value / 10000 | value % 10000 << 32;
+	const uint64_t hundreds = (halves * 10486 >> 20) & 0x0000007f0000007fULL;
+	const uint64_t pairs = hundreds | (halves - hundreds * 100) << 16;
+	const uint64_t tens = (pairs * 103 >> 10) & 0x000f000f000f000fULL;
+
+	return (tens | (pairs - tens * 10) << 8) + 0x3030303030303030ULL;
+}
+
+static void write_digits(char *to, uint64_t value, int digits)
+{
+	if (digits > 8) {
+		write_digits(to, value / 100000000, digits - 8);
+		to += digits - 8;
+		value %= 100000000;
+		digits = 8;
+	}
+	store_characters(to, eight_decimal_digits(value), digits);
 }
 
 void output__unsigned(struct output *out, uint64_t value, int width)
 {
 	const int digits = decimal_digits(value);
 
-	write_digits(place_field(out, digits, width), value, digits);
+	write_digits(begin_field(out, digits, width), value, digits);
+	end_field(out, digits, width);
 }
 
 void output__signed(struct output *out, int64_t value, int width)
 {
-	if (value >= 0) {
-		output__unsigned(out, value, width);
-		return;
-	}
-
-	const uint64_t magnitude = -(uint64_t)value;
+	const uint64_t magnitude = value < 0 ? -(uint64_t)value : (uint64_t)value;
 	const int digits = decimal_digits(magnitude);
-	char *to = place_field(out, digits + 1, width);
+	const int length = digits + (value < 0);
+	char *to = begin_field(out, length, width);
 
 	to[0] = '-';
-	write_digits(to + 1, magnitude, digits);
+	write_digits(to + length - digits, magnitude, digits);
+	end_field(out, length, width);
 }
 
 void output__zero_padded(struct output *out, uint64_t value, int digits)
 {
 	digits = MAX(digits, decimal_digits(value));
-	write_digits(output__reserve(out, digits), value, digits);
-	out->length += digits;
+	write_digits(begin_field(out, digits, 0), value, digits);
+}
+
+static inline uint64_t eight_hex_digits(uint32_t value)
+{
+	uint64_t nibbles = value;
+
+	nibbles = (nibbles | nibbles << 16) & 0x0000ffff0000ffffULL;
+	nibbles = (nibbles | nibbles << 8) & 0x00ff00ff00ff00ffULL;
+	nibbles = __builtin_bswap64((nibbles | nibbles << 4) & 0x0f0f0f0f0f0f0f0fULL);
+
+	const uint64_t letters = (nibbles + 0x0606060606060606ULL) >> 4 & 0x0101010101010101ULL;
+
+	return nibbles + 0x3030303030303030ULL + letters * ('a' - '0' - 10);
 }
 
 void output__hex(struct output *out, uint64_t value, int width)
 {
-	int digits = (64 - __builtin_clzll(value | 1) + 3) / 4;
-	char *to = place_field(out, digits, width);
+	const int digits = (64 - __builtin_clzll(value | 1) + 3) / 4;
+	char *to = begin_field(out, digits, width);
 
-	for (; digits > 0; value >>= 4)
-		to[--digits] = "0123456789abcdef"[value & 0xf];
+	value <<= 64 - digits * 4;
+	store_characters(to, eight_hex_digits(value >> 32), 8);
+	if (digits > 8)
+		store_characters(to + 8, eight_hex_digits((uint32_t)value), 8);
+	end_field(out, digits, width);
 }
 
 void output__seconds(struct output *out, uint64_t nanoseconds, int width, int decimals)
 {
+	const uint64_t fraction = nanoseconds % NSEC_PER_SEC;
+
 	output__unsigned(out, nanoseconds / NSEC_PER_SEC, width);
 
-	char *to = output__reserve(out, 10);
+	char *to = begin_field(out, 1 + decimals, 0);
 
 	to[0] = '.';
-	write_digits(to + 1, nanoseconds % NSEC_PER_SEC, 9);
-	out->length += 1 + decimals;
+	store_characters(to + 1, eight_decimal_digits(fraction / 10), 8);
+	to[9] = (char)('0' + fraction % 10);
 }

@@ -137,6 +137,7 @@ bool ordering__pop(struct ordering *ordering, struct record *record)
 
 	if (!ordering->heap.count || first->time > ordering->limit) {
 		ordering->limit = 0;
+		ordering->upcoming = ordering->upcoming_end = NULL;
 		return false;
 	}
 
@@ -146,6 +147,8 @@ bool ordering__pop(struct ordering *ordering, struct record *record)
 	memcpy(&header, queued->bytes, sizeof(header));
 	*record = (struct record){ queued->bytes, header.type,	  header.misc,	header.size,
 				   queued->time,  queued->offset, queued->event };
+	ordering->upcoming = queued + 1;
+	ordering->upcoming_end = first->batch->queued.items + first->end;
 	note_time(ordering, first->time);
 	if (first->next == first->end) {
 		ordering->lent = first->batch;

@@ -37,6 +37,7 @@ struct ordering {
 	VECTOR(struct run) heap;
 	struct run open_run; /* still growing, and not yet in the heap */
 	struct batch *spare;
+	const struct queued_record *upcoming, *upcoming_end; /* the rest of the last record's run */
 	struct batch *lent; /* holds the record that came out last */
 	uint64_t runs_made;
 	uint64_t limit; /* records up to this time may come out */
@@ -67,3 +68,12 @@ void ordering__release_half(struct ordering *ordering);
  * records pushed after that wait for the next round or release.
  */
 bool ordering__pop(struct ordering *ordering, struct record *record);
+
+/* Right after a pop: the record that follows at a distance in the same run, or NULL. */
+static inline const struct queued_record *ordering__peek(const struct ordering *ordering,
+							 ptrdiff_t distance)
+{
+	return ordering->upcoming_end - ordering->upcoming > distance
+		       ? ordering->upcoming + distance
+		       : NULL;
+}

@@ -1,7 +1,6 @@
 #include "util/data/reader.h"
 
 #include "util/data/file_header.h"
-#include "util/data/ordering.h"
 
 #include <inttypes.h>
 #include <poll.h>
@@ -408,6 +407,11 @@ void reader__delete(struct reader *reader)
 const struct recording *reader__recording(const struct reader *reader)
 {
 	return &reader->recording;
+}
+
+const struct ordering *reader__ordering(const struct reader *reader)
+{
+	return &reader->ordering;
 }
 
 const char *reader__name(const struct reader *reader)

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "util/base/log.h"
-#include "util/data/record.h"
+#include "util/data/ordering.h"
 
 struct reader;
 
@@ -38,6 +38,8 @@ void reader__delete(struct reader *reader);
 DEFINE_OWNED(reader)
 
 const struct recording *reader__recording(const struct reader *reader);
+/* For ordering__peek(). */
+const struct ordering *reader__ordering(const struct reader *reader);
 /* For messages: the path in quotes, or "standard input". */
 const char *reader__name(const struct reader *reader);
 struct reader_totals reader__totals(const struct reader *reader);
