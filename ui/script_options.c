@@ -53,8 +53,7 @@ void script_options__add(struct script_options *options, struct command *command
 		OPT_FLAG(0, "show-cgroup-events", &options->show_cgroups, "also print new cgroups"),
 		OPT_FLAG(0, "show-namespace-events", &options->show_namespaces,
 			 "also print namespaces"),
-		OPT_FLAG(0, "show-round-events", &options->show_rounds,
-			 "also print the ends of rounds"),
+		OPT_REFUSED(0, "show-round-events", "-D shows the ends of rounds"),
 		OPT_REFUSED('s', "script", use_json),
 		OPT_REFUSED('g', "gen-script", use_json),
 		OPT_REFUSED('l', "list", use_json),
@@ -93,8 +92,6 @@ static bool shows_record(const struct script_options *options, uint32_t type)
 		return options->show_cgroups;
 	case PERF_RECORD_NAMESPACES:
 		return options->show_namespaces;
-	case RECORD_FINISHED_ROUND:
-		return options->show_rounds;
 	default:
 		return false;
 	}

@@ -13,8 +13,7 @@ struct script_options {
 	bool relative_time, delta_time;
 	bool json;
 	bool header, header_only, full_header, dump;
-	bool show_tasks, show_mappings, show_switches, show_losses, show_cgroups, show_namespaces,
-		show_rounds;
+	bool show_tasks, show_mappings, show_switches, show_losses, show_cgroups, show_namespaces;
 };
 
 void script_options__deinit(struct script_options *options);

@@ -428,7 +428,7 @@ static void find_subject(const struct record *record, int32_t *pid, int32_t *tid
 	const bool is_task = record->type == PERF_RECORD_FORK || record->type == PERF_RECORD_EXIT;
 
 	if (!is_task && record->type != PERF_RECORD_COMM && record->type != PERF_RECORD_MMAP &&
-	    record->type != PERF_RECORD_MMAP2)
+	    record->type != PERF_RECORD_MMAP2 && record->type != PERF_RECORD_NAMESPACES)
 		return;
 	*pid = (int32_t)cursor__u32(&body);
 	cursor__bytes(&body, is_task ? sizeof(uint32_t) : 0);

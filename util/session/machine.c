@@ -33,11 +33,13 @@ static void process__release(struct process *process)
 	free(process);
 }
 
+static struct thread *find_or_add_thread(struct machine *machine, int32_t pid, int32_t tid);
+
 static struct process *process_for(struct machine *machine, int32_t pid, int32_t tid)
 {
 	if (pid == tid || pid == -1)
 		return process__new();
-	return process__retain(machine__thread(machine, pid, pid)->process);
+	return process__retain(find_or_add_thread(machine, pid, pid)->process);
 }
 
 static struct thread *add_thread(struct machine *machine, int32_t pid, int32_t tid)
@@ -50,6 +52,7 @@ static struct thread *add_thread(struct machine *machine, int32_t pid, int32_t t
 		.parent_pid = -1,
 		.parent_tid = -1,
 		.uid = NO_UID,
+		.comm = machine->nameless,
 		.process = process_for(machine, pid, tid),
 	};
 	thread->serial = machine->threads_made++;
@@ -77,14 +80,11 @@ static void set_comm(struct thread *thread, const struct name *comm)
 	thread->comm_is_known = true;
 }
 
-static void set_placeholder_comm(struct machine *machine, struct thread *thread)
-{
-	thread->comm = names__format(machine->names, ":%" PRId32, thread->tid);
-}
-
 void machine__init(struct machine *machine, struct names *names, struct dso_table *dsos)
 {
-	*machine = (struct machine){ .names = names, .dsos = dsos };
+	*machine = (struct machine){ .names = names,
+				     .dsos = dsos,
+				     .nameless = names__add(names, ":?") };
 	set_comm(add_thread(machine, 0, 0), names__add(names, "swapper"));
 }
 
@@ -109,7 +109,7 @@ static struct thread *correct_pid(struct machine *machine, struct thread *thread
 		if (!thread->exited)
 			return thread;
 		remove_thread(machine, thread);
-		return machine__thread(machine, pid, tid);
+		return find_or_add_thread(machine, pid, tid);
 	}
 	thread->pid = pid;
 	if (pid != tid) {
@@ -119,15 +119,22 @@ static struct thread *correct_pid(struct machine *machine, struct thread *thread
 	return thread;
 }
 
-struct thread *machine__thread(struct machine *machine, int32_t pid, int32_t tid)
+static inline struct thread *find_or_add_thread(struct machine *machine, int32_t pid, int32_t tid)
 {
 	struct thread *thread = machine__find_thread(machine, tid);
 
-	if (UNLIKELY(!thread)) {
-		thread = add_thread(machine, pid, tid);
-		set_placeholder_comm(machine, thread);
-	}
+	if (UNLIKELY(!thread))
+		return add_thread(machine, pid, tid);
 	return LIKELY(thread->pid == pid || pid == -1) ? thread : correct_pid(machine, thread, pid);
+}
+
+struct thread *machine__thread(struct machine *machine, int32_t pid, int32_t tid)
+{
+	struct thread *thread = find_or_add_thread(machine, pid, tid);
+
+	if (UNLIKELY(thread->comm == machine->nameless && !thread->comm_is_known))
+		thread->comm = names__format(machine->names, ":%" PRId32, tid);
+	return thread;
 }
 
 void machine__set_running(struct machine *machine, struct thread *thread, bool running)
@@ -160,7 +167,7 @@ static bool apply_mmap(struct machine *machine, const struct record *record)
 	struct address_space *space =
 		mmap.mode == PERF_RECORD_MISC_KERNEL
 			? &machine->kernel
-			: &machine__thread(machine, mmap.pid, mmap.tid)->process->space;
+			: &find_or_add_thread(machine, mmap.pid, mmap.tid)->process->space;
 
 	insert_placed(space, dso_table__place(machine->dsos, &mmap),
 		      (struct mapping){ .file_offset = mmap.file_offset,
@@ -194,7 +201,7 @@ static bool apply_comm(struct machine *machine, const struct record *record)
 	if (!record__as_comm(record, &comm))
 		return false;
 
-	struct thread *thread = machine__thread(machine, comm.pid, comm.tid);
+	struct thread *thread = find_or_add_thread(machine, comm.pid, comm.tid);
 	struct process *process = thread->process;
 
 	set_comm(thread, names__add(machine->names, comm.comm));
@@ -207,14 +214,12 @@ static bool apply_comm(struct machine *machine, const struct record *record)
 	return true;
 }
 
-static void inherit(struct machine *machine, struct thread *child, const struct thread *parent)
+static void inherit(struct thread *child, const struct thread *parent)
 {
 	child->parent_pid = parent->pid;
 	child->parent_tid = parent->tid;
 	if (parent->comm_is_known)
 		set_comm(child, parent->comm);
-	else
-		set_placeholder_comm(machine, child);
 }
 
 static bool apply_fork(struct machine *machine, const struct record *record)
@@ -235,9 +240,9 @@ static bool apply_fork(struct machine *machine, const struct record *record)
 		remove_thread(machine, earlier);
 
 	struct thread *child = add_thread(machine, fork.pid, fork.tid);
-	const struct thread *parent = machine__thread(machine, fork.parent_pid, fork.parent_tid);
+	const struct thread *parent = find_or_add_thread(machine, fork.parent_pid, fork.parent_tid);
 
-	inherit(machine, child, parent);
+	inherit(child, parent);
 	child->uid = synthesized ? earlier_uid : parent->uid;
 	if (!synthesized && fork.pid == fork.tid)
 		address_space__assign(&child->process->space, &parent->process->space);
@@ -299,7 +304,7 @@ static bool apply_switch(struct machine *machine, const struct record *record)
 	if (!record__as_switch(record, &change))
 		return false;
 	if (record__sample_id(record, &who) && who.tid > 0)
-		machine__set_running(machine, machine__thread(machine, who.pid, who.tid),
+		machine__set_running(machine, find_or_add_thread(machine, who.pid, who.tid),
 				     !change.out);
 	return true;
 }
@@ -321,7 +326,7 @@ static bool apply_thread_uid(struct machine *machine, struct cursor payload)
 	const uint32_t uid = cursor__u32(&payload);
 
 	if (!payload.overrun)
-		machine__thread(machine, pid, tid)->uid = uid;
+		find_or_add_thread(machine, pid, tid)->uid = uid;
 	return !payload.overrun;
 }
 

@@ -21,7 +21,7 @@ struct thread {
 	int32_t parent_pid, parent_tid; /* -1 if unknown */
 	uint32_t serial; /* dense, from 0; a reused tid gets a new one */
 	uint32_t uid; /* or NO_UID */
-	const struct name *comm; /* ":tid" while it is unknown */
+	const struct name *comm; /* while it is unknown: ":tid" from machine__thread(), else ":?" */
 	bool comm_is_known;
 	bool exited;
 	bool running; /* as far as context-switch records tell */
@@ -36,6 +36,7 @@ struct machine {
 	struct address_space kernel;
 	struct cgroup_table cgroups;
 	struct user_table users;
+	const struct name *nameless; /* names last for good, so ":tid" is made only on demand */
 	uint32_t threads_made;
 	bool keep_exited; /* otherwise a thread is freed once thousands more have exited */
 	VECTOR(struct exited_thread) exited;

@@ -1,0 +1,63 @@
+# Rules that the tree itself must keep.
+load ../support/common
+
+@test "includes point one way" {
+	cd "$PROJECT"
+	run -0 awk '
+		function rank(path, parts) {
+			split(path, parts, "/")
+			return parts[1] == "util" ? layer[parts[2]] : parts[1] == "ui" ? 9 : 10
+		}
+		BEGIN {
+			count = split("base system data event symbol session capture", names)
+			for (i = 1; i <= count; i++) layer[names[i]] = i
+			layer["hist"] = layer["sched"] = layer["stat"] = 8
+		}
+		FNR == 1 && !rank(FILENAME) { print FILENAME " is in no layer" }
+		/^#include "/ {
+			split($0, quoted, "\"")
+			seen++
+			if (rank(quoted[2]) > rank(FILENAME)) print FILENAME " includes " quoted[2]
+		}
+		END { if (seen < 100) print "too few includes were seen" }
+	' util/*/*.[ch] ui/*.[ch] ui/*/*.[ch]
+	assert_equal "$output" ""
+}
+
+# The options that -h shows, one on a line.
+options_in_help() {
+	perf "$@" -h | grep -E '^ {2,6}-' | sed -E 's/^ +//; s/  .*//; s/[ [=]+<.*//' | tr -s ', ' '\n'
+}
+
+@test "every command has a manual page that names each option of its -h" {
+	local command option page missing=()
+	for command in $(perf --list-cmds); do
+		[[ $command != help && $command != version ]] || continue
+		page=$PROJECT/Documentation/perf-$command.md
+		[[ -f $page ]] || fail "$page is missing"
+		for option in $(options_in_help "$command"
+			perf "$command" -h | sed -nE 's/^   ([a-z-]+) .*/\1/p' | while read -r inner; do
+				options_in_help "$command" "$inner"
+			done); do
+			grep -qE -- "\`${option}[\`[=]" "$page" "$PROJECT/Documentation/perf.md" ||
+				missing+=("$command $option")
+		done
+	done
+	((${#missing[@]} == 0)) || fail "not in the manual:" "${missing[@]}"
+}
+
+@test "the saved fuzz cases pass" {
+	local cases
+	for cases in "$PROJECT"/tests/fuzz/cases/*/; do
+		run -0 "replay-$(basename "$cases")" "$cases"*
+		[[ $output == *[1-9]*" cases" ]]
+	done
+}
+
+@test "plain make names a missing package and installs nothing" {
+	printf '#!/bin/sh\ncase "$*" in *zstd.h*) exit 1 ;; esac\n' >compiler
+	chmod +x compiler
+	run ! env -u MAKEFLAGS make -C "$PROJECT" CC="$PWD/compiler" BUILD="$PWD/build" "$PWD/build/perf"
+	assert_contains "$output" "the build needs these packages: libzstd-dev"
+	assert_lacks "$output" "installing"
+}

@@ -1,0 +1,51 @@
+load ../support/common
+
+@test "script runs on every file of the corpus" {
+	need_corpus
+	while IFS=$'\t' read -r path samples _; do
+		perf script -i "$PERF_CORPUS/$path" >out 2>err </dev/null || fail "$path" "$(<err)"
+		((samples == 0)) || [[ -s out ]] || fail "$path: no output"
+	done < <(tail -n +2 "$PERF_CORPUS/INDEX.tsv")
+}
+
+# Symbols are left out: upstream lends this machine's to a recording from another.
+@test "script equals the reference on the corpus" {
+	need_corpus
+	need_reference
+	local compared=0 options
+	while IFS=$'\t' read -r path _ readable _ _ traits _; do
+		[[ $readable == yes && $traits != *'not by path'* ]] || continue
+		options=(--no-inline --max-stack 127 -F '-sym,-symoff')
+		# The reference unwinds only its own architecture, and misses hiperf's event names.
+		[[ $traits != *dwarf-stack* ]] || options+=(-G)
+		[[ $path != hiperf/* ]] || options+=(-F -event)
+		reference script --no-itrace "${options[@]}" -i "$PERF_CORPUS/$path" >expected 2>/dev/null
+		perf script -q "${options[@]}" -i "$PERF_CORPUS/$path" >actual
+		cmp -s expected actual || fail "$path" "$(diff expected actual | head)"
+		compared=$((compared + 1))
+	done < <(tail -n +2 "$PERF_CORPUS/INDEX.tsv")
+	((compared > 70))
+}
+
+@test "branch, register, memory and side-band fields equal the reference's" {
+	need_corpus
+	need_reference
+	while read -ra words; do
+		reference script -i "$PERF_CORPUS/${words[0]}" "${words[@]:1}" >expected 2>/dev/null
+		perf script -q -i "$PERF_CORPUS/${words[0]}" "${words[@]:1}" >actual
+		[[ -s expected ]] && cmp -s expected actual ||
+			fail "${words[*]}" "$(diff expected actual | head -4)"
+	done <<-'END'
+		quipper/perf.data.branch-4.14 -F ip,brstack,dso
+		quipper/perf.data.branch-4.14 -F brstacksym
+		quipper/perf.data.branch_stack_spec -F brstack
+		quipper/perf.data.weight_struct -F pid,tid,addr,weight,data_src,ins_lat,misc
+		simpleperf/perf_with_arm_regs.data -F uregs
+		simpleperf/perf_with_add_counter.data -F tid,period,event
+		quipper/perf.data.ctx_switch_namespaces-4.14 -F +misc,-sym,-symoff --show-task-events --show-mmap-events --show-switch-events --show-namespace-events
+		haskell-linux-perf/noargs.perf.data -F comm,tid,time --show-lost-events
+		quipper/perf.data.callgraph-3.8 -F comm,ip --max-stack 3 --comms chrome
+		quipper/perf.data.forkexit-3.8 -F comm,tid,cpu,time --ns --deltatime -C 1
+		linuxtracepoints/perf.data -F trace:comm,trace --reltime
+	END
+}

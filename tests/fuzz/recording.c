@@ -1,0 +1,65 @@
+/* A whole recording, in file or pipe mode, through the session and onto script's lines. */
+#include "tests/fuzz/target.h"
+
+#include "ui/export/script_json.h"
+
+#include <sys/mman.h>
+
+enum { MOST_ITEMS = 20000 };
+
+static void print_item(struct script_text *text, const struct session_item *item)
+{
+	/* Every field that the event samples. */
+	const struct script_fields all = { .classes[0 ... CLASS_COUNT - 1].added =
+						   ATTRIBUTE_FIELDS |
+						   (FIELD_CODE_PAGE_SIZE * 2 - FIELD_IP) };
+	const struct recorded_event *event = item->record->event;
+	const uint64_t fields = event ? script_fields__for_event(&all, event) : 0;
+
+	if (item->kind == SESSION_RECORD) {
+		script_text__print_record(text, item->record, fields, item->record->time);
+		return;
+	}
+	script_text__print_sample(text, item->sample, fields, item->sample->time);
+	script_json__print_sample(text->session, item->sample, text->style, fields, 0, text->out);
+}
+
+static struct error *print_all(struct session *session)
+{
+	CLEANUP(output__deinit) struct output out = OUTPUT_MEMORY;
+	CLEANUP(script_text__deinit) struct script_text text;
+
+	script_text__init(&text, session, (struct script_style){}, &out);
+	for (int count = 0; count < MOST_ITEMS; count++) {
+		struct session_item item;
+
+		TRY(session__next(session, &item));
+		if (item.kind == SESSION_END)
+			break;
+		out.length = 0;
+		print_item(&text, &item);
+	}
+	return session__conclude(session);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	const struct log silence = {};
+	AUTO_CLOSE const int fd = memfd_create("perf.data", 0);
+	const struct session_options options = {
+		.reader = { .path = "input", .use_fd = true, .fd = fd },
+		/* A root without binaries keeps this machine's files out of it. */
+		.symbols = { .symfs = "/proc/self/fdinfo" },
+		.stacks.inlines = true,
+	};
+	OWNED(session) session = NULL;
+
+	if (write(fd, data, size) != (ssize_t)size)
+		abort();
+
+	OWNED(error) error = session__open(&options, &silence, &session);
+
+	if (!error)
+		error = print_all(session);
+	return 0;
+}

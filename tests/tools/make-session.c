@@ -1,0 +1,158 @@
+/* make-session SCENE FILE: writes a small recording whose every answer is known. */
+#include "tests/support/builder.h"
+
+#include <err.h>
+
+#define CONTAINER_ID "3f2a9c81d4e5b6a7c8d9e0f1a2b3c4d5e6f708192a3b4c5d6e7f8091a2b3c4d5"
+#define KERNEL 0xffffffff81000000ULL
+
+enum { CODE = 0x400000, ALICE = 1001, BOB = 1002 };
+
+static struct builder_origin at(uint64_t milliseconds, int32_t pid, int32_t tid)
+{
+	return (struct builder_origin){ milliseconds * NSEC_PER_MSEC, pid, tid, (uint32_t)pid % 2 };
+}
+
+static void map(struct builder *builder, struct builder_origin who, uint64_t start, uint64_t length,
+		const char *path)
+{
+	builder__mmap(builder, (struct builder_mmap){ who, start, length, .path = path });
+}
+
+static void sample(struct builder *builder, struct builder_origin who, uint64_t ip)
+{
+	builder__sample(builder, (struct builder_sample){ who, .ip = ip });
+}
+
+/* Fork, exec, overlap, a rename, exit, pid reuse and the idle task, written out of time order. */
+static void lifetimes(struct builder *builder)
+{
+	builder__cpu_clock(builder, 0);
+	sample(builder, at(3, 11, 0), CODE + 0x10);
+	sample(builder, at(6, 11, 0), CODE + 0x10);
+	sample(builder, at(7, 11, 0), CODE + 0x2010);
+	sample(builder, at(9, 10, 0), CODE + 0x1010);
+	sample(builder, at(10, 10, 0), CODE + 0x2010);
+	sample(builder, at(13, 10, 12), CODE + 0x1010);
+	sample(builder, at(16, 11, 0), CODE + 0x1010);
+	sample(builder, at(17, 0, 0), KERNEL);
+	builder__sample(builder, (struct builder_sample){ at(18, 10, 0), .ip = CODE,
+							  .mode = PERF_RECORD_MISC_HYPERVISOR });
+	sample(builder, at(19, 99, 0), CODE);
+
+	map(builder, at(0, -1, 0), KERNEL, 0x1000000, "[kernel.kallsyms]_text");
+	builder__comm(builder, at(1, 10, 0), "shell", true);
+	map(builder, at(1, 10, 0), CODE, 0x3000, "/no/shell");
+	builder__fork(builder, at(2, 11, 0), 10, 10);
+	builder__comm(builder, at(4, 11, 0), "tool", true);
+	map(builder, at(5, 11, 0), CODE, 0x1000, "/no/tool");
+	map(builder, at(8, 10, 0), CODE + 0x1000, 0x1000, "/no/plugin");
+	builder__fork(builder, at(11, 10, 12), 10, 10);
+	builder__comm(builder, at(12, 10, 12), "two\nlines\033[m", false);
+	builder__exit(builder, at(14, 11, 0));
+	builder__fork(builder, at(15, 11, 0), 10, 10);
+	builder__lost(builder, at(20, 10, 0), 10);
+}
+
+static void owners(struct builder *builder)
+{
+	static const struct {
+		uint64_t time;
+		int32_t pid;
+		uint64_t cgroup;
+	} samples[] = { { 2, 10, 1 }, { 5, 10, 2 }, { 7, 11, 3 }, { 9, 11, 4 }, { 10, 12, 99 } };
+
+	builder__cpu_clock(builder, PERF_SAMPLE_CGROUP);
+	builder__traits(builder, TRAIT_UIDS);
+	builder__user(builder, 0, "root");
+	builder__user(builder, ALICE, "alice");
+	builder__cgroup(builder, 1, "/");
+	builder__cgroup(builder, 2, "/web");
+	builder__cgroup(builder, 3, "/web/docker-" CONTAINER_ID ".scope");
+	builder__cgroup(builder, 4, "/website/cron.service");
+	builder__comm(builder, at(1, 10, 0), "login", true);
+	builder__uid(builder, at(1, 10, 0), 0);
+	builder__uid(builder, at(4, 10, 0), ALICE);
+	builder__fork(builder, at(6, 11, 0), 10, 10);
+	builder__uid(builder, at(8, 11, 0), BOB);
+	for (size_t i = 0; i < ARRAY_SIZE(samples); i++)
+		builder__sample(builder,
+				(struct builder_sample){ at(samples[i].time, samples[i].pid, 0),
+							 .cgroup = samples[i].cgroup });
+}
+
+static void fall_asleep(struct builder *builder, struct builder_origin who)
+{
+	builder__sample(builder, (struct builder_sample){ who, .event = 1 });
+	builder__switch(builder, who, true, false);
+}
+
+/* Thread 10 sleeps from 20 to 50 ms and thread 11 from 30 ms to the end, at 100 ms. */
+static void sleeps(struct builder *builder)
+{
+	builder__cpu_clock(builder, 0);
+	builder__event(builder, OFF_CPU_EVENT_NAME,
+		       (struct perf_event_attr){ .type = PERF_TYPE_SOFTWARE,
+						 .config = PERF_COUNT_SW_CONTEXT_SWITCHES,
+						 .context_switch = 1 });
+	builder__traits(builder, TRAIT_OFF_CPU);
+	builder__switch(builder, at(1, 10, 0), false, false);
+	builder__switch(builder, at(1, 11, 0), false, false);
+	builder__sample(builder, (struct builder_sample){ at(10, 10, 0), .period = 1000 });
+	fall_asleep(builder, at(20, 10, 0));
+	builder__sample(builder, (struct builder_sample){ at(25, 11, 0), .period = 1000 });
+	fall_asleep(builder, at(30, 11, 0));
+	builder__switch(builder, at(50, 10, 0), false, false);
+	builder__exit(builder, at(100, 10, 0));
+	fall_asleep(builder, at(100, 10, 0));
+}
+
+/* Two kernel samples share the user half that a later record brings; a third never gets one. */
+static void deferred(struct builder *builder)
+{
+	const uint64_t user_half[] = { 7, 2, CODE + 1, CODE + 2 };
+	const struct builder_origin later = at(4, 10, 0);
+
+	builder__cpu_clock(builder, PERF_SAMPLE_CALLCHAIN);
+	for (uint64_t i = 1; i <= 3; i++) {
+		const uint64_t chain[] = { PERF_CONTEXT_KERNEL, KERNEL + i, CONTEXT_USER_DEFERRED,
+					   i < 3 ? 7 : 8 };
+
+		builder__sample(builder, (struct builder_sample){
+						 at(i, 10, 0), .ip = KERNEL + i, .callchain = chain,
+						 .callchain_count = ARRAY_SIZE(chain) });
+	}
+	builder__record(builder, RECORD_CALLCHAIN_DEFERRED, 0, user_half, sizeof(user_half),
+			&later);
+}
+
+static void malformed(struct builder *builder)
+{
+	builder__cpu_clock(builder, 0);
+	sample(builder, at(1, 10, 0), CODE);
+	builder__record(builder, PERF_RECORD_SAMPLE, 0, (uint64_t[]){ 1 }, sizeof(uint64_t), NULL);
+	builder__record(builder, 40000, 0, NULL, 0, NULL);
+	sample(builder, at(2, 10, 0), CODE);
+}
+
+int main(int argc, char **argv)
+{
+	static const struct {
+		const char *name;
+		void (*build)(struct builder *builder);
+	} scenes[] = {
+		{ "lifetimes", lifetimes }, { "owners", owners },	{ "sleeps", sleeps },
+		{ "deferred", deferred },   { "malformed", malformed },
+	};
+	CLEANUP(builder__deinit) struct builder builder;
+
+	builder__init(&builder);
+	for (size_t i = 0; argc == 3 && i < ARRAY_SIZE(scenes); i++) {
+		if (strcmp(argv[1], scenes[i].name) == 0) {
+			scenes[i].build(&builder);
+			builder__write(&builder, argv[2]);
+			return 0;
+		}
+	}
+	errx(EXIT_FAILURE, "usage: make-session SCENE FILE");
+}
