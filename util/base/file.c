@@ -77,8 +77,16 @@ static int open_replacement(struct replacement *file, int mode)
 
 	if (strcmp(file->path, "-") == 0)
 		return fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
-	if (lstat(file->path, &status) == 0 && !S_ISREG(status.st_mode))
-		return open(file->path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NOCTTY, mode);
+	if (stat(file->path, &status) == 0) {
+		/* Through a symbolic link, it is the target that is replaced. */
+		char *target = S_ISREG(status.st_mode) ? realpath(file->path, NULL) : NULL;
+
+		if (!target)
+			return open(file->path, O_WRONLY | O_TRUNC | O_CLOEXEC | O_NOCTTY);
+		free(file->path);
+		file->path = target;
+		mode &= (int)status.st_mode;
+	}
 
 	char *temporary = xasprintf("%s.%08x.tmp", file->path, arc4random());
 	const int fd = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);

@@ -18,7 +18,8 @@ PRINTF_LIKE(1) char *file__read_value(const char *path_format, ...);
 
 /*
  * An output that replaces 'path' only when it is committed, so that a failure leaves an earlier
- * file whole. "-" is standard output; a device or FIFO is written in place.
+ * file whole. "-" is standard output; a device or FIFO is written in place. The new file is
+ * no more open to others than the one that it replaces.
  */
 struct replacement {
 	struct output out;
