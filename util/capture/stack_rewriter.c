@@ -76,7 +76,6 @@ struct error *stack_rewriter__new(const struct recording *recording, const struc
 
 	*made = NULL;
 	rewriter->log = log;
-	rewriter->symbol_options.live = true;
 	TRY(dso_table__new(&rewriter->symbol_options, recording, &rewriter->names, log,
 			   &rewriter->dsos));
 	machine__init(&rewriter->machine, &rewriter->names, rewriter->dsos);

@@ -42,10 +42,9 @@ struct symbol *frames__symbol(struct frames *frames, frame_id id)
 	struct frame *frame = &frames->all.items[id];
 
 	if (UNLIKELY(!frame->looked_up)) {
+		frame->looked_up = true;
 		if (frame->dso)
 			frame->symbol = dso_table__symbol(frames->dsos, frame->dso, frame->offset);
-		/* The map of a JIT that still runs may yet gain a line for it. */
-		frame->looked_up = frame->symbol || !frame->dso || frame->dso->kind != DSO_JIT;
 	}
 	return frame->symbol;
 }
@@ -78,14 +77,9 @@ frame_id frames__function(struct frames *frames, frame_id id)
 {
 	struct frame *frame = &frames->all.items[id];
 
-	if (LIKELY(frame->function != ID_NONE))
-		return frame->function;
-
-	const frame_id function = first_frame_of_symbol(frames, id);
-
-	if (frame->looked_up)
-		frame->function = function;
-	return function;
+	if (UNLIKELY(frame->function == ID_NONE))
+		frame->function = first_frame_of_symbol(frames, id);
+	return frame->function;
 }
 
 static struct symbol *make_symbol(struct frames *frames, const struct name *name, uint64_t start,

@@ -35,6 +35,7 @@ struct frames {
 	VECTOR(struct id_map) by_offset; /* one for each CPU mode, then one for each dso */
 	struct id_map function_by_symbol;
 	frame_id truncated;
+	uint64_t time; /* of the sample in hand: a JIT reuses addresses */
 
 	struct source_table *sources;
 	VECTOR(struct frame_run) expansions; /* two for each frame_id; empty until asked for */
@@ -62,9 +63,11 @@ static inline frame_id frames__add(struct frames *frames, const struct mapping *
 				   uint8_t mode, uint64_t address)
 {
 	struct dso *dso = mapping ? mapping->dso : NULL;
-	const uint64_t offset = mapping ? address - mapping->bias : address;
+	uint64_t offset = mapping ? address - mapping->bias : address;
 	const size_t table = frames__table_index(dso, mode);
 
+	if (UNLIKELY(dso && dso->is_versioned))
+		offset = dso_table__version(frames->dsos, dso, offset, frames->time);
 	if (LIKELY(table < frames->by_offset.count)) {
 		const frame_id id = id_map__get(&frames->by_offset.items[table], offset);
 
