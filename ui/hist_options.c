@@ -16,7 +16,7 @@ static const struct call_graph_word {
 } CALL_GRAPH_WORDS[] = {
 	{ "graph", PART_FORM, CALL_GRAPH_GRAPH },      { "flat", PART_FORM, CALL_GRAPH_FLAT },
 	{ "fractal", PART_FORM, CALL_GRAPH_FRACTAL },  { "folded", PART_FORM, CALL_GRAPH_FOLDED },
-	{ "none", PART_FORM, CALL_GRAPH_NONE },	       { "caller", PART_ORDER, CALL_ORDER_CALLER },
+	{ "none", PART_FORM, CALL_GRAPH_HIDDEN },      { "caller", PART_ORDER, CALL_ORDER_CALLER },
 	{ "callee", PART_ORDER, CALL_ORDER_CALLEE },   { "function", PART_KEY, CALL_KEY_FUNCTION },
 	{ "address", PART_KEY, CALL_KEY_ADDRESS },     { "srcline", PART_KEY, CALL_KEY_SRCLINE },
 	{ "percent", PART_VALUE, CALL_VALUE_PERCENT }, { "period", PART_VALUE, CALL_VALUE_PERIOD },
@@ -71,7 +71,7 @@ static struct error *handle_call_graph(struct option_handler *handler, const cha
 	CLEANUP(text_list__deinit) struct text_list words = {};
 	bool has_threshold = false;
 
-	style->form = negated ? CALL_GRAPH_NONE : CALL_GRAPH_GRAPH;
+	style->form = negated ? CALL_GRAPH_HIDDEN : CALL_GRAPH_GRAPH;
 	text_list__split(&words, value ?: "", ",");
 	vector__for_each (word, &words) {
 		if (isalpha((unsigned char)**word)) {
@@ -236,13 +236,13 @@ static struct error *resolve_call_graphs(struct hist_options *options,
 	const bool recorded = recording__sample_type(recording) &
 			      (PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_STACK_USER);
 
-	if (!recorded && options->call_graph_given && style->form != CALL_GRAPH_NONE)
+	if (!recorded && options->call_graph_given && style->form != CALL_GRAPH_HIDDEN)
 		return error__hint(error__new("the recording has no call graphs"),
 				   "record with -g or --call-graph");
 	if (keys->hierarchy && keys->children && options->children_given)
 		return error__usage("--children cannot be used with --hierarchy");
 	if (!recorded || keys->branches) {
-		style->form = CALL_GRAPH_NONE;
+		style->form = CALL_GRAPH_HIDDEN;
 		keys->children = false;
 	}
 	if (options->inverted || !options->order_given)
@@ -282,6 +282,6 @@ struct error *hist_options__resolve(struct hist_options *options, struct session
 	if (filter)
 		tally_options__add_filter(tally, filter);
 	tally->branches = options->keys.branches;
-	tally->stacks |= view->children || options->style.call_graph.form != CALL_GRAPH_NONE;
+	tally->stacks |= view->children || options->style.call_graph.form != CALL_GRAPH_HIDDEN;
 	return NULL;
 }

@@ -4,7 +4,7 @@
 #include "util/hist/call_tree.h"
 
 enum call_graph_form {
-	CALL_GRAPH_NONE,
+	CALL_GRAPH_HIDDEN,
 	CALL_GRAPH_GRAPH,
 	CALL_GRAPH_FRACTAL,
 	CALL_GRAPH_FLAT,

@@ -210,7 +210,9 @@ static const char *default_sort(const struct hist_keys_request *request,
 {
 	if (request->branches)
 		return DEFAULT_BRANCH_SORT;
-	return has_only_tracepoints(recording) ? "trace" : DEFAULT_SORT;
+	if (has_only_tracepoints(recording))
+		return "trace";
+	return request->default_sort ?: DEFAULT_SORT;
 }
 
 /* What follows a leading '+', or NULL. */

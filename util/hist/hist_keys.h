@@ -58,6 +58,8 @@ struct hist_keys {
 
 struct hist_keys_request {
 	const char *sort; /* as typed; NULL for the recording's default */
+	const char
+		*default_sort; /* for samples other than tracepoints; NULL means comm,dso,symbol */
 	const char *fields; /* as typed, or NULL */
 	bool children, branches, hierarchy;
 	bool show_samples, show_period, show_cpu_modes;

@@ -87,8 +87,16 @@ static void add_metric_words(struct u64_vector *words, enum hist_key_kind metric
 		vector__push(words, ~hist_row__metric(row, metric, first));
 	for (uint32_t member = 0; member < row->hists->members.count; member++)
 		vector__push(words, ~hist_row__metric(row, metric, member));
-	if (metric == HIST_KEY_CHILDREN)
-		vector__push(words, ~(uint64_t)row->height);
+}
+
+/* NULL if the order does not start with the share of the children. */
+static const struct hist_key *last_leading_metric(const struct hist_key_list *keys)
+{
+	uint32_t count = 0;
+
+	while (count < keys->count && hist_key__is_metric(&keys->items[count]))
+		count++;
+	return count && keys->items[0].kind == HIST_KEY_CHILDREN ? &keys->items[count - 1] : NULL;
 }
 
 void hist_order__assign(const struct hist_view *view, struct hist_row *const *rows, size_t count,
@@ -96,6 +104,7 @@ void hist_order__assign(const struct hist_view *view, struct hist_row *const *ro
 {
 	const struct hist_key_list *keys = &view->options.keys.order;
 	const struct hist_key *const end = keys->items + keys->count;
+	const struct hist_key *const last_share = last_leading_metric(keys);
 	CLEANUP(ranks__deinit) struct ranks ranks = {};
 	AUTO_VECTOR struct u64_vector words = {};
 
@@ -110,6 +119,9 @@ void hist_order__assign(const struct hist_view *view, struct hist_row *const *ro
 				add_metric_words(&words, key->kind, rows[i]);
 			else if (key->level == rows[i]->level)
 				vector__push(&words, key_word(&ranks, key, rows[i]));
+			/* Among rows of the same weight, callers go first. */
+			if (key == last_share)
+				vector__push(&words, ~(uint64_t)rows[i]->height);
 		}
 		vector__push(&words, rows[i]->id);
 		rows[i]->order = arena__copy(arena, words.items, words.count * sizeof(uint64_t));

@@ -56,7 +56,6 @@ struct tally {
 	struct intern_table context_keys;
 	struct intern_table paths;
 	struct pair_map entry_by_path; /* and by context */
-	struct id_map entry_by_key;
 	bool by_thread;
 	VECTOR(struct tally_entry) pending; /* not yet counted; empty between calls */
 	struct u64_vector key; /* scratch */
