@@ -1,0 +1,115 @@
+#include "util/sched/task.h"
+
+enum { LONGEST_COMM = 15 };
+
+void sched_tasks__deinit(struct sched_tasks *table)
+{
+	vector__deinit(&table->all);
+	id_map__deinit(&table->by_tid);
+	arena__deinit(&table->arena);
+}
+
+static void copy_from_machine(struct sched_task *task, const struct machine *machine)
+{
+	const struct thread *thread = machine__find_thread(machine, task->tid);
+
+	if (!thread || thread->exited)
+		return;
+	task->pid = thread->pid;
+	task->parent_pid = thread->parent_pid;
+	task->uid = thread->uid;
+	if (thread->comm_is_known) {
+		task->comm = thread->comm;
+		task->comm_is_tracked = true;
+	}
+}
+
+struct sched_task *sched_tasks__add(struct sched_tasks *table, int32_t tid)
+{
+	struct sched_task *task = arena__alloc(&table->arena, sizeof(*task));
+
+	*task = (struct sched_task){
+		.index = table->all.count,
+		.tid = tid,
+		.pid = tid ? -1 : 0,
+		.parent_pid = -1,
+		.comm = names__add(&table->session->names, tid ? "" : "swapper"),
+		.comm_is_tracked = tid == 0,
+		.uid = NO_UID,
+		.cpu = NO_CPU,
+	};
+	vector__push(&table->all, task);
+	if (tid) {
+		id_map__set(&table->by_tid, (uint32_t)tid, task->index);
+		copy_from_machine(task, &table->session->machine);
+	}
+	return task;
+}
+
+void sched_tasks__apply(struct sched_tasks *table, const struct record *record)
+{
+	struct comm_record rename;
+	struct task_record change;
+	struct sched_task *task = NULL;
+
+	if (record->type == PERF_RECORD_COMM && record__as_comm(record, &rename))
+		task = sched_tasks__find(table, rename.tid);
+	else if ((record->type == PERF_RECORD_FORK || record->type == PERF_RECORD_EXIT) &&
+		 record__as_task(record, &change))
+		task = sched_tasks__find(table, change.tid);
+	if (!task)
+		return;
+	if (record->type == PERF_RECORD_EXIT)
+		task->exited = true;
+	else if (task->exited)
+		id_map__remove(&table->by_tid, (uint32_t)task->tid);
+	else
+		copy_from_machine(task, &table->session->machine);
+}
+
+void sched_tasks__warn_absent(const struct sched_tasks *table, const struct u32_vector *ids)
+{
+	CLEANUP(id_map__deinit) struct id_map present = {};
+
+	for (size_t i = 0; ids->count && i < table->all.count; i++) {
+		id_map__set(&present, (uint32_t)table->all.items[i]->tid, 0);
+		id_map__set(&present, (uint32_t)table->all.items[i]->pid, 0);
+	}
+	vector__for_each (id, ids) {
+		if (id_map__get(&present, *id) == ID_NONE)
+			log__warn(table->session->log,
+				  "no thread or process in the trace has the id %u", *id);
+		id_map__set(&present, *id, 0);
+	}
+}
+
+bool sched_task__is_listed(const struct sched_task *task, const struct u32_vector *ids)
+{
+	vector__for_each (id, ids) {
+		if (*id == (uint32_t)task->tid || *id == (uint32_t)task->pid)
+			return true;
+	}
+	return false;
+}
+
+bool comm__is_named(const struct name *comm, const char *typed)
+{
+	return strcmp(comm->text, typed) == 0 ||
+	       strncmp(comm->raw, typed,
+		       comm->raw_length == LONGEST_COMM ? LONGEST_COMM : SIZE_MAX) == 0;
+}
+
+bool sched_task__matches(const struct sched_task *task, struct filter *filter)
+{
+	const struct resolved_sample sample = {
+		.pid = task->pid < 0 ? task->tid : task->pid,
+		.tid = task->tid,
+		.cpu = task->cpu,
+		.uid = task->uid,
+		.comm = task->comm,
+		.cgroup = task->cgroup,
+		.frame = ID_NONE,
+	};
+
+	return filter__matches(filter, &sample);
+}

@@ -1,0 +1,75 @@
+/*
+ * The tasks of a scheduler trace. A task is one life of a thread id: it outlives its exit, and a
+ * reused id is a new task. Each CPU has an idle task of its own.
+ */
+#pragma once
+
+#include "util/sched/decoder.h"
+#include "util/session/filter.h"
+
+enum task_state { TASK_UNSEEN, TASK_RUNNING, TASK_SLEEPING, TASK_PREEMPTED, TASK_WOKEN, TASK_DEAD };
+
+/* A task's way to a CPU. A time of 0 was not seen. */
+struct task_wait {
+	uint64_t left; /* when it last left a CPU */
+	uint64_t ready; /* when it was woken or preempted */
+	uint64_t arrived; /* when it got a CPU */
+	const struct sched_task *waker; /* NULL after a preemption, or if it is not known */
+	const struct name *waker_comm; /* at that time */
+	bool preempted;
+	bool left_is_broken, ready_is_broken; /* events were lost between then and its arrival */
+};
+
+struct sched_task {
+	uint32_t index; /* dense, in order of first mention */
+	int32_t tid;
+	int32_t pid, parent_pid; /* -1 if unknown */
+	const struct name *comm;
+	const struct name *cgroup; /* NULL if unknown */
+	uint32_t uid; /* or NO_UID */
+	uint32_t cpu; /* where it runs, waits or last ran; or NO_CPU */
+	enum task_state state;
+	struct task_wait wait; /* the one that goes on, or while it runs the one that led there */
+
+	bool comm_is_tracked; /* by side-band records; otherwise it follows the tracepoints */
+	bool exited; /* its last switch may be yet to come */
+};
+
+struct sched_tasks {
+	struct session *session;
+	VECTOR(struct sched_task *) all; /* by index; a task never moves */
+	struct id_map by_tid;
+	struct arena arena;
+};
+
+void sched_tasks__deinit(struct sched_tasks *table);
+
+/* Begins a new life of a thread id. */
+struct sched_task *sched_tasks__add(struct sched_tasks *table, int32_t tid);
+
+/* The latest task with that id, or NULL. */
+static inline struct sched_task *sched_tasks__find(const struct sched_tasks *table, int32_t tid)
+{
+	const uint32_t index = id_map__get(&table->by_tid, (uint32_t)tid);
+
+	return index == ID_NONE ? NULL : table->all.items[index];
+}
+
+/* Follows a fork, a rename or an exit. */
+void sched_tasks__apply(struct sched_tasks *table, const struct record *record);
+
+/* Warns of each id, of a thread or a process, that no task has. */
+void sched_tasks__warn_absent(const struct sched_tasks *table, const struct u32_vector *ids);
+
+static inline bool sched_task__is_idle(const struct sched_task *task)
+{
+	return task->tid == 0;
+}
+
+/* Whether the list holds its own id or that of its process. */
+bool sched_task__is_listed(const struct sched_task *task, const struct u32_vector *ids);
+/* Whether a name that was typed is a comm, which the kernel may have cut short. */
+bool comm__is_named(const struct name *comm, const char *typed);
+
+/* For a filter by ids, comm, user or cgroup. */
+bool sched_task__matches(const struct sched_task *task, struct filter *filter);
