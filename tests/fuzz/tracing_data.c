@@ -1,8 +1,8 @@
 /* The input is a tracing-data section. Pieces of it also serve as payloads for each of its formats.
  */
+#include "tests/fuzz/target.h"
 #include "util/session/tracepoint_printer.h"
 
-int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
 const char *__lsan_default_suppressions(void);
 
 /* The library leaks a little whenever it gives up on a print format. */

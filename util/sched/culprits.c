@@ -1,7 +1,7 @@
 #include "util/sched/culprits.h"
 
 /* From its start until that of the next one. */
-struct run {
+struct tenure {
 	uint64_t start;
 	uint64_t blame; /* for the waits that cover a part of it */
 	uint32_t task; /* an index, or ID_NONE */
@@ -10,7 +10,7 @@ struct run {
 };
 
 struct cpu_history {
-	VECTOR(struct run) runs; /* the first starts at 0 */
+	VECTOR(struct tenure) runs; /* the first starts at 0 */
 };
 
 void culprit_options__deinit(struct culprit_options *options)
@@ -26,11 +26,11 @@ static struct cpu_history *history_of(struct culprits *culprits, uint32_t cpu)
 	struct cpu_history *history = &culprits->histories.items[cpu];
 
 	if (!history->runs.count)
-		vector__push(&history->runs, (struct run){ .task = ID_NONE });
+		vector__push(&history->runs, (struct tenure){ .task = ID_NONE });
 	return history;
 }
 
-static struct run *run_at(const struct cpu_history *history, uint64_t time)
+static struct tenure *run_at(const struct cpu_history *history, uint64_t time)
 {
 	size_t low = 0, high = history->runs.count, step = 1;
 
@@ -47,7 +47,7 @@ static struct run *run_at(const struct cpu_history *history, uint64_t time)
 	return &history->runs.items[low];
 }
 
-static uint64_t overlap(const struct cpu_history *history, const struct run *run,
+static uint64_t overlap(const struct cpu_history *history, const struct tenure *run,
 			const struct queue_stay *stay)
 {
 	const uint64_t end = run == vector__last(&history->runs) ? stay->end : run[1].start;
@@ -58,7 +58,7 @@ static uint64_t overlap(const struct cpu_history *history, const struct run *run
 static void lay_over_runs(struct culprits *culprits, const struct queue_stay *stay)
 {
 	const struct cpu_history *history = history_of(culprits, stay->cpu);
-	struct run *first = run_at(history, stay->start), *last = run_at(history, stay->end);
+	struct tenure *first = run_at(history, stay->start), *last = run_at(history, stay->end);
 
 	first->blame += overlap(history, first, stay);
 	if (first != last) {
@@ -146,7 +146,7 @@ static void add_switch(struct culprits *culprits, const struct sched_event *even
 	const struct sched_task *next = event->change.next;
 
 	vector__last(&history->runs)->task = event->change.is_broken ? ID_NONE : event->task->index;
-	vector__push(&history->runs, (struct run){ .start = event->time, .task = next->index });
+	vector__push(&history->runs, (struct tenure){ .start = event->time, .task = next->index });
 	add_wait(culprits, (struct long_wait){ next, next->wait });
 }
 
@@ -193,7 +193,7 @@ struct tally {
 	struct id_map places;
 };
 
-static void tally__add(struct tally *tally, const struct run *run, uint64_t time)
+static void tally__add(struct tally *tally, const struct tenure *run, uint64_t time)
 {
 	const struct sched_task *task =
 		run->task == ID_NONE ? NULL : tally->tasks->all.items[run->task];
@@ -306,9 +306,9 @@ void culprits__blame(const struct culprits *culprits, const struct long_wait *wa
 
 	vector__for_each (stay, &wait->stays) {
 		const struct cpu_history *history = &culprits->histories.items[stay->cpu];
-		const struct run *last = run_at(history, stay->end);
+		const struct tenure *last = run_at(history, stay->end);
 
-		for (const struct run *run = run_at(history, stay->start); run <= last; run++)
+		for (const struct tenure *run = run_at(history, stay->start); run <= last; run++)
 			tally__add(&tally, run, overlap(history, run, stay));
 	}
 	tally__finish(&tally);
@@ -317,10 +317,10 @@ void culprits__blame(const struct culprits *culprits, const struct long_wait *wa
 static uint64_t idle_time(const struct culprits *culprits, const struct cpu_history *history,
 			  const struct queue_stay *stay)
 {
-	const struct run *last = run_at(history, stay->end);
+	const struct tenure *last = run_at(history, stay->end);
 	uint64_t time = 0;
 
-	for (const struct run *run = run_at(history, stay->start); run <= last; run++) {
+	for (const struct tenure *run = run_at(history, stay->start); run <= last; run++) {
 		if (run->task != ID_NONE &&
 		    sched_task__is_idle(culprits->scheduler->tasks.all.items[run->task]))
 			time += overlap(history, run, stay);
