@@ -1,0 +1,180 @@
+/* perf top: where samples are falling now. */
+#include "builtin.h"
+#include "ui/read_options.h"
+#include "ui/record_options.h"
+#include "ui/stdio/top.h"
+#include "ui/tui/tui.h"
+#include "util/hist/unresolved.h"
+#include "util/system/permissions.h"
+
+#define DEFAULT_DELAY (2 * NSEC_PER_SEC)
+#define FIRST_DELAY (400 * NSEC_PER_MSEC)
+#define DEFAULT_SORT "dso,symbol"
+
+struct top {
+	struct record_options record;
+	struct read_options read;
+	struct hist_options hist;
+	struct live_controls controls;
+	const char *delay;
+	uint64_t iterations;
+	bool stdio, tui;
+	bool uids_given, cgroups_given;
+	bool uses_browser;
+};
+
+static void top__deinit(struct top *top)
+{
+	record_options__deinit(&top->record);
+	read_options__deinit(&top->read);
+	hist_options__deinit(&top->hist);
+}
+
+static void add_refused_options(struct command *command)
+{
+	static const struct option_spec table[] = {
+		OPT_REFUSED('f', "count-filter", "use --percent-limit"),
+		OPT_REFUSED('b', "branch-any", "use 'perf record -b' and 'perf report'"),
+		OPT_REFUSED('j', "branch-filter", "use 'perf record -j' and 'perf report'"),
+		OPT_REFUSED('D', "dump-symtab", "use 'perf script' on a recording"),
+		OPT_REFUSED('M', "disassembler-style", "use 'perf annotate' on a recording"),
+		OPT_REFUSED(0, "branch-stack", "use 'perf record -b' and 'perf report'"),
+		OPT_REFUSED(0, "branch-history", "use 'perf record -b' and 'perf report'"),
+		OPT_REFUSED(0, "sym-annotate", "press 'a' on the function's row"),
+		OPT_REFUSED(0, "overwrite", "use -z to see only the latest samples"),
+		OPT_REFUSED(0, "ignore-callees", "use --children"),
+		OPT_REFUSED(0, "namespaces", "sort by cgroup or container"),
+		OPT_REFUSED(0, "raw-trace", "sort by the tracepoint's fields"),
+		OPT_REFUSED(0, "stitch-lbr", "use --call-graph unwind for whole stacks"),
+		OPT_REFUSED(0, "switch-on", "use 'perf record' and 'perf report --time'"),
+		OPT_REFUSED(0, "switch-off", "use 'perf record' and 'perf report --time'"),
+		OPT_REFUSED(0, "objdump", "no helper program is run"),
+		OPT_REFUSED(0, "addr2line", "no helper program is run"),
+		OPT_END,
+	};
+
+	options__add(&command->options, table);
+}
+
+static void add_options(struct top *top, struct command *command)
+{
+	struct sampling_settings *sampling = &top->record.settings.sampling;
+	struct filter_options *filter = &top->read.filter;
+	const struct option_spec table[] = {
+		OPT_TEXT('d', "delay", &top->delay, "seconds",
+			 "the time between refreshes (default 2)"),
+		OPT_UNSIGNED('E', "entries", &top->hist.style.max_rows, "n",
+			     "show at most this many rows"),
+		OPT_FLAG('z', "zero", &top->controls.zeroes,
+			 "forget old samples at each refresh, rather than let them decay"),
+		OPT_FLAG('K', "hide_kernel_symbols", &top->hist.view.hide_kernel,
+			 "hide the kernel's rows"),
+		OPT_FLAG('U', "hide_user_symbols", &top->hist.view.hide_user,
+			 "hide the rows of user space"),
+		OPT_FLAG(0, "stdio", &top->stdio, "print text, even on a terminal"),
+		OPT_FLAG(0, "tui", &top->tui, "open the browser (the default on a terminal)"),
+		OPT_UNSIGNED(0, "iterations", &top->iterations, "n",
+			     "print this many refreshes as text, then exit", .least = 1),
+		OPT_LIST(0, "comms", &filter->comms, "list", "only these commands"),
+		OPT_LIST(0, "dsos", &filter->dsos, "list", "only samples in these objects"),
+		OPT_LIST(0, "symbols", &filter->symbols, "list", "only samples in these functions"),
+		OPT_FLAG('i', "no-inherit", &sampling->no_inherit,
+			 "with -p or -t, leave out the tasks that they start"),
+		OPT_FLAG(0, "sample-uid", &sampling->sample_uid,
+			 "follow each thread's user, for the browser to zoom into",
+			 .given = &top->uids_given),
+		OPT_FLAG(0, "all-cgroups", &sampling->all_cgroups,
+			 "note each sample's cgroup, for the browser to zoom into",
+			 .given = &top->cgroups_given),
+		OPT_END,
+	};
+
+	options__add(&command->options, table);
+	add_refused_options(command);
+	record_options__add_basic(&top->record, command);
+	hist_options__add(&top->hist, command);
+	read_options__add_symbols(&top->read, command);
+}
+
+static struct error *parse_options(struct top *top, struct command *command, int argc, char **argv)
+{
+	add_options(top, command);
+	TRY(command__parse_all(command, "[options]", argc, argv));
+	if (top->delay)
+		TRY(error__wrap(live_controls__set_delay(&top->controls, top->delay),
+				"option '--delay'"));
+	top->hist.keys.default_sort = DEFAULT_SORT;
+	top->hist.style.columns.verbose = command->log.verbosity > 0;
+	top->read.session.stacks.inlines = !top->read.no_inline;
+	return tui__choose(command, top->stdio || top->iterations, top->tui, &top->uses_browser);
+}
+
+/* The keys switch on what they need. The browser may be asked for any key, and to zoom. */
+static void choose_what_to_sample(struct top *top)
+{
+	struct sampling_settings *sampling = &top->record.settings.sampling;
+	const struct hist_options *hist = &top->hist;
+	struct permissions permissions;
+
+	permissions__read(&permissions);
+
+	const bool wants_all = top->uses_browser && permissions.perfmon;
+
+	sampling->sample_uid |= hist_options__mention(hist, ATTRIBUTE_USER) ||
+				hist_options__mention(hist, ATTRIBUTE_UID) ||
+				(wants_all && !top->uids_given);
+	sampling->all_cgroups |= hist_options__mention(hist, ATTRIBUTE_CGROUP) ||
+				 hist_options__mention(hist, ATTRIBUTE_CONTAINER) ||
+				 (wants_all && !top->cgroups_given);
+	if (top->uses_browser || hist_options__mention(hist, ATTRIBUTE_CPU))
+		sampling->sample_bits |= PERF_SAMPLE_CPU;
+}
+
+static struct error *show(struct top *top, struct command *command, struct tui *tui,
+			  struct live_stream *stream)
+{
+	struct session *session = live_stream__session(stream);
+	OWNED(filter) filter = NULL;
+	CLEANUP(tally_options__deinit) struct tally_options counting = {};
+	CLEANUP(live_profile__deinit) struct live_profile profile = {};
+
+	TRY(filter__new(&top->read.filter, session, &filter));
+	TRY(hist_options__resolve(&top->hist, session, filter, &counting));
+	if (tui)
+		tui__add_attributes(session->recording, &counting);
+	live_profile__init(&profile, stream, &top->record.target.target, &counting, top->controls);
+	if (tui) {
+		profile.first_delay = FIRST_DELAY;
+		TRY(tui__watch(tui, &profile, &top->hist, &top->read.filter));
+	} else {
+		TRY(top__print(&profile, &top->hist, top->iterations, command));
+	}
+	TRY(live_stream__stop(stream));
+	if (profile.shown.entries.count)
+		filter__warn_unmatched(filter);
+	if (hist_keys__show_symbols(&top->hist.view.keys) && !tui)
+		unresolved__warn(&profile.shown, filter, &command->log);
+	return session__conclude(session);
+}
+
+struct error *cmd_top(struct command *command, int argc, char **argv)
+{
+	CLEANUP(top__deinit) struct top top = { .controls.delay = DEFAULT_DELAY };
+	OWNED(tui) tui = NULL;
+	OWNED(live_stream) stream = NULL;
+	const struct recorder_job job = {
+		.settings = &top.record.settings,
+		.evlist = &top.record.target.evlist,
+		.target = &top.record.target.target,
+		.log = &command->log,
+	};
+
+	hist_options__init(&top.hist);
+	TRY(parse_options(&top, command, argc, argv));
+	choose_what_to_sample(&top);
+	if (top.uses_browser)
+		TRY(tui__new(command, &tui));
+	TRY(record_options__resolve(&top.record, command, false));
+	TRY(live_stream__open(&job, &top.read.session, &stream));
+	return show(&top, command, tui, stream);
+}

@@ -1,0 +1,8 @@
+/* Draws the rows and call trees of the browser's profile. */
+#pragma once
+
+#include "ui/tui/browser.h"
+#include "ui/tui/terminal.h"
+
+/* Into the scroller's window, with the headings on the row above it. */
+void draw_profile(struct terminal *terminal, const struct browser *browser);
