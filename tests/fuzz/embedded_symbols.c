@@ -1,8 +1,7 @@
 /* Takes its input for a section of embedded symbols, and for the payload of an identity record. */
+#include "tests/fuzz/target.h"
 #include "util/symbol/embedded.h"
 #include "util/symbol/jit_history.h"
-
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 static void look_up_all(const struct embedded_dso *dso)
 {

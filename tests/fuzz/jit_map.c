@@ -1,7 +1,6 @@
 /* Takes its input for a /tmp/perf-PID.map that is read while it grows. */
 #include "util/symbol/jit_map.h"
-
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+#include "tests/fuzz/target.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -1,9 +1,8 @@
 /* Takes its input for the records of a jitdump file, and asks for each piece of code in turn. */
 #include "util/symbol/jitdump.h"
+#include "tests/fuzz/target.h"
 
 #include <sys/mman.h>
-
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

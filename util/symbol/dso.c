@@ -199,6 +199,12 @@ static struct dso_key key_of_file(struct dso_table *table, const struct mmap_rec
 		key.file = (struct file_key){ .build_id = identity->build_id };
 		return key;
 	}
+	const struct recorded_build_id *listed = listed_as(table, DSO_FILE, mmap->path);
+
+	if (listed) {
+		key.file = (struct file_key){ .build_id = build_id__store(&listed->id) };
+		return key;
+	}
 	key.modified = identity ? identity->modified : 0;
 
 	/* A mapping that was read from /proc has no generation, yet it is the same file. */

@@ -12,6 +12,7 @@ enum {
 void symbol_table__deinit(struct symbol_table *table)
 {
 	vector__deinit(&table->symbols);
+	vector__deinit(&table->slices);
 	arena__deinit(&table->strings);
 }
 
@@ -76,6 +77,22 @@ static uint64_t reach_of_last(uint64_t start)
 	return end > start ? end : UINT64_MAX;
 }
 
+/* A search of the whole table would miss the processor's cache at every step. */
+static void index_slices(struct symbol_table *table)
+{
+	const uint64_t first = table->symbols.items[0].start;
+	const uint64_t span = vector__last(&table->symbols)->start - first;
+
+	while (table->slice_bits < 63 && span >> table->slice_bits >= table->symbols.count)
+		table->slice_bits++;
+	for (size_t i = 0; i < table->symbols.count; i++) {
+		while (table->slices.count <= (table->symbols.items[i].start - first) >>
+		       table->slice_bits)
+			vector__push(&table->slices, i);
+	}
+	vector__push(&table->slices, table->symbols.count);
+}
+
 void symbol_table__seal(struct symbol_table *table)
 {
 	symbol_table__sort(table);
@@ -96,6 +113,8 @@ void symbol_table__seal(struct symbol_table *table)
 			outer = symbols[outer].enclosing;
 		symbol->enclosing = outer;
 	}
+	if (count)
+		index_slices(table);
 }
 
 void symbol_table__copy_shifted(struct symbol_table *table, const struct symbol_table *from,
@@ -160,7 +179,12 @@ static void choose_alias(const struct symbol_table *table, struct symbol *last)
 
 struct symbol *symbol_table__find(struct symbol_table *table, uint64_t offset)
 {
-	size_t low = 0, high = table->symbols.count;
+	if (!table->slices.count || offset < table->symbols.items[0].start)
+		return NULL;
+
+	const size_t slice = MIN((offset - table->symbols.items[0].start) >> table->slice_bits,
+				 table->slices.count - 2);
+	size_t low = table->slices.items[slice], high = table->slices.items[slice + 1];
 
 	while (low < high) {
 		const size_t middle = low + (high - low) / 2;
@@ -171,7 +195,7 @@ struct symbol *symbol_table__find(struct symbol_table *table, uint64_t offset)
 			high = middle;
 	}
 
-	uint32_t index = low ? low - 1 : ID_NONE;
+	uint32_t index = low - 1;
 
 	for (int depth = 0; index != ID_NONE && depth < MAX_NESTING; depth++) {
 		struct symbol *symbol = &table->symbols.items[index];

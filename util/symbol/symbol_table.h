@@ -11,6 +11,10 @@ enum symbol_binding { SYMBOL_WEAK, SYMBOL_LOCAL, SYMBOL_GLOBAL };
 
 struct symbol_table {
 	VECTOR(struct symbol) symbols;
+	/* For each slice of 2^slice_bits offsets from the first symbol on, how many start before
+	 * it. */
+	struct u32_vector slices;
+	int slice_bits;
 	struct arena strings; /* for names that nothing else keeps alive */
 };
 
