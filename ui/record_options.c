@@ -85,8 +85,7 @@ static struct error *run_until_signal(struct recorder *recorder, const struct in
 
 	signalled_recorder = NULL;
 	for (size_t i = 0; i < ARRAY_SIZE(handled); i++) {
-		/* These may come twice, as from timeout(1), or just too late. */
-		if (handled[i] != SIGUSR2 && !(was_interrupted && handled[i] <= SIGTERM))
+		if (handled[i] != SIGUSR2) /* a request that comes just too late must not kill us */
 			sigaction(handled[i], &earlier[i], NULL);
 	}
 	return error;

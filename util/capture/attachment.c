@@ -51,11 +51,16 @@ static void add_own_events(struct attachment *attachment)
 		switches->context_switch = 1;
 		switches->enable_on_exec = capture_plan__starts_at_exec(plan);
 	}
-	if (capture_plan__sampling(plan)->all_cgroups) {
-		const bool cpu_wide = permissions__allow_cpu_wide(&plan->permissions);
+	if (!capture_plan__sampling(plan)->all_cgroups)
+		return;
 
-		(cpu_wide ? add_dummy(attachment, LIST_NEW_CGROUPS) : side_band)->cgroup = 1;
-	}
+	const bool cpu_wide = permissions__allow_cpu_wide(&plan->permissions);
+	struct perf_event_attr *cgroups =
+		cpu_wide ? add_dummy(attachment, LIST_NEW_CGROUPS) : side_band;
+
+	/* The kernel passes over a per-CPU event that asks for cgroup records and no others. */
+	side_band->ksymbol = 0;
+	cgroups->ksymbol = cgroups->cgroup = 1;
 }
 
 static enum ring_kind ring_of(enum attached_list list)

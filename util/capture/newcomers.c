@@ -112,19 +112,43 @@ void newcomers__attach(struct newcomers *newcomers, const struct thread_map *lis
 	}
 }
 
+static uint32_t tid_of(const struct record *record)
+{
+	const struct sample_plan *plan = &record->event->plan;
+	const size_t pid =
+		record->type == PERF_RECORD_SAMPLE ? plan->tid : record->size - plan->trailer_size;
+
+	return load_u32(record->bytes + pid + sizeof(uint32_t));
+}
+
+/* Some kernels give two software events that sample one occurrence the id and time of the first. */
+static bool repeats_last_sample(struct newcomers *newcomers, const struct record *record,
+				uint64_t id)
+{
+	const bool repeats =
+		id == newcomers->last_id && record->time && record->time == newcomers->last_time;
+
+	newcomers->last_id = id;
+	newcomers->last_time = record->time;
+	return repeats;
+}
+
 /*
  * Two ids from the first opening are no duplicates: a wake-up tracepoint, for one, reports under
  * the woken thread's event but with the waker's tid.
  */
-bool newcomers__is_duplicate(struct newcomers *newcomers, int32_t tid, uint32_t slot, uint64_t id)
+bool newcomers__is_duplicate(struct newcomers *newcomers, const struct record *record,
+			     uint32_t slot, uint64_t id)
 {
 	enum { EARLY_ID = 0 };
-	const uint64_t key = (uint64_t)slot << 32 | (uint32_t)tid;
-	const uint32_t source = id < newcomers->first_late_id ? EARLY_ID : (id % INT32_MAX) + 1;
 
-	if (!newcomers->has_late_ids)
+	if (!newcomers->has_late_ids || record->type == PERF_RECORD_LOST)
 		return false;
+	if (record->type == PERF_RECORD_SAMPLE && repeats_last_sample(newcomers, record, id))
+		return true;
 
+	const uint64_t key = (uint64_t)slot << 32 | tid_of(record);
+	const uint32_t source = id < newcomers->first_late_id ? EARLY_ID : (id % INT32_MAX) + 1;
 	const uint32_t chosen = id_map__get(&newcomers->id_by_thread_slot, key);
 
 	if (chosen == ID_NONE)

@@ -13,6 +13,7 @@ struct newcomers {
 	uint64_t first_late_id; /* the kernel's ids rise, so this tells those of added threads */
 	bool has_late_ids;
 	struct id_map id_by_thread_slot;
+	uint64_t last_id, last_time; /* of a sample */
 	bool warned;
 };
 
@@ -31,6 +32,7 @@ void newcomers__attach(struct newcomers *newcomers, const struct thread_map *lis
 		       struct thread_map *attached);
 
 /* Whether a thread's records for this slot come under another id already. */
-bool newcomers__is_duplicate(struct newcomers *newcomers, int32_t tid, uint32_t slot, uint64_t id);
+bool newcomers__is_duplicate(struct newcomers *newcomers, const struct record *record,
+			     uint32_t slot, uint64_t id);
 /* Forgets those choices, as tids are reused. Either of two duplicates will do as well. */
 void newcomers__forget_duplicates(struct newcomers *newcomers);

@@ -62,41 +62,39 @@ static void enqueue_made_up(struct pipeline *pipeline)
 	records->length = 0;
 }
 
-static int32_t tid_of(const struct record *record)
+/*
+ * Where several software events take a sample of one occurrence, some kernels give them all the id
+ * of the first, which may be another program's. Such a sample cannot be told from our other
+ * events'.
+ */
+static bool is_misplaced(struct pipeline *pipeline, const struct record *record, uint32_t slot)
 {
-	const struct sample_plan *plan = &record->event->plan;
-	const size_t pid =
-		record->type == PERF_RECORD_SAMPLE ? plan->tid : record->size - plan->trailer_size;
-
-	return (int32_t)load_u32(record->bytes + pid + sizeof(uint32_t));
+	if (slot != ID_NONE || record->type != PERF_RECORD_SAMPLE ||
+	    pipeline->sink->recording->events.count == 1)
+		return false;
+	pipeline->harvest.dropped_samples++;
+	return true;
 }
 
-/* Gives a record the id by which the file knows its event. False if it is a duplicate. */
+/* Gives a record the id by which the file knows its event. False if it is to be dropped. */
 static bool identify(struct pipeline *pipeline, uint8_t *bytes, struct record *record)
 {
 	const struct recording *recording = pipeline->sink->recording;
 	const struct perf_event_header *header = (const void *)bytes;
-	const struct recorded_event *first = recording->events.items[0];
-
-	if (header->type == PERF_RECORD_LOST)
-		memcpy(bytes + HEADER_SIZE, &first->ids.items[0], ID_SIZE);
-	if (!(first->attr.sample_type & PERF_SAMPLE_IDENTIFIER)) {
-		record__init(record, recording, bytes);
-		return true;
-	}
-
+	const bool has_id = recording->events.items[0]->attr.sample_type & PERF_SAMPLE_IDENTIFIER;
 	uint8_t *field =
 		bytes + (header->type == PERF_RECORD_SAMPLE ? HEADER_SIZE : header->size - ID_SIZE);
-	const uint64_t id = load_u64(field);
-	const uint32_t slot = attachment__slot(pipeline->attachment, id);
+	const uint64_t id = has_id ? load_u64(field) : 0;
+	const uint32_t slot = has_id ? attachment__slot(pipeline->attachment, id) : 0;
 	const uint64_t recorded_id = attachment__recorded_id(pipeline->attachment, slot);
 
-	memcpy(field, &recorded_id, ID_SIZE);
+	if (has_id)
+		memcpy(field, &recorded_id, ID_SIZE);
 	if (header->type == PERF_RECORD_LOST)
 		memcpy(bytes + HEADER_SIZE, &recorded_id, ID_SIZE);
 	record__init(record, recording, bytes);
-	return header->type == PERF_RECORD_LOST ||
-	       !newcomers__is_duplicate(&pipeline->newcomers, tid_of(record), slot, id);
+	return !is_misplaced(pipeline, record, slot) &&
+	       !newcomers__is_duplicate(&pipeline->newcomers, record, slot, id);
 }
 
 static void note_lost_side_band(struct pipeline *pipeline, uint64_t count)
@@ -120,7 +118,8 @@ static bool greet(struct pipeline *pipeline, enum ring_kind kind, const struct r
 		pipeline->samples_seen++;
 		break;
 	case PERF_RECORD_MMAP2:
-		if (record__as_mmap(record, &mmap))
+		if (record__as_mmap(record, &mmap) &&
+		    task_filter__may_select(&pipeline->filter, mmap.tid))
 			binaries__open(pipeline->sink->binaries, &mmap);
 		break;
 	case PERF_RECORD_FORK:

@@ -51,8 +51,7 @@ static struct error *set_up(struct recorder *recorder, const struct recorder_job
 		     drain__ring_size(recorder->attachment.drain, RING_SAMPLES) / 1024);
 	TRY(attachment__describe(&recorder->attachment, &recorder->recording));
 	TRY(sink__init(&recorder->sink, plan, &recorder->recording));
-	TRY(pipeline__init(&recorder->pipeline, &recorder->attachment, &recorder->sink));
-	return drain__start(recorder->attachment.drain);
+	return pipeline__init(&recorder->pipeline, &recorder->attachment, &recorder->sink);
 }
 
 struct error *recorder__new(const struct recorder_job *job, struct recorder **made)
@@ -300,6 +299,7 @@ static struct error *start(struct recorder *recorder)
 	const struct capture_plan *plan = &recorder->plan;
 
 	TRY(attachment__enable_side_band(&recorder->attachment));
+	TRY(drain__start(recorder->attachment.drain));
 	TRY(pipeline__start(&recorder->pipeline));
 	TRY(open_file(recorder));
 	note_absent_users(recorder);

@@ -79,6 +79,8 @@ static uint64_t common_fields(const struct capture_plan *plan)
 
 	if (target->kind == TARGET_CPUS || target->cpu_list || target->cgroups.count)
 		fields |= PERF_SAMPLE_CPU;
+	if (sampling->off_cpu || sampling->latency) /* other readers want it in switch records */
+		fields |= PERF_SAMPLE_CPU;
 	fields &= ~sampling->omitted_bits;
 	if (plan->job.evlist->events.count > 1 || plan->finds_newcomers)
 		fields |= PERF_SAMPLE_IDENTIFIER;

@@ -60,8 +60,8 @@ static void tell_thread(struct task_filter *filter, struct task *task)
 	const int32_t pid = process->pid;
 	const bool is_first = task->tid == pid;
 
-	/* A parent of -1 keeps a reader from lending the process its parent's name or uid. */
 	if (process->edition < filter->first_edition_of_file) {
+		/* An unknown parent must not be taken for the idle task, and lend its name. */
 		const int32_t parent = process->parent ? process->parent : -1;
 
 		synthesis__task(&filter->news, &(struct task_record){ pid, parent, pid, parent });
@@ -106,17 +106,17 @@ static bool admit(struct task_filter *filter, struct task *task, uint64_t time)
 }
 
 /*
- * NULL for the idle task and for what has no number: tasks outside our pid namespace, and a process
- * in the last moments of its exit. A thread in those moments still has its pid.
+ * NULL for the idle task and for what has no number: a task outside our pid namespace, or in the
+ * last moments of its exit.
  */
 static struct task *find_task(struct task_filter *filter, int32_t pid, int32_t tid)
 {
-	if (pid <= 0)
+	if (pid <= 0 || tid <= 0)
 		return NULL;
 
-	struct task *task = task_table__find(&filter->tasks, tid > 0 ? tid : pid);
+	struct task *task = task_table__find(&filter->tasks, tid);
 
-	if (LIKELY(task && task->process->pid == pid) || tid <= 0)
+	if (LIKELY(task && task->process->pid == pid))
 		return task;
 	return task_table__add_running(&filter->tasks, (struct thread_id){ pid, tid });
 }
@@ -361,6 +361,19 @@ void task_filter__add_newcomers(struct task_filter *filter, const struct thread_
 {
 	vector__for_each (thread, &threads->threads)
 		task_table__add_running(&filter->tasks, *thread);
+}
+
+bool task_filter__may_select(const struct task_filter *filter, int32_t tid)
+{
+	const struct capture_plan *plan = filter->plan;
+	const struct task *task = task_table__find(&filter->tasks, tid);
+	struct thread_status status;
+
+	if (!plan->per_cpu || plan->selection == SELECT_ALL || (task && is_selected(filter, task)))
+		return true;
+	if (plan->selection == SELECT_TASKS)
+		return !task;
+	return thread_status__read(&status, tid) && users__has(&plan->job.target->uids, status.uid);
 }
 
 /* The table may have missed an exit, so the kernel is asked as well. */

@@ -33,4 +33,6 @@ void task_filter__describe_all(struct task_filter *filter);
 /* Takes the kernel's records, and our private ones of uid changes. */
 void task_filter__add(struct task_filter *filter, const struct record *record);
 
+/* A guess for a record that has just arrived, ahead of the table: is its thread selected? */
+bool task_filter__may_select(const struct task_filter *filter, int32_t tid);
 bool task_filter__has_selected_task(const struct task_filter *filter);

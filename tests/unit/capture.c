@@ -1,0 +1,208 @@
+/* The parts of the recorder whose limits a test of the whole program does not reach. */
+#include "tests/support/unit.h"
+
+#include "util/base/clock.h"
+#include "util/capture/ring_sizing.h"
+#include "util/capture/sampling.h"
+#include "util/capture/synthesis.h"
+#include "util/capture/task_table.h"
+
+#include <sched.h>
+
+#define KIB 1024ULL
+#define MIB (1024 * KIB)
+#define GIB (1024 * MIB)
+
+struct sizes {
+	uint64_t samples, side_band, stack;
+};
+
+static struct sizes plan_rings(const char *call_graph, unsigned int cpus,
+			       struct memory_budget budget)
+{
+	static const struct log silence;
+	CLEANUP(evlist__deinit) struct evlist evlist = {};
+	struct recorder_settings settings = { .sampling.period = 250000 };
+	struct target target = { .kind = TARGET_CPUS };
+	CLEANUP(capture_plan__deinit)
+	struct capture_plan plan = {
+		.job = { &settings, &evlist, &target, .log = &silence },
+		.uid_program = -1,
+	};
+
+	while (cpus--)
+		cpu_map__add(&target.cpus, cpus);
+	plan.online = target.cpus;
+	assert_ok(call_graph__parse(&settings.sampling.call_graph, call_graph));
+	assert_ok(evlist__parse(&evlist, "cpu-clock"));
+	assert_ok(sampling__configure(&plan));
+
+	const struct drain_options rings = ring_sizing__plan(&plan, budget);
+
+	return (struct sizes){ rings.ring_sizes[RING_SAMPLES], rings.ring_sizes[RING_SIDE_BAND],
+			       evlist.events.items[0]->attr.sample_stack_user };
+}
+
+TEST(rings_hold_a_tenth_of_a_second)
+{
+	const struct memory_budget root = { UINT64_MAX, 64 * GIB };
+
+	assert_int_equal(plan_rings("fp", 8, root).samples, 512 * KIB);
+	assert_int_equal(plan_rings("dwarf", 8, root).samples, 4 * MIB);
+	assert_int_equal(plan_rings("unwind", 8, root).samples, 32 * MIB);
+	assert_int_equal(plan_rings("unwind", 8, root).stack, MAX_STACK_COPY_SIZE);
+	assert_int_equal(plan_rings("unwind", 512, root).samples, 4 * MIB);
+}
+
+TEST(an_ordinary_user_copies_less_stack_unless_a_size_was_asked_for)
+{
+	const struct memory_budget user = { 8 * MIB + 2 * 516 * KIB, 64 * GIB };
+	const struct sizes sizes = plan_rings("unwind", 2, user);
+
+	assert_true(2 * (sizes.samples + sizes.side_band + 2 * getpagesize()) <= user.lockable);
+	assert_in_range(sizes.stack, DEFAULT_STACK_COPY_SIZE, sizes.samples / 400);
+	assert_int_equal(plan_rings("unwind,32768", 2, user).stack, 32768);
+}
+
+static void spin_for(uint64_t nanoseconds)
+{
+	for (const uint64_t end = clock__read(CLOCK_THREAD_CPUTIME_ID) + nanoseconds;
+	     clock__read(CLOCK_THREAD_CPUTIME_ID) < end;) {
+		for (volatile int i = 0; i < 50000; i++)
+			continue;
+	}
+}
+
+/* Samples this thread on one CPU into a drain whose harvest nobody takes. */
+static void sample_without_taking(struct drain_options *options, struct harvest *harvest)
+{
+	const struct perf_event_attr attr = {
+		.type = PERF_TYPE_SOFTWARE,
+		.size = sizeof(attr),
+		.sample_period = 100000,
+		.sample_type = PERF_SAMPLE_STACK_USER,
+		.sample_stack_user = 4096,
+		.exclude_kernel = 1,
+	};
+	struct event_descriptor descriptor = { .cpu = sched_getcpu() };
+	OWNED(evsel) evsel = evsel__new(&attr, "cpu-clock");
+	struct drain *drain = NULL;
+	cpu_set_t here = {};
+
+	CPU_SET(descriptor.cpu, &here);
+	sched_setaffinity(0, sizeof(here), &here);
+	cpu_map__add(&options->cpus[RING_SAMPLES], descriptor.cpu);
+	descriptor.fd = perf_event_open(&attr, 0, descriptor.cpu, -1, 0);
+	if (descriptor.fd >= 0) {
+		assert_ok(drain__new(options, &drain));
+		assert_ok(drain__connect(drain, RING_SAMPLES, evsel, &descriptor));
+		for (int i = 0; i < 60; i++) {
+			spin_for(NSEC_PER_MSEC);
+			drain__sweep(drain);
+		}
+		drain__take(drain, harvest);
+		close(descriptor.fd);
+	}
+	drain__delete(drain);
+}
+
+TEST(under_pressure_stacks_go_first_and_then_samples)
+{
+	struct drain_options options = { .ring_sizes = { 256 * KIB }, .backlog_limit = 128 * KIB };
+	CLEANUP(harvest__deinit) struct harvest harvest = HARVEST_EMPTY;
+	const struct output *samples = &harvest.records[RING_SAMPLES];
+	volatile char deep_stack[4096] = "";
+
+	sample_without_taking(&options, &harvest);
+	if (!samples->length)
+		skip(); /* this user may not profile */
+	for (size_t at = 0; at < samples->length;) {
+		const struct perf_event_header *header = (const void *)(samples->data + at);
+
+		if (header->type == PERF_RECORD_SAMPLE)
+			assert_int_equal(load_u64(header + 1), at < options.backlog_limit / 4
+								       ? sizeof(deep_stack)
+								       : 2048);
+		at += header->size;
+	}
+	assert_in_range(samples->length, options.backlog_limit, options.backlog_limit + 8 * KIB);
+	assert_true(harvest.dropped_samples > 0);
+}
+
+static void describe_one_event(struct recording *recording)
+{
+	const struct perf_event_attr attr = { .sample_type = PERF_SAMPLE_TID, .sample_id_all = 1 };
+
+	assert_ok(recording__add_event(recording, &attr, sizeof(attr), NULL));
+}
+
+static void map(struct mapping_log **log, const struct recording *recording, uint64_t start,
+		uint64_t length)
+{
+	CLEANUP(synthesis__deinit) struct synthesis synthesis;
+	struct record record;
+
+	synthesis__init(&synthesis, recording);
+	synthesis__mmap(&synthesis, &(struct mmap_record){ 1, 1, start, length, .path = "/a" });
+	record__init(&record, recording, (const uint8_t *)synthesis.records.data);
+	mapping_log__add(log, recording, &record);
+}
+
+TEST(a_program_that_maps_for_ever_takes_bounded_memory)
+{
+	CLEANUP(recording__deinit) struct recording recording = {};
+	struct mapping_log *log = NULL;
+	struct mmap_record mmap;
+	size_t position = 0;
+
+	describe_one_event(&recording);
+	map(&log, &recording, 0x1000, 0x9000);
+
+	struct mapping_log *child = mapping_log__share(log);
+	const size_t one_record = mapping_log__size(child);
+
+	for (int i = 0; i < 100000; i++)
+		map(&log, &recording, 0x1000 * (1 + i % 50), 0x1000);
+	assert_in_range(mapping_log__size(log), 51 * one_record, 64 * KIB);
+	assert_true(mapping_log__next(log, &recording, &position, &mmap));
+	assert_int_equal(mmap.length, 0x9000); /* only its first page was mapped over */
+	assert_int_equal(mapping_log__size(child), one_record);
+	mapping_log__release(child);
+	mapping_log__release(log);
+}
+
+TEST(tasks_that_come_and_go_take_bounded_memory)
+{
+	CLEANUP(recording__deinit) struct recording recording = {};
+	CLEANUP(task_table__deinit) struct task_table table;
+	uint64_t seed = 1;
+
+	describe_one_event(&recording);
+	task_table__init(&table, &recording, false);
+	task_table__add(&table, (struct thread_id){ 1, 1 })->uid = 42;
+	for (int i = 0; i < 100000; i++) {
+		const int32_t pid = 2 + 2 * (int32_t)random_below(&seed, 30000);
+
+		task_table__fork(&table, 1, (struct thread_id){ pid, pid });
+		task_table__fork(&table, pid, (struct thread_id){ pid, pid + 1 });
+		task_table__exit(&table, pid);
+		task_table__exit(&table, pid + 1);
+		assert_int_equal(task_table__find(&table, pid + 1)->uid, 42);
+		assert_int_equal(task_table__find(&table, pid + 1)->process->pid, pid);
+	}
+	assert_in_range(table.tasks.count, 2, 5000);
+	assert_in_range(table.processes.count, 2, 2500);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(rings_hold_a_tenth_of_a_second),
+		cmocka_unit_test(an_ordinary_user_copies_less_stack_unless_a_size_was_asked_for),
+		cmocka_unit_test(under_pressure_stacks_go_first_and_then_samples),
+		cmocka_unit_test(a_program_that_maps_for_ever_takes_bounded_memory),
+		cmocka_unit_test(tasks_that_come_and_go_take_bounded_memory),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
