@@ -36,7 +36,8 @@ attrs() {
 	local arguments=("${events[@]/#/--event=}") ours
 	ours=$(attrs perf stat -vv "${arguments[@]}")
 	assert_between "$(wc -l <<<"$ours")" 60 80
-	assert_equal "$ours" "$(attrs reference stat -vv "${arguments[@]}")"
+	# The reference goes on to open some of the events a second time.
+	assert_equal "$ours" "$(attrs reference stat -vv "${arguments[@]}" | sed -n "1,$(wc -l <<<"$ours")p")"
 	[[ ! -e /sys/bus/event_source/devices/msr ]] ||
 		assert_equal "$(attrs perf stat -vv -e tsc)" "$(attrs reference stat -vv -e tsc)"
 }
