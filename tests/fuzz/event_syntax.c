@@ -1,7 +1,6 @@
 /* The text of -e, from the grammar to the events that it names. */
+#include "tests/fuzz/target.h"
 #include "util/event/evlist.h"
-
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

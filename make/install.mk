@@ -1,0 +1,84 @@
+# make install, make uninstall   below PREFIX, staged in DESTDIR; PROGRAM names the command
+# make man                       the manual pages, in $(BUILD)/man
+# make dist, make deb            a source tarball and a Debian package, in DIST_DIR
+# make arm64                     compile every source for arm64
+# make distcheck                 build from the tarball and from a clone, and for arm64
+
+PREFIX ?= /usr/local
+PROGRAM ?= perf
+DIST_DIR ?= build
+BASH_COMPLETION_DIR ?= $(PREFIX)/share/bash-completion/completions
+ZSH_COMPLETION_DIR ?= $(PREFIX)/share/zsh/site-functions
+VERSION := $(shell sed -n 's/^\#define PERF_NG_VERSION "\(.*\)"/\1/p' util/base/version.h)
+
+MAN_DIR := $(BUILD)/man/$(PROGRAM)
+MAN1_PAGES := $(patsubst Documentation/perf%.md,$(PROGRAM)%.1,$(wildcard Documentation/perf.md Documentation/perf-*.md))
+MAN7_PAGES := $(PROGRAM)-events.7
+DIST_FILES := $(wildcard Makefile *.md *.c *.h .ci .clang-* .gitignore .shellcheckrc) \
+	Documentation make packaging scripts tests ui util
+
+# Under another name, the pages and completions follow it, and 'perf' gets a directory of its own.
+RENAME = sed -E 's/\bperf(-[a-z-]+)?(\([17]\)| - )/$(PROGRAM)\1\2/g; s/^(complete .*|\#compdef) perf$$/\1 $(PROGRAM)/'
+ALIAS_DIR := $(if $(filter-out perf,$(PROGRAM)),$(PREFIX)/lib/$(PROGRAM))
+
+.PHONY: install uninstall man dist deb arm64 objects distcheck
+
+define render_page
+	@command -v lowdown >/dev/null || { echo "error: the manual needs the package lowdown" >&2; exit 1; }
+	@mkdir -p $(@D)
+	@$(RENAME) $< | lowdown -s -Tman --out-no-smarty -M title=$(basename $(@F)) \
+		-M section=$(subst .,,$(suffix $@)) -M source='perf-ng $(VERSION)' \
+		-M volume='perf-ng manual' -o $@
+endef
+
+$(MAN_DIR)/$(PROGRAM).1: Documentation/perf.md util/base/version.h
+	$(render_page)
+
+$(MAN_DIR)/$(PROGRAM)-%.1: Documentation/perf-%.md util/base/version.h
+	$(render_page)
+
+$(MAN_DIR)/$(PROGRAM)-%.7: Documentation/%.md util/base/version.h
+	$(render_page)
+
+man: $(addprefix $(MAN_DIR)/,$(MAN1_PAGES) $(MAN7_PAGES))
+
+install: $(BUILD)/perf man
+	install -D -m 755 $< "$(DESTDIR)$(PREFIX)/bin/$(PROGRAM)"
+	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/man/man1" $(MAN_DIR)/*.1
+	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/man/man7" $(MAN_DIR)/*.7
+	@$(RENAME) packaging/completion.bash | install -D -m 644 /dev/stdin "$(DESTDIR)$(BASH_COMPLETION_DIR)/$(PROGRAM)"
+	@$(RENAME) packaging/completion.zsh | install -D -m 644 /dev/stdin "$(DESTDIR)$(ZSH_COMPLETION_DIR)/_$(PROGRAM)"
+ifneq ($(ALIAS_DIR),)
+	install -d "$(DESTDIR)$(ALIAS_DIR)"
+	ln -sf ../../bin/$(PROGRAM) "$(DESTDIR)$(ALIAS_DIR)/perf"
+endif
+
+uninstall:
+	rm -f "$(DESTDIR)$(PREFIX)/bin/$(PROGRAM)" "$(DESTDIR)$(BASH_COMPLETION_DIR)/$(PROGRAM)" \
+		"$(DESTDIR)$(ZSH_COMPLETION_DIR)/_$(PROGRAM)"
+	@rm -f $(MAN1_PAGES:%="$(DESTDIR)$(PREFIX)/share/man/man1/%") \
+		$(MAN7_PAGES:%="$(DESTDIR)$(PREFIX)/share/man/man7/%")
+ifneq ($(ALIAS_DIR),)
+	rm -df "$(DESTDIR)$(ALIAS_DIR)/perf" "$(DESTDIR)$(ALIAS_DIR)"
+endif
+
+dist:
+	@mkdir -p "$(DIST_DIR)"
+	@tar --create --gzip --sort=name --owner=0 --group=0 --numeric-owner --exclude='perf.data*' \
+		--transform='s,^,perf-ng-$(VERSION)/,S' --file="$(DIST_DIR)/perf-ng-$(VERSION).tar.gz" $(DIST_FILES)
+	@echo "$(DIST_DIR)/perf-ng-$(VERSION).tar.gz"
+
+deb: $(BUILD)/perf
+	@rm -rf $(BUILD)/deb
+	@$(MAKE) -s -o $< install DESTDIR=$(BUILD)/deb PREFIX=/usr PROGRAM=perf-ng \
+		ZSH_COMPLETION_DIR=/usr/share/zsh/vendor-completions
+	@packaging/make-deb $(BUILD)/deb $(VERSION) "$(DIST_DIR)"
+
+objects: $(PROGRAM_OBJECTS) $(LIBRARY_OBJECTS)
+
+arm64:
+	@$(MAKE) CC=aarch64-linux-gnu-gcc BUILD=build/arm64 WERROR=1 objects
+
+distcheck:
+	@scripts/packages install build test dist
+	@$(MAKE) check SUITES=ship

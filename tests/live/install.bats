@@ -1,0 +1,80 @@
+load ../support/common
+load ../support/ship
+
+setup() {
+	enter_test_directory
+	need_program lowdown
+}
+
+teardown() {
+	[[ ! -S tmux.socket ]] || tmux -S tmux.socket kill-server
+}
+
+# complete_in_bash LINE: what bash offers for the last word, which it breaks at a colon.
+complete_in_bash() {
+	COMP_LINE=$1 COMP_POINT=${#1} bash -c '. "$0"; _perf_ng perf "$1"; echo "${COMPREPLY[*]}"' \
+		"$PROJECT/packaging/completion.bash" "${1##*[ :]}"
+}
+
+@test "make install gives a working perf with its manual, and uninstall takes all of it away" {
+	need_program man
+	local command root="$PWD/staged here"
+	project_make install DESTDIR="$root" PREFIX=/opt/perf
+	records_and_reports "$root/opt/perf/bin/perf"
+	for command in $(perf --list-cmds) events; do
+		[[ $command == help || $command == version ]] ||
+			grep -q "^perf.*$command" "$root"/opt/perf/share/man/man?/perf-"$command".? ||
+			fail "no page for $command"
+	done
+	assert_contains "$(man -M "$root/opt/perf/share/man" perf-stat)" "--for-each-cgroup"
+	project_make uninstall DESTDIR="$root" PREFIX=/opt/perf
+	assert_equal "$(find "$root" ! -type d)" ""
+}
+
+@test "the Debian package works under both names, and has no file that linux-perf has" {
+	need_program dpkg-shlibdeps
+	[[ -z ${PERF_SANITIZE:-} ]] || skip "a sanitized build is not packaged"
+	project_make deb DIST_DIR="$PWD"
+	dpkg-deb -x perf-ng_*.deb root
+	assert_contains "$(dpkg-deb -f perf-ng_*.deb Depends)" libpfm4
+	records_and_reports root/usr/bin/perf-ng
+	root/usr/lib/perf-ng/perf test symbols
+	assert_equal "$(find root ! -type d | grep -v perf-ng)" ""
+	assert_contains "$(zcat root/usr/share/man/man1/perf-ng-stat.1.gz)" "perf-ng-events(7)"
+	assert_contains "$(<root/usr/share/bash-completion/completions/perf-ng)" "-F _perf_ng perf-ng"
+}
+
+@test "the tarball holds every file of the repository" {
+	git -C "$PROJECT" rev-parse 2>/dev/null || skip "this is not a git checkout"
+	project_make dist DIST_DIR="$PWD"
+	assert_equal "$(git -C "$PROJECT" ls-files | grep -vxFf <(tar tzf perf-ng-*.tar.gz | cut -d/ -f2-))" ""
+}
+
+@test "bash completes commands, options, events and users" {
+	assert_equal "$(complete_in_bash 'perf --no-pager sta')" stat
+	assert_equal "$(complete_in_bash 'perf stat -a --per-s')" --per-socket
+	assert_equal "$(complete_in_bash 'perf sched -i file ma')" map
+	assert_equal "$(complete_in_bash 'perf sched map --color-p')" --color-pids
+	assert_equal "$(complete_in_bash 'perf record -e cs,task-')" cs,task-clock
+	assert_equal "$(complete_in_bash 'perf record -u roo')" root
+	assert_equal "$(complete_in_bash 'perf report -i ')" ""
+	((EUID != 0)) || assert_equal "$(complete_in_bash 'perf stat -e sched:sched_swi')" sched_switch
+}
+
+@test "zsh completes commands, options and events" {
+	need_program zsh
+	need_program tmux
+	cp "$PROJECT/packaging/completion.zsh" _perf
+	echo 'fpath=(~ $fpath); autoload compinit; compinit -uD; PS1="ready "' >.zshrc
+	tmux -S tmux.socket new-session -d -x 200 zsh -d
+	await() {
+		for _ in {1..600}; do
+			[[ $(tmux -S tmux.socket capture-pane -p) != *"$1"* ]] || return 0
+			sleep 0.05
+		done
+		fail "'$1' never came:" "$(tmux -S tmux.socket capture-pane -p)"
+	}
+	await ready
+	tmux -S tmux.socket send-keys 'perf sch' Tab 'rec' Tab '--all-cp' Tab '-e cs,task-' Tab
+	await "perf sched record --all-cpus -e cs,task-clock"
+}
