@@ -14,7 +14,7 @@ VERSION := $(shell sed -n 's/^\#define PERF_NG_VERSION "\(.*\)"/\1/p' util/base/
 MAN_DIR := $(BUILD)/man/$(PROGRAM)
 MAN1_PAGES := $(patsubst Documentation/perf%.md,$(PROGRAM)%.1,$(wildcard Documentation/perf.md Documentation/perf-*.md))
 MAN7_PAGES := $(PROGRAM)-events.7
-DIST_FILES := $(wildcard Makefile *.md *.c *.h .ci .clang-* .gitignore .shellcheckrc) \
+DIST_FILES := $(wildcard Makefile LICENSE* *.md *.c *.h .ci .clang-* .gitignore .shellcheckrc) \
 	Documentation make packaging scripts tests ui util
 
 # Under another name, the pages and completions follow it, and 'perf' gets a directory of its own.

@@ -18,13 +18,11 @@ complete_in_bash() {
 
 @test "make install gives a working perf with its manual, and uninstall takes all of it away" {
 	need_program man
-	local command root="$PWD/staged here"
+	local page root="$PWD/staged here"
 	project_make install DESTDIR="$root" PREFIX=/opt/perf
 	records_and_reports "$root/opt/perf/bin/perf"
-	for command in $(perf --list-cmds) events; do
-		[[ $command == help || $command == version ]] ||
-			grep -q "^perf.*$command" "$root"/opt/perf/share/man/man?/perf-"$command".? ||
-			fail "no page for $command"
+	for page in "$PROJECT"/Documentation/perf*.md; do
+		grep -q "^.SH NAME" "$root/opt/perf/share/man/man1/$(basename "$page" .md).1"
 	done
 	assert_contains "$(man -M "$root/opt/perf/share/man" perf-stat)" "--for-each-cgroup"
 	project_make uninstall DESTDIR="$root" PREFIX=/opt/perf
