@@ -1,10 +1,9 @@
 /* Takes its input for call frame information and for a stack, and unwinds the one by the other. */
+#include "tests/fuzz/target.h"
 #include "util/symbol/cfi_program.h"
 #include "util/symbol/unwind_state.h"
 
 enum { SECTION_ADDRESS = 0x10000, STACK_ADDRESS = 0x7000000, FRAMES = 16, ADDRESSES = 32 };
-
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 static void unwind_at(const struct cfi_section *section, const struct unwind_arch *arch,
 		      uint64_t address)
