@@ -171,7 +171,8 @@ bool frames__source_location(struct frames *frames, frame_id id, struct source_l
 	const struct frame *frame = frames__get(frames, id);
 
 	if (frame->callee)
-		return inlined_call__locate(frame->callee, location);
+		return source_table__locate_call(frames->sources, frame->dso, frame->callee,
+						 location);
 	return frame->dso &&
 	       source_table__locate(frames->sources, frame->dso, source_offset(frame), location);
 }

@@ -7,11 +7,12 @@
 #include <zstd.h>
 
 static const char *const section_names[] = {
-	".debug_info", ".debug_abbrev",	  ".debug_aranges", ".debug_ranges", ".debug_rnglists",
-	".debug_line", ".debug_line_str", ".debug_str",	    ".debug_addr",   ".debug_str_offsets",
+	".debug_line",	 ".debug_line_str", ".debug_info", ".debug_abbrev", ".debug_aranges",
+	".debug_ranges", ".debug_rnglists", ".debug_str",  ".debug_addr",   ".debug_str_offsets",
 };
 
 enum {
+	LINE_SECTION = 0,
 	SECTION_COUNT = ARRAY_SIZE(section_names),
 	COMPRESSION_ZSTD = 2, /* ELFCOMPRESS_ZSTD, which older headers lack */
 	MAX_COMPRESSION_RATIO = 100,
@@ -22,13 +23,6 @@ struct image_header {
 	Elf64_Ehdr file;
 	Elf64_Shdr none, name_table, sections[SECTION_COUNT];
 	char names[SECTION_COUNT + 1][24];
-};
-
-struct section_source {
-	uint64_t offset, stored_size;
-	uint64_t size; /* 0 if the section is missing or damaged */
-	uint32_t compression;
-	uint64_t position; /* in the image, at the same place in a page as in the file */
 };
 
 static struct section_source locate_section(const struct elf_file *file, const char *name)
@@ -136,9 +130,12 @@ static bool build_image(struct dwarf_file *opened, const struct elf_file *file)
 	opened->image = image;
 	opened->image_size = size;
 	describe_image(image, file);
+	opened->file = file;
+	opened->lines = sources[LINE_SECTION];
 	for (size_t i = 0; i < SECTION_COUNT; i++) {
 		if (sources[i].size &&
-		    load_section(file, &sources[i], opened->image + sources[i].position))
+		    (i == LINE_SECTION ||
+		     load_section(file, &sources[i], opened->image + sources[i].position)))
 			describe_section(image, i, &sources[i]);
 	}
 	return true;
@@ -156,6 +153,14 @@ static struct dwarf_file *open_alone(const struct elf_file *file)
 	opened->elf = elf_memory(opened->image, opened->image_size);
 	opened->dwarf = dwarf_begin_elf(opened->elf, DWARF_C_READ, NULL);
 	return opened->dwarf ? STEAL(opened) : NULL;
+}
+
+/* If this fails, libdw finds zeroes or nonsense, and gives no lines. */
+void dwarf_file__read_lines(struct dwarf_file *file)
+{
+	if (file->file && file->lines.size)
+		load_section(file->file, &file->lines, file->image + file->lines.position);
+	file->file = NULL;
 }
 
 /* The link is a path, which may be relative to the file that holds it, and then a build-id. */
@@ -176,10 +181,12 @@ static void attach_common_file(struct dwarf_file *opened, struct dso_table *dsos
 	OWNED(elf_file) common = dso_table__open_by_build_id(dsos, &id, path);
 
 	opened->common = common ? open_alone(common) : NULL;
-	if (opened->common)
-		dwarf_setalt(opened->dwarf, opened->common->dwarf);
-	else
+	if (!opened->common) {
 		opened->missing_part = STEAL(path);
+		return;
+	}
+	dwarf_file__read_lines(opened->common);
+	dwarf_setalt(opened->dwarf, opened->common->dwarf);
 }
 
 struct dwarf_file *dwarf_file__open(struct dso_table *dsos, const struct elf_file *file)

@@ -4,21 +4,27 @@ compare "script, DWARF stacks" 30x script --no-inline -i dwarf.data
 compare "report, DWARF stacks" 30x report --stdio --no-inline -i dwarf.data
 
 [[ -x containers ]] || g++ -O2 -g -o containers "$PROJECT/tests/workloads/stacks/containers.cc"
-recorded inlines.data -e cpu-clock -F 4000 -m 4096 --call-graph dwarf -- ./containers 2500
+[[ -x containers-fp ]] || g++ -O2 -g -fno-omit-frame-pointer -o containers-fp \
+	"$PROJECT/tests/workloads/stacks/containers.cc"
+recorded inlines-dwarf.data -e cpu-clock -F 4000 -m 4096 --call-graph dwarf -- ./containers 2000
+recorded inlines-fp.data -e cpu-clock -F 20000 -g -- ./containers-fp 2000
 
-# inlines_rows ARGUMENT...: against the reference, and against our own time without inlined calls.
+# inlines_rows KIND ARGUMENT...: against the reference, and against our own time with --no-inline.
 inlines_rows() {
-	local with without
-	with=$(measure "$RUNS" "$PERF" "$@" -i inlines.data)
-	without=$(measure "$RUNS" "$PERF" "$@" -i inlines.data --no-inline)
-	timings_row "$1, C++ with inlined calls" 15x "$with" \
-		"$(measure "$RUNS" "$PERF_REFERENCE" "$@" -i inlines.data)"
-	row "  the cost over our --no-inline" "${with%% *} s" "${without%% *} s" \
+	local kind=$1 with without
+	shift
+	with=$(measure "$RUNS" "$PERF" "$@" -i "inlines-$kind.data")
+	without=$(measure "$RUNS" "$PERF" "$@" -i "inlines-$kind.data" --no-inline)
+	timings_row "$1, C++ with inlined calls, $kind" 15x "$with" \
+		"$(measure "$RUNS" "$PERF_REFERENCE" "$@" -i "inlines-$kind.data")"
+	row "  its cost, against our --no-inline" "${with%% *} s" "${without%% *} s" \
 		"$(ratio "${with%% *}" "${without%% *}")" "<= 2x"
 }
 
-inlines_rows script
-inlines_rows report --stdio
+for kind in dwarf fp; do
+	inlines_rows "$kind" script
+	inlines_rows "$kind" report --stdio
+done
 
 # The job keeps two cores busy, and both tools sample it at 1 kHz.
 unwind_rows() {
