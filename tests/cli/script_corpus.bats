@@ -19,7 +19,7 @@ load ../support/common
 		# The reference unwinds only its own architecture, and misses hiperf's event names.
 		[[ $traits != *dwarf-stack* ]] || options+=(-G)
 		[[ $path != hiperf/* ]] || options+=(-F -event)
-		reference script --no-itrace "${options[@]}" -i "$PERF_CORPUS/$path" >expected 2>/dev/null
+		reference script --no-itrace --kallsyms /dev/null "${options[@]}" -i "$PERF_CORPUS/$path" >expected 2>/dev/null
 		perf script -q "${options[@]}" -i "$PERF_CORPUS/$path" >actual
 		cmp -s expected actual || fail "$path" "$(diff expected actual | head)"
 		compared=$((compared + 1))

@@ -67,7 +67,7 @@ static struct error *read_ips(const struct file *file, struct u64_vector *ips)
 /* Several CPUs, read in rounds; each ip is the time, and then the place in the file. */
 static size_t add_rounds(struct builder *builder, uint64_t seed)
 {
-	enum { CPUS = 5, ROUNDS = 20 };
+	enum { CPUS = 5, ROUNDS = 40 };
 	uint64_t clock[CPUS] = {};
 	size_t count = 0;
 
@@ -189,7 +189,7 @@ TEST(a_file_that_shrinks_is_an_error)
 
 	FILE_OF(file, &builder);
 	assert_ok(reader__open(&(struct reader_options){ .path = file.path }, &silence, &reader));
-	assert_int_equal(ftruncate(file.fd, 400000), 0);
+	assert_int_equal(ftruncate(file.fd, 2000000), 0);
 	assert_fails(drain(reader, &ips), "shrank while it was being read");
 }
 

@@ -165,7 +165,8 @@ static struct error *read_file_mode(struct input *input, struct file_header *hea
 	read_preamble(input, header->attrs.offset + header->attrs.size, header->data.offset,
 		      recording, log);
 	recording->data = header->data;
-	recording->modified = input->modified;
+	recording->modified_ns = input->modified_ns;
+	recording->modified = (int64_t)(input->modified_ns / NSEC_PER_SEC);
 	input->position = header->data.offset;
 	if (!header->data.size || !input__holds(input, header->data)) {
 		recording->unfinished = true;

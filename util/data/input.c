@@ -58,7 +58,8 @@ struct error *input__init(struct input *input, const struct reader_options *opti
 		return error__errno(errno, "cannot read %s", input->name);
 	input->seekable = S_ISREG(status.st_mode);
 	input->size = input->end = input->seekable ? (uint64_t)status.st_size : INPUT_ENDLESS;
-	input->modified = input->seekable ? status.st_mtime : 0;
+	if (input->seekable)
+		input->modified_ns = status.st_mtim.tv_sec * NSEC_PER_SEC + status.st_mtim.tv_nsec;
 	return check_file(input, &status, by_path && !options->force);
 }
 
@@ -85,26 +86,19 @@ struct error *input__read(struct input *input, void *into, size_t size, ssize_t 
 	return NULL;
 }
 
+void input__wait(const struct input *input)
+{
+	poll(&(struct pollfd){ .fd = input->fd, .events = POLLIN }, 1, -1);
+}
+
 struct error *input__read_fully(struct input *input, void *into, uint64_t size, uint64_t *got)
 {
-	if (!into && input->seekable) {
-		*got = MIN(size, input->end - input->position);
-		input->position += *got;
-		return NULL;
-	}
+	ssize_t step = 1;
 
-	AUTO_FREE char *discard = into ? NULL : xmalloc(COPY_STEP);
-
-	for (*got = 0; *got < size;) {
-		const uint64_t left = size - *got;
-		ssize_t step = 0;
-
-		TRY(input__read(input, into ? (char *)into + *got : discard,
-				into ? left : MIN(left, (uint64_t)COPY_STEP), &step));
-		if (step == 0)
-			break;
+	for (*got = 0; *got < size && step;) {
+		TRY(input__read(input, (char *)into + *got, size - *got, &step));
 		if (step < 0)
-			poll(&(struct pollfd){ .fd = input->fd, .events = POLLIN }, 1, -1);
+			input__wait(input);
 		else
 			*got += step;
 	}

@@ -12,7 +12,7 @@ struct input {
 	uint64_t size; /* when it was opened; INPUT_ENDLESS for a pipe */
 	uint64_t position; /* of the next input__read() */
 	uint64_t end; /* where input__read() stops */
-	int64_t modified;
+	uint64_t modified_ns;
 };
 
 MUST_CHECK struct error *input__init(struct input *input, const struct reader_options *options);
@@ -23,7 +23,8 @@ void input__deinit(struct input *input);
  * ends earlier than it did when it was opened is an error.
  */
 MUST_CHECK struct error *input__read(struct input *input, void *into, size_t size, ssize_t *got);
-/* Waits for all 'size' bytes; *got is less only at the end. With 'into' NULL it skips them. */
+void input__wait(const struct input *input);
+/* Waits for all 'size' bytes; *got is less only at the end. */
 MUST_CHECK struct error *input__read_fully(struct input *input, void *into, uint64_t size,
 					   uint64_t *got);
 

@@ -1,15 +1,16 @@
 #include "util/data/reader.h"
 
 #include "util/data/file_header.h"
+#include "util/data/window.h"
 
 #include <inttypes.h>
-#include <poll.h>
 #include <zstd.h>
 
 enum {
 	HEADER_SIZE = sizeof(struct perf_event_header),
 	/* Records that wait for their turn may fill this many batches: 160 MB. */
 	MAX_BATCHES = 640,
+	SMALLEST_READ_AHEAD = 1024 * 1024,
 	MAX_ZSTD_WINDOW_LOG = 27,
 	/* Real recordings shrink by a factor of tens, or hundreds with untrimmed stack copies. */
 	MAX_EXPANSION = 4096,
@@ -18,19 +19,15 @@ enum {
 	EVENT_UPDATE_NAME = 2,
 };
 
-/* Bytes that are being cut into records: the input's own, or those that it holds compressed. */
-struct window {
-	struct batch *batch;
-	size_t scanned, filled;
-};
-
 struct reader {
 	struct input input;
 	const struct log *log;
 	bool file_order;
 	struct recording recording;
 	struct ordering ordering;
-	struct window outer, inner;
+	struct read_ahead *ahead;
+	struct window outer, inner; /* the input's own bytes, and those that it holds compressed */
+	bool scans_inner;
 
 	ZSTD_DStream *zstd;
 	ZSTD_inBuffer compressed; /* lies in the outer window, which stands still meanwhile */
@@ -44,49 +41,41 @@ struct reader {
 	struct error *failure; /* reported once the records before it are out */
 };
 
-static size_t window__unscanned(const struct window *window)
-{
-	return window->filled - window->scanned;
-}
-
-/* Makes sure that the longest record fits, by moving what is left over to a new batch. */
-static void window__make_room(struct window *window, struct ordering *ordering)
-{
-	if (window->batch && BATCH_CAPACITY - window->scanned > UINT16_MAX)
-		return;
-
-	struct batch *batch = ordering__new_batch(ordering);
-	const size_t left = window__unscanned(window);
-
-	if (left)
-		memcpy(batch->bytes, window->batch->bytes + window->scanned, left);
-	ordering__release_batch(ordering, window->batch);
-	*window = (struct window){ batch, 0, left };
-}
-
 static struct error *damaged(const struct reader *reader, uint64_t offset, const char *what)
 {
 	return error__new("%s is damaged at offset %#" PRIx64 ": %s", reader->input.name, offset,
 			  what);
 }
 
+static struct error *fill_outer(struct reader *reader, ssize_t *got)
+{
+	return window__fill(&reader->outer, &reader->ordering, &reader->input, reader->ahead, got);
+}
+
 /* Takes the bytes that follow a record outside its size; with 'into' NULL, skips them. */
 static struct error *take_payload(struct reader *reader, const struct record *record, uint64_t size,
-				  uint8_t *into)
+				  struct output *into)
 {
 	struct window *outer = &reader->outer;
-	const size_t at_hand = MIN(size, window__unscanned(outer));
-	uint64_t got = 0;
 
-	if (reader->inflating || window__unscanned(&reader->inner) >= HEADER_SIZE)
+	if (reader->scans_inner)
 		return damaged(reader, record->offset, "a compressed record claims a payload");
-	if (into)
-		memcpy(into, outer->batch->bytes + outer->scanned, at_hand);
-	outer->scanned += at_hand;
-	TRY(input__read_fully(&reader->input, into ? into + at_hand : NULL, size - at_hand, &got));
-	if (at_hand + got < size && !reader->recording.unfinished)
-		return damaged(reader, record->offset, "the data ends inside a record's payload");
-	return NULL;
+	for (ssize_t got = 1; got;) {
+		const size_t at_hand = MIN(size, window__unscanned(outer));
+
+		if (into)
+			output__bytes(into, window__next_bytes(outer), at_hand);
+		outer->scanned += at_hand;
+		size -= at_hand;
+		if (!size)
+			return NULL;
+		TRY(fill_outer(reader, &got));
+		if (got < 0)
+			input__wait(&reader->input);
+	}
+	if (reader->recording.unfinished)
+		return NULL;
+	return damaged(reader, record->offset, "the data ends inside a record's payload");
 }
 
 static void add_feature(struct reader *reader, const struct record *record, uint64_t feature,
@@ -111,10 +100,11 @@ static struct error *take_tracing_data(struct reader *reader, const struct recor
 	if (size > MAX_FEATURE_SIZE || size > reader->input.size)
 		return damaged(reader, record->offset, "the tracing data is larger than can be");
 
-	AUTO_FREE uint8_t *bytes = xcalloc(size, 1);
+	CLEANUP(output__deinit) struct output payload = OUTPUT_MEMORY;
 
-	TRY(take_payload(reader, record, size, bytes));
-	add_feature(reader, record, FEATURE_TRACING_DATA, cursor__over(bytes, size));
+	TRY(take_payload(reader, record, size, &payload));
+	add_feature(reader, record, FEATURE_TRACING_DATA,
+		    cursor__over(payload.data, payload.length));
 	return NULL;
 }
 
@@ -166,8 +156,7 @@ static struct error *begin_inflating(struct reader *reader, const struct record 
 
 	if (record->type == RECORD_COMPRESSED2)
 		body = cursor__slice(&body, cursor__u64(&body));
-	if (body.overrun ||
-	    record->bytes + record->size != reader->outer.batch->bytes + reader->outer.scanned)
+	if (body.overrun || reader->scans_inner)
 		return damaged(reader, record->offset, "a compressed record is malformed");
 	if (!reader->zstd) {
 		reader->zstd = ZSTD_createDStream();
@@ -237,19 +226,6 @@ static void choose_order(struct reader *reader)
 					       !recording->events.items[0]->attr.sample_id_all);
 }
 
-static size_t next_record_size(const struct window *window)
-{
-	return load_u16(window->batch->bytes + window->scanned +
-			offsetof(struct perf_event_header, size));
-}
-
-static bool has_record(const struct window *window)
-{
-	const size_t left = window__unscanned(window);
-
-	return left >= HEADER_SIZE && next_record_size(window) <= left;
-}
-
 static uint64_t outer_offset(const struct reader *reader)
 {
 	return reader->input.position - window__unscanned(&reader->outer);
@@ -275,9 +251,10 @@ static struct error *scan(struct reader *reader, struct window *window)
 	struct record record = { .offset = is_outer ? outer_offset(reader)
 						    : reader->compressed_offset };
 
+	reader->scans_inner = !is_outer;
 	choose_order(reader);
-	while (has_record(window)) {
-		record__init(&record, &reader->recording, window->batch->bytes + window->scanned);
+	while (window__has_record(window)) {
+		record__init(&record, &reader->recording, window__next_bytes(window));
 		if (UNLIKELY(record.size < HEADER_SIZE))
 			return end_early(reader, record.offset,
 					 "a record is shorter than its header");
@@ -324,26 +301,20 @@ static struct error *reach_end(struct reader *reader)
 
 static struct error *read_more(struct reader *reader)
 {
-	struct window *outer = &reader->outer;
 	ssize_t got = 0;
 
-	window__make_room(outer, &reader->ordering);
-	TRY(input__read(&reader->input, outer->batch->bytes + outer->filled,
-			BATCH_CAPACITY - outer->filled, &got));
-	if (got == 0)
-		return reach_end(reader);
+	TRY(fill_outer(reader, &got));
 	reader->must_wait = got < 0;
-	outer->filled += MAX(got, 0);
-	return NULL;
+	return got ? NULL : reach_end(reader);
 }
 
 static struct error *take_step(struct reader *reader)
 {
-	if (has_record(&reader->inner))
+	if (window__has_record(&reader->inner))
 		return scan(reader, &reader->inner);
 	if (reader->inflating)
 		return inflate(reader);
-	if (has_record(&reader->outer))
+	if (window__has_record(&reader->outer))
 		return scan(reader, &reader->outer);
 	return read_more(reader);
 }
@@ -367,7 +338,7 @@ static struct error *read_description(struct reader *reader)
 	while (!reader->described && !reader->ended && !queue_is_full(reader)) {
 		advance(reader);
 		if (reader->must_wait)
-			poll(&(struct pollfd){ .fd = reader->input.fd, .events = POLLIN }, 1, -1);
+			input__wait(&reader->input);
 	}
 	if (reader->recording.events.count)
 		return NULL;
@@ -385,6 +356,8 @@ struct error *reader__open(const struct reader_options *options, const struct lo
 	reader->file_order = options->file_order;
 	TRY(input__init(&reader->input, options));
 	TRY(file_header__read(&reader->input, &reader->recording, log));
+	if (reader->input.seekable && reader->input.size > SMALLEST_READ_AHEAD)
+		reader->ahead = read_ahead__new(&reader->input, &reader->ordering);
 	TRY(read_description(reader));
 	*opened = STEAL(reader);
 	return NULL;
@@ -395,6 +368,7 @@ void reader__delete(struct reader *reader)
 	if (!reader)
 		return;
 	error__delete(reader->failure);
+	read_ahead__delete(reader->ahead);
 	ZSTD_freeDStream(reader->zstd);
 	ordering__release_batch(&reader->ordering, reader->outer.batch);
 	ordering__release_batch(&reader->ordering, reader->inner.batch);

@@ -57,6 +57,7 @@ struct recording {
 	bool unfinished; /* the recorder was killed or still runs, or the copy is cut short */
 	struct file_section data;
 	int64_t modified; /* seconds since 1970; 0 in a pipe */
+	uint64_t modified_ns;
 };
 
 void recording__deinit(struct recording *recording);
