@@ -118,15 +118,26 @@ static void print_totals(const struct recorder_totals *totals, const struct outp
 static void warn_of_losses(const struct recorder_totals *totals, const struct log *log)
 {
 	const uint64_t taken = totals->samples_seen + totals->lost_samples;
+	const uint64_t larger = 4 * totals->ring_size / 1024;
 
-	if (!totals->lost_samples)
-		return;
-	log__warn(log, "lost %" PRIu64 " of %" PRIu64 " samples (%.2f%%)", totals->lost_samples,
-		  taken, 100.0 * (double)totals->lost_samples / (double)taken);
-	log__hint(log,
-		  "use larger rings (-m %" PRIu64 "K), fewer samples (-F, -c) or a real-time "
-		  "priority (-r 1)",
-		  4 * totals->ring_size / 1024);
+	if (totals->lost_samples)
+		log__warn(log, "lost %" PRIu64 " of %" PRIu64 " samples (%.2f%%)",
+			  totals->lost_samples, taken,
+			  100.0 * (double)totals->lost_samples / (double)taken);
+	if (totals->lost_samples > totals->samples_given_up)
+		log__hint(log,
+			  "use larger rings (-m %" PRIu64
+			  "%c), fewer samples (-F, -c) or a real-time "
+			  "priority (-r 1)",
+			  larger < 1024 ? larger : larger / 1024, larger < 1024 ? 'K' : 'M');
+	if (totals->stacks_given_up)
+		log__warn(log, "%" PRIu64 " samples kept only the top of their stack",
+			  totals->stacks_given_up);
+	if (totals->samples_given_up || totals->stacks_given_up)
+		log__hint(
+			log,
+			"the output fell behind: take fewer samples (-F, -c), copy less stack, or "
+			"write to a faster place");
 }
 
 /* A workload that dies of the signal which stopped the recording has not failed. */

@@ -26,6 +26,7 @@ refused() {
 	refused "never grows" --overwrite --switch-output=1M
 	refused "needs the time" --sample-uid --no-timestamp
 	refused "term 'overwrite'" -e cpu-clock/overwrite/
+	refused "cannot hold one sample" -m 1 --call-graph dwarf,65528
 }
 
 @test "upstream's options that we lack are refused with a hint" {

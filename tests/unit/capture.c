@@ -24,6 +24,7 @@ static struct sizes plan_rings(const char *call_graph, unsigned int cpus,
 	CLEANUP(evlist__deinit) struct evlist evlist = {};
 	struct recorder_settings settings = { .sampling.period = 250000 };
 	struct target target = { .kind = TARGET_CPUS };
+	struct drain_options rings;
 	CLEANUP(capture_plan__deinit)
 	struct capture_plan plan = {
 		.job = { &settings, &evlist, &target, .log = &silence },
@@ -36,9 +37,7 @@ static struct sizes plan_rings(const char *call_graph, unsigned int cpus,
 	assert_ok(call_graph__parse(&settings.sampling.call_graph, call_graph));
 	assert_ok(evlist__parse(&evlist, "cpu-clock"));
 	assert_ok(sampling__configure(&plan));
-
-	const struct drain_options rings = ring_sizing__plan(&plan, budget);
-
+	assert_ok(ring_sizing__plan(&plan, budget, &rings));
 	return (struct sizes){ rings.ring_sizes[RING_SAMPLES], rings.ring_sizes[RING_SIDE_BAND],
 			       evlist.events.items[0]->attr.sample_stack_user };
 }
@@ -126,7 +125,7 @@ TEST(under_pressure_stacks_go_first_and_then_samples)
 		at += header->size;
 	}
 	assert_in_range(samples->length, options.backlog_limit, options.backlog_limit + 8 * KIB);
-	assert_true(harvest.dropped_samples > 0);
+	assert_true(harvest.cut_stacks > 0 && harvest.dropped_samples > 0);
 }
 
 static void describe_one_event(struct recording *recording)

@@ -208,10 +208,11 @@ static void move_record(struct drain *drain, const struct ring *ring, uint64_t p
 	const uint8_t *record = ring__bytes(ring, position, header.size, into);
 	const struct stack_event *event =
 		is_sample && drain->stack_events.count ? find_stack_event(drain, record) : NULL;
-	const size_t stack_size =
-		out->length < limit / 4 ? MAX_STACK_COPY_SIZE : STACK_SIZE_UNDER_PRESSURE;
+	const bool pressed = out->length >= limit / 4;
+	const size_t stack_size = pressed ? STACK_SIZE_UNDER_PRESSURE : MAX_STACK_COPY_SIZE;
 
 	if (event) {
+		drain->harvest.cut_stacks += pressed;
 		out->length += sample_record__trim_stack(&event->attr, &event->plan, record,
 							 stack_size, into);
 	} else {

@@ -23,7 +23,7 @@ struct drain_options {
 /* Whole records, ring after ring. */
 struct harvest {
 	struct output records[RING_KINDS];
-	uint64_t dropped_samples;
+	uint64_t dropped_samples, cut_stacks;
 	bool ends_round; /* every ring was read once more; happens ten times a second or more */
 };
 

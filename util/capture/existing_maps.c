@@ -2,6 +2,7 @@
 
 #include "util/capture/bpf_programs.h"
 
+#include <errno.h>
 #include <sys/mman.h>
 
 /* Reads a text file line by line; a file that cannot be opened has none. */
@@ -63,19 +64,22 @@ bool mmap_record__parse(struct mmap_record *mmap, const char *line)
 	return true;
 }
 
-void synthesis__process_maps(struct synthesis *synthesis, int32_t pid, int32_t tid, bool with_data)
+bool synthesis__process_maps(struct synthesis *synthesis, int32_t pid, int32_t tid, bool with_data)
 {
 	AUTO_FREE char *path = xasprintf("/proc/%d/maps", tid);
 	CLEANUP(lines__close) struct lines lines = lines__open(path);
 	const uint32_t wanted = PROT_EXEC | (with_data ? PROT_READ : 0);
 	struct mmap_record mmap;
 
+	if (!lines.file)
+		return errno != EACCES && errno != EPERM;
 	while (lines__next(&lines)) {
 		if (!mmap_record__parse(&mmap, lines.text) || !(mmap.protection & wanted))
 			continue;
 		mmap.pid = mmap.tid = pid;
 		synthesis__mmap(synthesis, &mmap);
 	}
+	return true;
 }
 
 struct kernel_text {

@@ -3,8 +3,11 @@
 
 #include "util/capture/synthesis.h"
 
-/* The code of a process, and its data if asked. 'tid' is any of its threads that still runs. */
-void synthesis__process_maps(struct synthesis *synthesis, int32_t pid, int32_t tid, bool with_data);
+/*
+ * The code of a process, and its data if asked. 'tid' is any of its threads that still runs. False
+ * if we may not read them.
+ */
+bool synthesis__process_maps(struct synthesis *synthesis, int32_t pid, int32_t tid, bool with_data);
 /* One line of /proc/PID/maps, without its newline; the path leads into it. Sets no pid or tid. */
 MUST_CHECK bool mmap_record__parse(struct mmap_record *mmap, const char *line);
 

@@ -168,6 +168,8 @@ static void take_harvest(struct pipeline *pipeline)
 {
 	uid_tracker__collect(&pipeline->uids, &pipeline->made_up);
 	drain__take(pipeline->attachment->drain, &pipeline->harvest);
+	pipeline->samples_given_up += pipeline->harvest.dropped_samples;
+	pipeline->stacks_given_up += pipeline->harvest.cut_stacks;
 	cgroup_watch__collect(&pipeline->cgroups);
 	receive(pipeline, RING_SIDE_BAND);
 	receive(pipeline, RING_SAMPLES);

@@ -35,7 +35,9 @@ struct pipeline {
 	struct flight_buffer flight;
 
 	uint64_t samples_seen; /* of any thread */
-	uint64_t lost_in_rings, dropped, lost_side_band;
+	uint64_t lost_in_rings, lost_side_band;
+	uint64_t dropped; /* by the processor or by us */
+	uint64_t samples_given_up, stacks_given_up; /* by the drain */
 };
 
 MUST_CHECK struct error *pipeline__init(struct pipeline *pipeline, struct attachment *attachment,

@@ -36,16 +36,14 @@ struct recorder {
 static struct error *set_up(struct recorder *recorder, const struct recorder_job *job)
 {
 	struct capture_plan *plan = &recorder->plan;
+	struct drain_options rings;
 
 	if (recorder->request_fd < 0)
 		return error__errno(errno, "cannot set up the recorder");
 	TRY(capture_plan__init(plan, job));
 	TRY(control__init(&recorder->control, job->settings->control));
 	TRY(sampling__configure(plan));
-
-	const struct drain_options rings =
-		ring_sizing__plan(plan, memory_budget__of_this_process());
-
+	TRY(ring_sizing__plan(plan, memory_budget__of_this_process(), &rings));
 	TRY(attachment__init(&recorder->attachment, plan, &rings));
 	log__verbose(job->log, "rings of %zu KiB on each CPU",
 		     drain__ring_size(recorder->attachment.drain, RING_SAMPLES) / 1024);
@@ -339,6 +337,8 @@ struct recorder_totals recorder__totals(const struct recorder *recorder)
 	struct recorder_totals totals = recorder->sink.totals;
 
 	totals.samples_seen = recorder->pipeline.samples_seen;
+	totals.samples_given_up = recorder->pipeline.samples_given_up;
+	totals.stacks_given_up = recorder->pipeline.stacks_given_up;
 	totals.ring_size = drain__ring_size(recorder->attachment.drain, RING_SAMPLES);
 	return totals;
 }

@@ -98,7 +98,20 @@ static void fit_stacks(struct capture_plan *plan, uint64_t ring_size)
 	}
 }
 
-struct drain_options ring_sizing__plan(struct capture_plan *plan, struct memory_budget budget)
+static struct error *check_room(const struct evlist *evlist, uint64_t ring_size)
+{
+	vector__for_each (evsel, &evlist->events) {
+		if (sample_size(&(*evsel)->attr) > ring_size)
+			return error__hint(error__new("a ring of %" PRIu64
+						      " KiB cannot hold one sample of '%s'",
+						      ring_size / KIB, (*evsel)->name),
+					   "raise -m or 'ulimit -l', or copy less stack");
+	}
+	return NULL;
+}
+
+struct error *ring_sizing__plan(struct capture_plan *plan, struct memory_budget budget,
+				struct drain_options *rings)
 {
 	const struct recorder_settings *settings = plan->job.settings;
 	const uint64_t page = getpagesize();
@@ -113,7 +126,7 @@ struct drain_options ring_sizing__plan(struct capture_plan *plan, struct memory_
 							    power_of_two_within(left / sampled));
 
 	fit_stacks(plan, samples);
-	return (struct drain_options){
+	*rings = (struct drain_options){
 		.cpus = { [RING_SAMPLES] = plan->job.target->cpus,
 			  [RING_SIDE_BAND] = plan->online },
 		.ring_sizes = { [RING_SAMPLES] = samples, [RING_SIDE_BAND] = side_band },
@@ -121,6 +134,7 @@ struct drain_options ring_sizing__plan(struct capture_plan *plan, struct memory_
 		.use_clock = plan->use_clock,
 		.clock = plan->clock,
 		.realtime_priority = (int)settings->realtime_priority,
-		.backlog_limit = MAX(4 * sampled * samples, (uint64_t)LEAST_BACKLOG_LIMIT),
+		.backlog_limit = MAX(2 * sampled * samples, (uint64_t)LEAST_BACKLOG_LIMIT),
 	};
+	return check_room(plan->job.evlist, samples);
 }

@@ -15,4 +15,5 @@ struct memory_budget memory_budget__of_this_process(void);
  * For events that are configured but not yet open. Where the rings must be smaller than
  * "--call-graph unwind" needs, it makes those events copy less of the stack.
  */
-struct drain_options ring_sizing__plan(struct capture_plan *plan, struct memory_budget budget);
+MUST_CHECK struct error *ring_sizing__plan(struct capture_plan *plan, struct memory_budget budget,
+					   struct drain_options *rings);

@@ -333,6 +333,24 @@ static void add_workload(struct task_filter *filter, pid_t pid)
 	task__set_comm(task, WORKLOAD_NAME);
 }
 
+static void warn_of_hidden_mappings(struct task_filter *filter)
+{
+	size_t count = 0;
+
+	vector__for_each (task, &filter->tasks.tasks)
+		count += task->tid == task->process->pid && task->process->is_hidden &&
+			 is_selected(filter, task);
+	if (!count)
+		return;
+
+	AUTO_FREE char *warning = xasprintf(
+		"the mappings of %zu running processes could not be read, so their samples have "
+		"no symbols",
+		count);
+
+	sink__add_caveat(filter->sink, warning, "that needs root or CAP_SYS_PTRACE");
+}
+
 struct error *task_filter__add_running(struct task_filter *filter)
 {
 	const struct capture_plan *plan = filter->plan;
@@ -354,6 +372,8 @@ struct error *task_filter__add_running(struct task_filter *filter)
 		task->process->chosen =
 			!target->tids.count && !capture_plan__sampling(plan)->no_inherit;
 	}
+	if (plan->per_cpu) /* otherwise such a process was named as one that may not be observed */
+		warn_of_hidden_mappings(filter);
 	return NULL;
 }
 

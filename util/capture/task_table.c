@@ -102,7 +102,8 @@ static void read_mappings(struct task_table *table, const struct task *task)
 	struct record record;
 
 	synthesis__init(&maps, table->recording);
-	synthesis__process_maps(&maps, task->process->pid, task->tid, table->data_mappings);
+	task->process->is_hidden = !synthesis__process_maps(&maps, task->process->pid, task->tid,
+							    table->data_mappings);
 	for (size_t at = 0; next_record(table->recording, &maps.records, &at, &record);)
 		mapping_log__add(&task->process->mappings, table->recording, &record);
 }

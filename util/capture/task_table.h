@@ -14,6 +14,7 @@ struct task_process {
 	uint32_t references;
 	int32_t pid, parent;
 	struct mapping_log *mappings;
+	bool is_hidden; /* its earlier mappings could not be read */
 	bool chosen; /* by pid: a thread of it that was missed is chosen too */
 	/* How much of it a reader knows; see util/capture/task_filter.c. */
 	uint64_t edition;
