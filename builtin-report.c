@@ -8,6 +8,7 @@
 #include "ui/stdio/report.h"
 #include "ui/stdio/stats.h"
 #include "ui/stdio/tasks.h"
+#include "ui/tui/tui.h"
 #include "util/hist/unresolved.h"
 
 #define USAGE "[options] [part of a symbol]"
@@ -17,7 +18,7 @@
 struct report {
 	struct read_options read;
 	struct hist_options hist;
-	bool stdio, tui;
+	bool stdio, tui, browses;
 	bool header, header_only, full_header;
 	bool stats, tasks, mmaps, dump;
 	const char *time_quantum;
@@ -92,6 +93,26 @@ static void add_options(struct report *report, struct command *command)
 	add_refused_options(command);
 }
 
+static bool only_inspects(const struct report *report)
+{
+	return report->header_only || report->stats || report->tasks || report->dump;
+}
+
+static struct error *choose_interface(struct report *report, const struct command *command)
+{
+	struct table_style *style = &report->hist.style;
+	const bool needs_text = only_inspects(report) || report->header || style->columns.separator;
+
+	if (report->tui && needs_text)
+		return error__usage("--tui cannot be used with the options that ask for text");
+	TRY(tui__choose(command, report->stdio || needs_text, report->tui, &report->browses));
+	if (!report->browses) {
+		style->columns.filter = &report->read.filter;
+		style->no_headings = command->log.quiet;
+	}
+	return NULL;
+}
+
 static struct error *parse_options(struct report *report, struct command *command, int argc,
 				   char **argv)
 {
@@ -118,8 +139,7 @@ static struct error *parse_options(struct report *report, struct command *comman
 	if (report->stats + report->tasks + report->dump > 1)
 		return error__usage("choose one of --stats, --tasks or --mmaps, and -D");
 
-	report->hist.style.columns.filter = &report->read.filter;
-	report->hist.style.no_headings = command->log.quiet;
+	TRY(choose_interface(report, command));
 	report->hist.style.columns.verbose = command->log.verbosity && !command->log.quiet;
 	session->full_paths |= report->hist.style.columns.verbose;
 	session->keep_exited_threads = report->tasks;
@@ -150,8 +170,8 @@ static struct error *inspect(const struct report *report, struct command *comman
 	return report->dump ? dump__print(session, &command->out) : NULL;
 }
 
-static struct error *print_profile(const struct report *report, struct command *command,
-				   const struct tally *tally)
+static struct error *print_tables(const struct report *report, struct command *command,
+				  const struct tally *tally)
 {
 	print_header(report, command, tally->session);
 	if (tally->entries.count) {
@@ -160,6 +180,24 @@ static struct error *print_profile(const struct report *report, struct command *
 		report__print(view, &report->hist.style, &command->out);
 	}
 	return output__flush(&command->out);
+}
+
+static bool filter_is_used(const struct filter *filter)
+{
+	for (enum attribute_id id = 0; id < ATTRIBUTE_COUNT; id++) {
+		if (filter__uses(filter, id))
+			return true;
+	}
+	return false;
+}
+
+/* A filter learns which names occur as a view is made, which the browser has yet to do. */
+static void warn_of_unmatched_names(const struct report *report, const struct tally *tally,
+				    struct filter *filter)
+{
+	if (report->browses && filter_is_used(filter))
+		hist_view__delete(hist_view__new(tally, &report->hist.view));
+	filter__warn_unmatched(filter);
 }
 
 static struct error *conclude(const struct report *report, const struct tally *tally,
@@ -171,10 +209,41 @@ static struct error *conclude(const struct report *report, const struct tally *t
 		log__warn(session->log, "'%s' has no samples%s", report->read.session.reader.path,
 			  session->totals.samples ? " that were asked for" : "");
 	else
-		filter__warn_unmatched(filter);
+		warn_of_unmatched_names(report, tally, filter);
 	if (hist_keys__show_symbols(&report->hist.view.keys) && !session->log->quiet)
 		unresolved__warn(tally, filter, session->log);
 	return session__conclude(session);
+}
+
+/* In both, what came before any damage is still shown. */
+static struct error *print(const struct report *report, struct command *command,
+			   struct tally *tally, struct filter *filter)
+{
+	struct error *error = progress__read(tally, filter);
+
+	tally__finish(tally);
+	error = error__first(error, print_tables(report, command, tally));
+	return error__first(error, conclude(report, tally, filter));
+}
+
+static struct error *browse(const struct report *report, struct command *command,
+			    struct tally *tally, struct filter *filter)
+{
+	OWNED(tui) tui = NULL;
+
+	TRY(tui__new(command, &tui));
+
+	struct error *error = tui__read(tui, tally, filter);
+
+	if (error && !error->message)
+		return error;
+	tally__finish(tally);
+	error = error__first(error, conclude(report, tally, filter));
+	if (!tally->entries.count)
+		return error;
+	if (error)
+		log__warn(&command->log, "only part of the recording is shown: %s", error->message);
+	return error__first(error, tui__browse(tui, tally, &report->hist, &report->read.filter));
 }
 
 static struct error *profile(struct report *report, struct command *command,
@@ -186,14 +255,10 @@ static struct error *profile(struct report *report, struct command *command,
 
 	TRY(filter__new(&report->read.filter, session, &filter));
 	TRY(hist_options__resolve(&report->hist, session, filter, &counting));
+	if (report->browses)
+		tui__add_attributes(session->recording, &counting);
 	tally__init(&tally, session, &counting);
-
-	/* What came before any damage is still shown. */
-	struct error *error = progress__read(&tally, filter);
-
-	tally__finish(&tally);
-	error = error__first(error, print_profile(report, command, &tally));
-	return error__first(error, conclude(report, &tally, filter));
+	return (report->browses ? browse : print)(report, command, &tally, filter);
 }
 
 struct error *cmd_report(struct command *command, int argc, char **argv)
@@ -204,7 +269,7 @@ struct error *cmd_report(struct command *command, int argc, char **argv)
 	hist_options__init(&report.hist);
 	TRY(parse_options(&report, command, argc, argv));
 	TRY(read_options__open(&report.read, command, &session));
-	if (report.header_only || report.stats || report.tasks || report.dump)
+	if (only_inspects(&report))
 		return inspect(&report, command, session);
 	return profile(&report, command, session);
 }

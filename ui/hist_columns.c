@@ -41,7 +41,7 @@ static void format_task(const struct hist_key *key, const struct hist_row *row, 
 	const bool is_same = thread && (is_thread ? thread->serial == context->thread_serial
 						  : thread->pid == id);
 
-	output__signed(out, id, TASK_ID_WIDTH);
+	output__signed(out, id, view->options.hierarchy ? 0 : TASK_ID_WIDTH);
 	output__char(out, ':');
 	format_name(is_same ? thread->comm : context->sample.comm, out);
 }
@@ -419,7 +419,7 @@ void hists__describe(const struct hists *hists, struct output *out)
 	for (; samples > 1000 && unit[1]; unit++)
 		samples /= 1000;
 	output__printf(out, "Samples: %" PRIu64 "%c of event%s '", samples, *unit,
-		       hists->is_group ? "s" : "");
+		       hists->is_group || hists->members.items[0].event->group_size > 1 ? "s" : "");
 	describe_events(hists, out);
 	output__char(out, '\'');
 }

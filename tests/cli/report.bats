@@ -221,3 +221,15 @@ stack_profile() {
 	run -1 bash -c 'perf report -i p.data >/dev/full'
 	assert_contains "$output" 'no space left'
 }
+
+@test "every file of the corpus is reported, with all its samples" {
+	need_corpus
+	local path samples traits shown
+	while IFS=$'\t' read -r path samples _ _ _ traits _; do
+		[[ $path != path ]] || continue
+		perf report -i "$PERF_CORPUS/$path" -qn --no-children --no-group --no-branch-stack >table ||
+			fail "for $path"
+		shown=$(awk '/^ +[0-9.]+% +[0-9]+ / { sum += $2 } END { print sum + 0 }' table)
+		[[ $traits == *sample-read* ]] || assert_equal "$path $shown" "$path $samples"
+	done <"$PERF_CORPUS/INDEX.tsv"
+}

@@ -19,8 +19,8 @@ squeeze() {
 without_order() {
 	awk '/^# \(/ { next }
 		/^#/ { events += /Samples:/ }
-		/^#/ || /^ *[0-9]+\.[0-9][0-9]% +[^ ]/ && !/^[0-9]/ { printf "\n%d", events }
-		{ printf "\v%s", $0 }' | LC_ALL=C sort
+		/^#/ || /^ +[0-9]+\.[0-9][0-9]% +[^ ]/ || /^ +[0-9]+ / { printf "\n%d", events }
+		{ printf "\v%s", $0 }' | sed 's/\v*$//' | LC_ALL=C sort
 }
 
 # assert_as_reference ARGUMENT...: both tools print the same report.

@@ -179,7 +179,12 @@ static void say_if_all_below_are_hidden(struct table *table, const struct hist_r
 		if (is_shown(table, below))
 			return;
 	}
-	output__repeat(&table->line, ' ', is_padded(table) * (row->level + 2) * LEVEL_INDENT);
+	output__repeat(&table->line, ' ', (row->level + 1) * LEVEL_INDENT + table->depth_indent);
+	for_each_column(column, table)
+	{
+		if (hist_key__is_metric(column->key))
+			output__repeat(&table->line, ' ', strlen(table->separator) + column->width);
+	}
 	output__printf(&table->line, "  no entry >= %.2f%%", table->style->percent_limit);
 	end_line(table);
 }

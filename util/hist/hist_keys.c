@@ -255,7 +255,7 @@ static void add_default_metrics(struct hist_keys *keys, const struct hist_key_li
 		add_key(&keys->columns, metric_key(HIST_KEY_PERIOD));
 }
 
-static void assign_slots(struct hist_keys *keys, bool children)
+static void assign_slots(struct hist_keys *keys)
 {
 	for (uint32_t i = 0; i < keys->order.count; i++) {
 		struct hist_key *key = &keys->order.items[i];
@@ -271,9 +271,17 @@ static void assign_slots(struct hist_keys *keys, bool children)
 
 		if (!hist_key__is_metric(column))
 			*column = *find_in_list(&keys->distinct, column);
-		else if (column->kind == HIST_KEY_OVERHEAD && children &&
-			 find_in_list(&keys->columns, &(struct hist_key){ HIST_KEY_CHILDREN }))
-			column->heading = "Self";
+	}
+}
+
+/* A row's own share is named for what sets it apart. */
+static void name_own_share(struct hist_key_list *columns, bool is_latency)
+{
+	const bool has_children = find_in_list(columns, &(struct hist_key){ HIST_KEY_CHILDREN });
+
+	for (uint32_t i = 0; i < columns->count; i++) {
+		if (columns->items[i].kind == HIST_KEY_OVERHEAD && (has_children || is_latency))
+			columns->items[i].heading = has_children ? "Self" : "Latency";
 	}
 }
 
@@ -299,7 +307,8 @@ struct error *hist_keys__parse(struct hist_keys *keys, const struct hist_keys_re
 	add_keys(&keys->columns, &sort);
 	add_keys(&keys->order, &sort);
 	add_keys(&keys->order, &keys->columns);
-	assign_slots(keys, request->children);
+	assign_slots(keys);
+	name_own_share(&keys->columns, session->options.latency);
 	keys->starts_with_symbol = !request->fields && sort.items[0].kind == HIST_KEY_ATTRIBUTE &&
 				   sort.items[0].attribute->id == ATTRIBUTE_SYMBOL;
 	return NULL;
