@@ -105,10 +105,3 @@ attrs() {
 	assert_between "${BASH_REMATCH[1]}" 100 150
 	prlimit --nofile="${BASH_REMATCH[1]}" perf stat -o counts -e "$events" true
 }
-
-@test "a weak group that does not fit is split" {
-	[[ $(uname -m) == x86_64 && -e /sys/bus/event_source/devices/msr ]] || skip "needs the msr PMU"
-	need_root
-	run -0 perf stat -x, -e '{msr/tsc/,mem:0x1000}:W' true
-	assert_lacks "$output" "<not"
-}

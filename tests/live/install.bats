@@ -22,7 +22,7 @@ complete_in_bash() {
 	project_make install DESTDIR="$root" PREFIX=/opt/perf
 	records_and_reports "$root/opt/perf/bin/perf"
 	for page in "$PROJECT"/Documentation/perf*.md; do
-		grep -q "^.SH NAME" "$root/opt/perf/share/man/man1/$(basename "$page" .md).1"
+		grep -qx NAME "$root/opt/perf/share/man/man1/$(basename "$page" .md).1"
 	done
 	assert_contains "$(man -M "$root/opt/perf/share/man" perf-stat)" "--for-each-cgroup"
 	project_make uninstall DESTDIR="$root" PREFIX=/opt/perf
@@ -63,7 +63,7 @@ complete_in_bash() {
 	need_program zsh
 	need_program tmux
 	cp "$PROJECT/packaging/completion.zsh" _perf
-	echo 'fpath=(~ $fpath); autoload compinit; compinit -uD; PS1="ready "' >.zshrc
+	echo 'fpath[1,0]=(~); autoload compinit; compinit -uD; PS1="ready "' >.zshrc
 	tmux -S tmux.socket new-session -d -x 200 zsh -d
 	await() {
 		for _ in {1..600}; do

@@ -152,16 +152,16 @@ send() {
 @test "-p ends with its process, and a hostile name stays text in JSON" {
 	need_program jq
 	mkfifo ready go
-	ln -s /bin/sh $'a"\n\033[b'
-	./$'a"\n\033[b' -c 'echo >ready; read x <go; countable 0 1000 0' 3>&- &
+	local name=$'a"\n\033[b'
+	ln -s /bin/sh "$name"
+	"./$name" -c 'echo >ready; read x <go; countable 0 1000 0' 3>&- &
 	BACKGROUND=$!
 	read -r <ready
-	local shell=$BACKGROUND
-	perf stat -j -o counts --per-thread -e faults -p "$shell" -I 10 --summary 3>&- &
+	perf stat -j -o counts --per-thread -e faults -p "$BACKGROUND" -I 10 --summary 3>&- &
 	until [[ -s counts ]]; do sleep 0.01; done
 	echo >go
 	wait $!
-	assert_equal "$(tail -1 counts | jq -r .thread)" $'a"\n\033[b-'"$shell"
+	assert_equal "$(tail -1 counts | jq -r .thread)" "$name-$BACKGROUND"
 	assert_between "$(tail -1 counts | jq -r '."counter-value"')" 1000 2000
 }
 

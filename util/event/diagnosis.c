@@ -45,11 +45,6 @@ static struct error *explain_refusal(const struct failed_open *failure,
 			"run as root; others can observe only their own processes, and not those "
 			"that are setuid or have made themselves undumpable",
 			"you may not observe thread %d", failure->tid);
-	/* The kernel's own checks of the level give EACCES, except that for raw tracepoint data. */
-	if (failure->code == EPERM && permissions->seccomp && !permissions->perfmon)
-		return CAUSE("allow perf_event_open in the container's or service's profile, as "
-			     "'docker run --cap-add PERFMON' does",
-			     "a seccomp filter blocks perf_event_open");
 	if (failure->tid < 0 && !permissions__allow_cpu_wide(permissions))
 		return paranoid_forbids(permissions, "events on a whole CPU or cgroup", 0);
 	if (!attr->exclude_kernel && !permissions__allow_kernel(permissions))
@@ -59,26 +54,13 @@ static struct error *explain_refusal(const struct failed_open *failure,
 		return paranoid_forbids(permissions, "all events", 2);
 	if (is_tracepoint && !permissions->perfmon && permissions->paranoid >= 0)
 		return paranoid_forbids(permissions, "the data of tracepoints", -1);
-	if (!permissions->perfmon && !permissions->seccomp)
+	if (!permissions->perfmon)
 		return CAUSE("run as root", "this event needs CAP_PERFMON");
 	if (failure->code == EPERM && is_tracepoint)
 		return CAUSE("leave it out",
 			     "the kernel does not allow this use of this tracepoint");
-	if (permissions->seccomp)
-		return CAUSE("allow perf_event_open in the container's or service's profile",
-			     "a seccomp filter blocks perf_event_open");
 	return CAUSE("see the audit log, and /sys/kernel/security/lockdown",
 		     "a security module or kernel lockdown forbids it");
-}
-
-static struct error *explain_missing_call(const struct permissions *permissions)
-{
-	if (permissions->seccomp && permissions->has_perf_events)
-		return CAUSE("allow perf_event_open in the container's or service's profile",
-			     "a seccomp filter blocks perf_event_open");
-	return CAUSE(
-		"use a kernel built with CONFIG_PERF_EVENTS; a sandbox such as gVisor has none",
-		"this kernel has no perf events");
 }
 
 static struct error *explain_breakpoint(const struct failed_open *failure)
@@ -137,12 +119,18 @@ static struct error *explain_unsupported(const struct failed_open *failure,
 static struct error *explain(const struct failed_open *failure,
 			     const struct permissions *permissions)
 {
+	if (failure->call_is_filtered)
+		return CAUSE("allow perf_event_open in the container's or service's profile, as "
+			     "'docker run --cap-add PERFMON' does",
+			     "a seccomp filter blocks perf_event_open");
 	switch (failure->code) {
 	case EACCES:
 	case EPERM:
 		return explain_refusal(failure, permissions);
 	case ENOSYS:
-		return explain_missing_call(permissions);
+		return CAUSE("use a kernel built with CONFIG_PERF_EVENTS; a sandbox such as gVisor "
+			     "has none",
+			     "this kernel has no perf events");
 	case EMFILE:
 		return diagnose_descriptors(failure->descriptors_needed, failure->descriptor_limit);
 	case EBUSY:

@@ -227,6 +227,14 @@ static uint64_t count_needed_descriptors(const struct opener *opener)
 	return needed + limits__open_descriptors();
 }
 
+/* The kernel itself answers a call without an attr with EFAULT, or EACCES if nobody may make one.
+ */
+static bool is_call_filtered(const struct permissions *permissions)
+{
+	return permissions->seccomp && permissions->has_perf_events &&
+	       perf_event_open(NULL, 0, -1, -1, 0) < 0 && errno != EFAULT && errno != EACCES;
+}
+
 static struct error *explain_failure(struct opener *opener)
 {
 	CLEANUP(pmu_table__deinit) struct pmu_table pmus;
@@ -235,6 +243,7 @@ static struct error *explain_failure(struct opener *opener)
 	failure->descriptors_needed = count_needed_descriptors(opener);
 	failure->descriptor_limit = limits__raise_descriptors();
 	failure->max_sample_rate = kernel_setting("perf_event_max_sample_rate", INT64_MAX);
+	failure->call_is_filtered = is_call_filtered(&opener->permissions);
 	pmu_table__init(&pmus, sysfs__root());
 	failure->has_core_pmu = pmus.core_count;
 	return diagnose_open(failure, &opener->permissions);

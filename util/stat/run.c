@@ -111,20 +111,24 @@ static bool any_is_alive(const struct u32_vector *ids, bool are_processes)
 	return false;
 }
 
-static struct error *check_target(struct run *run, uint64_t now)
+static void check_target(struct run *run, uint64_t now)
 {
 	const struct target *target = run->settings->target;
 
 	run->check_at = NEVER;
 	if (target->kind == TARGET_USERS) {
-		TRY(take_in_newcomers(run));
-		run->check_at = now + MAX(USER_SCAN_PERIOD, (clock__now() - now) * USER_SCAN_SHARE);
+		struct error *error = take_in_newcomers(run);
+
+		if (!error)
+			run->check_at =
+				now + MAX(USER_SCAN_PERIOD, (clock__now() - now) * USER_SCAN_SHARE);
+		log__warn_error(run->settings->log,
+				error__wrap(error, "newcomers are no longer counted"));
 	} else if (target->kind == TARGET_TASKS && !run->workload.pid) {
 		run->finished |=
 			!any_is_alive(&target->pids, true) && !any_is_alive(&target->tids, false);
 		run->check_at = now + TASK_CHECK_PERIOD;
 	}
-	return NULL;
 }
 
 static bool wants_cpu_times(const struct evlist *evlist)
@@ -280,7 +284,7 @@ static struct error *keep_deadlines(struct run *run)
 		TRY(switch_events(run, &(struct control_command){ CONTROL_ENABLE }));
 	}
 	if (now >= run->check_at)
-		TRY(check_target(run, now));
+		check_target(run, now);
 	run->finished |= now >= run->stop_at;
 	if (now < run->interval_at || run->finished)
 		return NULL;
