@@ -230,6 +230,7 @@ static bool resolve(struct session *session, struct session_item *item)
 	if (event->attr.sample_type & PERF_SAMPLE_CGROUP)
 		sample->cgroup =
 			cgroup_table__path(&machine->cgroups, &session->names, fields->cgroup_id);
+	session->frames.time = fields->time;
 	if (!session->options.no_frames)
 		sample->frame = find_frame(session, thread, fields);
 	*item = (struct session_item){ SESSION_SAMPLE, &state->assembler.record, sample };
