@@ -107,8 +107,13 @@ struct error *tasks__print(struct session *session, bool with_mappings, struct o
 
 	while (!(error = session__next(session, &item)) && item.kind != SESSION_END)
 		continue;
-	vector__for_each (thread, &session->machine.threads)
-		vector__push(&tasks, (struct task){ *thread });
+	for (size_t i = 0; i < session->machine.threads.count; i++) {
+		const struct thread *thread = session->machine.threads.items[i];
+
+		/* The lookup names a thread that has no command. */
+		vector__push(&tasks, (struct task){ machine__thread(&session->machine, thread->pid,
+								    thread->tid) });
+	}
 	link_tree(&tasks, &root);
 	output__text(out, "#      pid      tid     ppid  comm\n");
 	print_tree(&root, with_mappings, out);

@@ -1,5 +1,6 @@
 #include "util/data/repair.h"
 
+#include "util/data/tracing_data.h"
 #include "util/data/writer_features.h"
 
 #include <inttypes.h>
@@ -175,17 +176,39 @@ static void warn_of_losses(const struct repair *repair, const struct reader *rea
 	}
 }
 
-static struct error *check_tracepoints(const struct recording *recording, const char *name)
+static const char stand_in_format[] =
+	"name: id_%llu\nID: %llu\nformat:\n"
+	"\tfield:unsigned short common_type;\toffset:0;\tsize:2;\tsigned:0;\n"
+	"\tfield:int common_pid;\toffset:4;\tsize:4;\tsigned:1;\n\n\n"
+	"print fmt: \"format lost\"\n";
+static const char stand_in_page[] = "\tfield: u64 timestamp;\toffset:0;\tsize:8;\tsigned:0;\n"
+				    "\tfield: local_t commit;\toffset:8;\tsize:8;\tsigned:1;\n";
+
+/* Upstream refuses a file with a tracepoint that has no format. Returns how many there were. */
+static size_t stand_in_for_formats(struct recording *recording)
 {
+	CLEANUP(tracing_data__deinit) struct tracing_data data = { .long_size = sizeof(long) };
+	CLEANUP(text_list__deinit) struct text_list texts = {};
+	struct output section = OUTPUT_MEMORY;
+
 	vector__for_each (event, &recording->events) {
-		if ((*event)->attr.type == PERF_TYPE_TRACEPOINT &&
-		    !recording->features[FEATURE_TRACING_DATA].present)
-			return error__new(
-				"%s has lost the formats of its tracepoints, and other tools "
-				"may refuse the copy for that",
-				name);
+		const struct perf_event_attr *attr = &(*event)->attr;
+
+		if (attr->type != PERF_TYPE_TRACEPOINT)
+			continue;
+
+		char *text = xasprintf(stand_in_format, attr->config, attr->config);
+
+		vector__push(&texts, text);
+		vector__push(&data.formats,
+			     (struct format_text){ "unknown", cursor__over(text, strlen(text)) });
 	}
-	return NULL;
+	if (texts.count) {
+		tracing_data__encode(&data, cursor__over(stand_in_page, strlen(stand_in_page)),
+				     cursor__over(NULL, 0), &section);
+		recording__put_feature(recording, FEATURE_TRACING_DATA, &section);
+	}
+	return texts.count;
 }
 
 struct error *repair__copy(struct reader *reader, const struct writer_options *output,
@@ -198,6 +221,11 @@ struct error *repair__copy(struct reader *reader, const struct writer_options *o
 
 	TRY(copy_events(copy, original));
 	copy_features(copy, original);
+	if (!copy->features[FEATURE_TRACING_DATA].present && stand_in_for_formats(copy))
+		log__warn(
+			log,
+			"%s lacks the formats of its tracepoints, so their fields cannot be shown",
+			reader__name(reader));
 	TRY(writer__new(output, copy, &writer));
 	TRY(copy_records(&repair, reader, writer, log));
 	if (original->events.count != copy->events.count)
@@ -209,7 +237,6 @@ struct error *repair__copy(struct reader *reader, const struct writer_options *o
 	if (repair.last_time)
 		recording__describe_sample_times(copy, repair.first_time, repair.last_time);
 	warn_of_losses(&repair, reader, log);
-	log__warn_error(log, check_tracepoints(copy, reader__name(reader)));
 	*samples = repair.samples;
 	return writer__finish(writer, copy);
 }
