@@ -44,6 +44,7 @@ enum { PAGE = 4096, DEFLATE_STEP = 64 * 1024, GZIP_WINDOW_BITS = MAX_WBITS + 16 
 struct pprof_mapping {
 	const struct dso *dso;
 	uint64_t lowest, highest;
+	size_t locations;
 	bool has_functions, has_lines;
 };
 
@@ -125,6 +126,7 @@ static struct pprof_mapping *mapping_of(struct pprof *pprof, const struct frame 
 
 	mapping->lowest = MIN(mapping->lowest, frame->offset);
 	mapping->highest = MAX(mapping->highest, frame->offset);
+	mapping->locations++;
 	return mapping;
 }
 
@@ -229,32 +231,45 @@ static uint64_t add_samples(struct pprof *pprof, const struct recorded_event *ev
 	return period / MAX(samples, 1U);
 }
 
-static void add_mappings(struct pprof *pprof)
+static void add_mapping(struct pprof *pprof, const struct pprof_mapping *mapping)
 {
+	const struct dso *dso = mapping->dso;
+	const uint64_t start = mapping->lowest / PAGE * PAGE;
+	const bool is_file = dso->kind == DSO_FILE || dso->kind == DSO_VDSO;
+	const bool inlines = pprof->profile->session->options.stacks.inlines;
 	SCRATCH(message);
 	SCRATCH(build_id);
 
-	vector__for_each (mapping, &pprof->mappings) {
-		const struct dso *dso = mapping->dso;
-		const uint64_t start = mapping->lowest / PAGE * PAGE;
-		const bool is_file = dso->kind == DSO_FILE || dso->kind == DSO_VDSO;
+	build_id__print(&dso->build_id, &build_id);
+	protobuf__number(&message, MAPPING_ID, 1 + mapping - pprof->mappings.items);
+	protobuf__number(&message, MAPPING_START, start);
+	protobuf__number(&message, MAPPING_LIMIT, (mapping->highest | (PAGE - 1)) + 1);
+	protobuf__number(&message, MAPPING_OFFSET, is_file ? start : 0);
+	protobuf__number(&message, MAPPING_PATH, string_of(pprof, dso->path->raw));
+	protobuf__number(&message, MAPPING_BUILD_ID, string_of(pprof, output__string(&build_id)));
+	protobuf__number(&message, MAPPING_HAS_FUNCTIONS, mapping->has_functions);
+	protobuf__number(&message, MAPPING_HAS_FILES, mapping->has_lines);
+	protobuf__number(&message, MAPPING_HAS_LINES, mapping->has_lines);
+	protobuf__number(&message, MAPPING_HAS_INLINES, mapping->has_lines && inlines);
+	protobuf__nest(&pprof->message, PROFILE_MAPPING, &message);
+}
 
-		build_id.length = 0;
-		build_id__print(&dso->build_id, &build_id);
-		protobuf__number(&message, MAPPING_ID, 1 + mapping - pprof->mappings.items);
-		protobuf__number(&message, MAPPING_START, start);
-		protobuf__number(&message, MAPPING_LIMIT, (mapping->highest | (PAGE - 1)) + 1);
-		protobuf__number(&message, MAPPING_OFFSET, is_file ? start : 0);
-		protobuf__number(&message, MAPPING_PATH, string_of(pprof, dso->path->raw));
-		protobuf__number(&message, MAPPING_BUILD_ID,
-				 string_of(pprof, output__string(&build_id)));
-		protobuf__number(&message, MAPPING_HAS_FUNCTIONS, mapping->has_functions);
-		protobuf__number(&message, MAPPING_HAS_FILES, mapping->has_lines);
-		protobuf__number(&message, MAPPING_HAS_LINES, mapping->has_lines);
-		protobuf__number(&message, MAPPING_HAS_INLINES,
-				 mapping->has_lines &&
-					 pprof->profile->session->options.stacks.inlines);
-		protobuf__nest(&pprof->message, PROFILE_MAPPING, &message);
+/* Viewers take the first mapping for the program: that is the executable with most locations. */
+static void add_mappings(struct pprof *pprof)
+{
+	const struct pprof_mapping *program = NULL;
+
+	vector__for_each (mapping, &pprof->mappings) {
+		if (mapping->dso->kind == DSO_FILE &&
+		    !strstr(mapping->dso->short_name->raw, ".so") &&
+		    (!program || mapping->locations > program->locations))
+			program = mapping;
+	}
+	if (program)
+		add_mapping(pprof, program);
+	vector__for_each (mapping, &pprof->mappings) {
+		if (mapping != program)
+			add_mapping(pprof, mapping);
 	}
 }
 

@@ -182,7 +182,9 @@ static const char stand_in_format[] =
 	"\tfield:int common_pid;\toffset:4;\tsize:4;\tsigned:1;\n\n\n"
 	"print fmt: \"format lost\"\n";
 static const char stand_in_page[] = "\tfield: u64 timestamp;\toffset:0;\tsize:8;\tsigned:0;\n"
-				    "\tfield: local_t commit;\toffset:8;\tsize:8;\tsigned:1;\n";
+				    "\tfield: local_t commit;\toffset:8;\tsize:8;\tsigned:1;\n"
+				    "\tfield: char overwrite;\toffset:8;\tsize:1;\tsigned:0;\n"
+				    "\tfield: char data;\toffset:16;\tsize:4080;\tsigned:0;\n";
 
 /* Upstream refuses a file with a tracepoint that has no format. Returns how many there were. */
 static size_t stand_in_for_formats(struct recording *recording)
