@@ -5,7 +5,7 @@ const data = JSON.parse(byId("data").textContent);
 const samples = new Samples(data);
 const graph = new Graph(byId("scroller"), byId("canvas"), paint);
 const eventChoices = listEventChoices();
-const state = { tree: null, focus: null, side: AFTER, countsTime: false, matches: null };
+const state = { tree: null, focus: null, marked: null, side: AFTER, countsTime: false, matches: null };
 
 function element(tag, className, ...content) {
 	const made = document.createElement(tag);
@@ -104,21 +104,22 @@ function describe(node) {
 	];
 }
 
-// Outlines a node, or none, and shows its tooltip beside a point of the window.
-function mark(node, x, y) {
+// Outlines a box, or none, and shows its tooltip beside a point of the window.
+function mark(box, x, y) {
 	const tooltip = byId("tooltip");
+	const node = box?.node;
 
-	if (node !== graph.marked) {
-		graph.marked = node;
+	if (node !== state.marked) {
+		state.marked = node;
 		graph.canvas.style.cursor = node ? "pointer" : "";
-		graph.draw();
 		tooltip.replaceChildren(...(node ? describe(node) : []));
 	}
-	tooltip.hidden = !node;
+	tooltip.hidden = byId("outline").hidden = !node;
 	if (node) {
 		const left = Math.max(0, Math.min(x + 14, innerWidth - tooltip.offsetWidth - 8));
 		const fitsBelow = y + 18 + tooltip.offsetHeight < innerHeight;
 
+		graph.cover(byId("outline"), box);
 		tooltip.style.translate = `${left}px ${fitsBelow ? y + 18 : Math.max(0, y - 12 - tooltip.offsetHeight)}px`;
 	}
 }
@@ -174,7 +175,7 @@ function invert() {
 
 // The box next to the marked one; an arrow towards the leaves picks the widest child.
 function neighbourBox(key) {
-	const node = graph.marked;
+	const node = state.marked;
 	const boxes = graph.levels[node?.level] ?? [];
 	const index = boxes.findIndex((box) => box.node === node);
 
@@ -194,7 +195,7 @@ function step(key) {
 
 	if (box) {
 		graph.reveal(box.node.level);
-		mark(box.node, left + box.x + box.width / 2, top + graph.topOf(box.node.level) + ROW_HEIGHT / 2);
+		mark(box, left + box.x + box.width / 2, top + graph.topOf(box.node.level) + ROW_HEIGHT / 2);
 	}
 }
 
@@ -216,18 +217,18 @@ function onKey(event) {
 	} else if (!inControl && event.key.startsWith("Arrow")) {
 		graph.scroller.focus();
 		step(event.key);
-	} else if (event.key === "Enter" && graph.marked && !event.target.matches("input, select, button")) {
-		zoom(graph.marked);
+	} else if (event.key === "Enter" && state.marked && !event.target.matches("input, select, button")) {
+		zoom(state.marked);
 	} else {
 		return;
 	}
 	event.preventDefault();
 }
 
-function nodeUnder(event) {
+function boxUnder(event) {
 	const { left, top } = graph.canvas.getBoundingClientRect();
 
-	return graph.boxAt(event.clientX - left, event.clientY - top)?.node ?? null;
+	return graph.boxAt(event.clientX - left, event.clientY - top);
 }
 
 function fillLegend() {
@@ -265,9 +266,9 @@ function listen() {
 	byId("invert").addEventListener("click", invert);
 	byId("reset").addEventListener("click", () => zoom(state.tree.root));
 	byId("search").addEventListener("input", search);
-	graph.canvas.addEventListener("mousemove", (event) => mark(nodeUnder(event), event.clientX, event.clientY));
+	graph.canvas.addEventListener("mousemove", (event) => mark(boxUnder(event), event.clientX, event.clientY));
 	graph.canvas.addEventListener("mouseleave", () => mark(null));
-	graph.canvas.addEventListener("click", (event) => nodeUnder(event) && zoom(nodeUnder(event)));
+	graph.canvas.addEventListener("click", (event) => boxUnder(event) && zoom(boxUnder(event).node));
 	graph.scroller.addEventListener("scroll", () => graph.draw());
 	document.addEventListener("keydown", onKey);
 	new ResizeObserver(() => zoom(state.focus)).observe(graph.scroller);

@@ -6,6 +6,7 @@ const TEXT_INSET = 4;
 const NARROWEST_BOX = 0.4;
 const FONT = "11.5px ui-monospace, SFMono-Regular, Menlo, Consolas, monospace";
 const TEXT_COLOR = "#1d2026";
+const CROWD_COLOR = "#8a909c40";
 const MATCH_COLOR = 0xc995ff;
 
 const cssColor = (color) => "#" + color.toString(16).padStart(6, "0");
@@ -23,7 +24,7 @@ class Graph {
 		Object.assign(this, { scroller, canvas, paint });
 		this.pen = canvas.getContext("2d");
 		this.levels = []; // the boxes of each level, from left to right
-		this.marked = null;
+		this.crowds = []; // the runs of boxes that are too narrow to be drawn one by one
 	}
 
 	// Makes 'focus' as wide as the canvas, with the widths of one side of a comparison.
@@ -34,6 +35,7 @@ class Graph {
 		this.height = this.scroller.clientHeight;
 		this.hanging = tree.inverted;
 		this.levels = [];
+		this.crowds = [];
 		for (let node = focus; node; node = node.parent)
 			this.levels[node.level] = [{ node, x: 0, width: this.width }];
 
@@ -45,7 +47,7 @@ class Graph {
 				break;
 			this.levels.push(boxes);
 		}
-		this.extent = Math.max(this.levels.length * ROW_HEIGHT + 2 * EDGE, this.height);
+		this.extent = Math.max((this.levels.length + 1) * ROW_HEIGHT + 2 * EDGE, this.height);
 		this.canvas.parentElement.style.height = this.extent + "px";
 		this.canvas.style.width = this.width + "px";
 		this.canvas.style.height = this.height + "px";
@@ -56,14 +58,23 @@ class Graph {
 	boxesBelow(tree, parent, side, scale) {
 		const boxes = [];
 		let x = parent.x;
+		let crowdStart = x;
+		const endCrowd = () => {
+			if (x - crowdStart >= NARROWEST_BOX)
+				this.crowds.push({ level: parent.node.level + 1, x: crowdStart, width: x - crowdStart });
+		};
 
 		for (const node of tree.childrenOf(parent.node)) {
 			const width = node.period[side] * scale;
 
-			if (width >= NARROWEST_BOX)
+			if (width >= NARROWEST_BOX) {
+				endCrowd();
 				boxes.push({ node, x, width });
+				crowdStart = x + width;
+			}
 			x += width;
 		}
+		endCrowd();
 		return boxes;
 	}
 
@@ -87,6 +98,13 @@ class Graph {
 		this.scroller.scrollTop += Math.min(top - EDGE, 0) + Math.max(top + ROW_HEIGHT + EDGE - this.height, 0);
 	}
 
+	// Moves an element over a box.
+	cover(element, { node, x, width }) {
+		element.style.translate = `${x}px ${this.topOf(node.level) + this.scroller.scrollTop}px`;
+		element.style.width = Math.max(width - 1, 1) + "px";
+		element.style.height = ROW_HEIGHT - 1 + "px";
+	}
+
 	boxAt(x, y) {
 		const offset = y + this.scroller.scrollTop;
 		const level = Math.floor(((this.hanging ? offset : this.extent - offset) - EDGE) / ROW_HEIGHT);
@@ -102,6 +120,10 @@ class Graph {
 		pen.font = FONT;
 		pen.textBaseline = "middle";
 		this.characterWidth = pen.measureText("m").width;
+		pen.globalAlpha = 1;
+		pen.fillStyle = CROWD_COLOR;
+		for (const { level, x, width } of this.crowds)
+			pen.fillRect(x, this.topOf(level), width, ROW_HEIGHT - 1);
 		this.levels.forEach((boxes, level) => {
 			const top = this.topOf(level);
 
@@ -125,10 +147,6 @@ class Graph {
 		pen.roundRect(x, top, width - 1, ROW_HEIGHT - 1, 2.5);
 		pen.fill();
 		pen.globalAlpha = 1;
-		if (node === this.marked) {
-			pen.strokeStyle = TEXT_COLOR;
-			pen.stroke();
-		}
 		if (room >= 3) {
 			pen.fillStyle = TEXT_COLOR;
 			pen.fillText(name.length > room ? name.slice(0, room - 1) + "…" : name,

@@ -108,7 +108,9 @@ class Tree {
 		Object.assign(this, { samples, grouping, inverted });
 		this.order = new Uint32Array(samples.count).map((_, row) => row)
 			.filter((row) => events.includes(samples.eventOf(row)));
-		this.scratch = new Uint32Array(this.order.length);
+		this.copiedRows = new Uint32Array(this.order.length); // these three are for split()
+		this.copiedSlots = new Uint32Array(this.order.length);
+		this.slotOfLabel = new Uint32Array(samples.labels.length);
 		this.root = new Node(ROOT, null);
 		this.root.last = this.order.length;
 		for (const row of this.order)
@@ -116,7 +118,7 @@ class Tree {
 	}
 
 	addRow(node, row) {
-		for (const side of this.samples.sides) {
+		for (let side = 0; side < this.samples.sides.length; side++) {
 			node.period[side] += this.samples.period[side][row];
 			node.samples[side] += this.samples.samples[side][row];
 		}
@@ -140,37 +142,40 @@ class Tree {
 
 	// Sorts the node's rows by their next label, and makes a child of each run.
 	split(node) {
-		const { order, scratch, samples: { labels } } = this;
-		const byLabel = new Map();
+		const { order, copiedRows, copiedSlots, slotOfLabel } = this;
+		const children = [new Node(ROOT, node)]; // the first takes the rows that end here
 
 		for (let i = node.first; i < node.last; i++) {
 			const label = this.labelBelow(order[i], node.level);
-			let child = byLabel.get(label);
+			const slot = label === ROOT ? 0 : slotOfLabel[label] ||= children.push(new Node(label, node)) - 1;
 
-			if (!child)
-				byLabel.set(label, child = new Node(label, node));
-			this.addRow(child, order[i]);
-			child.last++;
-			scratch[i] = order[i];
+			this.addRow(children[slot], order[i]);
+			children[slot].last++;
+			copiedRows[i] = order[i];
+			copiedSlots[i] = slot;
 		}
 
 		let next = node.first;
 
-		for (const child of byLabel.values()) {
+		for (const child of children) {
 			child.first = next;
 			next += child.last;
 			child.last = child.first;
 		}
 		for (let i = node.first; i < node.last; i++)
-			order[byLabel.get(this.labelBelow(scratch[i], node.level)).last++] = scratch[i];
-		byLabel.delete(ROOT);
+			order[children[copiedSlots[i]].last++] = copiedRows[i];
+		children.shift();
+		for (const child of children)
+			slotOfLabel[child.label] = 0;
+		return children.sort((a, b) => this.compare(a, b));
+	}
 
-		// By name the picture is the same from run to run; inverted, it is a ranking.
-		const byName = (a, b) => (labels[a.label].name > labels[b.label].name) -
-			(labels[a.label].name < labels[b.label].name);
-		const byWeight = (a, b) => b.period[AFTER] - a.period[AFTER] || byName(a, b);
+	// By name the picture is the same from run to run; inverted, it is a ranking.
+	compare(a, b) {
+		const left = this.samples.labels[a.label].name;
+		const right = this.samples.labels[b.label].name;
 
-		return [...byLabel.values()].sort(this.inverted ? byWeight : byName);
+		return (this.inverted && b.period[AFTER] - a.period[AFTER]) || (left > right) - (left < right);
 	}
 
 	// What was spent in the function itself, where the view can tell.
