@@ -117,7 +117,7 @@ static void write_run(struct timeline *timeline, const struct sched_task *task, 
 		      uint64_t start, char state)
 {
 	struct session *session = timeline->scheduler->session;
-	const uint64_t end = timeline->scheduler->now;
+	const uint64_t end = timeline->scheduler->cpus.items[cpu].last_event;
 	struct output *out = timeline->out;
 
 	if (!is_chosen(timeline, task, end, cpu))

@@ -41,14 +41,15 @@ static void print_header(const struct latency_options *options, int label_width,
 						[LATENCY_BY_USER] = "User",
 						[LATENCY_BY_CGROUP] = "Cgroup" };
 	const size_t extra_columns = options->percentiles ? ARRAY_SIZE(percentiles) : 0;
-	const int rule = label_width + HEADER_RULE + (int)extra_columns * PERCENTILE_WIDTH;
+	const int rule = label_width + HEADER_RULE + (int)extra_columns * PERCENTILE_WIDTH +
+			 (extra_columns > 0);
 
 	output__char(out, '\n');
 	print_rule(out, rule);
 	output__printf(out,
 		       "  %-*s|   Runtime ms  |  Count   | Avg delay ms    | Max delay ms    "
-		       "| Max delay start           | Max delay end          |",
-		       label_width, headings[options->grouping]);
+		       "| Max delay start           | Max delay end          %s|",
+		       label_width, headings[options->grouping], extra_columns ? " " : "");
 	for (size_t i = 0; i < extra_columns; i++)
 		output__printf(out, " p%u delay ms    |", percentiles[i]);
 	output__char(out, '\n');
@@ -69,7 +70,7 @@ static void print_row(const struct latency_options *options, const struct latenc
 	print_timestamp(out, row->maximum_end, 12);
 	output__text(out, " s");
 	for (size_t i = 0; options->percentiles && i < ARRAY_SIZE(percentiles); i++)
-		output__printf(out, "%s| p%u:%8.3f ms", i ? " " : "", percentiles[i],
+		output__printf(out, " | p%u:%8.3f ms", percentiles[i],
 			       milliseconds(latency_row__percentile(row, percentiles[i])));
 	if (row->broken)
 		output__printf(out, " (%" PRIu64 " left out: events missing)", row->broken);

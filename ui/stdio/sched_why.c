@@ -12,7 +12,7 @@ static void print_culprit(struct session *session, const struct sched_task *task
 	if (!task) {
 		output__text(out, "unknown: events are missing");
 	} else if (sched_task__is_idle(task)) {
-		output__text(out, "<idle>: the CPU was waking up");
+		output__text(out, "<idle>");
 	} else {
 		print_task_label(out, task, task->comm);
 		if (task->uid != NO_UID)
@@ -69,12 +69,14 @@ static void print_idle_elsewhere(struct idle_elsewhere idle, struct output *out)
 		output__text(out, "   no other CPU was seen idle\n");
 		return;
 	}
-	output__printf(out, "   CPU %" PRIu32 " stood idle for ", idle.cpu);
+	if (idle.cpus == 1)
+		output__printf(out, "   CPU %" PRIu32 " stood idle meanwhile, for ", idle.cpu);
+	else
+		output__printf(
+			out, "   %" PRIu32 " other CPUs stood idle meanwhile, CPU %" PRIu32 " for ",
+			idle.cpus, idle.cpu);
 	print_milliseconds(out, idle.time, 0);
-	output__text(out, " ms of that time");
-	if (idle.cpus > 1)
-		output__printf(out, ", and %" PRIu32 " more for no longer", idle.cpus - 1);
-	output__char(out, '\n');
+	output__text(out, " ms\n");
 }
 
 static void print_wait(const struct culprits *culprits, const struct long_wait *wait,
@@ -98,7 +100,7 @@ static void print_wait(const struct culprits *culprits, const struct long_wait *
 	print_cause(&wait->wait, out);
 	culprits__blame(culprits, wait, &holders);
 	if (holders.count)
-		output__text(out, "   meanwhile the CPU was held by\n");
+		output__text(out, "   the CPU was held by\n");
 	print_blames(culprits->scheduler->session, &holders, HOLDERS_PER_WAIT,
 		     long_wait__delay(wait), out);
 	print_idle_elsewhere(culprits__idle_elsewhere(culprits, wait), out);

@@ -177,12 +177,15 @@ static void add_unfinished_waits(struct culprits *culprits)
 {
 	const struct scheduler *scheduler = culprits->scheduler;
 
+	if (scheduler->broken_runs || scheduler->last_loss)
+		return;
 	vector__for_each (task, &scheduler->tasks.all) {
 		struct long_wait wait = { *task, (*task)->wait, .is_unfinished = true };
 
-		wait.wait.arrived = scheduler->now;
-		if (!scheduler->broken_runs && !scheduler->last_loss && is_waiting(*task) &&
-		    (*task)->cpu != NO_CPU && !(*task)->exited && wait.wait.ready < scheduler->now)
+		if (!is_waiting(*task) || (*task)->exited || (*task)->cpu >= scheduler->cpus.count)
+			continue;
+		wait.wait.arrived = scheduler->cpus.items[(*task)->cpu].last_event;
+		if (wait.wait.ready < wait.wait.arrived)
 			add_wait(culprits, wait);
 	}
 }

@@ -249,6 +249,8 @@ static bool take_sample(struct scheduler *scheduler, const struct resolved_sampl
 	if (UNLIKELY(!scheduler->first_time))
 		scheduler->first_time = scheduler->now;
 
+	scheduler->cpus.items[sample->cpu].last_event = scheduler->now;
+
 	event->time = scheduler->now;
 	event->cpu = sample->cpu;
 	event->sample = sample;

@@ -18,6 +18,7 @@ struct sched_cpu {
 	uint64_t since; /* the time of its last switch, or 0 */
 	bool lost_events; /* since then */
 	int32_t busy_tid; /* the last task but the idle one that an event came from, or 0 */
+	uint64_t last_event; /* its time: a recorder stops one CPU after the other */
 	uint64_t last_wakeup; /* the time of the last one that was made here */
 };
 

@@ -11,7 +11,7 @@ struct table_entry {
 };
 
 struct expression {
-	enum { CONSTANT, FIELD, OPERATION, CHOICE, FLAGS, SYMBOL } kind;
+	enum { CONSTANT, FIELD, LENGTH, OPERATION, CHOICE, FLAGS, SYMBOL } kind;
 	int symbol;
 	uint64_t value;
 	const char *text; /* of a constant; between flags */
@@ -67,6 +67,14 @@ static uint64_t operate(int symbol, uint64_t left, uint64_t right)
 	}
 }
 
+/* 0 for an array that does not lie within the payload. */
+static uint64_t length_of(struct payload payload, const struct tep_format_field *array)
+{
+	const uint64_t claimed = payload__number(payload, array) >> 16;
+
+	return payload__array(payload, array).size == claimed ? claimed : 0;
+}
+
 uint64_t expression__number(const struct expression *expression, struct payload payload)
 {
 	while (expression->kind == CHOICE)
@@ -76,6 +84,8 @@ uint64_t expression__number(const struct expression *expression, struct payload 
 		return payload__number(payload, expression->field);
 	if (expression->kind == CONSTANT)
 		return expression->value;
+	if (expression->kind == LENGTH)
+		return length_of(payload, expression->field);
 	return operate(expression->symbol, expression__number(expression->left, payload),
 		       expression__number(expression->right, payload));
 }
@@ -232,9 +242,7 @@ static const struct expression *compile_length(const struct expression_compiler 
 {
 	if (!array || !(array->flags & TEP_FIELD_IS_DYNAMIC))
 		return NULL;
-	return operation(compiler, OPERATOR('>', '>'),
-			 keep(compiler, (struct expression){ .kind = FIELD, .field = array }),
-			 constant(compiler, 16));
+	return keep(compiler, (struct expression){ .kind = LENGTH, .field = array });
 }
 
 const struct expression *expression__compile_number(const struct expression_compiler *compiler,

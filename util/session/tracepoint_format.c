@@ -65,15 +65,15 @@ struct error *tracepoint_format__init(struct tracepoint_format *format, struct t
 		return error__new("it is larger than %d bytes", MAX_FORMAT_SIZE);
 
 	AUTO_FREE char *whole = xstrndup((const char *)source->text.at, size);
-	const char *print_format = tracepoint_syntax__skip_fields(whole);
+	const struct format_verdict verdict = tracepoint_syntax__check(whole);
+	const char *print_format = verdict.print_format;
 
 	if (!print_format)
 		return error__new("its list of fields is damaged");
 	if (tep_find_event(library, (int)format_text__id(source)))
 		return error__new("another format has the same id");
 
-	const bool printable = tracepoint_syntax__is_printable(print_format) &&
-			       !is_function_tracer_event(source, whole);
+	const bool printable = verdict.is_printable && !is_function_tracer_event(source, whole);
 	AUTO_FREE char *text = xasprintf("%.*s%s", (int)(print_format - whole), whole,
 					 printable ? print_format : "\"\"\n");
 

@@ -19,7 +19,12 @@ struct guard {
 	const struct guard *condition; /* it applies only where this one holds; NULL for always */
 };
 
-enum { MAX_LENGTH = UINT16_MAX, MAX_ELEMENT_SIZE = 8, MAX_INDEX = MAX_LENGTH / MAX_ELEMENT_SIZE };
+enum {
+	MAX_LENGTH = UINT16_MAX,
+	MAX_MASK_SIZE = 1024,
+	MAX_ELEMENT_SIZE = 8,
+	MAX_INDEX = MAX_LENGTH / MAX_ELEMENT_SIZE
+};
 
 struct compiler {
 	struct tracepoint_program *program;
@@ -54,6 +59,24 @@ static void guard_index(struct compiler *compiler, const struct tep_print_arg_op
 			compiler->program->is_guarded = false;
 	}
 	add_guard(compiler, op->right, 0, MAX_INDEX);
+}
+
+/* The library takes any other value for an address, and follows it. */
+static void guard_array(struct compiler *compiler, const struct tep_print_arg *array)
+{
+	if (!array || (array->type != TEP_PRINT_FIELD && array->type != TEP_PRINT_DYNAMIC_ARRAY))
+		compiler->program->is_guarded = false;
+}
+
+/* The library allocates by the square of a mask's size. */
+static void guard_mask(struct compiler *compiler, const char *name)
+{
+	const struct tep_print_arg length = {
+		.type = TEP_PRINT_DYNAMIC_ARRAY_LEN,
+		.dynarray.field = tep_find_any_field(compiler->expressions.event, name),
+	};
+
+	add_guard(compiler, &length, 0, MAX_MASK_SIZE);
 }
 
 static void guard_argument(struct compiler *compiler, const struct tep_print_arg *argument);
@@ -102,14 +125,25 @@ static void guard_argument(struct compiler *compiler, const struct tep_print_arg
 		break;
 	case TEP_PRINT_HEX:
 	case TEP_PRINT_HEX_STR:
+		guard_array(compiler, argument->hex.field);
 		add_guard(compiler, argument->hex.size, 0, MAX_LENGTH);
 		guard_argument(compiler, argument->hex.size);
 		break;
+	case TEP_PRINT_DYNAMIC_ARRAY_LEN:
+		if (!argument->dynarray.field ||
+		    argument->dynarray.field->flags & TEP_FIELD_IS_RELATIVE)
+			compiler->program->is_guarded = false;
+		break;
 	case TEP_PRINT_INT_ARRAY:
+		guard_array(compiler, argument->int_array.field);
 		add_guard(compiler, argument->int_array.count, 0, MAX_INDEX);
 		add_guard(compiler, argument->int_array.el_size, 1, MAX_ELEMENT_SIZE);
 		guard_argument(compiler, argument->int_array.count);
 		guard_argument(compiler, argument->int_array.el_size);
+		break;
+	case TEP_PRINT_BITMASK:
+	case TEP_PRINT_CPUMASK:
+		guard_mask(compiler, argument->bitmask.bitmask);
 		break;
 	case TEP_PRINT_TYPE:
 		guard_argument(compiler, argument->typecast.item);

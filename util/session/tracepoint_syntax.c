@@ -1,5 +1,6 @@
 #include "util/session/tracepoint_syntax.h"
 
+#include "util/base/intern.h"
 #include "util/base/text.h"
 
 #include <ctype.h>
@@ -14,7 +15,9 @@ enum { MAX_NESTING = 64, MAX_OPERATORS = 8192, MAX_FIELDS = 1024, MAX_TYPE_WORDS
 
 struct scanner {
 	const char *at;
+	struct intern_table *fields; /* their names */
 	unsigned int nesting, operators;
+	bool after_colon; /* of a ?:, where the library crashes on an index or a sizeof */
 	bool in_constant; /* where the library computes while it parses */
 };
 
@@ -44,8 +47,10 @@ static bool take_word(struct scanner *scanner)
 static bool take_declaration(struct scanner *scanner)
 {
 	unsigned int words = 0;
+	const char *name = NULL;
 
 	do {
+		name = scanner->at;
 		if (!take_word(scanner) || ++words > MAX_TYPE_WORDS)
 			return false;
 		if (take(scanner, "[")) {
@@ -54,6 +59,7 @@ static bool take_declaration(struct scanner *scanner)
 				return false;
 		}
 	} while (take_span(scanner, " *", 8));
+	intern_table__add(scanner->fields, name, strspn(name, WORD));
 	return words > 1;
 }
 
@@ -70,18 +76,6 @@ static bool take_fields(struct scanner *scanner)
 	return take(scanner, "\n");
 }
 
-const char *tracepoint_syntax__skip_fields(const char *format)
-{
-	struct scanner scanner = { .at = format };
-
-	if (take(&scanner, "name: ") && take_word(&scanner) && take(&scanner, "\nID: ") &&
-	    take_span(&scanner, DIGITS, 5) && take(&scanner, "\nformat:\n") &&
-	    text__after(scanner.at, TYPE_FIELD) && take_fields(&scanner) && take_fields(&scanner) &&
-	    take(&scanner, "print fmt: "))
-		return scanner.at;
-	return NULL;
-}
-
 static char peek(struct scanner *scanner)
 {
 	scanner->at += strspn(scanner->at, " \t");
@@ -96,6 +90,14 @@ static bool take_token(struct scanner *scanner, const char *token)
 static bool take_name(struct scanner *scanner)
 {
 	return !isdigit((unsigned char)peek(scanner)) && take_word(scanner);
+}
+
+static bool take_field_name(struct scanner *scanner)
+{
+	return peek(scanner) &&
+	       intern_table__find(scanner->fields, scanner->at, strspn(scanner->at, WORD)) !=
+		       ID_NONE &&
+	       take_name(scanner);
 }
 
 /* What follows a '%'. The library passes it on to printf, so no %n and no huge width. */
@@ -152,7 +154,7 @@ static bool take_arguments(struct scanner *scanner, const char *shape)
 	for (;; shape += shape[1] != '*') {
 		if ((*shape == 'e' && !take_expression(scanner)) ||
 		    (*shape == 's' && !take_string(scanner, false)) ||
-		    (*shape == 'f' && !take_name(scanner)) ||
+		    (*shape == 'f' && !take_field_name(scanner)) ||
 		    (*shape == 'a' && !(take_token(scanner, "__get_dynamic_array(") &&
 					take_arguments(scanner, "f"))) ||
 		    (*shape == 't' && !take_table_entry(scanner)))
@@ -225,6 +227,12 @@ static bool take_parenthesis(struct scanner *scanner)
 	return take_expression(scanner) && take_token(scanner, ")");
 }
 
+static bool take_index(struct scanner *scanner)
+{
+	return !take_token(scanner, "[") ||
+	       (!scanner->after_colon && take_expression(scanner) && take_token(scanner, "]"));
+}
+
 static bool take_primary(struct scanner *scanner)
 {
 	if (peek(scanner) == '"')
@@ -235,7 +243,7 @@ static bool take_primary(struct scanner *scanner)
 	if (take(scanner, "("))
 		return take_parenthesis(scanner);
 	if (take(scanner, "REC->"))
-		return !scanner->in_constant && take_name(scanner);
+		return !scanner->in_constant && take_field_name(scanner) && take_index(scanner);
 
 	const char *word = scanner->at;
 
@@ -247,8 +255,11 @@ static bool take_primary(struct scanner *scanner)
 	if (!take_token(scanner, "("))
 		return length != strlen("REC") || !text__after(word, "REC");
 	if (text__after(word, "sizeof") && length == strlen("sizeof"))
-		return take_type(scanner) || take_arguments(scanner, "e");
-	return !scanner->in_constant && take_arguments(scanner, shape_of_function(word, length));
+		return !scanner->after_colon &&
+		       (take_type(scanner) ||
+			(take_token(scanner, "REC->") && take_arguments(scanner, "f")));
+	return !scanner->in_constant && take_arguments(scanner, shape_of_function(word, length)) &&
+	       (!text__after(word, "__get_dynamic_array(") || take_index(scanner));
 }
 
 static bool take_operand(struct scanner *scanner)
@@ -259,8 +270,6 @@ static bool take_operand(struct scanner *scanner)
 		scanner->at++;
 	if (!take_primary(scanner))
 		return false;
-	if (take_token(scanner, "[") && !(take_expression(scanner) && take_token(scanner, "]")))
-		return false;
 	scanner->nesting--;
 	return true;
 }
@@ -268,21 +277,57 @@ static bool take_operand(struct scanner *scanner)
 static bool take_operator(struct scanner *scanner)
 {
 	static const char *const operators[] = { "<<", ">>", "<=", ">=", "==", "!=", "&&", "||",
-						 "<",  ">",  "&",  "|",	 "^",  "+",  "-",  "*" };
+						 "<",  ">",  "&",  "|",	 "+",  "-",  "*" };
 
 	for (size_t i = 0; i < ARRAY_SIZE(operators); i++) {
 		if (take_token(scanner, operators[i]))
 			return true;
 	}
-	return !scanner->in_constant && (take(scanner, "/") || take(scanner, "%"));
+	return false;
 }
 
-static bool take_expression(struct scanner *scanner)
+/*
+ * The library divides constants while it parses, and takes a name that it does not know for 0. So a
+ * divisor must come from the payload, or be a product of numbers or the size of a type.
+ */
+static bool is_safe_divisor(const char *start, const char *end)
 {
-	while (take_operand(scanner) && ++scanner->operators <= MAX_OPERATORS) {
+	AUTO_FREE char *divisor = xstrndup(start, end - start);
+	char *at = divisor;
+	int64_t product = 1;
+
+	if (strstr(divisor, "sizeof"))
+		return text__after(text__trim(divisor), "sizeof") && !strstr(divisor, "REC");
+	if (strstr(divisor, "REC->") || strstr(divisor, "__get_dynamic_array_len("))
+		return true;
+	while (*(at += strspn(at, " ()*UL"))) {
+		if (!isdigit((unsigned char)*at) ||
+		    __builtin_mul_overflow(product, strtoll(at, &at, 0), &product))
+			return false;
+	}
+	return product > 0 && strpbrk(divisor, DIGITS);
+}
+
+static bool take_divisions(struct scanner *scanner)
+{
+	while (take_token(scanner, "/") || take(scanner, "%")) {
+		const char *divisor = scanner->at;
+
+		if (scanner->in_constant || ++scanner->operators > MAX_OPERATORS ||
+		    !take_operand(scanner) || !is_safe_divisor(divisor, scanner->at))
+			return false;
+	}
+	return true;
+}
+
+static bool take_operations(struct scanner *scanner)
+{
+	while (take_operand(scanner) && take_divisions(scanner) &&
+	       ++scanner->operators <= MAX_OPERATORS) {
 		if (take_token(scanner, "?")) {
 			if (!take_expression(scanner) || !take_token(scanner, ":"))
 				return false;
+			scanner->after_colon = true;
 		} else if (!take_operator(scanner)) {
 			return true;
 		}
@@ -290,15 +335,41 @@ static bool take_expression(struct scanner *scanner)
 	return false;
 }
 
-bool tracepoint_syntax__is_printable(const char *print_format)
+static bool take_expression(struct scanner *scanner)
 {
-	struct scanner scanner = { .at = print_format };
+	const bool outer_after_colon = scanner->after_colon;
 
-	if (!take_string(&scanner, true))
+	scanner->after_colon = false;
+
+	const bool taken = take_operations(scanner);
+
+	scanner->after_colon = outer_after_colon;
+	return taken;
+}
+
+static bool take_print_format(struct scanner *scanner)
+{
+	if (!take_string(scanner, true))
 		return false;
-	while (take_token(&scanner, ",")) {
-		if (!take_expression(&scanner))
+	while (take_token(scanner, ",")) {
+		if (!take_expression(scanner))
 			return false;
 	}
-	return peek(&scanner) == '\0' || strcmp(scanner.at, "\n") == 0;
+	return peek(scanner) == '\0' || strcmp(scanner->at, "\n") == 0;
+}
+
+struct format_verdict tracepoint_syntax__check(const char *format)
+{
+	CLEANUP(intern_table__deinit) struct intern_table fields = {};
+	struct scanner scanner = { .at = format, .fields = &fields };
+	struct format_verdict verdict = {};
+
+	if (take(&scanner, "name: ") && take_word(&scanner) && take(&scanner, "\nID: ") &&
+	    take_span(&scanner, DIGITS, 5) && take(&scanner, "\nformat:\n") &&
+	    text__after(scanner.at, TYPE_FIELD) && take_fields(&scanner) && take_fields(&scanner) &&
+	    take(&scanner, "print fmt: ")) {
+		verdict.print_format = scanner.at;
+		verdict.is_printable = take_print_format(&scanner);
+	}
+	return verdict;
 }

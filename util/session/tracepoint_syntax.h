@@ -6,8 +6,11 @@
 
 #include <stdbool.h>
 
-/* Checks the name, the id and the fields. Returns what follows "print fmt: ", or NULL. */
-const char *tracepoint_syntax__skip_fields(const char *format);
+struct format_verdict {
+	/* What follows "print fmt: "; NULL if the name, the id or the fields are damaged. */
+	const char *print_format;
+	/* Whether that is a printf format with C expressions that the library can parse. */
+	bool is_printable;
+};
 
-/* Whether that is a printf format with C expressions of the kind that the library can parse. */
-bool tracepoint_syntax__is_printable(const char *print_format);
+struct format_verdict tracepoint_syntax__check(const char *format);

@@ -27,7 +27,7 @@ struct tracepoints {
 	VECTOR(struct event_slot) by_event;
 	VECTOR(struct field_attribute *) attributes;
 	struct output scratch;
-	uint64_t misfits;
+	uint64_t formatless, misfits; /* payloads that could not be shown */
 };
 
 struct tracepoints *tracepoints__new(struct session *session)
@@ -107,11 +107,8 @@ static struct tracepoint *look_up(struct tracepoints *tracepoints,
 
 	const uint32_t index = id_map__get(&tracepoints->text_by_id, event->attr.config);
 
-	if (index == ID_NONE) {
-		if (event->attr.sample_type & PERF_SAMPLE_RAW)
-			log__warn(log, "the recording lacks the format of '%s'", event->name);
+	if (index == ID_NONE)
 		return NULL;
-	}
 
 	struct event_slot *slot = &tracepoints->by_text.items[index];
 
@@ -170,8 +167,11 @@ static const struct tracepoint *render(struct tracepoints *tracepoints,
 	const struct payload payload = payload_of(sample);
 	struct output *text = &tracepoints->scratch;
 
-	if (!tracepoint || !payload.size)
+	if (!tracepoint || !payload.size) {
+		tracepoints->formatless +=
+			payload.size && sample->event->attr.type == PERF_TYPE_TRACEPOINT;
 		return NULL;
+	}
 	if (!payload__fits(payload, &tracepoint->format)) {
 		tracepoints->misfits++;
 		return NULL;
@@ -314,6 +314,11 @@ void tracepoints__suggest_field(struct tracepoints *tracepoints, struct suggesti
 
 void tracepoints__warn(const struct tracepoints *tracepoints)
 {
+	if (tracepoints->formatless)
+		log__warn(tracepoints->session->log,
+			  "%" PRIu64 " tracepoint payloads are not shown: the recording holds no "
+			  "usable format for them",
+			  tracepoints->formatless);
 	if (tracepoints->misfits)
 		log__warn(tracepoints->session->log,
 			  "%" PRIu64
