@@ -1,4 +1,5 @@
 # perf annotate, on samples that are made up.
+# shellcheck disable=SC2154 # 'run' sets stderr
 load ../support/common
 load ../support/stacks
 

@@ -19,16 +19,16 @@ teardown() {
 	remove_spare_user
 }
 
-# record MODE COMMAND...: leaves the stacks in the file 'stacks', and what was said of them in 'said'.
+# record MODE COMMAND...: leaves the stacks in the file 'folded', and what was said of them in 'said'.
 record() {
 	perf record -q -e cpu-clock:u -F 1000 --call-graph "$1" -- "${@:2}" >/dev/null
-	stacks --no-inline >stacks 2>said
+	stacks --no-inline >folded 2>said
 }
 
 # assert_stacks AMONG WANTED: some stacks match the first pattern, and 99% of those match both.
 assert_stacks() {
-	assert_between "$(percent_matching stacks "$1" "$2")" 99 100 ||
-		fail "wanted $2 among $1 in:" "$(sort stacks | uniq -c | sort -rn | cut -c1-300 | head -20)"
+	assert_between "$(percent_matching folded "$1" "$2")" 99 100 ||
+		fail "wanted $2 among $1 in:" "$(sort folded | uniq -c | sort -rn | cut -c1-300 | head -20)"
 }
 
 assert_unwinds_all_shapes() {
@@ -38,7 +38,7 @@ assert_unwinds_all_shapes() {
 	assert_stacks '^leaf;thread_main;' "^[^;]*;[^;]*;[^;]*;[^;]*$"
 	assert_stacks 'read_clock' ";main;.*$ENTRY"
 	assert_stacks 'call_library' ";main;.*$ENTRY"
-	assert_between "$(percent_matching stacks . ';(main|thread_main);')" 95 100
+	assert_between "$(percent_matching folded . ';(main|thread_main);')" 95 100
 	assert_lacks "$(<said)" "cut short"
 }
 
@@ -79,7 +79,7 @@ assert_as_good_as_reference() {
 
 @test "dwarf: copies are trimmed to the bytes in use, and upstream unwinds them" {
 	record dwarf,65528 "$SHAPES" fork 50
-	assert_between $(($(stat -c %s perf.data) / $(wc -l <stacks))) 500 32000
+	assert_between $(($(stat -c %s perf.data) / $(wc -l <folded))) 500 32000
 	assert_as_good_as_reference
 	assert_contains "$(<theirs)" " main"
 }
@@ -90,8 +90,8 @@ assert_as_good_as_reference() {
 	for mode in dwarf unwind; do
 		perf record -q -e cpu-clock -F 5000 --call-graph $mode -- \
 			bash -c 'for i in {1..40}; do /bin/true; done'
-		perf script --no-inline -F ip,sym >stacks
-		awk -v RS= '/^\tffff/ && / execute_command/ { found = 1 } END { exit !found }' stacks
+		perf script --no-inline -F ip,sym >folded
+		awk -v RS= '/^\tffff/ && / execute_command/ { found = 1 } END { exit !found }' folded
 	done
 }
 
@@ -115,18 +115,18 @@ assert_as_good_as_reference() {
 	need_root
 	record dwarf "$SHAPES" recursion 50 200
 	assert_stacks '^leaf' 'recurse;.truncated.$'
-	assert_contains "$(<said)" "$(grep -c truncated stacks) of $(wc -l <stacks) stacks"
+	assert_contains "$(<said)" "$(grep -c truncated folded) of $(wc -l <folded) stacks"
 	assert_contains "$(perf report --stdio 2>&1 >/dev/null)" "--call-graph unwind"
 
 	record unwind "$SHAPES" recursion 100 200
 	assert_stacks '^leaf' ";main;.*$ENTRY"
-	assert_equal "$(grep -m1 ^leaf stacks | grep -o recurse | wc -l)" 200
+	assert_equal "$(grep -m1 ^leaf folded | grep -o recurse | wc -l)" 200
 }
 
 @test "stacks that unwind had to cut are counted by readers too" {
 	record unwind,4096 "$SHAPES" recursion 30 200
 	assert_stacks '^leaf' 'recurse;.truncated.$'
-	assert_contains "$(<said)" "$(grep -c truncated stacks) of $(wc -l <stacks) stacks"
+	assert_contains "$(<said)" "$(grep -c truncated folded) of $(wc -l <folded) stacks"
 	need_reference
 	assert_equal "$(reference script --no-inline -F ip)" \
 		"$(perf script -q --no-inline -F ip | grep -vE '^\s+0$')"
@@ -137,7 +137,7 @@ assert_as_good_as_reference() {
 	(($(</proc/sys/kernel/perf_event_paranoid) <= 2)) || skip "ordinary users may not profile"
 	cp "$SHAPES" .
 	as_spare_user perf record -q -e cpu-clock -F 500 --call-graph unwind ./shapes recursion 60 3
-	stacks -f >stacks
+	stacks -f >folded
 	assert_stacks '^leaf' "^leaf;recurse;recurse;recurse;main;"
 }
 
@@ -152,7 +152,7 @@ assert_as_good_as_reference() {
 	need_program g++
 	COMPILER=g++ build containers containers.cc -g
 	record dwarf ./containers 20
-	stacks >stacks
+	stacks >folded
 	assert_stacks 'app::leaf' ";main;.*$ENTRY"
 	assert_stacks 'mix' '^(app::)?mix[^;]*;app::leaf'
 	assert_as_good_as_reference
@@ -162,7 +162,7 @@ assert_as_good_as_reference() {
 	rustc --version &>/dev/null || skip "rustc is not installed"
 	MAKEFLAGS="" rustc -O -g -C force-frame-pointers=no -o maps "$SOURCES/maps.rs"
 	record dwarf ./maps
-	stacks >stacks
+	stacks >folded
 	assert_stacks 'scramble' "maps::scramble .inlined.;maps::count;maps::main;.*$ENTRY"
 	assert_as_good_as_reference
 }
