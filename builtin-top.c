@@ -7,6 +7,8 @@
 #include "util/hist/unresolved.h"
 #include "util/system/permissions.h"
 
+#include <ctype.h>
+
 #define DEFAULT_DELAY (2 * NSEC_PER_SEC)
 #define FIRST_DELAY (400 * NSEC_PER_MSEC)
 #define DEFAULT_SORT "dso,symbol"
@@ -16,6 +18,7 @@ struct top {
 	struct read_options read;
 	struct hist_options hist;
 	struct live_controls controls;
+	struct option_handler call_graph_handler;
 	const char *delay;
 	uint64_t iterations;
 	bool stdio, tui;
@@ -30,6 +33,30 @@ static void top__deinit(struct top *top)
 	hist_options__deinit(&top->hist);
 }
 
+/* How to record stacks, as for record; then, or alone, how to show them, as for report. */
+static struct error *handle_call_graph(struct option_handler *handler, const char *value,
+				       bool negated)
+{
+	struct top *top = CONTAINER_OF(handler, struct top, call_graph_handler);
+	struct call_graph *recording = &top->record.settings.sampling.call_graph;
+	struct option_handler *showing = &top->hist.call_graph_handler;
+	const char *text = negated ? "no" : value, *style = text + strcspn(text, ",");
+
+	if (isdigit((unsigned char)style[strspn(style, ", ")]))
+		style += 1 + strcspn(style + 1, ",");
+
+	AUTO_FREE char *mode = xstrndup(text, style - text);
+	OWNED(error) no_mode = call_graph__parse(recording, mode);
+
+	if (!no_mode)
+		return showing->handle(showing, style, false);
+
+	OWNED(error) no_style = showing->handle(showing, text, false);
+
+	*recording = (struct call_graph){ CALL_GRAPH_FRAME_POINTERS };
+	return no_style ? STEAL(no_mode) : NULL;
+}
+
 static void add_refused_options(struct command *command)
 {
 	static const struct option_spec table[] = {
@@ -41,6 +68,9 @@ static void add_refused_options(struct command *command)
 		OPT_REFUSED(0, "branch-stack", "use 'perf record -b' and 'perf report'"),
 		OPT_REFUSED(0, "branch-history", "use 'perf record -b' and 'perf report'"),
 		OPT_REFUSED(0, "sym-annotate", "press 'a' on the function's row"),
+		OPT_REFUSED(0, "source", "press 's' in an annotated function"),
+		OPT_REFUSED(0, "asm-raw", "use 'perf annotate' on a recording"),
+		OPT_REFUSED(0, "prefix", "use 'perf annotate' on a recording"),
 		OPT_REFUSED(0, "overwrite", "use -z to see only the latest samples"),
 		OPT_REFUSED(0, "ignore-callees", "use --children"),
 		OPT_REFUSED(0, "namespaces", "sort by cgroup or container"),
@@ -78,6 +108,11 @@ static void add_options(struct top *top, struct command *command)
 		OPT_LIST(0, "comms", &filter->comms, "list", "only these commands"),
 		OPT_LIST(0, "dsos", &filter->dsos, "list", "only samples in these objects"),
 		OPT_LIST(0, "symbols", &filter->symbols, "list", "only samples in these functions"),
+		OPT_HANDLER(
+			0, "call-graph", &top->call_graph_handler, "mode[,size][,style]",
+			"stacks by fp, dwarf, unwind or lbr, shown in a style of 'perf report -g'",
+			.negatable = true),
+		OPT_IMPLIED(0, "no-bpf-event", NULL, "accepted: BPF programs are only ever named"),
 		OPT_FLAG('i', "no-inherit", &sampling->no_inherit,
 			 "with -p or -t, leave out the tasks that they start"),
 		OPT_FLAG(0, "sample-uid", &sampling->sample_uid,
@@ -89,6 +124,7 @@ static void add_options(struct top *top, struct command *command)
 		OPT_END,
 	};
 
+	top->call_graph_handler.handle = handle_call_graph;
 	options__add(&command->options, table);
 	add_refused_options(command);
 	record_options__add_basic(&top->record, command);

@@ -194,15 +194,13 @@ ACTION(action__annotate)
 	if (!line)
 		return;
 
-	const struct hist_key *symbol =
-		hist_keys__find(&browser->view_options.keys, ATTRIBUTE_SYMBOL);
+	const frame_id frame = browser__function(browser, line);
 
-	if (!line->depth && (!symbol || symbol->level > line->row->level))
+	if (frame == ID_NONE)
 		browser__notify(browser, "this row is not one function: sort by symbol");
 	else
-		browser__complain(browser, code_view__open(&browser->code, line->row->hists,
-							   line->depth ? line->call.frame
-								       : line->row->frame));
+		browser__complain(browser,
+				  code_view__open(&browser->code, line->row->hists, frame));
 }
 
 ACTION(action__ask_search)

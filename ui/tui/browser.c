@@ -53,6 +53,16 @@ const struct outline_line *browser__line(const struct browser *browser)
 	return outline->lines.count ? &outline->lines.items[browser->scroller.cursor] : NULL;
 }
 
+frame_id browser__function(const struct browser *browser, const struct outline_line *line)
+{
+	const struct hist_key *symbol =
+		hist_keys__find(&browser->view_options.keys, ATTRIBUTE_SYMBOL);
+
+	if (line->depth)
+		return line->call.frame;
+	return symbol && symbol->level <= line->row->level ? line->row->frame : ID_NONE;
+}
+
 /*
  * Puts the cursor on its old line, or else on the nearest one that held it. False if all of those
  * are gone. The old lines are asked for their identities alone: their view may be gone too.

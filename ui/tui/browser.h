@@ -60,6 +60,9 @@ void browser__update_outline(struct browser *browser);
 const struct hists *browser__hists(const struct browser *browser);
 const struct outline_line *browser__line(const struct browser *browser);
 
+/* A frame of the one function that a line stands for, or ID_NONE. */
+frame_id browser__function(const struct browser *browser, const struct outline_line *line);
+
 /* Whether samples were kept apart by an attribute. */
 bool browser__counts_by(const struct browser *browser, const struct attribute *attribute);
 

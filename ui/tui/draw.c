@@ -40,6 +40,19 @@ static void draw_prompt(struct pen pen, const struct prompt *prompt)
 	pen__mark(&pen, INK_ACCENT, MARK_CARET);
 }
 
+static void explain_missing_symbol(struct session *session, frame_id frame, struct output *out)
+{
+	if (frame == ID_NONE || frames__symbol(&session->frames, frame))
+		return;
+
+	const struct dso *dso = frames__get(&session->frames, frame)->dso;
+
+	if (dso) {
+		output__text(out, "  no symbol: ");
+		output__escaped(out, dso_table__why_unresolved(session->dsos, dso));
+	}
+}
+
 static void describe_selection(const struct browser *browser, struct output *out)
 {
 	const struct annotation *annotation = browser->code.annotation;
@@ -53,6 +66,8 @@ static void describe_selection(const struct browser *browser, struct output *out
 		output__text(out, line->text + strspn(line->text, " "));
 	} else if (browser__line(browser)) {
 		outline_line__describe(browser__line(browser), &browser->outline_options, out);
+		explain_missing_symbol(browser->tally->session,
+				       browser__function(browser, browser__line(browser)), out);
 	}
 }
 

@@ -131,7 +131,7 @@ static void add_view(struct title *title, const struct browser *browser)
 	add_text(title, "Hidden", options->hide_kernel ? "kernel" : NULL);
 	add_text(title, "Hidden", options->hide_user ? "user space" : NULL);
 	add_text(title, "Hidden", options->hide_unresolved ? "unresolved" : NULL);
-	if (leader && leader->shown_period != leader->period && !options->children)
+	if (leader && leader->shown_period != leader->period)
 		add(title, INK_TITLE, "(%.1f%% of all)",
 		    100 * (double)leader->shown_period / (double)leader->period);
 	add_text(title, "Search", browser->search);
