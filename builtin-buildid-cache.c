@@ -1,6 +1,7 @@
 #include "builtin.h"
 #include "util/symbol/cache.h"
 #include "util/symbol/debug_search.h"
+#include "util/symbol/elf_symbols.h"
 #include "util/symbol/safe_open.h"
 
 #include <inttypes.h>
@@ -23,7 +24,7 @@ static void cache_settings__deinit(struct cache_settings *settings)
 static bool is_debug_file(const struct elf_file *file)
 {
 	return !elf_file__section(file, ".text", NULL) &&
-	       (elf_file__has_dwarf(file) || elf_file__section(file, ".symtab", NULL));
+	       (elf_file__has_dwarf(file) || elf_file__has_symtab(file));
 }
 
 static struct error *open_with_build_id(const char *path, struct elf_file **file)
@@ -48,7 +49,8 @@ static struct error *add_file(const struct log *log, const char *path, bool repl
 	const struct debug_search search = { OWN_ROOT, "", listed, &file->build_id, file };
 	OWNED(elf_file) debug = elf_file__has_dwarf(file) ? NULL : debug_search__run(&search);
 
-	if (replace || !cache__touch(&file->build_id, item))
+	/* The copy that is there may be a stripped one. */
+	if (replace || elf_file__has_symtab(file) || !cache__touch(&file->build_id, item))
 		TRY(cache__add_file(file, item, listed));
 	if (debug && (replace || !cache__touch(&file->build_id, CACHE_DEBUG)))
 		TRY(cache__add_file(debug, CACHE_DEBUG, listed));

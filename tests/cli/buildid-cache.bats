@@ -37,6 +37,13 @@ age() {
 	assert_named first_hot
 }
 
+@test "an unstripped copy replaces a stripped one, and names the stripped binary" {
+	cp first whole && strip first
+	sweep-code perf.data 4 "$PWD/first"
+	perf buildid-cache -a first,whole
+	assert_named first_hot
+}
+
 @test "entries are removed by file, by build-id, by path, or all at once" {
 	perf buildid-cache -a 'first, second'
 	assert_equal "$(perf buildid-cache -r first -l)" "$SECOND"

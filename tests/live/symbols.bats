@@ -177,12 +177,18 @@ hot_functions() {
 		"first version second version"
 }
 
+@test "without a common clock, replaced JIT code stays nameless and the report says why" {
+	record -- jit dump >/dev/null
+	assert_lacks "$(names)" version
+	assert_contains "$(perf report --stdio 2>&1)" "record with -k mono"
+}
+
 @test "node's functions are named through its map and through its jitdump" {
 	need_program node
 	echo 'function crunch(n) { let s = 0; for (let i = 0; i < n; i++) s += i % 7; return s; }
 		for (let i = 0; i < 60; i++) crunch(1e6); console.log(process.pid)' >crunch.js
 	record -N -- node --perf-basic-prof crunch.js >pid
 	assert_contains "$(names)" "crunch $PWD/crunch.js:1"
-	record -N -- node --perf-prof crunch.js >/dev/null
+	record -N -k mono -- node --perf-prof crunch.js >/dev/null
 	assert_contains "$(names)" "crunch $PWD/crunch.js:1"
 }

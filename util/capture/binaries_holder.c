@@ -23,17 +23,29 @@ void holder__deinit(struct holder *holder)
 	}
 }
 
-struct held_file holder__keep(struct holder *holder, enum holder_pool which, int fd)
+/* Returns the descriptor that had to make room, or -1. */
+static int enter(struct descriptor_pool *pool, int fd)
 {
-	__auto_type pool = &holder->pools[which];
-
-	if (fd >= 0 && pool->ring.count < pool->limit) {
+	if (pool->ring.count < pool->limit) {
 		vector__push(&pool->ring, fd);
-	} else if (fd >= 0) {
-		close(pool->ring.items[pool->next]);
-		pool->ring.items[pool->next] = fd;
-		pool->next = (pool->next + 1) % pool->limit;
+		return -1;
 	}
+
+	const int oldest = pool->ring.items[pool->next];
+
+	pool->ring.items[pool->next] = fd;
+	pool->next = (pool->next + 1) % pool->limit;
+	return oldest;
+}
+
+struct held_file holder__keep(struct holder *holder, enum holder_pool pool, int fd)
+{
+	AUTO_CLOSE int displaced = fd < 0 ? -1 : enter(&holder->pools[pool], fd);
+	struct stat status;
+
+	if (pool == POOL_REACHABLE && displaced >= 0 && fstat(displaced, &status) == 0 &&
+	    !status.st_nlink)
+		displaced = enter(&holder->pools[POOL_UNREACHABLE], displaced);
 	return held_file__of(fd);
 }
 

@@ -12,11 +12,13 @@ enum holder_pool {
 	POOL_COUNT,
 };
 
+struct descriptor_pool {
+	VECTOR(int) ring;
+	size_t limit, next;
+};
+
 struct holder {
-	struct {
-		VECTOR(int) ring;
-		size_t limit, next;
-	} pools[POOL_COUNT];
+	struct descriptor_pool pools[POOL_COUNT];
 };
 
 void holder__init(struct holder *holder);

@@ -26,7 +26,7 @@ static const char *doubt_by_status(const struct dso_table *table, const struct d
 {
 	const struct file_identity *identity = identity_of(table, entry);
 	const enum origin origin = recording__origin(table->recording);
-	const int64_t recorded = table->recording->modified;
+	const uint64_t recorded = table->recording->modified_ns;
 	struct stat status;
 
 	if (fstat(file->fd, &status) < 0)
@@ -44,8 +44,8 @@ static const char *doubt_by_status(const struct dso_table *table, const struct d
 		return "was recorded on another machine, without a build-id";
 	if (entry->mapped.inode && !file_key__matches_inode(&entry->mapped, file->fd))
 		return "is not the file that was recorded";
-	return recorded && status.st_mtim.tv_sec > recorded ? "has changed since the recording"
-							    : NULL;
+	return recorded && stat__modified(&status) > recorded ? "has changed since the recording"
+							      : NULL;
 }
 
 static const char *doubt(const struct dso_table *table, const struct dso_entry *entry,
@@ -147,6 +147,17 @@ static void search_binary(struct dso_table *table, struct dso_entry *entry)
 		entry->dso.build_id = entry->binary->build_id;
 }
 
+/* The cache may hold a binary from before it was stripped. */
+static struct elf_file *open_unstripped(const struct dso_entry *entry)
+{
+	if (!entry->binary || elf_file__has_symtab(entry->binary))
+		return NULL;
+
+	OWNED(elf_file) file = open_cached(&entry->dso.build_id, CACHE_BINARY);
+
+	return file && elf_file__has_symtab(file) ? STEAL(file) : NULL;
+}
+
 static void search_debug(struct dso_table *table, struct dso_entry *entry)
 {
 	search_binary(table, entry);
@@ -162,7 +173,7 @@ static void search_debug(struct dso_table *table, struct dso_entry *entry)
 					     .id = &entry->dso.build_id,
 					     .binary = entry->binary };
 
-	entry->debug = debug_search__run(&search) ?: open_cached(search.id, CACHE_DEBUG);
+	entry->debug = debug_search__run(&search) ?: open_cached(search.id, CACHE_DEBUG) ?: open_unstripped(entry);
 	if (!entry->debug && identity)
 		entry->debug = elf_file__with_build_id(held_file__open(&identity->debug),
 						       search.path, search.id);

@@ -22,7 +22,14 @@ enum origin recording__kernel_origin(const struct recording *recording)
 	uname(&ours);
 	if (differs(recording->os_release, ours.release) || differs(recording->arch, ours.machine))
 		return ORIGIN_ELSEWHERE;
-	return recording->os_release ? ORIGIN_HERE : ORIGIN_UNKNOWN;
+	if (recording->os_release)
+		return ORIGIN_HERE;
+
+	/* Attributes from before Linux 4.1 come from no machine that we run on. */
+	const bool is_ancient = recording->events.count &&
+				recording->events.items[0]->attr.size < PERF_ATTR_SIZE_VER5;
+
+	return is_ancient ? ORIGIN_ELSEWHERE : ORIGIN_UNKNOWN;
 }
 
 enum origin recording__origin(const struct recording *recording)

@@ -6,8 +6,7 @@
 #include "util/symbol/elf_file.h"
 
 enum origin {
-	ORIGIN_UNKNOWN, /* the recording does not say: it is very old, or upstream's and unfinished
-			 */
+	ORIGIN_UNKNOWN, /* it does not say, as when upstream could not finish it */
 	ORIGIN_HERE,
 	ORIGIN_ELSEWHERE,
 };
