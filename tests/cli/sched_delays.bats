@@ -221,12 +221,13 @@ END
 
 @test "why adds up 50,000 tasks in one queue" {
 	awk 'BEGIN {
+		for (t = 1; t <= 50000; t++) print "task", t, t, "job"
 		for (t = 1; t <= 50000; t++) print "waking", 1, 0, 0, t
 		for (t = 1; t <= 50000; t++) print "switch", t, 0, t - 1, "S", t
 	}' | sched_trace perf.data
 	run -0 perf sched why --top 1
 	assert_contains "$output" "Total delay by culprit: $((49999 * 50000 / 2 / 1000)).000 ms"
-	assert_contains "$output" "49.999 ms    0.0%  [1]"
+	assert_contains "$output" "49.999 ms    0.0%  job[1]"
 }
 
 @test "the timeline has a track for each CPU and each thread" {

@@ -11,7 +11,8 @@ static void judge_name(struct sched_map *map, const struct sched_task *task)
 	entry->is_chosen |= !names->count;
 	for (size_t i = 0; i < names->count; i++) {
 		if (comm__is_named(task->comm, names->items[i]) ||
-		    (map->options->fuzzy_names && strstr(task->comm->raw, names->items[i])))
+		    (map->options->fuzzy_names && !sched_task__is_idle(task) &&
+		     strstr(task->comm->raw, names->items[i])))
 			entry->is_chosen = map->name_matched.items[i] = true;
 	}
 }
