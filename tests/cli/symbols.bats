@@ -21,8 +21,8 @@ sweep() {
 
 assert_matches_reference() {
 	local fields=(-F "ip,sym,symoff,dso")
-	diff <(reference script "${fields[@]}" "$@") <(perf script "${fields[@]}" "$@") | head -20 >delta
-	[[ ! -s delta ]] || fail "$(<delta)"
+	diff <(reference script "${fields[@]}" "$@") <(perf script "${fields[@]}" "$@") | head -20 >differences
+	[[ ! -s differences ]] || fail "$(<differences)"
 	(($(names "$@" | wc -l) > 3))
 }
 

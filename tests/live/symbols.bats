@@ -101,7 +101,7 @@ hot_functions() {
 }
 
 @test "a binary that is overwritten in place never gives its names to the earlier run" {
-	record -N -- sh -c 'for p in first second; do cp $p-plain app; ./app 200; done'
+	record -N -- sh -c 'cp first-plain app; ./app 200; cp second-plain app; ./app 200'
 	assert_equal "$(hot_functions)" second_hot
 }
 

@@ -107,16 +107,17 @@ static struct elf_file *open_under_root_of(int32_t pid, const struct mmap_record
 			: if_mapped(open_in_root(root, mmap->path, true), mmap, pid == mmap->pid);
 }
 
-/* These links reach deleted files too, but only for the privileged. */
+/* The links reach deleted files too: any for the privileged, and the executable for its owner. */
 static struct elf_file *open_through_process(const struct mmap_record *mmap)
 {
 	AUTO_FREE char *link = xasprintf("/proc/%d/map_files/%" PRIx64 "-%" PRIx64, mmap->pid,
 					 mmap->start, mmap->start + mmap->length);
 	AUTO_FREE char *executable = xasprintf("/proc/%d/exe", mmap->pid);
+	struct elf_file *file = open_under_root_of(mmap->pid, mmap);
 
-	return open_under_root_of(mmap->pid, mmap)
-		       ?: if_mapped(open_in_root(OWN_ROOT, link, true), mmap, true)
-				  ?: if_mapped(open_in_root(OWN_ROOT, executable, true), mmap, true);
+	if (!file)
+		file = if_mapped(open_in_root(OWN_ROOT, link, true), mmap, true);
+	return file ?: if_mapped(open_in_root(OWN_ROOT, executable, true), mmap, true);
 }
 
 /* A process may be gone before we look, while others in its container live. */

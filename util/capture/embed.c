@@ -132,13 +132,17 @@ static void describe(struct dso_table *dsos, struct dso_hits_vector *all, struct
 		recording__put_feature(into, FEATURE_EMBEDDED_SYMBOLS, &symbols);
 }
 
-static struct error *fill_cache(struct dso_table *dsos, const struct dso_hits_vector *all)
+static struct error *fill_cache(struct dso_table *dsos, const struct dso_hits_vector *all,
+				const struct log *log)
 {
+	CLEANUP(progress__deinit) struct progress progress;
 	struct error *error = NULL;
 	uint64_t limit;
 
+	progress__init(&progress, "Caching binaries (-N skips this)", log);
 	TRY(cache__limit(&limit));
 	vector__for_each (hits, all) {
+		progress__update(&progress, hits - all->items, all->count);
 		if (hits->dso && limit)
 			error = error__first(error, dso_table__cache(dsos, hits->dso));
 	}
@@ -161,7 +165,7 @@ struct error *embed__run(const char *path, bool no_cache, const struct log *log,
 	gather_hits(&session->frames, &hits);
 	describe(session->dsos, &hits, into);
 	if (!no_cache)
-		log__warn_error(log, error__wrap(fill_cache(session->dsos, &hits),
+		log__warn_error(log, error__wrap(fill_cache(session->dsos, &hits, log),
 						 "binaries were not cached (-N skips this step)"));
 	return error;
 }

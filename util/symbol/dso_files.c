@@ -3,10 +3,9 @@
 #include "util/symbol/cache.h"
 #include "util/symbol/debug_search.h"
 #include "util/symbol/elf_symbols.h"
+#include "util/symbol/file_symbols.h"
 #include "util/symbol/jit.h"
 #include "util/symbol/kernel.h"
-#include "util/symbol/placement.h"
-#include "util/symbol/plt.h"
 #include "util/symbol/safe_open.h"
 #include "util/symbol/this_machine.h"
 #include "util/system/limits.h"
@@ -173,7 +172,9 @@ static void search_debug(struct dso_table *table, struct dso_entry *entry)
 					     .id = &entry->dso.build_id,
 					     .binary = entry->binary };
 
-	entry->debug = debug_search__run(&search) ?: open_cached(search.id, CACHE_DEBUG) ?: open_unstripped(entry);
+	entry->debug = debug_search__run(&search) ?: open_cached(search.id, CACHE_DEBUG);
+	if (!entry->debug)
+		entry->debug = open_unstripped(entry);
 	if (!entry->debug && identity)
 		entry->debug = elf_file__with_build_id(held_file__open(&identity->debug),
 						       search.path, search.id);
@@ -195,7 +196,9 @@ struct elf_file *dso_table__debug_file(struct dso_table *table, struct dso *dso)
 	struct dso_entry *entry = dso__entry(dso);
 
 	search_debug(table, entry);
-	return entry->debug ?: binary && elf_file__has_dwarf(binary) ? binary : NULL;
+	if (entry->debug)
+		return entry->debug;
+	return binary && elf_file__has_dwarf(binary) ? binary : NULL;
 }
 
 struct elf_file *dso_table__open_by_build_id(struct dso_table *table, const struct build_id *id,
@@ -207,13 +210,14 @@ struct elf_file *dso_table__open_by_build_id(struct dso_table *table, const stru
 	if (!id->size)
 		return NULL;
 
-	struct elf_file *file = debug_search__run(&search)
-					?: open_cached(id, CACHE_DEBUG)
-						   ?: open_cached(id, CACHE_BINARY);
-	AUTO_FREE char *whole = !file && path ? xasprintf("%s%s", search.prefix, path) : NULL;
+	struct elf_file *file = debug_search__run(&search) ?: open_cached(id, CACHE_DEBUG);
 
-	return whole ? elf_file__with_build_id(open_in_root(OWN_ROOT, whole, true), whole, id)
-		     : file;
+	if (!file && path) {
+		AUTO_FREE char *whole = xasprintf("%s%s", search.prefix, path);
+
+		file = elf_file__with_build_id(open_in_root(OWN_ROOT, whole, true), whole, id);
+	}
+	return file ?: open_cached(id, CACHE_BINARY);
 }
 
 bool dso_table__file_address(struct dso_table *table, struct dso *dso, uint64_t offset,
@@ -246,68 +250,12 @@ size_t dso_table__read_code(struct dso_table *table, struct dso *dso, uint64_t o
 	return elf_file__read(binary, offset, buffer, size);
 }
 
-/*
- * A debug file keeps the addresses of the segments but not their offsets. Without the binary, the
- * mapping supplies the offset of the code, provided that it spans exactly that one segment.
- */
-static bool restore_code_segment(const struct dso_entry *entry, struct elf_file *layout)
-{
-	const uint64_t page = sysconf(_SC_PAGESIZE);
-
-	vector__for_each (segment, &entry->debug->segments) {
-		const uint64_t lead = segment->address % page;
-
-		if (segment->executable &&
-		    roundup(lead + segment->memory_size, page) == entry->mapped_length)
-			vector__push(&layout->segments,
-				     (struct elf_segment){ .offset = entry->mapped_offset + lead,
-							   .address = segment->address,
-							   .memory_size = segment->memory_size });
-	}
-	return layout->segments.count == 1;
-}
-
-static void load_debug_alone(struct dso_entry *entry)
-{
-	struct elf_file layout = {};
-	const bool is_module = entry->dso.kind == DSO_MODULE;
-
-	if (is_module || restore_code_segment(entry, &layout))
-		elf_symbols__add(&entry->symbols, entry->debug, SHT_SYMTAB,
-				 is_module ? NULL : &layout);
-	symbol_table__seal(&entry->symbols);
-	vector__deinit(&layout.segments);
-}
-
-static void load_binary(struct dso_entry *entry)
-{
-	const struct elf_file *binary = entry->binary;
-	const struct elf_file *layout = entry->dso.kind == DSO_MODULE ? NULL : binary;
-	const struct elf_file *full =
-		entry->debug && elf_file__has_symtab(entry->debug) ? entry->debug : binary;
-	OWNED(elf_file) packed =
-		elf_file__has_symtab(full) ? NULL : elf_file__open_debugdata(binary);
-
-	elf_symbols__add(&entry->symbols, packed ?: full, SHT_SYMTAB, layout);
-	if (!entry->symbols.symbols.count)
-		dso_entry__explain(entry, entry->dso.kind == DSO_VDSO
-						  ? "the vdso names only its entry points"
-						  : "it is stripped: install its debug symbols");
-	elf_symbols__add(&entry->symbols, binary, SHT_DYNSYM, layout);
-	symbol_table__seal(&entry->symbols);
-}
-
 void dso_table__load_from_files(struct dso_table *table, struct dso_entry *entry)
 {
 	const bool files_were_asked_for = entry->binary_searched;
 
 	search_debug(table, entry);
-	if (entry->binary) {
-		load_binary(entry);
-		plt__add_stubs(&entry->stubs, entry->binary, &entry->symbols);
-	} else if (entry->debug) {
-		load_debug_alone(entry);
-	}
+	dso_entry__read_symbols(entry);
 	log__verbose(table->log, "%s: %zu symbols%s%s", entry->dso.path->raw,
 		     entry->symbols.symbols.count, entry->debug ? " with " : "",
 		     entry->debug ? entry->debug->path : "");

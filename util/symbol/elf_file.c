@@ -69,8 +69,10 @@ static struct error *begin(struct elf_file source, const char *path, struct elf_
 
 	*opened = NULL;
 	file->path = xstrdup(path);
-	file->elf = file->image ? elf_memory(file->image, file->size)
-				: elf_begin(file->fd, ELF_C_READ, NULL);
+	/* Files in /proc claim to be empty, and reading some of them has effects. */
+	if (file->size >= sizeof(Elf32_Ehdr))
+		file->elf = file->image ? elf_memory(file->image, file->size)
+					: elf_begin(file->fd, ELF_C_READ, NULL);
 	if (!file->elf || elf_kind(file->elf) != ELF_K_ELF ||
 	    !gelf_getehdr(file->elf, &file->header))
 		return error__new("'%s' is not an ELF file", path);
