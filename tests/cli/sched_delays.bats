@@ -275,3 +275,18 @@ END
 			fail "status $status in round $round:" "$(<output)"
 	done
 }
+
+@test "a wakeup that overtakes the switch-out starts the wait there, and a missing one is counted" {
+	sched_trace perf.data <<-END
+		task 1 1 racer
+		switch 1000 0 0 R 1
+		waking 1999 1 0 1
+		switch 2000 0 1 S 0
+		switch 5000 0 0 R 1
+		switch 6000 0 1 S 0
+		switch 90000 0 0 R 1
+	END
+	assert_equal "$(latency_rows)" "racer:1 2.000 1 3.000 3.000"
+	run -0 perf sched latency
+	assert_contains "$output" "1 sleeps ended without a recorded wakeup"
+}

@@ -199,6 +199,9 @@ void sched_history__print(struct scheduler *scheduler, const struct history_opti
 	};
 	struct sched_event event;
 
+	/* The summary learns from them whether a CPU that never switched was busy. */
+	if (!options->summary)
+		scheduler__ignore(scheduler, TRACEPOINT_RUNTIME);
 	if (options->rows)
 		timehist_printer__init(&history.printer, &options->style, scheduler, out);
 	while (!out->write_error && scheduler__next(scheduler, &event)) {

@@ -177,7 +177,7 @@ static void add_unfinished_waits(struct culprits *culprits)
 {
 	const struct scheduler *scheduler = culprits->scheduler;
 
-	if (scheduler->broken_runs || scheduler->last_loss)
+	if (!scheduler__is_complete(scheduler))
 		return;
 	vector__for_each (task, &scheduler->tasks.all) {
 		struct long_wait wait = { *task, (*task)->wait, .is_unfinished = true };

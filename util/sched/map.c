@@ -87,6 +87,12 @@ void sched_map__init(struct sched_map *map, struct scheduler *scheduler,
 
 	*map = (struct sched_map){ .scheduler = scheduler, .options = options };
 	vector__extend(&map->name_matched, options->task_names.count);
+	scheduler__ignore(scheduler, TRACEPOINT_WAKING);
+	scheduler__ignore(scheduler, TRACEPOINT_WAKEUP);
+	scheduler__ignore(scheduler, TRACEPOINT_MIGRATION);
+	/* These tell the owner of a task that is never switched out. */
+	if (!options->highlighted_users && !options->highlighted_cgroups)
+		scheduler__ignore(scheduler, TRACEPOINT_RUNTIME);
 	while (scheduler__next(scheduler, &event)) {
 		if (event.kind == SCHED_SWITCH)
 			add_switch(map, &event);

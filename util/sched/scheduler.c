@@ -35,12 +35,23 @@ static struct error *check_events(const struct scheduler *scheduler)
 	return NULL;
 }
 
+/* The command line is all that tells whether a recording was confined to some CPUs. */
+static bool may_omit_cpus(const struct recording *recording)
+{
+	vector__for_each (word, &recording->command_line) {
+		if (text__after(*word, "-C") || text__after(*word, "--cpu"))
+			return true;
+	}
+	return recording->cpus_online < recording->cpus_available;
+}
+
 struct error *scheduler__new(struct session *session, struct scheduler **made)
 {
 	OWNED(scheduler) scheduler = xcalloc(1, sizeof(*scheduler));
 
 	scheduler->session = session;
 	scheduler->tasks.session = session;
+	scheduler->may_omit_cpus = may_omit_cpus(session->recording);
 	vector__extend(&scheduler->cpus,
 		       MIN(session->recording->cpus_available, (uint32_t)MAX_CPUS));
 	add_decoders(scheduler);
@@ -60,14 +71,23 @@ void scheduler__delete(struct scheduler *scheduler)
 	free(scheduler);
 }
 
-static struct sched_task *task_on(struct scheduler *scheduler, uint32_t cpu_number, int32_t tid)
+void scheduler__ignore(struct scheduler *scheduler, enum sched_tracepoint kind)
+{
+	scheduler->ignores[kind] = true;
+	vector__for_each (event, &scheduler->session->recording->events) {
+		if (scheduler->decoders.items[(*event)->index].kind == kind)
+			session__ignore_event(scheduler->session, *event);
+	}
+}
+
+static inline struct sched_task *task_on(struct scheduler *scheduler, uint32_t cpu_number, int32_t tid)
 {
 	struct sched_cpu *cpu = &scheduler->cpus.items[cpu_number];
 
 	if (tid == 0)
 		return cpu->idle ? cpu->idle : (cpu->idle = sched_tasks__add(&scheduler->tasks, 0));
 
-	struct sched_task *task = cpu->current && cpu->current->tid == tid
+	struct sched_task *task = cpu->current && cpu->current->tid == tid && !cpu->current->exited
 					  ? cpu->current
 					  : sched_tasks__find(&scheduler->tasks, tid);
 
@@ -139,7 +159,7 @@ static void leave_cpu(struct sched_task *task, const struct sched_event *event)
 	}
 }
 
-static void enter_cpu(const struct scheduler *scheduler, struct sched_task *task,
+static void enter_cpu(struct scheduler *scheduler, struct sched_task *task,
 		      const struct sched_event *event)
 {
 	struct task_wait *wait = &task->wait;
@@ -147,6 +167,11 @@ static void enter_cpu(const struct scheduler *scheduler, struct sched_task *task
 	/* Its last switch-out is missing. */
 	if (task->state == TASK_RUNNING)
 		*wait = (struct task_wait){};
+	/* A wakeup can overtake the switch-out, which is then where the wait begins. */
+	if (task->state == TASK_SLEEPING && task->woken_early && scheduler__is_complete(scheduler))
+		wait->ready = wait->left;
+	scheduler->missing_wakeups += task->state == TASK_SLEEPING && !wait->ready;
+	task->woken_early = false;
 	wait->arrived = event->time;
 	wait->left_is_broken |= wait->left && wait->left < scheduler->last_loss;
 	wait->ready_is_broken = wait->ready && wait->ready < scheduler->last_loss;
@@ -191,6 +216,7 @@ static void take_wakeup(struct scheduler *scheduler, struct sched_event *event)
 
 	event->kind = SCHED_WAKEUP;
 	scheduler->cpus.items[event->cpu].last_wakeup = event->time;
+	task->woken_early = task->state == TASK_RUNNING;
 	if (task->state != TASK_UNSEEN && task->state != TASK_SLEEPING && !ran_unseen)
 		return;
 	task->state = TASK_WOKEN;
@@ -328,24 +354,13 @@ bool scheduler__next(struct scheduler *scheduler, struct sched_event *event)
 	return false;
 }
 
-/* The command line is all that tells whether a recording was confined to some CPUs. */
-static bool may_omit_cpus(const struct recording *recording)
-{
-	vector__for_each (word, &recording->command_line) {
-		if (text__after(*word, "-C") || text__after(*word, "--cpu"))
-			return true;
-	}
-	return recording->cpus_online < recording->cpus_available;
-}
-
 const struct sched_task *scheduler__sole_task(struct scheduler *scheduler, uint32_t number)
 {
 	const struct sched_cpu *cpu = &scheduler->cpus.items[number];
 
 	if (cpu->since || cpu->lost_events)
 		return NULL;
-	if (!cpu->busy_tid && (scheduler->broken_runs || !scheduler->has[TRACEPOINT_RUNTIME] ||
-			       may_omit_cpus(scheduler->session->recording)))
+	if (!cpu->busy_tid && !(scheduler__is_complete(scheduler) && scheduler->has[TRACEPOINT_RUNTIME]))
 		return NULL;
 	return task_on(scheduler, number, cpu->busy_tid);
 }
@@ -375,6 +390,9 @@ struct error *scheduler__conclude(struct scheduler *scheduler)
 				"a recording of some tasks misses the switches between the others; "
 				"'perf sched record' sees all");
 	}
+	if (scheduler->missing_wakeups && !scheduler->ignores[TRACEPOINT_WAKING])
+		log__warn(log, "%" PRIu64 " sleeps ended without a recorded wakeup, so their delays are unknown",
+			  scheduler->missing_wakeups);
 	if (scheduler->misfits && !scheduler->failure)
 		return error__new("%" PRIu64 " scheduler events are damaged and were skipped",
 				  scheduler->misfits);

@@ -51,10 +51,11 @@ struct scheduler {
 	struct sched_tasks tasks;
 	VECTOR(struct sched_cpu) cpus; /* all that the recorded machine had */
 	VECTOR(struct sched_decoder) decoders; /* by event */
-	bool has[TRACEPOINT_KINDS];
+	bool has[TRACEPOINT_KINDS], ignores[TRACEPOINT_KINDS];
+	bool may_omit_cpus;
 	uint64_t first_time, now; /* of the scheduler's events */
 	uint64_t last_loss; /* its time, or 0 */
-	uint64_t switches, broken_runs, misfits;
+	uint64_t switches, broken_runs, missing_wakeups, misfits;
 	struct error *failure;
 };
 
@@ -62,6 +63,15 @@ struct scheduler {
 MUST_CHECK struct error *scheduler__new(struct session *session, struct scheduler **scheduler);
 void scheduler__delete(struct scheduler *scheduler);
 DEFINE_OWNED(scheduler)
+
+/* Saves the time that it takes to read a tracepoint of which a view has no need. */
+void scheduler__ignore(struct scheduler *scheduler, enum sched_tracepoint kind);
+
+/* Whether nothing so far suggests that an event is missing. */
+static inline bool scheduler__is_complete(const struct scheduler *scheduler)
+{
+	return !scheduler->broken_runs && !scheduler->last_loss && !scheduler->may_omit_cpus;
+}
 
 /* False at the end, and where the recording is damaged: what came before is still good. */
 bool scheduler__next(struct scheduler *scheduler, struct sched_event *event);

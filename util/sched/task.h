@@ -31,6 +31,7 @@ struct sched_task {
 	enum task_state state;
 	struct task_wait wait; /* the one that goes on, or while it runs the one that led there */
 
+	bool woken_early; /* during its last run, perhaps on its way to sleep */
 	bool comm_is_tracked; /* by side-band records; otherwise it follows the tracepoints */
 	bool exited; /* its last switch may be yet to come */
 };
