@@ -51,11 +51,15 @@ struct error *scheduler__new(struct session *session, struct scheduler **made)
 
 	scheduler->session = session;
 	scheduler->tasks.session = session;
+	scheduler->ignores[TRACEPOINT_OTHER] = true;
 	scheduler->may_omit_cpus = may_omit_cpus(session->recording);
 	vector__extend(&scheduler->cpus,
 		       MIN(session->recording->cpus_available, (uint32_t)MAX_CPUS));
 	add_decoders(scheduler);
 	TRY(check_events(scheduler));
+	/* Where both were recorded, they tell of the same wakeups. */
+	if (scheduler->has[TRACEPOINT_WAKING])
+		scheduler__ignore(scheduler, TRACEPOINT_WAKEUP);
 	*made = STEAL(scheduler);
 	return NULL;
 }
@@ -74,13 +78,10 @@ void scheduler__delete(struct scheduler *scheduler)
 void scheduler__ignore(struct scheduler *scheduler, enum sched_tracepoint kind)
 {
 	scheduler->ignores[kind] = true;
-	vector__for_each (event, &scheduler->session->recording->events) {
-		if (scheduler->decoders.items[(*event)->index].kind == kind)
-			session__ignore_event(scheduler->session, *event);
-	}
 }
 
-static inline struct sched_task *task_on(struct scheduler *scheduler, uint32_t cpu_number, int32_t tid)
+static inline struct sched_task *task_on(struct scheduler *scheduler, uint32_t cpu_number,
+					 int32_t tid)
 {
 	struct sched_cpu *cpu = &scheduler->cpus.items[cpu_number];
 
@@ -260,7 +261,7 @@ static bool take_sample(struct scheduler *scheduler, const struct resolved_sampl
 	const struct sched_decoder *decoder = &scheduler->decoders.items[sample->event->index];
 	const struct payload payload = { sample->fields->raw, sample->fields->raw_size };
 
-	if (decoder->kind == TRACEPOINT_OTHER)
+	if (scheduler->ignores[decoder->kind])
 		return false;
 	if (UNLIKELY(!payload__fits(payload, decoder->format) || sample->cpu >= MAX_CPUS ||
 		     !sample->time)) {
@@ -301,9 +302,6 @@ static bool take_sample(struct scheduler *scheduler, const struct resolved_sampl
 		take_birth(scheduler, decoder, payload, event);
 		return true;
 	default:
-		/* Where both were recorded, they tell of the same wakeup. */
-		if (decoder->kind == TRACEPOINT_WAKEUP && scheduler->has[TRACEPOINT_WAKING])
-			return false;
 		take_wakeup(scheduler, event);
 		return true;
 	}
@@ -360,7 +358,8 @@ const struct sched_task *scheduler__sole_task(struct scheduler *scheduler, uint3
 
 	if (cpu->since || cpu->lost_events)
 		return NULL;
-	if (!cpu->busy_tid && !(scheduler__is_complete(scheduler) && scheduler->has[TRACEPOINT_RUNTIME]))
+	if (!cpu->busy_tid &&
+	    !(scheduler__is_complete(scheduler) && scheduler->has[TRACEPOINT_RUNTIME]))
 		return NULL;
 	return task_on(scheduler, number, cpu->busy_tid);
 }
@@ -391,7 +390,9 @@ struct error *scheduler__conclude(struct scheduler *scheduler)
 				"'perf sched record' sees all");
 	}
 	if (scheduler->missing_wakeups && !scheduler->ignores[TRACEPOINT_WAKING])
-		log__warn(log, "%" PRIu64 " sleeps ended without a recorded wakeup, so their delays are unknown",
+		log__warn(log,
+			  "%" PRIu64
+			  " sleeps ended without a recorded wakeup, so their delays are unknown",
 			  scheduler->missing_wakeups);
 	if (scheduler->misfits && !scheduler->failure)
 		return error__new("%" PRIu64 " scheduler events are damaged and were skipped",
