@@ -82,7 +82,7 @@ static bool rebuild_outline(struct browser *browser)
 		const uint32_t line = outline__find(outline, *identity);
 
 		if (line != ID_NONE) {
-			scroller__move_to(&browser->scroller, line);
+			scroller__jump_to(&browser->scroller, line);
 			return true;
 		}
 	}
