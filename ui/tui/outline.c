@@ -69,17 +69,22 @@ static void describe_row(const struct hist_row *row, const struct column_style *
 			 struct output *out)
 {
 	const struct hist_key_list *keys = &row->hists->view->options.keys.distinct;
-	CLEANUP(output__deinit) struct output cell = OUTPUT_MEMORY;
-	const char *separator = "";
+	const size_t start = out->length;
 
 	for (const struct hist_key *key = keys->items; key < keys->items + keys->count; key++) {
 		if (key->level != row->level)
 			continue;
-		cell.length = 0;
-		hist_key__format(key, row, style, &cell);
-		output__text(out, separator);
-		output__text(out, output__string(&cell) + strspn(output__string(&cell), " "));
-		separator = "  ";
+		if (out->length > start)
+			output__text(out, "  ");
+
+		const size_t cell = out->length;
+
+		hist_key__format(key, row, style, out);
+
+		const size_t padding = strspn(output__string(out) + cell, " ");
+
+		out->length -= padding;
+		memmove(out->data + cell, out->data + cell + padding, out->length - cell);
 	}
 }
 
