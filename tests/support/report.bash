@@ -18,6 +18,7 @@ squeeze() {
 # row stays together with its call graph, and with its event.
 without_order() {
 	awk '/^# \(/ { next }
+		{ sub(/\[\.\.\.\] \(inlined\)/, "[...]") } # the reference says so at random
 		/^#/ { events += /Samples:/ }
 		/^#/ || /^ +[0-9]+\.[0-9][0-9]% +[^ ]/ || /^ +[0-9]+ / { printf "\n%d", events }
 		{ printf "\v%s", $0 }' | sed 's/\v*$//' | LC_ALL=C sort
