@@ -72,11 +72,11 @@ function paint(node) {
 	const label = samples.labels[node.label];
 	const matches = state.matches?.[node.label];
 	const usual = data.hasBaseline ? colorOfChange(node) : label?.color ?? data.colors.unchanged;
+	const faded = node.level < state.focus.level || state.matches;
 
 	return {
 		name: label?.name ?? "all",
-		color: matches ? MATCH_COLOR : usual,
-		faded: !matches && (node.level < state.focus.level || Boolean(state.matches)),
+		color: matches ? MATCH_COLOR : faded ? blend(usual, data.colors.unchanged, 0.6) : usual,
 	};
 }
 

@@ -7,7 +7,7 @@ const NARROWEST_BOX = 0.4;
 const FONT = "11.5px ui-monospace, SFMono-Regular, Menlo, Consolas, monospace";
 const TEXT_COLOR = "#1d2026";
 const CROWD_COLOR = "#8a909c40";
-const MATCH_COLOR = 0xc995ff;
+const MATCH_COLOR = 0xc084fc;
 
 const cssColor = (color) => "#" + color.toString(16).padStart(6, "0");
 
@@ -19,7 +19,7 @@ function blend(from, to, share) {
 }
 
 class Graph {
-	// paint(node) gives a box its name, its colour and whether it is faded.
+	// paint(node) gives a box its name and its colour.
 	constructor(scroller, canvas, paint) {
 		Object.assign(this, { scroller, canvas, paint });
 		this.pen = canvas.getContext("2d");
@@ -120,7 +120,6 @@ class Graph {
 		pen.font = FONT;
 		pen.textBaseline = "middle";
 		this.characterWidth = pen.measureText("m").width;
-		pen.globalAlpha = 1;
 		pen.fillStyle = CROWD_COLOR;
 		for (const { level, x, width } of this.crowds)
 			pen.fillRect(x, this.topOf(level), width, ROW_HEIGHT - 1);
@@ -134,10 +133,9 @@ class Graph {
 
 	drawBox({ node, x, width }, top) {
 		const { pen } = this;
-		const { name, color, faded } = this.paint(node);
+		const { name, color } = this.paint(node);
 		const room = Math.floor((width - 2 * TEXT_INSET) / this.characterWidth);
 
-		pen.globalAlpha = faded ? 0.55 : 1;
 		pen.fillStyle = cssColor(color);
 		if (width < 6) {
 			pen.fillRect(x, top, Math.max(width - 0.5, width * 0.8), ROW_HEIGHT - 1);
@@ -146,7 +144,6 @@ class Graph {
 		pen.beginPath();
 		pen.roundRect(x, top, width - 1, ROW_HEIGHT - 1, 2.5);
 		pen.fill();
-		pen.globalAlpha = 1;
 		if (room >= 3) {
 			pen.fillStyle = TEXT_COLOR;
 			pen.fillText(name.length > room ? name.slice(0, room - 1) + "…" : name,
