@@ -149,13 +149,16 @@ static bool plt_rule(const struct unwind_arch *arch, const struct elf_file *bina
 }
 
 /* The dynamic loader's _start, for one, has no CFI to say that nothing called it. */
-static bool entry_point_rule(const struct elf_file *binary, uint64_t address,
+static bool entry_point_rule(const struct unwind_file *file, uint64_t address,
 			     struct unwind_rule *rule)
 {
 	enum { ENTRY_CODE_SIZE = 80 };
+	const uint64_t entry = file->binary->header.e_entry;
+	struct cfi_entry described;
 
 	*rule = (struct unwind_rule){ .outermost = true };
-	return binary->header.e_entry && address - binary->header.e_entry < ENTRY_CODE_SIZE;
+	return entry && address - entry < ENTRY_CODE_SIZE &&
+	       !cfi_section__find(&file->eh_frame, entry, &described);
 }
 
 static bool find_rule(struct unwind_table *table, struct dso *dso, struct unwind_file *file,
@@ -175,7 +178,7 @@ static bool find_rule(struct unwind_table *table, struct dso *dso, struct unwind
 	       cfi_program__rule_at(debug_frame(table, dso, file), arch, address, rule) ||
 	       plt_rule(arch, file->binary, address, rule) ||
 	       signal_trampoline_rule(arch, file->binary, offset, rule) ||
-	       entry_point_rule(file->binary, address, rule);
+	       entry_point_rule(file, address, rule);
 }
 
 const struct unwind_rule *unwind_table__rule(struct unwind_table *table, struct dso *dso,
