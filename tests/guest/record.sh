@@ -83,7 +83,8 @@ visit() {
 }
 cat >/tmp/visitor <<'END'
 echo $$ >/tmp/pid
-while echo >/tmp/done && cat /tmp/go; do /tmp/worker 40; done
+for _ in new old; do echo >/tmp/done && cat /tmp/go && /tmp/worker 40; done
+echo >/tmp/done && exec sleep 1000
 END
 record_visit() {
 	rm -f /tmp/pid

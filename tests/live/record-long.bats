@@ -2,42 +2,47 @@
 # Long runs: switching files, the flight recorder, remote control, and recorders that die.
 load ../support/record
 
-has_files() {
-	(($(find . -name 'perf.data.2*' | wc -l) >= $1))
+dumped_files() {
+	grep -Po 'Dump \K\S+' recorder.log
+}
+
+has_dumped() {
+	(($(dumped_files | wc -l) >= $1))
 }
 
 @test "each switched file is complete in itself, and only the newest are kept" {
-	run -0 perf record -N -z -e cpu-clock --sample-uid --switch-output=100ms --switch-max-files 3 \
-		split 700
-	local dumped
-	dumped=$(grep -Po 'Dump \K\S+' <<<"$output")
-	(($(wc -l <<<"$dumped") > 3))
-	assert_equal "$(ls -d perf.data*)" "$(tail -3 <<<"$dumped")"
-	[[ $(tail -1 <<<"$dumped") =~ ^perf\.data\.[0-9]{16}$ ]]
+	start_recorder perf record -N -z -e cpu-clock:u --sample-uid --switch-output=50ms \
+		--switch-max-files 3 split 100000
+	wait_for has_dumped 3
+	stop_recorder
+	assert_equal "$(ls -d perf.data*)" "$(dumped_files | tail -3)"
 	local file
-	file=$(tail -3 <<<"$dumped" | head -1)
-	assert_contains "$(perf script -i "$file" -F comm,uid,ip,sym | tr -s ' ')" "quarter"
+	file=$(dumped_files | tail -3 | head -1)
+	[[ $file =~ ^perf\.data\.[0-9]{16}$ ]]
+	has_samples three_quarters -i "$file"
 	assert_equal "$(perf script -i "$file" -F comm,uid | sort -u | xargs)" "split $EUID"
 	assert_upstream_agrees "$file"
 }
 
-@test "files switch by size and by signal, and no sample falls between" {
-	start_recorder perf record -B -e page-faults -c 1 --switch-output=signal,4K \
-		sh -c 'while [ ! -e go ]; do sleep 0.02; done; exec sleep 100'
-	wait_for has_files 1
-	touch go
+@test "files switch at a size" {
+	start_recorder perf record -B -e cpu-clock --switch-output=8K split 100000
+	wait_for has_dumped 1
 	stop_recorder
-	start_recorder perf record -B -e cpu-clock --switch-output sh -c 'split 200; touch finished; exec sleep 100'
-	rm perf.data.2*
-	for count in 1 2 3; do
-		kill -USR2 "$RECORDER"
-		wait_for has_files $count
-	done
-	wait_for test -e finished
-	stop_recorder
-	local file total=0
-	for file in perf.data.2*; do total=$((total + $(count_samples 'split' -i "$file"))); done
-	assert_between $total 500 1200
+	assert_between "$(stat -c %s "$(dumped_files | head -1)")" 8192 1000000
+}
+
+@test "files switch on a signal, and no sample falls between them" {
+	need_tracepoints
+	# shellcheck disable=SC2016
+	perf record -B -e syscalls:sys_enter_write --filter 'count == 77' --switch-output sh -c '
+		for round in 1 2 3; do
+			dd if=/dev/zero of=/dev/null bs=77 count=5000 status=none &
+			kill -USR2 $PPID
+			wait
+			until [ $(grep -c Dump recorder.log) = $round ]; do sleep 0.01; done
+		done' 2>recorder.log
+	assert_equal "$(dumped_files | wc -l)" 4
+	assert_equal "$(dumped_files | xargs -n 1 perf script -F comm -i | uniq -c | xargs)" "15000 dd"
 }
 
 @test "--max-size ends the recording" {
@@ -47,9 +52,10 @@ has_files() {
 }
 
 @test "--overwrite keeps the latest samples, with the names of processes that are gone" {
+	(($(nproc --all) <= 8)) || skip "with so many CPUs, the smallest rings hold too much"
 	cp "$WORKLOADS/split" early
-	perf record -q -N -e cpu-clock --overwrite -m $((16 / $(nproc --all) + 1))K sh -c './early 20; split 400'
-	assert_equal "$(count_samples early)" 0
+	perf record -q -N -e cpu-clock --overwrite -m $((16 / $(nproc --all) + 1))K sh -c './early 20; split 600'
+	assert_equal "$(count_samples '^ *early ')" 0
 	assert_between "$(count_samples 'split.*one_quarter')" 50 600
 	assert_upstream_agrees perf.data
 }
@@ -60,19 +66,20 @@ tell() {
 }
 
 @test "--control enables, disables and stops" {
-	mkfifo commands acks steps done
+	mkfifo commands acks steps finished
 	cp "$WORKLOADS/split" wanted
+	# shellcheck disable=SC2016
 	start_recorder perf record -N -e cpu-clock -D -1 --control fifo:commands,acks \
-		sh -c 'while read -r program <steps; do $program 20; echo >done; done'
+		sh -c 'while read -r program <steps; do $program 20; echo >finished; done'
 	for step in split enable ./wanted disable split stop; do
 		case $step in
-		*split | *wanted) echo $step >steps && read -r _ <done ;;
+		*split | *wanted) echo $step >steps && read -r _ <finished ;;
 		*) tell $step ;;
 		esac
 	done
 	wait "$RECORDER"
 	assert_spun 'wanted.*quarter' 20
-	assert_equal "$(count_samples split)" 0
+	assert_equal "$(count_samples '^ *split ')" 0
 }
 
 # Kills the recorder of a quiet workload, once the file shows that the workload's last sample is in.

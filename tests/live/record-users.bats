@@ -22,7 +22,7 @@ methods() {
 		assert_contains "$output" "uid method: $method"
 		assert_contains "$output" "has no processes yet"
 		assert_spun 'chameleon.*as_user' 20
-		assert_equal "$(count_samples '_change')" 0
+		assert_equal "$(count_samples '(before|after)_change')" 0
 		assert_equal "$(perf script -F uid | sort -u | xargs)" "$SPARE_UID"
 	done
 }
@@ -33,7 +33,7 @@ methods() {
 		perf record -q -N -e cpu-clock --uid-method="$method" -u "$SPARE_UID" \
 			sh -c "chameleon effective $SPARE_UID 10; chameleon thread $SPARE_UID 20"
 		assert_spun as_user 20
-		assert_equal "$(count_samples '_change|other_thread')" 0
+		assert_equal "$(count_samples '(before|after)_change|other_thread')" 0
 		assert_equal "$(perf script -F tid | sort -u | wc -l)" 1
 	done
 }
@@ -67,7 +67,7 @@ methods() {
 @test "--sample-uid follows a change of uid, and stores the names" {
 	need_exact_uids
 	perf record -q -N -e cpu-clock --sample-uid chameleon real "$SPARE_UID" 20
-	assert_equal "$(perf script -F user,ip,sym | awk '/_change|as_user/ { print $1, $3 }' | uniq)" \
+	assert_equal "$(perf script -F user,ip,sym | awk '/(before|after)_change|as_user/ { print $1, $3 }' | uniq)" \
 		"root before_change"$'\n'"$SPARE_UID as_user"$'\n'"root after_change"
 }
 
@@ -79,6 +79,18 @@ methods() {
 	assert_contains "$output" "warning: uids are approximate"
 	assert_spun 'split.*quarter' 30
 	assert_contains "$(perf report --stdio 2>&1)" "uids are approximate"
+}
+
+@test "after the connector has overflowed, /proc puts the uids right" {
+	need_exact_uids
+	start_recorder perf record -B -e cpu-clock -u "$SPARE_UID"
+	kill -STOP "$RECORDER"
+	start chameleon flood "$SPARE_UID" 100000 >ready
+	wait_for test -s ready
+	kill -CONT "$RECORDER"
+	wait_for has_samples chameleon
+	stop_recorder
+	assert_contains "$(cat recorder.log)" "uids are approximate: the process connector overflowed"
 }
 
 @test "uids need the monotonic clock" {

@@ -114,7 +114,7 @@ share_of() {
 	wait "$RECORDER"
 	assert_equal "$(count_samples late_thread)" 0
 	perf record -q -B -i -e cpu-clock sh -c 'split 30; true'
-	assert_equal "$(count_samples split)" 0
+	assert_equal "$(count_samples '^ *split ')" 0
 }
 
 @test "3,000 threads under 1,024 descriptors work with privilege, and name the need without" {

@@ -6,7 +6,9 @@
  *	effective	only its effective uid
  *	thread		the real uid of a second thread, while the first spins in other_thread()
  *
- * With the mode "hidden" it only makes itself not dumpable, prints "ready" and sleeps.
+ * With the mode "flood" it changes its uid 50,000 times, the last time to UID, prints "ready" and
+ * spins in as_user(). With the mode "hidden" it only makes itself not dumpable, prints "ready" and
+ *sleeps.
  */
 #include "tests/workloads/spin.h"
 
@@ -48,6 +50,15 @@ static void *run_thread(void *unused)
 	return unused;
 }
 
+static void flood(void)
+{
+	for (int i = 0; i < 50000; i++)
+		syscall(SYS_setresuid, uid + 1 + i % 2, 0, 0);
+	syscall(SYS_setresuid, uid, 0, 0);
+	puts("ready");
+	fflush(stdout);
+}
+
 int main(int argc, char **argv)
 {
 	pthread_t thread;
@@ -62,6 +73,11 @@ int main(int argc, char **argv)
 		errx(EXIT_FAILURE, "usage: chameleon MODE UID MILLISECONDS");
 	uid = strtoul(argv[2], NULL, 10);
 	milliseconds = strtoull(argv[3], NULL, 10);
+	if (strcmp(argv[1], "flood") == 0) {
+		flood();
+		as_user();
+		return 0;
+	}
 	before_change();
 	if (strcmp(argv[1], "thread") == 0) {
 		pthread_create(&thread, NULL, run_thread, NULL);

@@ -128,15 +128,19 @@ static struct error *connect_new(struct attachment *attachment, enum attached_li
 	return NULL;
 }
 
+/* An event for one kind of core is not open if -C names none of those. It still needs an id. */
 static struct error *note_first_ids(struct attachment *attachment)
 {
-	vector__for_each (evsel, &attachment->lists[LIST_EVENTS]->events) {
-		if (!(*evsel)->descriptors.count)
-			return error__new("event '%s' has nothing to observe: its threads have "
-					  "exited, or it counts on other CPUs",
-					  (*evsel)->name);
-		vector__push(&attachment->first_ids, (*evsel)->descriptors.items[0].id);
-	}
+	const struct evlist *evlist = attachment->lists[LIST_EVENTS];
+
+	if (!evlist__descriptor_count(evlist))
+		return error__new(
+			"there is nothing to observe: the threads have exited, or the events "
+			"count on other CPUs");
+	vector__for_each (evsel, &evlist->events)
+		vector__push(&attachment->first_ids,
+			     (*evsel)->descriptors.count ? (*evsel)->descriptors.items[0].id
+							 : INT64_MAX - (uint64_t)(*evsel)->index);
 	return NULL;
 }
 
@@ -295,14 +299,14 @@ void attachment__close_finished(struct attachment *attachment)
 	}
 }
 
-bool attachment__has_live_task(const struct attachment *attachment)
+/* A finished descriptor is closed, so that it is asked only once. */
+bool attachment__has_live_task(struct attachment *attachment)
 {
-	vector__for_each (descriptor,
-			  &attachment->lists[LIST_SIDE_BAND]->events.items[0]->descriptors) {
-		if (!has_finished(descriptor))
-			return true;
-	}
-	return false;
+	struct evsel *side_band = attachment->lists[LIST_SIDE_BAND]->events.items[0];
+
+	while (side_band->descriptors.count && has_finished(vector__last(&side_band->descriptors)))
+		evsel__close_from(side_band, side_band->descriptors.count - 1);
+	return side_band->descriptors.count;
 }
 
 /* A group is read as its size and any times, then a value, an id and a loss for each member. */

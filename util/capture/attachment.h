@@ -48,7 +48,7 @@ MUST_CHECK struct error *attachment__add_threads(struct attachment *attachment,
 /* Closes the descriptors of threads that have exited with all their descendants. */
 void attachment__close_finished(struct attachment *attachment);
 /* For events on tasks: whether any of those or their descendants is left. */
-bool attachment__has_live_task(const struct attachment *attachment);
+bool attachment__has_live_task(struct attachment *attachment);
 
 /* A number for the event and CPU of a sample id, whichever thread it was opened on. */
 static inline uint32_t attachment__slot(const struct attachment *attachment, uint64_t id)
