@@ -54,7 +54,7 @@ build_lossy_trace() {
 }
 
 # Compares standard input with $output, spaces at the ends of lines aside.
-# shellcheck disable=SC2154 # set by 'run'
+# shellcheck disable=SC2154,SC2001 # "run" sets it, and it has many lines
 assert_output() {
 	assert_equal "$(sed 's/ *$//' <<<"$output")" "$(cat)"
 }

@@ -1,4 +1,5 @@
 #!/usr/bin/env bats
+# shellcheck disable=SC2154 # "run" sets stderr
 load sched
 
 # The label, runtime, count, average and maximum of each row.

@@ -1,4 +1,5 @@
 #!/usr/bin/env bats
+# shellcheck disable=SC2154 # "run" sets stderr
 load sched
 
 # Runs the map in colour, and spells blue as <...> and a red background as {...}.
@@ -163,10 +164,10 @@ END
 	many_tasks 260 2
 	assert_contains "$(perf sched map | tail -1)" "secs Z9 => job:260"
 	many_tasks 261 2
-	perf sched map >map
-	assert_equal "$(head -1 map)" "       *A00     100.000001 secs A00 => job:1"
-	assert_equal "$(grep -o '[A-Z][0-9]* =>' map | sort -u | wc -l)" 261
-	assert_equal "$(awk '{ print index($0, "secs") }' map | sort -u)" 28
+	perf sched map >rows
+	assert_equal "$(head -1 rows)" "       *A00     100.000001 secs A00 => job:1"
+	assert_equal "$(grep -o '[A-Z][0-9]* =>' rows | sort -u | wc -l)" 261
+	assert_equal "$(awk '{ print index($0, "secs") }' rows | sort -u)" 28
 }
 
 @test "512 CPUs and 50,000 tasks" {

@@ -42,16 +42,16 @@ static void exercise(struct tracepoint_printer *printer, const struct format_tex
 			      (struct payload){ memset(filled, byte, size), size });
 }
 
-int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	CLEANUP(tracing_data__deinit) struct tracing_data data;
+	CLEANUP(tracing_data__deinit) struct tracing_data decoded;
 	CLEANUP(tracepoint_printer__deinit) struct tracepoint_printer printer;
 	const uint32_t noise_size = MIN(size, 512);
 
-	error__delete(tracing_data__decode(&data, cursor__over(bytes, size)));
-	tracepoint_printer__init(&printer, &data);
-	vector__for_each (source, &data.formats)
+	error__delete(tracing_data__decode(&decoded, cursor__over(data, size)));
+	tracepoint_printer__init(&printer, &decoded);
+	vector__for_each (source, &decoded.formats)
 		exercise(&printer, source,
-			 (struct payload){ bytes + size - noise_size, noise_size });
+			 (struct payload){ data + size - noise_size, noise_size });
 	return 0;
 }

@@ -19,12 +19,12 @@ switches_of_map() {
 }
 
 @test "the map has eight columns and a unique name for each of over 300 tasks" {
-	sched crowd map >map
-	assert_equal "$(awk '{ print index($0, " secs") }' map | sort -u)" $((2 + 8 * 5 + 2 + 12 + 1))
-	tasks=$(grep -o ' => .*' map | sed 's/.*://' | sort -u | wc -l)
+	sched crowd map >rows
+	assert_equal "$(awk '{ print index($0, " secs") }' rows | sort -u)" $((2 + 8 * 5 + 2 + 12 + 1))
+	tasks=$(grep -o ' => .*' rows | sed 's/.*://' | sort -u | wc -l)
 	assert_between "$tasks" 303 400
-	assert_equal "$(grep -o 'secs [^ ]* *=>' map | sort -u | wc -l)" "$tasks"
-	assert_equal "$(grep -c ' => sleep:' map)" 1
+	assert_equal "$(grep -o 'secs [^ ]* *=>' rows | sort -u | wc -l)" "$tasks"
+	assert_equal "$(grep -c ' => sleep:' rows)" 1
 }
 
 @test "the map has the reference's rows and legends" {
@@ -34,9 +34,9 @@ switches_of_map() {
 
 @test "--color-pids colours all 301 threads of a process, and no other task" {
 	pid=$(perf script -i "$GUEST_OUT/crowd.data" -F pid -c pingpong | awk 'NR == 1 { print $1 }')
-	sched crowd map --color=always --color-pids "$pid" >map
-	assert_equal "$(grep -oP '\x1b\[34m[A-Z]\d+ ' map | sort -u | wc -l)" 301
-	assert_equal "$(grep -P ' => pingpong:\d+$' map)" ""
+	sched crowd map --color=always --color-pids "$pid" >rows
+	assert_equal "$(grep -oP '\x1b\[34m[A-Z]\d+ ' rows | sort -u | wc -l)" 301
+	assert_equal "$(grep -P ' => pingpong:\d+$' rows)" ""
 }
 
 @test "latency gives the reference's figures for each thread" {
@@ -68,9 +68,9 @@ switches_of_map() {
 }
 
 @test "why names the planted hog, with its user and cgroup" {
-	sched hog why --comm split >why
-	[[ $(grep -A2 'Total delay' why | tail -1) =~ \ yes\[[0-9]+\]\ \ user\ bob\ \ cgroup\ /batch$ ]] || fail "$(<why)"
-	assert_contains "$(<why)" "stood idle meanwhile"
+	sched hog why --comm split >answer
+	[[ $(grep -A2 'Total delay' answer | tail -1) =~ \ yes\[[0-9]+\]\ \ user\ bob\ \ cgroup\ /batch$ ]] || fail "$(<answer)"
+	assert_contains "$(<answer)" "stood idle meanwhile"
 	assert_contains "$(sched hog latency --by user)" "alice:("
 	assert_contains "$(sched hog map --color=always --color-cgroups /batch)" $'\e[34m'
 }

@@ -240,8 +240,10 @@ static void take_birth(struct scheduler *scheduler, const struct sched_decoder *
 {
 	const struct sched_task *earlier = event->task;
 
-	/* The end of the id's last life went unrecorded. */
-	if (earlier->state != TASK_UNSEEN && !sched_task__is_idle(earlier)) {
+	/* The end of the id's last life went unrecorded; a first run only shows clocks that differ.
+	 */
+	if (earlier->state != TASK_UNSEEN && !sched_task__is_idle(earlier) &&
+	    (earlier->state != TASK_RUNNING || earlier->wait.left || earlier->wait.ready)) {
 		event->task = sched_tasks__add(&scheduler->tasks, earlier->tid);
 		if (!event->task->comm_is_tracked)
 			event->task->comm = earlier->comm;

@@ -83,7 +83,7 @@ struct sched_task *scheduler__actor(struct scheduler *scheduler, const struct sc
  * At the end, for a CPU that never switched: the task that its events came from, or else its idle
  * task, if the trace is one that would have shown any other. Otherwise NULL.
  */
-const struct sched_task *scheduler__sole_task(struct scheduler *scheduler, uint32_t cpu);
+const struct sched_task *scheduler__sole_task(struct scheduler *scheduler, uint32_t number);
 
 /* At the end: warns if the set holds a CPU that the recorded machine lacked. */
 void scheduler__warn_absent_cpus(const struct scheduler *scheduler, const struct cpu_map *cpus);

@@ -46,6 +46,15 @@ struct sched_task *sched_tasks__add(struct sched_tasks *table, int32_t tid)
 	return task;
 }
 
+static void note_exit(struct sched_task *task, const struct machine *machine)
+{
+	const struct thread *thread = machine__find_thread(machine, task->tid);
+
+	if (thread && thread->uid != NO_UID)
+		task->uid = thread->uid;
+	task->exited = true;
+}
+
 void sched_tasks__apply(struct sched_tasks *table, const struct record *record)
 {
 	struct comm_record rename;
@@ -60,7 +69,7 @@ void sched_tasks__apply(struct sched_tasks *table, const struct record *record)
 	if (!task)
 		return;
 	if (record->type == PERF_RECORD_EXIT)
-		task->exited = true;
+		note_exit(task, &table->session->machine);
 	else if (task->exited)
 		id_map__remove(&table->by_tid, (uint32_t)task->tid);
 	else
