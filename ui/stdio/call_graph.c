@@ -37,7 +37,7 @@ static const struct call_node *child_of(const struct printer *printer, const str
 /* The node that takes all of this one's stacks further, if there is one: the two form a chain. */
 static const struct call_node *heir_of(const struct printer *printer, const struct call_node *node)
 {
-	return node->child_count == 1 && !node->hidden_children && !node->own_samples
+	return node->child_count == 1 && !node->hidden_children && !node->own_period
 		       ? child_of(printer, node, 0)
 		       : NULL;
 }

@@ -43,7 +43,7 @@ void report__print(const struct hist_view *view, const struct table_style *style
 	output__printf(comments, "#\n# Total Lost Samples: %" PRIu64 "\n#\n",
 		       view->session->totals.lost_samples);
 	vector__for_each (hists, &view->hists) {
-		if (!hists->members.items[0].samples && !view->options.keep_empty)
+		if (hist_member__is_empty(hists->members.items) && !view->options.keep_empty)
 			continue;
 		print_summary(hists, style->columns.filter, comments);
 		hist_table__print(hists, style, out);

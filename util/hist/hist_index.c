@@ -10,12 +10,32 @@ struct place {
 	frame_id source;
 };
 
+static bool is_of_frame(const struct attribute *attribute)
+{
+	return attribute && attribute->source == FROM_FRAME;
+}
+
+static bool keys_are_functions(const struct hist_view *view)
+{
+	const struct hist_keys *keys = &view->options.keys;
+
+	for (uint32_t i = 0; i < keys->distinct.count; i++) {
+		const struct attribute *attribute = keys->distinct.items[i].attribute;
+
+		if (is_of_frame(attribute) && attribute->id != ATTRIBUTE_SYMBOL &&
+		    attribute->id != ATTRIBUTE_DSO)
+			return false;
+	}
+	return !view->tally->options.branches && hist_keys__find(keys, ATTRIBUTE_SYMBOL);
+}
+
 struct hist_index *hist_index__new(struct hist_view *view)
 {
 	struct hist_index *index = xcalloc(1, sizeof(*index));
 	const struct filter *filter = view->options.filter;
 
 	index->view = view;
+	index->class_is_function = keys_are_functions(view);
 	index->filters_frames = filter && (filter__uses(filter, ATTRIBUTE_DSO) ||
 					   filter__uses(filter, ATTRIBUTE_SYMBOL));
 	vector__extend(&index->class_by_context, view->tally->contexts.count);
@@ -73,11 +93,6 @@ static uint64_t key_value(const struct tally *tally, const struct hist_key *key,
 	default:
 		return tally__value(tally, key->attribute, place.context, place.frame);
 	}
-}
-
-static bool is_of_frame(const struct attribute *attribute)
-{
-	return attribute && attribute->source == FROM_FRAME;
 }
 
 /* Interns 'first' with the values of either the keys that look at frames, or the others. */
@@ -138,8 +153,11 @@ static bool is_frame_wanted(const struct hist_view *view, struct place place)
 
 static uint32_t classify_frame(struct hist_index *index, struct place place)
 {
-	return is_frame_wanted(index->view, place) ? intern_class(index, true, 0, place)
-						   : CLASS_FILTERED_OUT;
+	if (!is_frame_wanted(index->view, place))
+		return CLASS_FILTERED_OUT;
+	if (index->class_is_function)
+		return FIRST_CLASS + frames__function(&index->view->session->frames, place.frame);
+	return intern_class(index, true, 0, place);
 }
 
 static inline uint32_t frame_class(struct hist_index *index, uint32_t context, frame_id frame)
@@ -195,7 +213,7 @@ static inline void charge(const struct visit *visit, uint32_t class, struct plac
 	struct hist_index *index = visit->index;
 
 	if (class == CLASS_FILTERED_OUT ||
-	    (index->is_class_wanted.count && !index->is_class_wanted.items[class]) ||
+	    (class < index->is_class_wanted.count && !index->is_class_wanted.items[class]) ||
 	    (index->filters_frames && !passes_filter(index->view, place.context, place.frame)))
 		return;
 
@@ -264,8 +282,7 @@ static void make_room_for_entries(struct hist_index *index)
 
 	index->first_entry.count = 0;
 	if (!index->view->tally->options.branches)
-		vector__extend(&index->is_class_wanted,
-			       FIRST_CLASS + intern_table__count(&index->classes));
+		vector__extend(&index->is_class_wanted, index->row_by_classes.by_first.count);
 	vector__for_each (item, &index->rows) {
 		const struct hist_row *row = *item;
 

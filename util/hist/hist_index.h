@@ -29,6 +29,7 @@ struct hist_index {
 	struct u32_vector class_by_context, class_by_frame;
 	struct pair_map row_by_classes; /* that of the frame, then that of the context */
 	bool filters_frames;
+	bool class_is_function; /* the keys of frames tell apart functions, no more and no less */
 	struct u32_vector visit_by_row; /* the last visit that charged each row */
 	uint32_t visits;
 

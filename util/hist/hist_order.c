@@ -74,7 +74,7 @@ static uint64_t key_word(const struct ranks *ranks, const struct hist_key *key,
 	if (!is_unresolved(view->session, key, value))
 		return id_map__get(&ranks->by_slot[key->slot], value);
 	if (hist_key__is_metric(&view->options.keys.order.items[0]))
-		return TOP_BIT | value;
+		return TOP_BIT;
 	return TOP_BIT | frames__get(&view->session->frames, value)->offset;
 }
 

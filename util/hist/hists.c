@@ -54,9 +54,9 @@ static void seat_events(struct hist_view *view, const struct hist_member *totals
 		struct hist_seat seat = { ID_NONE, ID_NONE };
 
 		hists->is_group |= leader != i;
-		if (leader == i || totals[i].samples || view->options.keep_empty) {
+		if (leader == i || !hist_member__is_empty(&totals[i]) || view->options.keep_empty) {
 			if (leader != i && !view->options.keep_empty &&
-			    !hists->members.items[0].samples)
+			    hist_member__is_empty(hists->members.items))
 				hists->members.count = 0;
 			seat = (struct hist_seat){ hists_by_leader.items[i], hists->members.count };
 			vector__push(&hists->members, totals[i]);

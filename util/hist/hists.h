@@ -74,6 +74,11 @@ struct hist_member {
 	uint64_t shown_samples, shown_period; /* of what passed the filters */
 };
 
+static inline bool hist_member__is_empty(const struct hist_member *member)
+{
+	return !member->samples && !member->period;
+}
+
 struct hists {
 	const struct hist_view *view;
 	VECTOR(struct hist_member) members; /* the leader first */

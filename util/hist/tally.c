@@ -75,6 +75,20 @@ static uint32_t intern_context_key(struct tally *tally, const uint64_t *key)
 	return intern_table__add(&tally->context_keys, key, tally->key.count * sizeof(*key));
 }
 
+static bool is_last_context(const struct tally *tally)
+{
+	if (tally->last_context >= tally->contexts.count)
+		return false;
+
+	const uint64_t *last = intern_table__key(&tally->context_keys, tally->last_context).bytes;
+
+	for (size_t i = 0; i < tally->key.count; i++) {
+		if (last[i] != tally->key.items[i])
+			return false;
+	}
+	return true;
+}
+
 static uint32_t context_of(struct tally *tally, const struct resolved_sample *sample,
 			   struct branch_traits branch)
 {
@@ -86,6 +100,8 @@ static uint32_t context_of(struct tally *tally, const struct resolved_sample *sa
 		*word++ = attribute__value(*attribute, tally->session, sample);
 	if (tally->by_thread)
 		*word = sample->thread->serial;
+	if (is_last_context(tally))
+		return tally->last_context;
 
 	const uint32_t id = intern_context_key(tally, tally->key.items);
 
@@ -96,6 +112,7 @@ static uint32_t context_of(struct tally *tally, const struct resolved_sample *sa
 		context.sample.thread = NULL;
 		vector__push(&tally->contexts, context);
 	}
+	tally->last_context = id;
 	return id;
 }
 
@@ -247,31 +264,30 @@ void tally__merge(struct tally *to, const struct tally *from)
 		copy_entry(to, from, *entry);
 }
 
-static uint64_t decayed(uint64_t value)
-{
-	return value - value / DECAY_DIVISOR - (value % DECAY_DIVISOR != 0);
-}
-
 /*
- * Most entries hold one sample, so a count that was rounded down would kill them at once. Instead
- * the period decays, and the count follows it: an entry lives while an eighth of a sample is left.
+ * Most entries hold one sample, which cannot lose an eighth: what is left over is carried to the
+ * next entry, so that sums decay truly. An entry lives while an eighth of a sample's period is
+ * left.
  */
-static bool decay_entry(const struct tally *tally, struct tally_entry *entry)
+static bool decay_entry(const struct tally *tally, struct tally_entry *entry, uint64_t *carry)
 {
 	const uint64_t one_sample = MAX(tally->contexts.items[entry->context].sample.period, 1);
 
-	entry->period = decayed(entry->period);
-	entry->samples = MAX(decayed(entry->samples), 1);
+	*carry += entry->samples;
+	entry->samples -= *carry / DECAY_DIVISOR;
+	*carry %= DECAY_DIVISOR;
+	entry->period -= entry->period / DECAY_DIVISOR + (entry->period % DECAY_DIVISOR != 0);
 	return entry->period > one_sample / DECAY_DIVISOR;
 }
 
 void tally__decay(struct tally *tally)
 {
 	struct tally survivors;
+	uint64_t carry = 0;
 
 	tally__init(&survivors, tally->session, &tally->options);
 	vector__for_each (entry, &tally->entries) {
-		if (decay_entry(tally, entry))
+		if (decay_entry(tally, entry, &carry))
 			copy_entry(&survivors, tally, *entry);
 	}
 	tally__deinit(tally);

@@ -57,6 +57,7 @@ struct tally {
 	struct intern_table paths;
 	struct pair_map entry_by_path; /* and by context */
 	bool by_thread;
+	uint32_t last_context; /* the likeliest to be next, if it is below the count of contexts */
 	VECTOR(struct tally_entry) pending; /* not yet counted; empty between calls */
 	struct u64_vector key; /* scratch */
 	struct u32_vector path; /* scratch */
