@@ -137,7 +137,10 @@ struct error *evlist__exclude_self(struct evlist *evlist)
 {
 	AUTO_FREE char *filter = xasprintf("common_pid != %d", getpid());
 
-	return filter_latest(evlist, filter, "--exclude-perf");
+	TRY(filter_latest(evlist, filter, "--exclude-perf"));
+	for (size_t i = evlist->last_parsed; i < evlist->events.count; i++)
+		evlist->events.items[i]->excludes_self = true;
+	return NULL;
 }
 
 void evlist__restrict_levels(struct evlist *evlist, bool user_only)

@@ -63,6 +63,7 @@ struct evsel {
 	enum tool_event tool;
 	char *tracepoint; /* "subsystem:name", or NULL */
 	char *filter; /* or NULL */
+	bool excludes_self; /* --exclude-perf; the filter covers our first thread only */
 	char *cgroup; /* as typed, or NULL */
 
 	char *pmu_name; /* or NULL */
