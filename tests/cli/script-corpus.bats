@@ -19,6 +19,8 @@ load ../support/common
 		# The reference unwinds only its own architecture, and misses hiperf's event names.
 		[[ $traits != *dwarf-stack* ]] || options+=(-G)
 		[[ $path != hiperf/* ]] || options+=(-F -event)
+		# Where the kernel's addresses were hidden, it gives kernel samples to a random module.
+		[[ $path != simpleperf/perf@(|_with_mini_debug_info).data ]] || options+=(-F -dso)
 		reference script --no-itrace --kallsyms /dev/null "${options[@]}" -i "$PERF_CORPUS/$path" >expected 2>/dev/null
 		perf script -q "${options[@]}" -i "$PERF_CORPUS/$path" >actual
 		cmp -s expected actual || fail "$path" "$(diff expected actual | head)"

@@ -59,6 +59,19 @@ TEST(any_bytes_come_out_printable)
 	}
 }
 
+TEST(one_odd_byte_is_found_anywhere)
+{
+	for (size_t at = 0; at < 20; at++) {
+		for (int byte = 0; byte < 256; byte++) {
+			char text[] = "twenty  ~~characters";
+
+			text[at] = (char)byte;
+			assert_int_equal(printable_span(text, 20),
+					 byte >= ' ' && byte <= '~' ? 20 : at);
+		}
+	}
+}
+
 TEST(numbers_sizes_and_times_as_people_type_them)
 {
 	AUTO_VECTOR struct u32_vector ids = {};
@@ -163,6 +176,7 @@ int main(void)
 		cmocka_unit_test(numbers_are_formatted_as_printf_does),
 		cmocka_unit_test(control_characters_and_broken_utf8_are_escaped),
 		cmocka_unit_test(any_bytes_come_out_printable),
+		cmocka_unit_test(one_odd_byte_is_found_anywhere),
 		cmocka_unit_test(numbers_sizes_and_times_as_people_type_them),
 		cmocka_unit_test(time_ranges_are_exact),
 		cmocka_unit_test(options_negate_abbreviate_and_refuse_by_name),

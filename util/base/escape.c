@@ -1,4 +1,5 @@
 /* The escaping half of output.h. */
+#include "util/base/cursor.h"
 #include "util/base/output.h"
 
 /* The length of the well-formed multi-byte UTF-8 sequence at 'bytes', or 0. */
@@ -30,11 +31,21 @@ static bool is_control(uint32_t code_point)
 	       (code_point >= 0x2066 && code_point <= 0x2069);
 }
 
+/* Whether eight bytes all lie between the space and the tilde. */
+static bool is_plain_ascii(uint64_t word)
+{
+	const uint64_t ones = 0x0101010101010101ULL;
+
+	return !((word | (word - ones * ' ') | (word + ones)) & ones * 0x80);
+}
+
 size_t printable_span(const char *text, size_t length)
 {
 	const uint8_t *bytes = (const uint8_t *)text;
 	size_t span = 0;
 
+	while (span + sizeof(uint64_t) <= length && is_plain_ascii(load_u64(bytes + span)))
+		span += sizeof(uint64_t);
 	while (span < length) {
 		if (bytes[span] >= ' ' && bytes[span] <= '~') {
 			span++;

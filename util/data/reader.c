@@ -34,7 +34,7 @@ struct reader {
 	bool inflating;
 	uint64_t compressed_offset, inflated_bytes;
 
-	uint64_t cut_bytes;
+	uint64_t ignored_samples, cut_bytes;
 	bool described; /* the records that describe a pipe's recording have all been seen */
 	bool must_wait;
 	bool ended;
@@ -259,7 +259,11 @@ static struct error *scan(struct reader *reader, struct window *window)
 			return end_early(reader, record.offset,
 					 "a record is shorter than its header");
 		window->scanned += record.size;
-		ordering__push(&reader->ordering, window->batch, &record);
+		if (record.event && record.event->samples_ignored &&
+		    record.type == PERF_RECORD_SAMPLE)
+			reader->ignored_samples++;
+		else
+			ordering__push(&reader->ordering, window->batch, &record);
 		if (UNLIKELY(record.type >= RECORD_FIRST_TOOL_TYPE))
 			return take_tool_record(reader, &record);
 		reader->described |= record.type == PERF_RECORD_SAMPLE;
@@ -402,8 +406,14 @@ struct reader_totals reader__totals(const struct reader *reader)
 		.bytes_read = input->position - start,
 		.bytes_in_all = input->seekable ? input->end - start : 0,
 		.late_records = reader->ordering.late_records,
+		.ignored_samples = reader->ignored_samples,
 		.cut_bytes = reader->cut_bytes,
 	};
+}
+
+void reader__ignore_samples(struct reader *reader, const struct recorded_event *event)
+{
+	reader->recording.events.items[event->index]->samples_ignored = true;
 }
 
 struct error *reader__next(struct reader *reader, struct record *record, enum reader_status *status)

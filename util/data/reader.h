@@ -25,6 +25,7 @@ enum reader_status { READER_RECORD, READER_WAIT, READER_END };
 struct reader_totals {
 	uint64_t bytes_read, bytes_in_all; /* of the data; the second is 0 in a pipe */
 	uint64_t late_records; /* those that could not be put in time order */
+	uint64_t ignored_samples;
 	uint64_t cut_bytes; /* at the end of an unfinished recording: part of a record */
 };
 
@@ -43,6 +44,9 @@ const struct ordering *reader__ordering(const struct reader *reader);
 /* For messages: the path in quotes, or "standard input". */
 const char *reader__name(const struct reader *reader);
 struct reader_totals reader__totals(const struct reader *reader);
+
+/* From now on, the samples of this event may be left out before they cost anything. */
+void reader__ignore_samples(struct reader *reader, const struct recorded_event *event);
 
 /*
  * Every record comes out, the tool's own included; it is valid until the next call. Where the data

@@ -16,6 +16,7 @@ struct recorded_event {
 	uint32_t index;
 	char *name; /* never NULL, not escaped; made up from the attr where none was recorded */
 	bool name_is_recorded;
+	bool samples_ignored; /* see reader__ignore_samples() */
 	struct u64_vector ids;
 	uint32_t leader; /* the index of its group's leader; its own outside a group */
 	uint32_t group_size; /* for a leader, itself included; otherwise 1 */

@@ -33,14 +33,17 @@ static void warn_of_file(const struct session *session)
 			  totals.late_records);
 }
 
-static void warn_of_losses(const struct session_totals *totals, const struct log *log)
+static void warn_of_losses(const struct session *session)
 {
+	const struct session_totals *totals = &session->totals;
+	const struct log *log = session->log;
+	const uint64_t kept = totals->samples + reader__totals(session->reader).ignored_samples;
 	/* Recent recorders count the same overflow both ways. */
 	const uint64_t lost = MAX(totals->lost_records, totals->lost_samples);
 
 	if (lost) {
 		log__warn(log, "%" PRIu64 " samples (%.2f%%) were lost while recording", lost,
-			  100.0 * (double)lost / ((double)lost + (double)totals->samples));
+			  100.0 * (double)lost / ((double)lost + (double)kept));
 		log__hint(log, "record with larger rings (-m) or fewer samples (-F, -c)");
 	}
 	if (totals->throttles) {
@@ -76,7 +79,7 @@ struct error *session__conclude(struct session *session)
 	const struct session_totals *totals = &session->totals;
 
 	warn_of_file(session);
-	warn_of_losses(totals, session->log);
+	warn_of_losses(session);
 	warn_of_skips(totals, session->log);
 	vector__for_each (caveat, &session->caveats) {
 		log__warn(session->log, "%s", caveat->warning->text);
