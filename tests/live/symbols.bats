@@ -119,6 +119,16 @@ hot_functions() {
 	assert_equal "$(hot_functions -i piped.data)" "first_hot second_hot"
 }
 
+@test "top names the binary of a container that was running before it" {
+	make_container
+	unshare --mount sh -c 'mount -t tmpfs none srv && cp first srv/app && exec srv/app 30000' 3>&- &
+	local pid=$!
+	while [[ $(<"/proc/$pid/comm") != app ]]; do sleep 0.02; done
+	run perf top -p "$pid" -e cpu-clock:u --stdio -d 0.5 --iterations 2
+	kill "$pid"
+	assert_contains "$output" first_hot
+}
+
 @test "a container's separate debug file is found there" {
 	make_container
 	objcopy --only-keep-debug first first.debug

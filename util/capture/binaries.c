@@ -149,8 +149,10 @@ static struct held_file hold_debug_file(struct binaries *binaries, const struct 
 {
 	AUTO_CLOSE const int root = process__open_root(mmap->pid);
 	const struct debug_search search = { root, "", mmap->path, &binary->build_id, binary };
-	OWNED(elf_file)
-	debug = root < 0 || elf_file__has_dwarf(binary) ? NULL : debug_search__run(&search);
+	OWNED(elf_file) debug = NULL;
+
+	if (root >= 0 && !elf_file__has_dwarf(binary))
+		debug = debug_search__run(&search);
 
 	return hold(binaries, POOL_UNREACHABLE, debug);
 }
