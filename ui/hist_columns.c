@@ -306,8 +306,7 @@ static bool is_right_aligned(const struct hist_key *key)
 	return hist_key__is_metric(key) || shows(key, ATTRIBUTE_TRACE_FIELD);
 }
 
-void hist_columns__heading(const struct hist_columns *columns __attribute__((unused)),
-			   const struct hist_column *column, struct output *out)
+void hist_columns__heading(const struct hist_column *column, struct output *out)
 {
 	const char *heading = column->key->heading;
 	const size_t indent = shows_task(column->key) ? TASK_ID_WIDTH - strcspn(heading, ":") : 0;

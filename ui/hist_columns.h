@@ -40,8 +40,7 @@ void hist_columns__fit(struct hist_columns *columns, const struct hist_row *row,
  * Both append the column's width of text to a memory buffer, with colour if that takes it. As in
  * upstream's tables, some kinds of cell are left short at the end of a line.
  */
-void hist_columns__heading(const struct hist_columns *columns, const struct hist_column *column,
-			   struct output *out);
+void hist_columns__heading(const struct hist_column *column, struct output *out);
 void hist_columns__cell(const struct hist_columns *columns, const struct hist_column *column,
 			const struct hist_row *row, struct output *line);
 

@@ -270,6 +270,9 @@ struct error *hist_options__resolve(struct hist_options *options, struct session
 {
 	struct hist_view_options *view = &options->view;
 
+	if (options->style.columns.separator && strcmp(options->style.columns.separator, ".") == 0)
+		return error__usage(
+			"'.' cannot separate fields: it stands in for the separator in names");
 	TRY(resolve_branches(options, session->recording));
 	TRY(resolve_call_graphs(options, session->recording));
 	TRY(resolve_groups(options, session->recording));

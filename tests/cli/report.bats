@@ -75,6 +75,7 @@ stack_profile() {
 	run -129 report -F overhed
 	assert_contains "$output" "did you mean 'overhead'?"
 	run -129 report -s ,
+	run -129 report -t .
 	run -1 report -s cgroup
 	assert_contains "$output" --all-cgroups
 	run -1 report -s user

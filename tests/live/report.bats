@@ -15,8 +15,8 @@ figure() {
 @test "a recording with symbols and stacks reads as in the reference" {
 	need_reference
 	perf record -q -e '{cpu-clock,task-clock}:u' -F 997 -g -- phases fan 40
-	assert_as_reference --no-inline --no-children -g none -n --show-total-period
-	assert_as_reference --no-inline --no-children -g none --no-group --hierarchy -s pid,dso,sym
+	assert_as_reference --no-inline --no-children -g none -n --show-total-period -d phases
+	assert_as_reference --no-inline --no-children -g none --no-group --hierarchy -s comm,sym -S serial,parallel
 	assert_as_reference --no-inline -g none --percent-limit 20 -s sym
 }
 
@@ -76,4 +76,13 @@ figure() {
 	assert_contains "$output" 'Total time differs'
 	assert_contains "$(grep -m1 '^ ' <<<"$output" | squeeze)" '* app-1 app-1 [.] three_quarters'
 	assert_lacks "$(perf diff -c abs old.data same.data)" '*'
+}
+
+@test "a terminal gets a progress bar that is erased, a pager and colour" {
+	need_program script
+	local line='perf record -q -e cpu-clock:u -o - -- split 700 | perf report --stdio -i - -s comm'
+	output=$(TERM=xterm PAGER='sed s/^/paged:/' script -qec "$line" /dev/null </dev/null)
+	assert_contains "$output" $'\r\e[KReading samples '
+	assert_contains "$output" $'\r\e[Kpaged:#'
+	assert_contains "$output" $'paged:  \e[31m'
 }

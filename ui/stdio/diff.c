@@ -259,7 +259,7 @@ static void print_headings(struct table *table, bool as_dots)
 		if (as_dots)
 			output__repeat(out, '.', table->keys.items[i].width);
 		else
-			hist_columns__heading(&table->keys, &table->keys.items[i], out);
+			hist_columns__heading(&table->keys.items[i], out);
 	}
 	output__text(out, as_dots ? "\n#\n" : "\n");
 }

@@ -61,7 +61,7 @@ static void print_flat_headings(struct table *table)
 	{
 		output__text(&table->line,
 			     column == table->columns.items ? "# " : table->separator);
-		hist_columns__heading(&table->columns, column, &table->line);
+		hist_columns__heading(column, &table->line);
 	}
 	end_line(table);
 	if (!is_padded(table))
@@ -112,7 +112,7 @@ static void print_hierarchy_headings(struct table *table)
 	for_each_column(column, table)
 	{
 		if (hist_key__is_metric(column->key)) {
-			hist_columns__heading(&table->columns, column, &table->line);
+			hist_columns__heading(column, &table->line);
 			output__text(&table->line, table->separator);
 		}
 	}
