@@ -30,10 +30,8 @@ static void view__deinit(struct view *view)
 	read_options__deinit(&view->read);
 }
 
-static struct error *view__parse(struct view *view, struct command *command,
-				 const struct option_spec *table, int argc, char **argv)
+static struct error *view__parse(struct view *view, struct command *command, int argc, char **argv)
 {
-	options__add(&command->options, table);
 	read_options__add_input(&view->read, command);
 	return command__parse_all(command, "[<options>]", argc, argv);
 }
@@ -134,7 +132,8 @@ static struct error *sched_map(struct command *command, int argc, char **argv)
 		OPT_END,
 	};
 
-	TRY(view__parse(&view, command, table, argc, argv));
+	options__add(&command->options, table);
+	TRY(view__parse(&view, command, argc, argv));
 	if (options->fuzzy_names && !options->task_names.count)
 		return error__usage("--fuzzy-name needs --task-name");
 	TRY(parse_cpus(&style.highlighted_cpus, arguments.highlighted_cpus, "--color-cpus"));
@@ -197,7 +196,8 @@ static struct error *sched_latency(struct command *command, int argc, char **arg
 		OPT_END,
 	};
 
-	TRY(view__parse(&view, command, table, argc, argv));
+	options__add(&command->options, table);
+	TRY(view__parse(&view, command, argc, argv));
 	TRY(latency_options__parse_keys(&options, &keys));
 	TRY(choose_grouping(grouping, by_thread, &options.grouping));
 	TRY(view__open(&view, command));
@@ -230,7 +230,6 @@ static struct error *sched_timehist(struct command *command, int argc, char **ar
 	struct history_options options = { .style.max_frames = 5 };
 	struct timehist_style *style = &options.style;
 	struct filter_options *filter = &view.read.filter;
-	struct symbol_options *symbols = &view.read.session.symbols;
 	const char *time = NULL, *priorities = NULL;
 	bool only_summary = false, call_chains = true;
 	const struct option_spec table[] = {
@@ -254,17 +253,14 @@ static struct error *sched_timehist(struct command *command, int argc, char **ar
 		OPT_TEXT('C', "cpu", &filter->cpus, "list", "only these CPUs"),
 		OPT_TEXT(0, "prio", &priorities, "list", "only these priorities"),
 		OPT_TIME(&time),
-		OPT_TEXT('k', "vmlinux", &symbols->vmlinux, "file",
-			 "take kernel symbols from this image"),
-		OPT_TEXT(0, "kallsyms", &symbols->kallsyms, "file",
-			 "take kernel symbols from this copy of /proc/kallsyms"),
-		OPT_TEXT(0, "symfs", &symbols->symfs, "directory",
-			 "look for binaries under this root"),
 		OPT_DUMP,
 		OPT_END,
 	};
 
-	TRY(view__parse(&view, command, table, argc, argv));
+	view.read.no_inline = true;
+	options__add(&command->options, table);
+	read_options__add_symbols(&view.read, command);
+	TRY(view__parse(&view, command, argc, argv));
 	options.rows = !only_summary || options.summary;
 	options.summary |= only_summary;
 	if (!options.rows && (style->wakeups || style->next))
@@ -272,7 +268,6 @@ static struct error *sched_timehist(struct command *command, int argc, char **ar
 				   "-S shows both");
 	if (!call_chains)
 		style->max_frames = 0;
-	view.read.no_inline = true;
 	TRY(parse_priorities(&options, priorities));
 	TRY(view__open(&view, command));
 	if (time)
@@ -305,7 +300,8 @@ static struct error *sched_why(struct command *command, int argc, char **argv)
 		OPT_END,
 	};
 
-	TRY(view__parse(&view, command, table, argc, argv));
+	options__add(&command->options, table);
+	TRY(view__parse(&view, command, argc, argv));
 	TRY(view__open(&view, command));
 	options.filter = view.filter;
 

@@ -3,6 +3,7 @@
 #include "util/base/arena.h"
 #include "util/base/file.h"
 #include "util/base/id_map.h"
+#include "util/data/encode.h"
 
 #include <glob.h>
 #include <inttypes.h>
@@ -61,11 +62,6 @@ struct error *tracing_data__decode(struct tracing_data *data, struct cursor sect
 	return NULL;
 }
 
-static void put_u32(struct output *section, uint32_t value)
-{
-	output__bytes(section, &value, sizeof(value));
-}
-
 static void put_string(struct output *section, const char *text)
 {
 	output__bytes(section, text, strlen(text) + 1);
@@ -73,10 +69,8 @@ static void put_string(struct output *section, const char *text)
 
 static void put_text(struct output *section, struct cursor text)
 {
-	const uint64_t size = cursor__left(&text);
-
-	output__bytes(section, &size, sizeof(size));
-	output__bytes(section, text.at, size);
+	encode_u64(section, cursor__left(&text));
+	output__bytes(section, text.at, cursor__left(&text));
 }
 
 static void put_formats(const struct tracing_data *data, const char *subsystem,
@@ -86,7 +80,7 @@ static void put_formats(const struct tracing_data *data, const char *subsystem,
 
 	vector__for_each (format, &data->formats)
 		count += strcmp(format->subsystem, subsystem) == 0;
-	put_u32(section, count);
+	encode_u32(section, count);
 	vector__for_each (format, &data->formats) {
 		if (strcmp(format->subsystem, subsystem) == 0)
 			put_text(section, format->text);
@@ -102,7 +96,7 @@ static void put_subsystems(const struct tracing_data *data, struct output *secti
 		    (!names.count || strcmp(format->subsystem, *vector__last(&names)) != 0))
 			vector__push(&names, format->subsystem);
 	}
-	put_u32(section, names.count);
+	encode_u32(section, names.count);
 	vector__for_each (name, &names) {
 		put_string(section, *name);
 		put_formats(data, *name, section);
@@ -115,15 +109,15 @@ void tracing_data__encode(const struct tracing_data *data, struct cursor header_
 	put_string(section, MAGIC "0.6");
 	output__char(section, IS_BIG_ENDIAN);
 	output__char(section, (char)data->long_size);
-	put_u32(section, getpagesize());
+	encode_u32(section, getpagesize());
 	put_string(section, "header_page");
 	put_text(section, header_page);
 	put_string(section, "header_event");
 	put_text(section, header_event);
 	put_formats(data, FTRACE, section);
 	put_subsystems(data, section);
-	put_u32(section, 0); /* no kallsyms */
-	put_u32(section, cursor__left(&data->kernel_strings));
+	encode_u32(section, 0); /* no kallsyms */
+	encode_u32(section, cursor__left(&data->kernel_strings));
 	output__bytes(section, data->kernel_strings.at, cursor__left(&data->kernel_strings));
 	put_text(section, cursor__over(NULL, 0)); /* no saved command names */
 }

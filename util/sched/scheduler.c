@@ -77,7 +77,14 @@ void scheduler__delete(struct scheduler *scheduler)
 
 void scheduler__ignore(struct scheduler *scheduler, enum sched_tracepoint kind)
 {
+	const struct session *session = scheduler->session;
+
 	scheduler->ignores[kind] = true;
+	for (size_t i = 0; i < scheduler->decoders.count; i++) {
+		if (scheduler->decoders.items[i].kind == kind)
+			reader__ignore_samples(session->reader,
+					       session->recording->events.items[i]);
+	}
 }
 
 static inline struct sched_task *task_on(struct scheduler *scheduler, uint32_t cpu_number,
