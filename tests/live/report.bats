@@ -16,7 +16,7 @@ figure() {
 	need_reference
 	perf record -q -e '{cpu-clock,task-clock}:u' -F 997 -g -- phases fan 40
 	assert_as_reference --no-inline --no-children -g none -n --show-total-period -d phases
-	assert_as_reference --no-inline --no-children -g none --no-group --hierarchy -s comm,sym -S serial,parallel
+	assert_as_reference --no-inline --no-children -g none --no-group --hierarchy -s comm,dso
 	assert_as_reference --no-inline -g none --percent-limit 20 -s sym
 }
 
