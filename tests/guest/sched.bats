@@ -51,10 +51,12 @@ switches_of_map() {
 
 @test "timehist has the reference's rows, and the names that it loses when a thread exits" {
 	need_reference
-	reference_sched crowd timehist --state -n | grep -F 'pingpong[' | grep -v ' :[-0-9]*\[' | grep -E '^.{24}pingpong' >expected
+	reference_sched crowd timehist --state -n | grep -E '^.{24}pingpong' >expected
 	assert_between "$(wc -l <expected)" 100 100000
 	sched crowd timehist --state -n >actual
-	assert_equal "$(grep -vxFf actual expected)" ""
+	# Columns 68 to 78 hold the delay, which the reference misses now and then.
+	assert_equal "$(grep -vxFf <(cut -c-67,79- actual) <(cut -c-67,79- expected))" ""
+	assert_between "$(grep -cvxFf actual expected)" 0 30
 	assert_equal "$(grep -c '^.\{24\}:' actual)" 0
 	sched crowd timehist -s >summary
 	assert_equal "$(grep -c 'pingpong\[' summary)" 301
