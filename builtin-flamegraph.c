@@ -83,6 +83,8 @@ static struct error *resolve_options(struct flamegraph *job, bool has_workload)
 		job->output = job->is_svg ? "flamegraph.svg" : "flamegraph.html";
 	if (has_workload && job->input.session.reader.path)
 		return error__usage("give a recording with -i or a command to record, not both");
+	if (has_workload && strcmp(job->output, "-") == 0)
+		return error__usage("the graph cannot share standard output with the command");
 	if (has_workload)
 		job->input.session.reader.path = job->record.settings.output.path = "perf.data";
 	if (!has_workload && job->has_record_option)

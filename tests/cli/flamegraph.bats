@@ -98,6 +98,7 @@ server (11) (25.00%"
 	run -129 draw --group-by colour
 	run -129 draw --off-cpu
 	run -129 draw -i perf.data -- true
+	run -129 draw -o - -- true
 	make-rarities cycle empty.data
 	run -1 draw -i empty.data
 	assert_contains "$output" "holds no samples"

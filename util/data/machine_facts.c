@@ -1,15 +1,17 @@
 #include "util/data/machine_facts.h"
 
+/* The table is searched once for each event. A large server has a few hundred. */
+enum { MAX_PMUS = 4096 };
+
 char *recording__pmu_name(const struct recording *recording, uint32_t type)
 {
 	struct cursor section = recording__feature(recording, FEATURE_PMU_MAPPINGS);
+	const uint32_t count = cursor__u32(&section);
 
-	for (uint32_t left = cursor__u32(&section); left && !section.overrun; left--) {
-		const uint32_t mapped = cursor__u32(&section);
-		AUTO_FREE char *name = cursor__feature_string(&section);
-
-		if (mapped == type && !section.overrun)
-			return STEAL(name);
+	for (uint32_t i = 0; i < MIN(count, (uint32_t)MAX_PMUS) && !section.overrun; i++) {
+		if (cursor__u32(&section) == type && !section.overrun)
+			return cursor__feature_string(&section);
+		cursor__bytes(&section, cursor__u32(&section));
 	}
 	return NULL;
 }
