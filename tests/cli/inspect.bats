@@ -13,8 +13,9 @@ same_as_reference() {
 
 # Upstream names PMUs and tracepoints after the machine that it runs on.
 LOCAL_NAMES='s/(type = [0-9]+|config = 0x[0-9a-f]+) \([a-z][^)]*\)/\1/g'
-# Upstream marks the records that its report ignores, and its dump omits each event's lost samples.
-DUMP_NOISE='s/: unhandled!$//; /^(#.*)?$/d; /LOST_SAMPLES events: +[0-9]+$/d'
+# Upstream marks the records that its report ignores. Under each event, its dump counts branches as
+# samples, and omits lost ones.
+DUMP_NOISE='s/: unhandled!$//; /^(#.*)?$/d; /^ +(SAMPLE|LOST_SAMPLES) events: +[0-9]+$/d'
 
 @test "--stats counts the sample records of every corpus file" {
 	need_corpus

@@ -101,7 +101,7 @@ static void copy_padded(struct cursor *section, int width, struct output *out)
 
 	copy_string(section, "", "", &text);
 	output__char(out, ' ');
-	output__padded(out, text.data, text.length, width);
+	output__padded(out, output__string(&text), text.length, width);
 }
 
 void print_caches(struct cursor *section, struct output *out)
