@@ -10,6 +10,7 @@ struct error *pipeline__init(struct pipeline *pipeline, struct attachment *attac
 	*pipeline = (struct pipeline){
 		.attachment = attachment,
 		.sink = sink,
+		.own_pid = getpid(),
 		.harvest = HARVEST_EMPTY,
 		.flight.records = OUTPUT_MEMORY,
 	};
@@ -107,6 +108,15 @@ static void note_lost_side_band(struct pipeline *pipeline, uint64_t count)
 	pipeline->lost_side_band += count;
 }
 
+/* The kernel's filter for --exclude-perf knows only the first of our threads. */
+static bool is_excluded_own_sample(const struct pipeline *pipeline, const struct record *sample)
+{
+	const struct evlist *evlist = pipeline->attachment->lists[LIST_EVENTS];
+
+	return (pid_t)load_u32(sample->bytes + sample->event->plan.tid) == pipeline->own_pid &&
+	       evlist->events.items[sample->event->index]->excludes_self;
+}
+
 /* Does what cannot wait. Returns whether the record travels on. */
 static bool greet(struct pipeline *pipeline, enum ring_kind kind, const struct record *record)
 {
@@ -116,7 +126,7 @@ static bool greet(struct pipeline *pipeline, enum ring_kind kind, const struct r
 	switch (record->type) {
 	case PERF_RECORD_SAMPLE:
 		pipeline->samples_seen++;
-		break;
+		return !is_excluded_own_sample(pipeline, record);
 	case PERF_RECORD_MMAP2:
 		if (record__as_mmap(record, &mmap) &&
 		    task_filter__may_select(&pipeline->filter, mmap.tid))

@@ -22,6 +22,7 @@ struct flight_buffer {
 struct pipeline {
 	struct attachment *attachment;
 	struct sink *sink;
+	pid_t own_pid;
 	struct newcomers newcomers;
 	struct uid_tracker uids;
 	struct cgroup_watch cgroups;
