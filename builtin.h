@@ -3,22 +3,19 @@
 
 #include "ui/command.h"
 
-#define SUBCOMMAND(name)                                                                           \
-	__attribute__((weak)) struct error *name(struct command *command, int argc, char **argv)
-
-SUBCOMMAND(cmd_annotate);
-SUBCOMMAND(cmd_buildid_cache);
-SUBCOMMAND(cmd_buildid_list);
-SUBCOMMAND(cmd_data);
-SUBCOMMAND(cmd_diff);
-SUBCOMMAND(cmd_evlist);
-SUBCOMMAND(cmd_flamegraph);
-SUBCOMMAND(cmd_list);
-SUBCOMMAND(cmd_record);
-SUBCOMMAND(cmd_report);
-SUBCOMMAND(cmd_sched);
-SUBCOMMAND(cmd_script);
-SUBCOMMAND(cmd_stat);
-SUBCOMMAND(cmd_test);
-SUBCOMMAND(cmd_top);
-SUBCOMMAND(cmd_version);
+struct error *cmd_annotate(struct command *command, int argc, char **argv);
+struct error *cmd_buildid_cache(struct command *command, int argc, char **argv);
+struct error *cmd_buildid_list(struct command *command, int argc, char **argv);
+struct error *cmd_data(struct command *command, int argc, char **argv);
+struct error *cmd_diff(struct command *command, int argc, char **argv);
+struct error *cmd_evlist(struct command *command, int argc, char **argv);
+struct error *cmd_flamegraph(struct command *command, int argc, char **argv);
+struct error *cmd_list(struct command *command, int argc, char **argv);
+struct error *cmd_record(struct command *command, int argc, char **argv);
+struct error *cmd_report(struct command *command, int argc, char **argv);
+struct error *cmd_sched(struct command *command, int argc, char **argv);
+struct error *cmd_script(struct command *command, int argc, char **argv);
+struct error *cmd_stat(struct command *command, int argc, char **argv);
+struct error *cmd_test(struct command *command, int argc, char **argv);
+struct error *cmd_top(struct command *command, int argc, char **argv);
+struct error *cmd_version(struct command *command, int argc, char **argv);

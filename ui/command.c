@@ -176,8 +176,6 @@ struct error *subcommand__find(const struct subcommand *table, const char *paren
 	struct suggestion suggestion = { .word = name };
 
 	for (*found = table; (*found)->name; ++*found) {
-		if (!(*found)->run)
-			continue;
 		if (strcmp((*found)->name, name) == 0)
 			return NULL;
 		suggestion__consider(&suggestion, (*found)->name);
@@ -192,8 +190,6 @@ struct error *subcommand__find(const struct subcommand *table, const char *paren
 
 void subcommand__print_table(const struct subcommand *table, struct output *out)
 {
-	for (; table->name; table++) {
-		if (table->run)
-			output__printf(out, "   %-15s %s\n", table->name, table->summary);
-	}
+	for (; table->name; table++)
+		output__printf(out, "   %-15s %s\n", table->name, table->summary);
 }

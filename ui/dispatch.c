@@ -16,11 +16,30 @@ static void print_names(const struct subcommand *table, struct output *out)
 	output__text(out, "help\n");
 }
 
+/* Upstream's other commands are refused by name, rather than taken for mistyped ones of ours. */
+static struct error *check_supported(const char *name)
+{
+	static const char *const lacking[] = {
+		"archive", "bench",  "c2c",    "check",	   "config",	"daemon",
+		"ftrace",  "inject", "iostat", "kallsyms", "kmem",	"kvm",
+		"kwork",   "lock",   "mem",    "probe",	   "timechart", "trace",
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(lacking); i++) {
+		if (strcmp(name, lacking[i]) == 0)
+			return error__hint(error__new("'perf %s' is not supported", name),
+					   "upstream perf has it, and reads our recordings; 'perf "
+					   "help' lists our commands");
+	}
+	return NULL;
+}
+
 static struct error *run(struct command *command, const struct subcommand *table, int argc,
 			 char **argv)
 {
 	const struct subcommand *found = NULL;
 
+	TRY(check_supported(argv[0]));
 	TRY(subcommand__find(table, "perf", argv[0], &found));
 	command->name = found->name;
 	return found->run(command, argc, argv);

@@ -12,6 +12,18 @@ load ../support/common
 	assert_contains "$output" "did you mean 'perf version'?"
 }
 
+@test "a command that only upstream has is refused by name" {
+	run -1 perf trace true
+	assert_contains "$output" "'perf trace' is not supported"
+}
+
+@test "every command answers -h" {
+	for command in $(perf --list-cmds); do
+		run -0 perf "$command" -h
+		[[ ${lines[0]} == "usage: perf "* ]]
+	done
+}
+
 @test "a mistyped option is refused by name" {
 	run -129 perf version --verbsoe
 	assert_contains "$output" "unknown option '--verbsoe'"
