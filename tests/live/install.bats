@@ -64,7 +64,8 @@ complete_in_bash() {
 	need_program tmux
 	cp "$PROJECT/packaging/completion.zsh" _perf
 	echo 'fpath[1,0]=(~); autoload compinit; compinit -uD; PS1="ready "' >.zshrc
-	tmux -S tmux.socket new-session -d -x 200 zsh -d
+	# zsh passes over a directory of PATH that has ".." in it.
+	PATH=$(realpath "$PERF_BUILD"):$PATH tmux -S tmux.socket new-session -d -x 200 zsh -d
 	await() {
 		for _ in {1..600}; do
 			[[ $(tmux -S tmux.socket capture-pane -p) != *"$1"* ]] || return 0
