@@ -140,6 +140,7 @@ static struct error *parse_options(struct top *top, struct command *command, int
 		TRY(error__wrap(live_controls__set_delay(&top->controls, top->delay),
 				"option '--delay'"));
 	top->hist.keys.default_sort = DEFAULT_SORT;
+	top->hist.view.keep_empty = true; /* so that a group's columns stay in their places */
 	top->hist.style.columns.verbose = command->log.verbosity > 0;
 	top->read.session.stacks.inlines = !top->read.no_inline;
 	return tui__choose(command, top->stdio || top->iterations, top->tui, &top->uses_browser);
@@ -190,6 +191,7 @@ static struct error *show(struct top *top, struct command *command, struct tui *
 		filter__warn_unmatched(filter);
 	if (hist_keys__show_symbols(&top->hist.view.keys) && !tui)
 		unresolved__warn(&profile.shown, filter, &command->log);
+	session->caveats.count = 0; /* the recorder has told of them itself */
 	return session__conclude(session);
 }
 

@@ -11,7 +11,7 @@ enum { ITEMS_PER_CLOCK_CHECK = 256 };
 
 #define LONGEST_READ (30 * NSEC_PER_MSEC)
 /* The recorder hands over samples in rounds, which are at most this far apart. */
-#define LONGEST_ROUND (NSEC_PER_SEC / 3)
+#define LONGEST_ROUND (333 * NSEC_PER_MSEC)
 
 void live_profile__init(struct live_profile *profile, struct live_stream *stream,
 			const struct target *target, const struct tally_options *counting,

@@ -117,8 +117,8 @@ as_spare_user_in_background() {
 
 @test "a closed pipe ends it quietly, and a full disk with an error" {
 	start sleep 600
-	run -0 --separate-stderr bash -c "perf top -q -p $! -d 0.1 | head -n 2"
-	assert_equal "$stderr" ""
+	run -0 bash -c "perf top -q -p $! -d 0.1 | head -n 2 >/dev/null"
+	assert_equal "$output" ""
 	run -1 bash -c "perf top -p $! -d 0.1 >/dev/full"
 	assert_contains "$output" "no space left"
 }
@@ -129,7 +129,7 @@ as_spare_user_in_background() {
 	cp split latecomer
 	start ./not-theirs 600000
 	start_top perf --uid "$SPARE_UID" -s user,comm
-	as_spare_user sh -c 'for i in $(seq 200); do ./split 1; done'
+	seq 200 | as_spare_user xargs -n 1 ./split 1
 	as_spare_user_in_background ./latecomer 600000
 	eventually grep -Eq "% +$SPARE_UID +latecomer" tables
 	kill -TERM "$TOP"
@@ -139,19 +139,28 @@ as_spare_user_in_background() {
 	assert_contains "$(<warnings)" "has no processes yet"
 }
 
-@test "without privilege, a user can watch their own processes" {
+@test "users can watch themselves, and a later warning neither tears the screen nor is lost" {
 	make_spare_user
 	(($(</proc/sys/kernel/perf_event_paranoid) <= 2)) || skip "kernel.perf_event_paranoid forbids it"
-	as_spare_user_in_background ./perf top -u "$SPARE_UID" -d 0.1 -s comm,symbol >tables
-	eventually grep -q PerfTop tables
+	open_terminal 120 12 \
+		"setpriv --reuid $SPARE_UID --regid $SPARE_UID --clear-groups ./perf top -u $SPARE_UID -d 0.1"
+	see "UID: $SPARE_UID"
 	as_spare_user_in_background ./split 600000
-	eventually grep -Eq 'split +\[\.\] three_quarters' tables
+	see 'split +\[\.\] three_quarters'
+	press w Left f
+	see frozen '!press w'
+	# Its real uid is the user's, but with root's effective uid it may not be observed.
+	start setpriv --ruid "$SPARE_UID" sleep 600
+	see '1 warning: press w' "^ warning: .*$!" '^ perf top ' three_quarters
+	press q
+	see_ended 0
+	see "^warning: .*$!"
 }
 
 @test "the browser names the user, and freezes, zeroes and changes its delay" {
 	make_spare_user
 	open_terminal 110 14 "perf top --uid $SPARE_UID -d 0.1"
-	see "^ perf top .* UID: $SPARE_UID" 'Waiting for samples' 'delay: 0.1s'
+	see "^ perf top .* UID: $SPARE_UID" "user '$SPARE_UID' has no processes yet" 'delay: 0.1s'
 	as_spare_user_in_background ./split 600000
 	see '% █+ +split +\[\.\] three_quarters'
 	press f
@@ -168,7 +177,7 @@ as_spare_user_in_background() {
 	press D 0.1 Enter
 	see ' 0 samples/s' three_quarters
 	press z
-	see 'Waiting for samples' '!frozen'
+	see 'Waiting for samples' '!frozen' '!no processes'
 	press q
 	see_ended 0
 }

@@ -30,6 +30,7 @@ void browser__init(struct browser *browser, const struct tally *tally,
 void browser__deinit(struct browser *browser)
 {
 	free(browser->typed_sort);
+	free(browser->opening_note);
 	hist_view__delete(browser->view);
 	outline__deinit(&browser->outline);
 	code_view__deinit(&browser->code);
@@ -115,6 +116,8 @@ void browser__reload(struct browser *browser)
 
 	replace_view(browser);
 	rebuild_outline(browser);
+	if (browser->tally->entries.count)
+		free(STEAL(browser->opening_note));
 	if (stays_on_top)
 		scroller__move_to(&browser->scroller, 0);
 }
@@ -178,8 +181,8 @@ bool browser__offers_event(const struct browser *browser, uint32_t event)
 
 	const struct hist_member *leader = &browser->view->hists.items[event].members.items[0];
 
-	return leader->samples || ((browser->live || browser->view_options.keep_empty) &&
-				   !recorded_event__is_dummy(leader->event));
+	return leader->samples ||
+	       (browser->view_options.keep_empty && !recorded_event__is_dummy(leader->event));
 }
 
 bool browser__switch_event(struct browser *browser, bool backwards)
@@ -255,7 +258,12 @@ void browser__add_messages(struct browser *browser, const char *lines)
 	output__text(&browser->messages, lines);
 	text_list__split(&list, lines, "\n");
 	vector__for_each (line, &list) {
-		if (text__after(*line, "warning: ") && !browser->unread_warnings++)
-			browser__notify(browser, "%s", *line);
+		if (text__after(*line, "warning: ")) {
+			if (!browser->unread_warnings++)
+				browser__notify(browser, "%s", *line);
+		} else if (!text__after(*line, "hint: ") && !browser->tally->entries.count) {
+			free(browser->opening_note);
+			browser->opening_note = xstrdup(*line);
+		}
 	}
 }

@@ -41,6 +41,7 @@ struct browser {
 
 	struct output messages; /* all that was logged */
 	size_t unread_warnings;
+	char *opening_note; /* the last note that was logged, until there is a sample to show */
 	int width; /* of the screen */
 	bool is_done;
 };

@@ -202,6 +202,8 @@ static const char *why_empty(const struct browser *browser)
 	if (hists && hists->members.items[0].samples)
 		return *browser->search ? "No row holds that text."
 					: "No sample passes the filters.";
+	if (browser->opening_note)
+		return browser->opening_note;
 	return browser->live ? "Waiting for samples." : "No samples.";
 }
 
