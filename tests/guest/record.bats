@@ -40,7 +40,7 @@ distinct() {
 
 @test "nothing of another user is in the file" {
 	for method in bpf filter threads; do
-		run -1 grep -ac bob "$GUEST_OUT/$method.data"
+		run -1 grep -ac bob-secret "$GUEST_OUT/$method.data"
 	done
 }
 

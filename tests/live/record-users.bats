@@ -120,6 +120,16 @@ methods() {
 	assert_contains "$output" "cannot observe user 'root'"
 }
 
+@test "a thread with two sets of events is still counted once" {
+	make_spare_user
+	need_paranoid 2
+	# With -i, the recorder takes no fork as covered; the term makes this event inherit all the same.
+	as_spare_user perf record -q -B -i -e page-faults/period=1,inherit/ -u "$SPARE_UID" \
+		sh -c 'sh -c "sleep 0.7; split 0; split 0; true"; true'
+	has_samples '^ *s(h|plit) '
+	assert_equal "$(perf script -f --ns -F tid,time | sort | uniq -d)" ""
+}
+
 @test "with privilege, descriptors do not grow with the user's threads" {
 	make_spare_user
 	start exec_as_spare_user crowd 500 30 >ready

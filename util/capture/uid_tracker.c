@@ -60,15 +60,15 @@ static void scan(const struct uid_tracker *tracker, struct synthesis *changes)
 	}
 }
 
+/* The scans go on for good: the table lags, so no single one is sure to see every thread. */
 static void note_overflow(struct uid_tracker *tracker)
 {
-	if (!tracker->overflowed)
-		become_approximate(tracker->sink, "the process connector overflowed",
-				   "changes of uid came faster than they could be read, and some "
-				   "were noticed late");
-	tracker->overflowed = true;
-	/* By then, the threads that are new now have reached the table. */
-	tracker->next_scan = MIN(tracker->next_scan, clock__now() + LONGEST_SCAN_PAUSE / 2);
+	if (tracker->next_scan != UINT64_MAX)
+		return;
+	tracker->next_scan = next_proc_scan(clock__now());
+	become_approximate(tracker->sink, "the process connector overflowed",
+			   "changes of uid came faster than they could be read, and some were "
+			   "noticed late");
 }
 
 void uid_tracker__collect(struct uid_tracker *tracker, struct synthesis *changes)
@@ -92,7 +92,7 @@ void uid_tracker__collect(struct uid_tracker *tracker, struct synthesis *changes
 	if (now < tracker->next_scan)
 		return;
 	scan(tracker, changes);
-	tracker->next_scan = tracker->connector < 0 ? next_proc_scan(now) : UINT64_MAX;
+	tracker->next_scan = next_proc_scan(now);
 }
 
 /* Nearly every change of uid is followed by an exec, whose record reaches us at once. */

@@ -11,8 +11,7 @@ struct uid_tracker {
 	struct sink *sink;
 	const struct task_table *tasks;
 	int connector; /* to poll; -1 if there is none */
-	bool overflowed;
-	uint64_t next_scan;
+	uint64_t next_scan; /* UINT64_MAX while uids are exact */
 };
 
 /* Start it before /proc is read, so that no change falls between. Does nothing without uids. */
