@@ -288,6 +288,6 @@ END
 		switch 90000 0 0 R 1
 	END
 	assert_equal "$(latency_rows)" "racer:1 2.000 1 3.000 3.000"
-	run -0 perf sched latency
+	run -0 perf sched latency -v
 	assert_contains "$output" "1 sleeps ended without a recorded wakeup"
 }

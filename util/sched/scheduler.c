@@ -381,6 +381,21 @@ void scheduler__warn_absent_cpus(const struct scheduler *scheduler, const struct
 		log__warn(scheduler->session->log, "the recorded machine has no CPU %d", absent);
 }
 
+/* Even a whole recording lacks the wakeups of the recorder by its own rings. */
+static void report_missing_wakeups(const struct scheduler *scheduler)
+{
+	const bool is_usual =
+		scheduler__is_complete(scheduler) &&
+		(scheduler->has[TRACEPOINT_WAKING] || scheduler->has[TRACEPOINT_WAKEUP]);
+
+	if (scheduler->missing_wakeups && !scheduler->ignores[TRACEPOINT_WAKING])
+		(is_usual ? log__verbose : log__warn)(
+			scheduler->session->log,
+			"%" PRIu64
+			" sleeps ended without a recorded wakeup, so their delays are unknown",
+			scheduler->missing_wakeups);
+}
+
 struct error *scheduler__conclude(struct scheduler *scheduler)
 {
 	const struct log *log = scheduler->session->log;
@@ -398,11 +413,7 @@ struct error *scheduler__conclude(struct scheduler *scheduler)
 				"a recording of some tasks misses the switches between the others; "
 				"'perf sched record' sees all");
 	}
-	if (scheduler->missing_wakeups && !scheduler->ignores[TRACEPOINT_WAKING])
-		log__warn(log,
-			  "%" PRIu64
-			  " sleeps ended without a recorded wakeup, so their delays are unknown",
-			  scheduler->missing_wakeups);
+	report_missing_wakeups(scheduler);
 	if (scheduler->misfits && !scheduler->failure)
 		return error__new("%" PRIu64 " scheduler events are damaged and were skipped",
 				  scheduler->misfits);
