@@ -17,10 +17,10 @@ squeeze() {
 
 @test "version 1 has every kind of private record" {
 	local magic='\xffperf-ng' offset kinds=()
-	for offset in $(LC_ALL=C grep -obUaP "$magic" perf.data | LC_ALL=C cut -d: -f1); do
+	while read -r offset; do
 		(($(od -An -tu4 -j $((offset - 8)) -N 4 perf.data) != 65)) ||
 			kinds+=("$(od -An -tu4 -j $((offset + 16)) -N 4 perf.data)")
-	done
+	done < <(LC_ALL=C grep -obUaP "$magic" perf.data | LC_ALL=C cut -d: -f1)
 	assert_equal "$(printf '%s\n' "${kinds[@]}" | sort -u | xargs)" "1 2 3 4 5 6"
 }
 

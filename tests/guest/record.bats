@@ -15,6 +15,11 @@ distinct() {
 	fields "$@" | sort -u | xargs
 }
 
+# user_samples NAME COMMAND: how many clock samples it has outside the kernel.
+user_samples() {
+	fields "$1" comm,event,ip | grep -cE "^$2 cpu-clock\S* [0-9a-f]{1,12}$"
+}
+
 @test "each method takes early, late and short processes of the user" {
 	for method in bpf filter threads; do
 		assert_contains "$(cat "$GUEST_OUT/$method.log")" "uid method: $method"
@@ -35,7 +40,7 @@ distinct() {
 @test "without privilege, a newcomer is found within a second, and nothing is counted twice" {
 	assert_contains "$(fields threads comm,event)" "worker cpu-clock"
 	assert_equal "$(fields threads tid,time,event --ns | sort | uniq -d)" ""
-	assert_between "$(fields threads comm,event | grep -c 'alice-late cpu-clock')" 1 45
+	assert_between "$(user_samples threads alice-late)" 1 $(($(user_samples bpf alice-late) * 3 / 2 + 5))
 }
 
 @test "nothing of another user is in the file" {
