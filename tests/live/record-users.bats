@@ -49,7 +49,6 @@ methods() {
 		assert_spun 'split.*quarter' 40
 		assert_equal "$(perf script -F event | grep -c exit_group)" 3
 		run -1 grep -c somebody-else perf.data
-		assert_equal "$(count_samples '^ *:')" 0 # even on their way out, threads have names
 		assert_equal "$(perf script --show-switch-events | grep -c CPU_WIDE)" 0
 	done
 	assert_upstream_agrees perf.data

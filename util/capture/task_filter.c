@@ -121,27 +121,12 @@ static struct task *find_task(struct task_filter *filter, int32_t pid, int32_t t
 	return task_table__add_running(&filter->tasks, (struct thread_id){ pid, tid });
 }
 
-/* A thread is still sampled while its memory is torn down, which can take long. */
-static void repeat_name(struct task_filter *filter, struct task *task, uint64_t time)
-{
-	task->name_forgotten = false;
-	filter->news.time = time;
-	synthesis__comm(&filter->news, task->process->pid, task->tid, task->comm);
-	sink__add_synthesized(filter->sink, &filter->news);
-}
-
 static bool admit_thread(struct task_filter *filter, const uint8_t *pid_and_tid, uint64_t time)
 {
 	struct task *task = find_task(filter, (int32_t)load_u32(pid_and_tid),
 				      (int32_t)load_u32(pid_and_tid + sizeof(uint32_t)));
 
-	if (!task)
-		return filter->plan->selection == SELECT_ALL;
-	if (!admit(filter, task, time))
-		return false;
-	if (UNLIKELY(task->name_forgotten))
-		repeat_name(filter, task, time);
-	return true;
+	return task ? admit(filter, task, time) : filter->plan->selection == SELECT_ALL;
 }
 
 static size_t trailer_start(const struct record *record)
@@ -191,7 +176,6 @@ static bool follow_exit(struct task_filter *filter, const struct record *record)
 
 	const bool written = admit(filter, task, record->time);
 
-	task->name_forgotten = written && task->comm[0];
 	task_table__exit(&filter->tasks, task->tid);
 	return written;
 }

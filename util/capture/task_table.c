@@ -160,7 +160,7 @@ void task__set_comm(struct task *task, const char *comm)
 /* Any thread that calls exec takes over the first one's tid, whose exit was just reported. */
 void task__exec(struct task *task)
 {
-	task->exited = task->name_forgotten = false;
+	task->exited = false;
 	mapping_log__release(STEAL(task->process->mappings));
 	task->process->mappings_told = 0;
 }

@@ -28,7 +28,6 @@ struct task {
 	char comm[16]; /* "" while it is unknown */
 	bool chosen; /* by pid or tid, or as the child of such a thread */
 	bool exited;
-	bool name_forgotten; /* by a reader, at the exit record */
 	struct task_process *process;
 	uint64_t edition;
 };
