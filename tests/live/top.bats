@@ -10,7 +10,7 @@ setup() {
 
 teardown() {
 	close_terminal
-	kill "${STARTED[@]}" 2>/dev/null || true
+	kill -KILL "${STARTED[@]}" 2>/dev/null || true
 	remove_spare_user
 }
 
@@ -199,7 +199,8 @@ as_spare_user_in_background() {
 
 @test "report shows its progress through a long recording, and q leaves it" {
 	mkfifo stream
-	start perf record -q -e cpu-clock -c 50000 -o - split 600000 1<>stream
+	start split 600000
+	start perf record -q -e cpu-clock -c 50000 -o - -p $! 1<>stream
 	open_terminal 80 10 'perf report -i stream'
 	see "Reading 'stream'" '[0-9]+ MB'
 	press q
