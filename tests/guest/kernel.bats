@@ -1,0 +1,24 @@
+load guest
+
+setup_file() {
+	boot_guest 1
+}
+
+@test "frames in a module of the running kernel are named" {
+	run -0 awk '/virtio_blk/ { print $2 }' "$GUEST_OUT/module.txt"
+	((${#lines[@]} > 0))
+	for name in $(sort -u <<<"$output"); do
+		grep -qw -- "$name" "$GUEST_OUT/virtio_blk.txt" || fail "'$name' is not in the module"
+	done
+}
+
+@test "the recording gives the same kernel and module names on another machine" {
+	assert_equal "$(perf script -q -f -i "$GUEST_OUT/module.data" -F trace:ip,sym,dso)" \
+		"$(<"$GUEST_OUT/module.txt")"
+}
+
+@test "with kptr_restrict, kernel samples stay addresses and the report names the cause" {
+	assert_contains "$(<"$GUEST_OUT/hidden.txt")" "[k] 0x"
+	assert_equal "$(grep -F '[k]' "$GUEST_OUT/hidden.txt" | grep -cvF '[k] 0x')" 0
+	assert_contains "$(<"$GUEST_OUT/hidden.err")" kptr_restrict
+}
