@@ -27,7 +27,13 @@ LDLIBS := -Wl,--as-needed $(shell $(PKG_CONFIG) --libs $(LIBRARIES) 2>/dev/null)
 
 LIBRARY_SOURCES := $(sort $(shell find util ui -name '*.c'))
 PROGRAM_SOURCES := perf.c $(wildcard builtin-*.c)
-LIBRARY_OBJECTS := $(LIBRARY_SOURCES:%.c=$(BUILD)/%.o)
+# What runs for every sample is optimized as one object, so that it is inlined across files.
+FAST_PATH := $(if $(SANITIZE)$(findstring clang,$(CC)),,$(addsuffix .c, \
+	$(addprefix util/base/,id_map intern output) $(addprefix util/data/,ordering reader record sample) \
+	$(addprefix util/session/,assembler filter frames machine session stack) \
+	util/hist/tally util/sched/scheduler ui/script_options ui/stdio/script_text))
+LIBRARY_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(filter-out $(FAST_PATH),$(LIBRARY_SOURCES))) \
+	$(if $(FAST_PATH),$(BUILD)/fast-path.o)
 PROGRAM_OBJECTS := $(PROGRAM_SOURCES:%.c=$(BUILD)/%.o)
 
 .PHONY: all demo clean FORCE
@@ -46,10 +52,20 @@ $(BUILD)/perf: $(PROGRAM_OBJECTS) $(BUILD)/libperf-ng.a
 $(BUILD)/libperf-ng.a: $(LIBRARY_OBJECTS) $(BUILD)/sources
 	@rm -f $@ && $(AR) qcs $@ $(LIBRARY_OBJECTS)
 
-$(BUILD)/%.o: %.c $(BUILD)/flags
+define compile
 	@mkdir -p $(@D)
 	@echo "  CC    $<"
-	@$(CC) $(PROJECT_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+	@$(CC) $(PROJECT_FLAGS) $(CPPFLAGS) $(CFLAGS) $(1) -MMD -MP -c -o $@ $<
+endef
+
+$(BUILD)/%.o: %.c $(BUILD)/flags
+	$(call compile)
+
+$(BUILD)/%.lto.o: %.c $(BUILD)/flags
+	$(call compile,-flto -O3)
+
+$(BUILD)/fast-path.o: $(FAST_PATH:%.c=$(BUILD)/%.lto.o)
+	@$(CC) $(CFLAGS) -O3 -flto -flto-partition=one -r -flinker-output=nolto-rel -o $@ $^
 
 # Rewritten only when their text changes, so that new flags or a removed source force a rebuild.
 remember = mkdir -p $(@D) && echo '$(1)' | cmp -s - $@ || echo '$(1)' >$@

@@ -212,6 +212,7 @@ struct error *script_options__run(struct script_options *options, struct command
 	options->read.session.no_frames = !script_fields__may_print(&options->fields, FIELD_IP) &&
 					  !filters->dsos.count && !filters->symbols.count &&
 					  !options->dump;
+	options->read.session.names_each_sample = true;
 	TRY(read_options__open(&options->read, command, &session));
 	TRY(script_fields__check(&options->fields, session->recording, &command->log));
 	TRY(filter__new(filters, session, &filter));

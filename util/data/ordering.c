@@ -1,5 +1,7 @@
 #include "util/data/ordering.h"
 
+enum { PREFETCH_DISTANCE = 12, CACHE_LINE_SIZE = 64 };
+
 struct batch *ordering__new_batch(struct ordering *ordering)
 {
 	struct batch *batch = ordering->spare;
@@ -144,6 +146,11 @@ bool ordering__pop(struct ordering *ordering, struct record *record)
 	const struct queued_record *queued = &first->batch->queued.items[first->next++];
 	struct perf_event_header header;
 
+	/* A record was last touched a round ago, and so has left the caches. */
+	if (first->end - first->next > PREFETCH_DISTANCE) {
+		__builtin_prefetch(queued[PREFETCH_DISTANCE].bytes);
+		__builtin_prefetch(queued[PREFETCH_DISTANCE].bytes + CACHE_LINE_SIZE);
+	}
 	memcpy(&header, queued->bytes, sizeof(header));
 	*record = (struct record){ queued->bytes, header.type,	  header.misc,	header.size,
 				   queued->time,  queued->offset, queued->event };

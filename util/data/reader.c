@@ -11,6 +11,7 @@ enum {
 	/* Records that wait for their turn may fill this many batches: 160 MB. */
 	MAX_BATCHES = 640,
 	SMALLEST_READ_AHEAD = 1024 * 1024,
+	SCAN_AHEAD = 1024, /* the bytes come from the other thread's cache */
 	MAX_ZSTD_WINDOW_LOG = 27,
 	/* Real recordings shrink by a factor of tens, or hundreds with untrimmed stack copies. */
 	MAX_EXPANSION = 4096,
@@ -259,6 +260,8 @@ static struct error *scan(struct reader *reader, struct window *window)
 			return end_early(reader, record.offset,
 					 "a record is shorter than its header");
 		window->scanned += record.size;
+		__builtin_prefetch(window__next_bytes(window) +
+				   MIN(window__unscanned(window), (size_t)SCAN_AHEAD));
 		if (record.event && record.event->samples_ignored &&
 		    record.type == PERF_RECORD_SAMPLE)
 			reader->ignored_samples++;

@@ -6,6 +6,7 @@ enum { MOST_FILES = 8 };
 struct unresolved_file {
 	const struct dso *dso; /* NULL for addresses that nothing was mapped at */
 	uint64_t samples;
+	bool in_hidden_kernel;
 };
 
 DEFINE_VECTOR(unresolved_files, struct unresolved_file);
@@ -34,11 +35,15 @@ static uint64_t list_files(const struct tally *tally, struct filter *filter,
 		    frames__symbol(frames, sample.frame))
 			continue;
 
-		const struct dso *dso = frames__get(frames, sample.frame)->dso;
-		const size_t place = dso ? dso->id + 1 : 0;
+		const struct frame *frame = frames__get(frames, sample.frame);
+		const struct dso *dso = frame->dso;
+		const bool in_hidden_kernel = frame->mode == PERF_RECORD_MISC_KERNEL &&
+					      !tally->session->machine.kernel.root;
+		const size_t place = dso ? dso->id + 2 : in_hidden_kernel;
 
 		vector__extend(files, place + 1);
 		files->items[place].dso = dso;
+		files->items[place].in_hidden_kernel = in_hidden_kernel;
 		files->items[place].samples += entry->samples;
 	}
 	vector__sort(files, compare_files);
@@ -52,7 +57,12 @@ static void note_file(const struct unresolved_file *file, uint64_t total, struct
 {
 	const double share = 100.0 * file->samples / total;
 
-	if (!file->dso)
+	if (file->in_hidden_kernel)
+		log__note(log,
+			  "%8.2f%%  the kernel: its addresses were hidden from the recorder; "
+			  "record as root, with kernel.kptr_restrict below 2",
+			  share);
+	else if (!file->dso)
 		log__note(log, "%8.2f%%  [unknown]: no recorded mapping holds these addresses",
 			  share);
 	else

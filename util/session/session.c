@@ -1,6 +1,7 @@
 #include "util/session/session.h"
 
 #include "util/session/assembler.h"
+#include "util/session/prefetch.h"
 #include "util/session/tracepoints.h"
 
 enum { MAX_CAVEATS = 64 };
@@ -146,60 +147,6 @@ static bool reweigh(struct session *session, struct resolved_sample *sample)
 	return view != CPU_VIEW_OFF;
 }
 
-/* The offset of an upcoming sample, if it falls in the same mapping as the present one. */
-static inline bool upcoming_offset(const struct ordering *ordering, ptrdiff_t distance,
-				   const struct mapping *mapping, uint64_t *offset)
-{
-	const struct queued_record *ahead = ordering__peek(ordering, distance);
-
-	if (!ahead || !ahead->event)
-		return false;
-
-	const size_t at = ahead->event->plan.ip;
-
-	if (at + sizeof(uint64_t) >
-	    load_u16(ahead->bytes + offsetof(struct perf_event_header, size)))
-		return false;
-
-	const uint64_t ip = load_u64(ahead->bytes + at);
-
-	*offset = ip - mapping->bias;
-	return ip >= mapping->start && ip < mapping->end;
-}
-
-/*
- * A large program has too many frames for the caches, and waiting for one costs more than all else
- * that is done with a sample. So fetch the index slot of a later sample, and then its frame.
- */
-static inline void prefetch_frames(struct session *session, const struct mapping *mapping)
-{
-	enum { SLOT_DISTANCE = 3, FRAME_DISTANCE = 1 };
-	const struct frames *frames = &session->frames;
-	const struct id_map *index = &frames->by_offset.items[frames__table_index(mapping->dso, 0)];
-	uint64_t offset = 0;
-
-	if (upcoming_offset(session->state->ordering, SLOT_DISTANCE, mapping, &offset))
-		id_map__prefetch(index, offset);
-	if (upcoming_offset(session->state->ordering, FRAME_DISTANCE, mapping, &offset)) {
-		const frame_id id = id_map__get(index, offset);
-
-		if (id != ID_NONE)
-			__builtin_prefetch(frames__get(frames, id));
-	}
-}
-
-static inline frame_id find_frame(struct session *session, struct thread *thread,
-				  const struct sample *fields)
-{
-	const struct mapping *mapping =
-		machine__mapping(&session->machine, thread, fields->mode, fields->ip);
-	const frame_id frame = frames__add(&session->frames, mapping, fields->mode, fields->ip);
-
-	if (mapping)
-		prefetch_frames(session, mapping);
-	return frame;
-}
-
 static bool resolve(struct session *session, struct session_item *item)
 {
 	struct session_state *state = session->state;
@@ -231,8 +178,13 @@ static bool resolve(struct session *session, struct session_item *item)
 		sample->cgroup =
 			cgroup_table__path(&machine->cgroups, &session->names, fields->cgroup_id);
 	session->frames.time = fields->time;
-	if (!session->options.no_frames)
-		sample->frame = find_frame(session, thread, fields);
+	if (!session->options.no_frames) {
+		prefetch_frames(session, state->ordering, thread);
+		sample->frame =
+			frames__add(&session->frames,
+				    machine__mapping(machine, thread, fields->mode, fields->ip),
+				    fields->mode, fields->ip);
+	}
 	*item = (struct session_item){ SESSION_SAMPLE, &state->assembler.record, sample };
 	return LIKELY(!state->reweighs) || reweigh(session, sample);
 }
