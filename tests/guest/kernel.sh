@@ -10,6 +10,6 @@ read_disk='dd if=/dev/vda of=/dev/null bs=4k count=20 iflag=direct status=none'
 
 	echo 2 >/proc/sys/kernel/kptr_restrict
 	rm -rf /tmp/.cache
-	perf record -F 99 -e cpu-clock:k -o hidden.data -- $read_disk
+	perf record -F 99 -e cpu-clock:k -o hidden.data -- timeout 1 cat /dev/urandom >/dev/null || true
 	perf report -i hidden.data --stdio -s sym >hidden.txt 2>hidden.err
 }
