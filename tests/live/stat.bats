@@ -177,6 +177,8 @@ send() {
 	need_tracepoints
 	make_spare_user
 	mkfifo -m 666 ready old new orphan
+	# Held open, since a reader that opens it anew may meet the last writer's end of file.
+	exec {ready}<>ready
 	cat >task <<-'END_OF_TASK'
 		echo >ready
 		read -r _ <"$1"
@@ -184,17 +186,17 @@ send() {
 		if [ "$1" = old ]; then (sh task orphan 3 &); else echo >ready; fi
 	END_OF_TASK
 	as_spare_user timeout 100 sh task old 100 3>&- &
-	read -r <ready
+	read -r -t 100 -u "$ready"
 	start_stat -v -u "$SPARE_UID" -e syscalls:sys_enter_madvise
 	as_spare_user sh task new 20 3>&- &
-	read -r <ready
+	read -r -t 100 -u "$ready"
 	until grep -q newcomer messages; do sleep 0.01; done
 	countable 0 5000 0
 	for name in new old orphan; do
 		# An orphan looks like a newcomer, unless it is seen before its parent exits.
 		[[ $name != orphan ]] || timeout 3 sh -c 'until grep -q "counting 1 thread" messages; do sleep 0.01; done' || true
 		echo >$name
-		read -r <ready
+		read -r -t 100 -u "$ready"
 	done
 	send stop
 	wait "$STAT"
