@@ -3,6 +3,7 @@ load ../support/common
 
 @test "includes point one way" {
 	cd "$PROJECT"
+	# shellcheck disable=SC2016 # an awk program
 	run -0 awk '
 		function rank(path, parts) {
 			split(path, parts, "/")

@@ -35,8 +35,8 @@ load ../support/common
 	while read -ra words; do
 		reference script -i "$PERF_CORPUS/${words[0]}" "${words[@]:1}" >expected 2>/dev/null
 		perf script -q -i "$PERF_CORPUS/${words[0]}" "${words[@]:1}" >actual
-		[[ -s expected ]] && cmp -s expected actual ||
-			fail "${words[*]}" "$(diff expected actual | head -4)"
+		[[ -s expected ]]
+		cmp -s expected actual || fail "${words[*]}" "$(diff expected actual | head -4)"
 	done <<-'END'
 		quipper/perf.data.branch-4.14 -F ip,brstack,dso
 		quipper/perf.data.branch-4.14 -F brstacksym

@@ -5,9 +5,9 @@ setup_file() {
 }
 
 @test "frames in a module of the running kernel are named" {
-	run -0 awk '/virtio_blk/ { print $2 }' "$GUEST_OUT/module.txt"
-	((${#lines[@]} > 0))
-	for name in $(sort -u <<<"$output"); do
+	mapfile -t names < <(awk '/virtio_blk/ { print $2 }' "$GUEST_OUT/module.txt" | sort -u)
+	((${#names[@]} > 0))
+	for name in "${names[@]}"; do
 		grep -qw -- "$name" "$GUEST_OUT/virtio_blk.txt" || fail "'$name' is not in the module"
 	done
 }

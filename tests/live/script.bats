@@ -10,7 +10,8 @@ setup() {
 same_as_reference() {
 	reference script --no-inline --max-stack 127 "$@" >expected 2>/dev/null
 	perf script -q --no-inline --max-stack 127 "$@" >actual
-	[[ -s expected ]] && cmp -s expected actual || fail "script $*" "$(diff expected actual | head)"
+	[[ -s expected ]]
+	cmp -s expected actual || fail "script $*" "$(diff expected actual | head)"
 }
 
 job='split 40 | cat; ls -lR /usr/include/linux >/dev/null'

@@ -115,7 +115,7 @@ static void print_counts(const struct stat_printer *printer, const struct counts
 void stat_printer__interval(struct stat_printer *printer, const struct counts *counts,
 			    uint64_t time, struct output *out)
 {
-	CLEANUP(leave_locale) const locale_t locale = enter_locale(printer);
+	CLEANUP(leave_locale) const locale_t locale __attribute__((unused)) = enter_locale(printer);
 	CLEANUP(output__deinit) struct output seconds = OUTPUT_MEMORY;
 	struct stat_style style = make_style(printer, counts);
 
@@ -191,7 +191,7 @@ static void print_times(const struct stat_printer *printer, const struct series 
 void stat_printer__result(const struct stat_printer *printer, const struct series *series,
 			  const struct cpu_times *usage, struct output *out)
 {
-	CLEANUP(leave_locale) const locale_t locale = enter_locale(printer);
+	CLEANUP(leave_locale) const locale_t locale __attribute__((unused)) = enter_locale(printer);
 	CLEANUP(counts__deinit) struct counts mean = { series->sum.layout };
 	struct stat_style style = make_style(printer, &mean);
 

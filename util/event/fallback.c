@@ -6,9 +6,10 @@
 
 static void rename_event(char **name, const char *stem, const char *modifiers)
 {
-	AUTO_FREE char *old_name = *name;
+	char *old_name = *name;
 
 	*name = modifiers__append(stem, modifiers);
+	free(old_name);
 }
 
 static bool leave_out_kernel(struct evsel *evsel, const struct permissions *permissions)
