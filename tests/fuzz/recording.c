@@ -7,6 +7,12 @@
 
 enum { MOST_ITEMS = 20000 };
 
+/* Reading those of the running kernel would take a thousand times as long as the rest. */
+static const char kernel_symbols[] = "ffffffff81000000 T _text\n"
+				     "ffffffff81000100 T schedule\n"
+				     "ffffffff82000000 T _etext\n"
+				     "ffffffffc0000000 t module_function\t[module]\n";
+
 static void print_item(struct script_text *text, const struct session_item *item)
 {
 	/* Every field that the event samples. */
@@ -42,21 +48,28 @@ static struct error *print_all(struct session *session)
 	return session__conclude(session);
 }
 
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+static int file_holding(const void *data, size_t size)
 {
-	const struct log silence = {};
-	AUTO_CLOSE const int fd = memfd_create("perf.data", 0);
-	const struct session_options options = {
-		.reader = { .path = "input", .use_fd = true, .fd = fd },
-		/* A root without binaries keeps this machine's files out of it. */
-		.symbols = { .symfs = "/proc/self/fdinfo" },
-		.stacks.inlines = true,
-	};
-	OWNED(session) session = NULL;
+	const int fd = memfd_create("input", 0);
 
 	if (write(fd, data, size) != (ssize_t)size)
 		abort();
+	return fd;
+}
 
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	const struct log silence = {};
+	AUTO_CLOSE const int fd = file_holding(data, size);
+	AUTO_CLOSE const int symbols_fd = file_holding(kernel_symbols, strlen(kernel_symbols));
+	AUTO_FREE char *kallsyms = xasprintf("/proc/self/fd/%d", symbols_fd);
+	const struct session_options options = {
+		.reader = { .path = "input", .use_fd = true, .fd = fd },
+		/* A root without binaries keeps this machine's files out of it. */
+		.symbols = { .symfs = "/proc/self/fdinfo", .kallsyms = kallsyms },
+		.stacks.inlines = true,
+	};
+	OWNED(session) session = NULL;
 	OWNED(error) error = session__open(&options, &silence, &session);
 
 	if (!error)
