@@ -1,7 +1,11 @@
-/* The input is a tracing-data section. Pieces of it also serve as payloads for each of its formats.
+/*
+ * The input is a tracing-data section, or else a line that names a subsystem and then one format,
+ * which can grow without a size having to match. Its end also serves as a payload for each format.
  */
 #include "tests/fuzz/target.h"
 #include "util/session/tracepoint_printer.h"
+
+#include <dlfcn.h>
 
 const char *__lsan_default_suppressions(void);
 
@@ -9,6 +13,13 @@ const char *__lsan_default_suppressions(void);
 const char *__lsan_default_suppressions(void)
 {
 	return "leak:libtraceevent\n";
+}
+
+/* Keeps the library's plugins mapped: loading them anew would be most of the work on an input. */
+int dlclose(void *handle)
+{
+	(void)handle;
+	return 0;
 }
 
 static void print_payload(struct tracepoint_printer *printer, const struct tracepoint *tracepoint,
@@ -47,11 +58,21 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	CLEANUP(tracing_data__deinit) struct tracing_data decoded;
 	CLEANUP(tracepoint_printer__deinit) struct tracepoint_printer printer;
 	const uint32_t noise_size = MIN(size, 512);
+	const struct payload noise = { data + size - noise_size, noise_size };
+	const uint8_t *newline = memchr(data, '\n', size);
 
 	error__delete(tracing_data__decode(&decoded, cursor__over(data, size)));
+	if (!decoded.formats.count)
+		decoded.long_size = size % 2 ? 4 : 8;
 	tracepoint_printer__init(&printer, &decoded);
 	vector__for_each (source, &decoded.formats)
-		exercise(&printer, source,
-			 (struct payload){ data + size - noise_size, noise_size });
+		exercise(&printer, source, noise);
+	if (newline && !decoded.formats.count) {
+		AUTO_FREE char *subsystem = xstrndup((const char *)data, newline - data);
+		const struct format_text source = { .subsystem = subsystem,
+						    .text = { newline + 1, data + size } };
+
+		exercise(&printer, &source, noise);
+	}
 	return 0;
 }

@@ -68,7 +68,8 @@ static void guard_array(struct compiler *compiler, const struct tep_print_arg *a
 		compiler->program->is_guarded = false;
 }
 
-/* The library allocates by the square of a mask's size. */
+/* The library allocates by the square of a mask's size. One beyond the payload has length 0 here.
+ */
 static void guard_mask(struct compiler *compiler, const char *name)
 {
 	const struct tep_print_arg length = {
@@ -76,7 +77,7 @@ static void guard_mask(struct compiler *compiler, const char *name)
 		.dynarray.field = tep_find_any_field(compiler->expressions.event, name),
 	};
 
-	add_guard(compiler, &length, 0, MAX_MASK_SIZE);
+	add_guard(compiler, &length, 1, MAX_MASK_SIZE);
 }
 
 static void guard_argument(struct compiler *compiler, const struct tep_print_arg *argument);
