@@ -65,7 +65,8 @@ struct error *tracepoint_format__init(struct tracepoint_format *format, struct t
 		return error__new("it is larger than %d bytes", MAX_FORMAT_SIZE);
 
 	AUTO_FREE char *whole = xstrndup((const char *)source->text.at, size);
-	const struct format_verdict verdict = tracepoint_syntax__check(whole);
+	const struct format_verdict verdict =
+		tracepoint_syntax__check(whole, tep_get_long_size(library));
 	const char *print_format = verdict.print_format;
 
 	if (!print_format)

@@ -107,7 +107,9 @@ static void imitate_plugin(struct tracepoint_printer *printer, struct tracepoint
 {
 	AUTO_FREE char *whole =
 		xstrndup((const char *)source->text.at, cursor__left(&source->text));
-	const int fields_length = (int)(tracepoint_syntax__check(whole).print_format - whole);
+	const struct format_verdict verdict =
+		tracepoint_syntax__check(whole, tep_get_long_size(printer->library));
+	const int fields_length = (int)(verdict.print_format - whole);
 	AUTO_FREE char *text = xasprintf("%.*s%s\n", fields_length, whole, print_format);
 	struct tep_event *event = NULL;
 

@@ -13,11 +13,18 @@
 /* The library recurses once for each parenthesis and each operator. */
 enum { MAX_NESTING = 64, MAX_OPERATORS = 8192, MAX_FIELDS = 1024, MAX_TYPE_WORDS = 8 };
 
+struct fields {
+	struct intern_table names;
+	uint32_t sizes[2 * MAX_FIELDS]; /* by the id of the name */
+};
+
 struct scanner {
+	char *format;
 	const char *at;
-	struct intern_table *fields; /* their names */
+	struct fields *fields;
+	unsigned int long_size;
 	unsigned int nesting, operators;
-	bool after_colon; /* of a ?:, where the library crashes on an index or a sizeof */
+	bool after_colon; /* of a ?:, where the library crashes on an index */
 	bool in_constant; /* where the library computes while it parses */
 };
 
@@ -44,7 +51,7 @@ static bool take_word(struct scanner *scanner)
 }
 
 /* Such as "unsigned long args[6]" or "__data_loc char[] name". */
-static bool take_declaration(struct scanner *scanner)
+static bool take_declaration(struct scanner *scanner, uint32_t *id)
 {
 	unsigned int words = 0;
 	const char *name = NULL;
@@ -59,16 +66,20 @@ static bool take_declaration(struct scanner *scanner)
 				return false;
 		}
 	} while (take_span(scanner, " *", 8));
-	intern_table__add(scanner->fields, name, strspn(name, WORD));
+	*id = intern_table__add(&scanner->fields->names, name, strspn(name, WORD));
 	return words > 1;
 }
 
 static bool take_fields(struct scanner *scanner)
 {
 	for (unsigned int count = 0; count < MAX_FIELDS && take(scanner, "\tfield:"); count++) {
-		if (!take_declaration(scanner) || !take(scanner, ";\toffset:") ||
-		    !take_span(scanner, DIGITS, 5) || !take(scanner, ";\tsize:") ||
-		    !take_span(scanner, DIGITS, 5) ||
+		uint32_t id = 0;
+
+		if (!take_declaration(scanner, &id) || !take(scanner, ";\toffset:") ||
+		    !take_span(scanner, DIGITS, 5) || !take(scanner, ";\tsize:"))
+			return false;
+		scanner->fields->sizes[id] = strtoul(scanner->at, NULL, 10);
+		if (!take_span(scanner, DIGITS, 5) ||
 		    !(take(scanner, ";\tsigned:0;\n") || take(scanner, ";\tsigned:1;\n") ||
 		      take(scanner, ";\n")))
 			return false;
@@ -92,12 +103,15 @@ static bool take_name(struct scanner *scanner)
 	return !isdigit((unsigned char)peek(scanner)) && take_word(scanner);
 }
 
-static bool take_field_name(struct scanner *scanner)
+/* The field's id, or ID_NONE. */
+static uint32_t take_field(struct scanner *scanner)
 {
-	return peek(scanner) &&
-	       intern_table__find(scanner->fields, scanner->at, strspn(scanner->at, WORD)) !=
-		       ID_NONE &&
-	       take_name(scanner);
+	peek(scanner);
+
+	const uint32_t id =
+		intern_table__find(&scanner->fields->names, scanner->at, strspn(scanner->at, WORD));
+
+	return take_name(scanner) ? id : ID_NONE;
 }
 
 /* What follows a '%'. The library passes it on to printf, so no %n and no huge width. */
@@ -154,7 +168,7 @@ static bool take_arguments(struct scanner *scanner, const char *shape)
 	for (;; shape += shape[1] != '*') {
 		if ((*shape == 'e' && !take_expression(scanner)) ||
 		    (*shape == 's' && !take_string(scanner, false)) ||
-		    (*shape == 'f' && !take_field_name(scanner)) ||
+		    (*shape == 'f' && take_field(scanner) == ID_NONE) ||
 		    (*shape == 'a' && !(take_token(scanner, "__get_dynamic_array(") &&
 					take_arguments(scanner, "f"))) ||
 		    (*shape == 't' && !take_table_entry(scanner)))
@@ -166,11 +180,12 @@ static bool take_arguments(struct scanner *scanner, const char *shape)
 	}
 }
 
+/* NULL for one that the library does not know. */
 static const char *shape_of_function(const char *name, size_t length)
 {
 	static const struct {
 		const char *name, *shape;
-	} built_in[] = {
+	} functions[] = {
 		{ "__print_flags", "est*" },
 		{ "__print_symbolic", "et*" },
 		{ "__print_hex", "ee" },
@@ -186,16 +201,21 @@ static const char *shape_of_function(const char *name, size_t length)
 		{ "__get_rel_dynamic_array", "f" },
 		{ "__get_dynamic_array_len", "f" },
 		{ "__get_rel_dynamic_array_len", "f" },
-		/* The plugins' functions that follow a pointer. */
+		{ "__builtin_expect", "ee" },
+		/* Those of the plugins. */
+		{ "is_writable_pte", "e" },
+		{ "jbd2_dev_to_name", "e" },
+		{ "jiffies_to_msecs", "e" },
+		{ "xen_hypercall_name", "e" },
 		{ "__le16_to_cpup", "a" },
 		{ "scsi_trace_parse_cdb", "eae" },
 	};
 
-	for (size_t i = 0; i < ARRAY_SIZE(built_in); i++) {
-		if (strlen(built_in[i].name) == length && !memcmp(built_in[i].name, name, length))
-			return built_in[i].shape;
+	for (size_t i = 0; i < ARRAY_SIZE(functions); i++) {
+		if (strlen(functions[i].name) == length && !memcmp(functions[i].name, name, length))
+			return functions[i].shape;
 	}
-	return "e*"; /* a plugin's, or unknown */
+	return NULL;
 }
 
 /* After a '(': takes a type's name and the ')', or nothing. */
@@ -233,6 +253,53 @@ static bool take_index(struct scanner *scanner)
 	       (!scanner->after_colon && take_expression(scanner) && take_token(scanner, "]"));
 }
 
+/* After "sizeof(": takes its operand and the ')'. Gives 0 if the size is unknown. */
+static uint32_t take_size(struct scanner *scanner)
+{
+	const struct {
+		const char *type;
+		uint32_t size;
+	} types[] = {
+		{ "u8)", 1 },
+		{ "s8)", 1 },
+		{ "char)", 1 },
+		{ "u16)", 2 },
+		{ "s16)", 2 },
+		{ "short)", 2 },
+		{ "u32)", 4 },
+		{ "s32)", 4 },
+		{ "int)", 4 },
+		{ "u64)", 8 },
+		{ "s64)", 8 },
+		{ "long long)", 8 },
+		{ "long)", scanner->long_size },
+	};
+
+	if (take_token(scanner, "REC->")) {
+		const uint32_t id = take_field(scanner);
+
+		return id != ID_NONE && take_token(scanner, ")") ? scanner->fields->sizes[id] : 0;
+	}
+	take(scanner, "unsigned ");
+	take(scanner, "__");
+	for (size_t i = 0; i < ARRAY_SIZE(types); i++) {
+		if (take(scanner, types[i].type))
+			return types[i].size;
+	}
+	return 0;
+}
+
+/* The library reads freed memory when it meets a sizeof, so the number is written over it. */
+static bool replace_sizeof(struct scanner *scanner, const char *start)
+{
+	const uint32_t size = take_size(scanner);
+	const int length = (int)(scanner->at - start);
+	AUTO_FREE char *number = xasprintf("%-*u", length, size);
+
+	memcpy(scanner->format + (start - scanner->format), number, length);
+	return size > 0;
+}
+
 static bool take_primary(struct scanner *scanner)
 {
 	if (peek(scanner) == '"')
@@ -243,7 +310,8 @@ static bool take_primary(struct scanner *scanner)
 	if (take(scanner, "("))
 		return take_parenthesis(scanner);
 	if (take(scanner, "REC->"))
-		return !scanner->in_constant && take_field_name(scanner) && take_index(scanner);
+		return !scanner->in_constant && take_field(scanner) != ID_NONE &&
+		       take_index(scanner);
 
 	const char *word = scanner->at;
 
@@ -255,10 +323,11 @@ static bool take_primary(struct scanner *scanner)
 	if (!take_token(scanner, "("))
 		return length != strlen("REC") || !text__after(word, "REC");
 	if (text__after(word, "sizeof") && length == strlen("sizeof"))
-		return !scanner->after_colon &&
-		       (take_type(scanner) ||
-			(take_token(scanner, "REC->") && take_arguments(scanner, "f")));
-	return !scanner->in_constant && take_arguments(scanner, shape_of_function(word, length)) &&
+		return replace_sizeof(scanner, word);
+
+	const char *shape = shape_of_function(word, length);
+
+	return shape && !scanner->in_constant && take_arguments(scanner, shape) &&
 	       (!text__after(word, "__get_dynamic_array(") || take_index(scanner));
 }
 
@@ -288,7 +357,7 @@ static bool take_operator(struct scanner *scanner)
 
 /*
  * The library divides constants while it parses, and takes a name that it does not know for 0. So a
- * divisor must come from the payload, or be a product of numbers or the size of a type.
+ * divisor must come from the payload, or be a product of numbers.
  */
 static bool is_safe_divisor(const char *start, const char *end)
 {
@@ -296,8 +365,6 @@ static bool is_safe_divisor(const char *start, const char *end)
 	char *at = divisor;
 	int64_t product = 1;
 
-	if (strstr(divisor, "sizeof"))
-		return text__after(text__trim(divisor), "sizeof") && !strstr(divisor, "REC");
 	if (strstr(divisor, "REC->") || strstr(divisor, "__get_dynamic_array_len("))
 		return true;
 	while (*(at += strspn(at, " ()*UL"))) {
@@ -358,10 +425,10 @@ static bool take_print_format(struct scanner *scanner)
 	return peek(scanner) == '\0' || strcmp(scanner->at, "\n") == 0;
 }
 
-struct format_verdict tracepoint_syntax__check(const char *format)
+struct format_verdict tracepoint_syntax__check(char *format, unsigned int long_size)
 {
-	CLEANUP(intern_table__deinit) struct intern_table fields = {};
-	struct scanner scanner = { .at = format, .fields = &fields };
+	struct fields fields = {};
+	struct scanner scanner = { format, format, &fields, long_size };
 	struct format_verdict verdict = {};
 
 	if (take(&scanner, "name: ") && take_word(&scanner) && take(&scanner, "\nID: ") &&
@@ -371,5 +438,6 @@ struct format_verdict tracepoint_syntax__check(const char *format)
 		verdict.print_format = scanner.at;
 		verdict.is_printable = take_print_format(&scanner);
 	}
+	intern_table__deinit(&fields.names);
 	return verdict;
 }

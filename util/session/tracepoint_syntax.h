@@ -13,4 +13,5 @@ struct format_verdict {
 	bool is_printable;
 };
 
-struct format_verdict tracepoint_syntax__check(const char *format);
+/* Each sizeof in the text is replaced by its value, padded to the same length. */
+struct format_verdict tracepoint_syntax__check(char *format, unsigned int long_size);
