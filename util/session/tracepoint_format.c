@@ -40,7 +40,7 @@ static bool measure_fields(struct tracepoint_format *format, const struct tep_fo
 	for (; field; field = field->next) {
 		if (field->offset < 0 || field->size < 0 ||
 		    field->offset + field->size > MAX_PAYLOAD_SIZE ||
-		    (field->flags & TEP_FIELD_IS_DYNAMIC && !has_integer_size(field)))
+		    (field->flags & TEP_FIELD_IS_DYNAMIC && field->size != sizeof(uint32_t)))
 			return false;
 		format->fixed_size =
 			MAX(format->fixed_size, (uint32_t)(field->offset + field->size));

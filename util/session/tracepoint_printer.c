@@ -107,13 +107,15 @@ static void imitate_plugin(struct tracepoint_printer *printer, struct tracepoint
 {
 	AUTO_FREE char *whole =
 		xstrndup((const char *)source->text.at, cursor__left(&source->text));
-	const struct format_verdict verdict =
-		tracepoint_syntax__check(whole, tep_get_long_size(printer->library));
-	const int fields_length = (int)(verdict.print_format - whole);
+	const int long_size = tep_get_long_size(printer->library);
+	const int fields_length =
+		(int)(tracepoint_syntax__check(whole, long_size).print_format - whole);
 	AUTO_FREE char *text = xasprintf("%.*s%s\n", fields_length, whole, print_format);
 	struct tep_event *event = NULL;
 
-	if (tep_parse_format(printer->imitations, &event, text, strlen(text), source->subsystem))
+	/* The recorded format may lack a field that the imitation names. */
+	if (!tracepoint_syntax__check(text, long_size).is_printable ||
+	    tep_parse_format(printer->imitations, &event, text, strlen(text), source->subsystem))
 		return;
 	tracepoint_program__deinit(&tracepoint->program);
 	tracepoint_program__init(&tracepoint->program, event);

@@ -392,7 +392,8 @@ static bool take_operations(struct scanner *scanner)
 	while (take_operand(scanner) && take_divisions(scanner) &&
 	       ++scanner->operators <= MAX_OPERATORS) {
 		if (take_token(scanner, "?")) {
-			if (!take_expression(scanner) || !take_token(scanner, ":"))
+			if (scanner->in_constant || !take_expression(scanner) ||
+			    !take_token(scanner, ":"))
 				return false;
 			scanner->after_colon = true;
 		} else if (!take_operator(scanner)) {
