@@ -82,7 +82,7 @@ $(BUILD)/packages: scripts/packages
 
 demo:
 	@scripts/packages install build
-	@$(MAKE) all $(BUILD)/workloads/demo
+	@$(MAKE) -s all $(BUILD)/workloads/demo
 	@scripts/demo $(BUILD)/workloads/demo
 
 clean:

@@ -4,5 +4,5 @@
 
 bench:
 	@scripts/packages install build test bench
-	@$(MAKE) all $(TEST_TOOLS) $(WORKLOADS)
+	@$(MAKE) -s all $(TEST_TOOLS) $(WORKLOADS)
 	@PERF_BUILD=$(abspath $(BUILD)) tests/bench/run $(ROWS)

@@ -9,7 +9,7 @@ FUZZ_SECONDS ?= 600
 
 fuzz:
 	@scripts/packages install build test fuzz
-	@$(MAKE) all $(TEST_TOOLS)
+	@$(MAKE) -s all $(TEST_TOOLS)
 	@$(MAKE) CC=clang BUILD=build/fuzz SANITIZE=address,undefined,fuzzer-no-link fuzzers
 	@PERF_BUILD=$(abspath $(BUILD)) tests/fuzz/run build/fuzz $(FUZZ_SECONDS) $(TARGETS)
 

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { SMALLEST_BLOCK = 1024, LARGEST_BLOCK = 1024 * 1024, ALIGNMENT = 8 };
+enum { SMALLEST_BLOCK = 1024, LARGEST_BLOCK = 8 * 1024 * 1024, ALIGNMENT = 8 };
 
 struct arena_block {
 	struct arena_block *next;
