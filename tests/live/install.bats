@@ -21,7 +21,7 @@ complete_in_bash() {
 	local page root="$PWD/staged here"
 	project_make install DESTDIR="$root" PREFIX=/opt/perf
 	records_and_reports "$root/opt/perf/bin/perf"
-	for page in "$PROJECT"/Documentation/perf*.md; do
+	for page in "$PROJECT"/Documentation/perf{,-*}.md; do
 		grep -qx NAME "$root/opt/perf/share/man/man1/$(basename "$page" .md).1"
 	done
 	assert_contains "$(man -M "$root/opt/perf/share/man" perf-stat)" "--for-each-cgroup"
