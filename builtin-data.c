@@ -187,7 +187,7 @@ static const struct subcommand subcommands[] = {
 
 struct error *cmd_data(struct command *command, int argc, char **argv)
 {
-	CLEANUP(output__deinit) struct output usage = OUTPUT_MEMORY;
+	SCRATCH(usage);
 	const struct subcommand *chosen = NULL;
 
 	output__text(&usage, "<subcommand> [<options>]\n\n");

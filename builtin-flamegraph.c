@@ -149,7 +149,7 @@ static struct error *choose_event(struct flamegraph *job, const struct profile *
 
 static struct error *compare_totals(struct flamegraph *job, const struct log *log)
 {
-	CLEANUP(output__deinit) struct output totals = OUTPUT_MEMORY;
+	SCRATCH(totals);
 
 	if (!flame__total(&job->flame, job->view.event, FLAME_BEFORE).samples)
 		return error__new("'%s' holds no samples of '%s' to compare with", job->baseline,

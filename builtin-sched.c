@@ -369,7 +369,7 @@ static struct error *run_subcommand(const struct subcommand *subcommand,
 struct error *cmd_sched(struct command *command, int argc, char **argv)
 {
 	CLEANUP(read_options__deinit) struct read_options options = {};
-	CLEANUP(output__deinit) struct output usage = OUTPUT_MEMORY;
+	SCRATCH(usage);
 	const struct subcommand *subcommand = NULL;
 
 	output__text(&usage, "[<options>] <command> [<options>]\n\n");

@@ -283,7 +283,7 @@ void hist_columns__fit(struct hist_columns *columns, const struct hist_row *row,
 void hist_columns__init(struct hist_columns *columns, const struct hists *hists,
 			const struct column_style *style)
 {
-	CLEANUP(output__deinit) struct output scratch = OUTPUT_MEMORY;
+	SCRATCH(scratch);
 
 	hist_columns__init_empty(columns, hists, style);
 	for (const struct hist_row *row = hist_tree__first(&hists->rows); row;

@@ -99,7 +99,7 @@ static double megabytes(uint64_t bytes)
 static void print_totals(const struct recorder_totals *totals, const struct output_settings *output,
 			 const struct log *log)
 {
-	CLEANUP(output__deinit) struct output line = OUTPUT_MEMORY;
+	SCRATCH(line);
 
 	output__printf(&line, "%.3f MB %s", megabytes(totals->file_size),
 		       totals->path ? totals->path : "-");

@@ -75,7 +75,7 @@ const char *script_field__name(uint64_t field)
 
 static struct error *find_field(const char *name, uint64_t *bit)
 {
-	CLEANUP(output__deinit) struct output all = OUTPUT_MEMORY;
+	SCRATCH(all);
 	struct suggestion suggestion = { .word = name };
 
 	for (size_t i = 0; i < FIELD_COUNT; i++) {

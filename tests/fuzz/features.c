@@ -8,7 +8,7 @@ enum { EVENTS = 3 };
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	CLEANUP(recording__deinit) struct recording recording = {};
-	CLEANUP(output__deinit) struct output out = OUTPUT_MEMORY;
+	SCRATCH(out);
 	const struct perf_event_attr attr = { .size = sizeof(attr) };
 	const uint32_t cpus[] = { 4, 4 };
 	const struct log silence = {};

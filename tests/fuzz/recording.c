@@ -32,7 +32,7 @@ static void print_item(struct script_text *text, const struct session_item *item
 
 static struct error *print_all(struct session *session)
 {
-	CLEANUP(output__deinit) struct output out = OUTPUT_MEMORY;
+	SCRATCH(out);
 	CLEANUP(script_text__deinit) struct script_text text;
 
 	script_text__init(&text, session, (struct script_style){}, &out);

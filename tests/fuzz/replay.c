@@ -12,7 +12,7 @@ enum { LONGEST_CASE = 1024 * 1024, CUTS = 16 };
 int main(int argc, char **argv)
 {
 	for (int i = 1; i < argc; i++) {
-		CLEANUP(output__deinit) struct output content = OUTPUT_MEMORY;
+		SCRATCH(content);
 		OWNED(error) error = file__read(argv[i], LONGEST_CASE, &content);
 
 		if (error)

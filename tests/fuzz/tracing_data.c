@@ -25,7 +25,7 @@ int dlclose(void *handle)
 static void print_payload(struct tracepoint_printer *printer, const struct tracepoint *tracepoint,
 			  struct payload payload)
 {
-	CLEANUP(output__deinit) struct output text = OUTPUT_MEMORY;
+	SCRATCH(text);
 
 	if (!payload__fits(payload, &tracepoint->format))
 		return;

@@ -3,8 +3,6 @@
 #include <err.h>
 #include <sys/mman.h>
 
-#define SCRATCH(name) CLEANUP(output__deinit) struct output name = OUTPUT_MEMORY
-
 static void put_u32(struct output *out, uint32_t value)
 {
 	output__bytes(out, &value, sizeof(value));

@@ -175,7 +175,7 @@ static void add_events(struct builder *builder, const char *description, char **
 
 int main(int argc, char **argv)
 {
-	CLEANUP(output__deinit) struct output description = OUTPUT_MEMORY;
+	SCRATCH(description);
 	CLEANUP(text_list__deinit) struct text_list lines = {};
 	CLEANUP(profile__deinit) struct profile profile = { .time = NSEC_PER_SEC };
 	OWNED(error) error = file__read_fd(STDIN_FILENO, "-", LONGEST_DESCRIPTION, &description);

@@ -47,7 +47,7 @@ static void put(struct output *body, uint64_t value)
 
 static void add_full_sample(struct builder *builder, uint64_t registers)
 {
-	CLEANUP(output__deinit) struct output body = OUTPUT_MEMORY;
+	SCRATCH(body);
 
 	PUT(&body, 1, 0x401000, PAIR(10, 11), 100, 0xadd, 3, 77);
 	PUT(&body, 5000, 9, 8, 1, 2); /* value, enabled, running, id, lost */

@@ -37,7 +37,7 @@ static void overwrite(uint64_t *seed, struct output *content)
 
 static struct error *mutate(uint64_t seed, const char *from, const char *to)
 {
-	CLEANUP(output__deinit) struct output content = OUTPUT_MEMORY;
+	SCRATCH(content);
 	CLEANUP(replacement__deinit) struct replacement copy = {};
 
 	TRY(file__read(from, LONGEST_FILE, &content));

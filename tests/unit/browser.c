@@ -100,7 +100,7 @@ static const char *after(struct fixture *fixture, const char *keys)
 		bindings__handle(browser, (struct input){ (unsigned char)*keys });
 	fixture->text.length = 0;
 	vector__for_each (line, &browser->outline.lines) {
-		CLEANUP(output__deinit) struct output name = OUTPUT_MEMORY;
+		SCRATCH(name);
 
 		outline_line__describe(line, &browser->outline_options, &name);
 		output__text(&fixture->text, line == browser__line(browser) ? " >" : " ");
@@ -220,7 +220,7 @@ static void any_keys_leave_the_cursor_in_sight(void **state)
 
 static void assert_elided(const char *text, int width, const char *expected)
 {
-	CLEANUP(output__deinit) struct output out = OUTPUT_MEMORY;
+	SCRATCH(out);
 
 	text__elide(text, width, "…", &out);
 	assert_string_equal(output__string(&out), expected);

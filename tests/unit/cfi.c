@@ -35,7 +35,7 @@ static bool step(struct cursor instructions, uint64_t offset, struct unwind_stat
 	static const char common[] =
 		"\x0e\0\0\0\xff\xff\xff\xff\x01\0\x01\x78\x10\x0c\x07\x08\x90\x01";
 	const uint64_t head[] = { 20 + cursor__left(&instructions), START, 256 };
-	CLEANUP(output__deinit) struct output bytes = OUTPUT_MEMORY;
+	SCRATCH(bytes);
 	CLEANUP(cfi_section__deinit) struct cfi_section section;
 	struct unwind_rule rule;
 

@@ -35,7 +35,7 @@
 /* Each event as "name type:config[:config1] [@cpus] [#cgroup]", with groups in braces. */
 static void expect_list(const struct evlist *evlist, const char *expected)
 {
-	CLEANUP(output__deinit) struct output out = OUTPUT_MEMORY;
+	SCRATCH(out);
 
 	vector__for_each (item, &evlist->events) {
 		const struct evsel *evsel = *item;
@@ -192,7 +192,7 @@ TEST(an_error_points_at_the_character)
 
 TEST(nesting_and_number_are_limited)
 {
-	CLEANUP(output__deinit) struct output text = OUTPUT_MEMORY;
+	SCRATCH(text);
 	EVLIST(evlist);
 
 	output__repeat(&text, '{', 500000);
@@ -253,7 +253,7 @@ TEST(any_text_parses_or_leaves_the_list_alone)
 
 	sysfs__make(INTEL_HYBRID);
 	for (int round = 0; round < 1500; round++) {
-		CLEANUP(output__deinit) struct output text = OUTPUT_MEMORY;
+		SCRATCH(text);
 		EVLIST(evlist);
 
 		for (int left = random_below(&seed, 7); left >= 0; left--)

@@ -115,7 +115,7 @@ static void compress_data(struct builder *builder, uint32_t type, uint64_t seed)
 	builder->data = OUTPUT_MEMORY;
 	for (size_t at = 0; at < size;) {
 		const uint64_t piece = 1 + random_below(&seed, MIN(size - at, 30000U));
-		CLEANUP(output__deinit) struct output body = OUTPUT_MEMORY;
+		SCRATCH(body);
 
 		if (type == RECORD_COMPRESSED2)
 			output__bytes(&body, &piece, sizeof(piece));

@@ -42,7 +42,7 @@ TEST(names_are_demangled_with_the_suffixes_that_matter)
 /* Each "S" refers to the list before it twice, so the text doubles with every few bytes. */
 TEST(a_name_that_would_expand_without_bound_is_left_mangled)
 {
-	CLEANUP(output__deinit) struct output name = OUTPUT_MEMORY;
+	SCRATCH(name);
 
 	output__text(&name, "_Z1f1AIiiE");
 	for (int level = 0; level < 35; level++) {
@@ -143,7 +143,7 @@ static void dump_record(struct output *dump, uint32_t type, uint64_t time, uint6
 
 TEST(a_jitdump_follows_moves_and_remembers_replaced_code)
 {
-	CLEANUP(output__deinit) struct output bytes = OUTPUT_MEMORY;
+	SCRATCH(bytes);
 	CLEANUP(range_map__deinit) struct range_map map = {};
 	CLEANUP(jit_history__deinit) struct jit_history history = {};
 	CLEANUP(jitdump__deinit) struct jitdump dump = {};
@@ -171,8 +171,8 @@ TEST(embedded_symbols_survive_up_to_any_cut)
 {
 	const struct symbol outer = { 0x10, 0x90, "outer" }, inner = { 0x20, 0x30, "inner" };
 	const struct embedded_dso dso = { .key.file.inode = 5, .path = "/app", .reason = "why" };
-	CLEANUP(output__deinit) struct output section = OUTPUT_MEMORY;
-	CLEANUP(output__deinit) struct output key = OUTPUT_MEMORY;
+	SCRATCH(section);
+	SCRATCH(key);
 
 	embedded_dso__write(&dso, (const struct symbol *[]){ &outer, &inner }, 2, &section);
 	dso_key__append(&dso.key, dso.path, &key);

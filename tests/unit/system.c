@@ -12,7 +12,7 @@
 
 static void expect_cpus(const char *text, const char *clean)
 {
-	CLEANUP(output__deinit) struct output out = OUTPUT_MEMORY;
+	SCRATCH(out);
 	struct cpu_map map = {};
 
 	assert_ok(cpu_map__parse(&map, text));
@@ -42,7 +42,7 @@ TEST(any_cpu_map_survives_printing_and_parsing)
 	uint64_t seed = 1;
 
 	for (int round = 0; round < 200; round++) {
-		CLEANUP(output__deinit) struct output out = OUTPUT_MEMORY;
+		SCRATCH(out);
 		const uint64_t range = 1 + random_below(&seed, CPU_LIMIT);
 		struct cpu_map map = {}, parsed = {};
 		size_t count = 0;

@@ -6,8 +6,6 @@
 
 #include <inttypes.h>
 
-#define SCRATCH(name) CLEANUP(output__deinit) struct output name = OUTPUT_MEMORY
-
 TEST(numbers_are_formatted_as_printf_does)
 {
 	uint64_t seed = 1;

@@ -34,7 +34,7 @@ static bool check_printing(const char *print_format, const char *expected)
 	AUTO_FREE char *text = xasprintf("%s%s\n", FIELDS, print_format);
 	const struct format_text source = text_of("test", text);
 	OWNED(tracepoint) tracepoint = NULL;
-	CLEANUP(output__deinit) struct output out = OUTPUT_MEMORY;
+	SCRATCH(out);
 
 	assert_ok(tracepoint__new(&printer, &source, &tracepoint));
 	tracepoint_printer__print(&printer, tracepoint,
@@ -108,7 +108,7 @@ TEST(the_section_decodes_to_what_was_encoded_or_to_a_part_of_it)
 {
 	CLEANUP(tracing_data__deinit)
 	struct tracing_data data = { .long_size = 4, .kernel_strings = cursor__over("strings", 7) };
-	CLEANUP(output__deinit) struct output section = OUTPUT_MEMORY;
+	SCRATCH(section);
 
 	vector__push(&data.formats, text_of("ftrace", "first"));
 	vector__push(&data.formats, text_of("irq", "second"));
@@ -139,8 +139,8 @@ static void compare_with_library(struct tracepoint_printer *printer, const struc
 	enum { ARRAY_ROOM = 16 };
 	const uint32_t size = quick->format.fixed_size + ARRAY_ROOM;
 	AUTO_FREE uint8_t *bytes = xcalloc(size, 1);
-	CLEANUP(output__deinit) struct output ours = OUTPUT_MEMORY;
-	CLEANUP(output__deinit) struct output theirs = OUTPUT_MEMORY;
+	SCRATCH(ours);
+	SCRATCH(theirs);
 	struct tracepoint slow = *quick;
 
 	for (uint32_t i = 0; i < size - 1; i++)
@@ -178,7 +178,7 @@ TEST(compiled_formats_of_this_kernel_print_as_the_library_does)
 
 		glob(pattern, 0, NULL, &paths);
 		for (size_t j = 0; j < paths.gl_pathc; j++) {
-			CLEANUP(output__deinit) struct output text = OUTPUT_MEMORY;
+			SCRATCH(text);
 			OWNED(tracepoint) tracepoint = NULL;
 
 			assert_ok(file__read(paths.gl_pathv[j], 1 << 20, &text));

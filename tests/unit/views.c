@@ -35,7 +35,7 @@ TEST(random_features_print_as_text)
 
 	for (int round = 0; round < ROUNDS; round++) {
 		CLEANUP(recording__deinit) struct recording recording = {};
-		CLEANUP(output__deinit) struct output out = OUTPUT_MEMORY;
+		SCRATCH(out);
 
 		for (unsigned int feature = FEATURE_HOSTNAME; feature <= FEATURE_PMU_CAPS;
 		     feature++) {
@@ -62,7 +62,7 @@ TEST(random_records_print_as_text)
 		};
 		AUTO_FREE uint8_t *bytes =
 			xmemdup(memcpy(words, &header, sizeof(header)), header.size);
-		CLEANUP(output__deinit) struct output out = OUTPUT_MEMORY;
+		SCRATCH(out);
 		const struct record record = { bytes, header.type, header.misc, header.size };
 
 		record__print(&record, &out);
@@ -73,7 +73,7 @@ TEST(random_records_print_as_text)
 
 TEST(bits_print_as_ranges)
 {
-	CLEANUP(output__deinit) struct output out = OUTPUT_MEMORY;
+	SCRATCH(out);
 
 	print_bit_ranges(cursor__over((uint8_t[]){ 0xcd, 0x81 }, 2), &out);
 	assert_string_equal(output__string(&out), "0,2-3,6-8,15");

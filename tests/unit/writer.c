@@ -67,8 +67,8 @@ static void assert_round_trip(struct trial trial)
 {
 	AUTO_CLOSE const int fd = memfd_create("recording", 0);
 	AUTO_FREE char *path = xasprintf("/proc/self/fd/%d", fd);
-	CLEANUP(output__deinit) struct output written = OUTPUT_MEMORY;
-	CLEANUP(output__deinit) struct output read = OUTPUT_MEMORY;
+	SCRATCH(written);
+	SCRATCH(read);
 	enum reader_status status = READER_RECORD;
 	OWNED(reader) reader = NULL;
 	struct record record;

@@ -4,7 +4,7 @@
 
 char *flame_caption__title(char *const *words, int count, const char *input, const char *baseline)
 {
-	CLEANUP(output__deinit) struct output title = OUTPUT_MEMORY;
+	SCRATCH(title);
 
 	for (int i = 0; i < count; i++)
 		output__printf(&title, "%s%s", i ? " " : "", words[i]);

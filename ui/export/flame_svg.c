@@ -193,7 +193,7 @@ static void draw_legend(const struct drawing *drawing)
 
 static void draw_line_of_text(const char *raw, int y, const char *style, struct output *out)
 {
-	CLEANUP(output__deinit) struct output text = OUTPUT_MEMORY;
+	SCRATCH(text);
 
 	output__escaped(&text, raw);
 	output__printf(out, "<text x=\"%d\" y=\"%d\" font-family=\"sans-serif\" %s>", MARGIN, y,

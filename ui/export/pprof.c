@@ -60,8 +60,6 @@ struct pprof {
 	struct id_map labels_by_context;
 };
 
-#define SCRATCH(name) CLEANUP(output__deinit) struct output name = OUTPUT_MEMORY
-
 static void pprof__deinit(struct pprof *pprof)
 {
 	output__deinit(&pprof->message);
@@ -298,7 +296,7 @@ static const char *type_of(struct session *session, const struct recorded_event 
 static void add_times(struct pprof *pprof, const struct session *session)
 {
 	const uint64_t duration = session->totals.last_time - session->totals.first_time;
-	const uint64_t modified = session->recording->modified * NSEC_PER_SEC;
+	const uint64_t modified = recording__modified(session->recording) * NSEC_PER_SEC;
 	uint64_t start = (modified ? modified : clock__read(CLOCK_REALTIME)) - duration;
 	struct clock_reference clock;
 

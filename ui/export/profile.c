@@ -119,7 +119,7 @@ struct error *profile__find_event(const struct profile *profile, const char *nam
 	if (best)
 		return NULL;
 
-	CLEANUP(output__deinit) struct output list = OUTPUT_MEMORY;
+	SCRATCH(list);
 
 	list_events(profile, sampled, &list);
 	return error__hint(error__new("%s holds no samples of an event '%s'",
@@ -130,7 +130,7 @@ struct error *profile__find_event(const struct profile *profile, const char *nam
 void profile__warn_of_other_events(const struct profile *profile,
 				   const struct recorded_event *chosen)
 {
-	CLEANUP(output__deinit) struct output list = OUTPUT_MEMORY;
+	SCRATCH(list);
 	AUTO_FREE bool *sampled = find_sampled_events(profile);
 
 	sampled[chosen->index] = false;

@@ -99,7 +99,7 @@ static void print_heading(const struct printer *printer, const struct hists *his
 	const struct annotation *annotation = printer->annotation;
 	const struct annotate_style *style = printer->style;
 	const struct dso *dso = annotation->dso;
-	CLEANUP(output__deinit) struct output line = OUTPUT_MEMORY;
+	SCRATCH(line);
 	const char *unit = style->show_samples ? "Samples" : "Percent";
 
 	output__printf(&line, " %-*s|\tSource code & Disassembly of %s for ",

@@ -1,5 +1,7 @@
 #include "ui/stdio/dump_tool.h"
 
+#include "util/system/cpu_map.h"
+
 #include "ui/stdio/units.h"
 
 #include <inttypes.h>
@@ -34,7 +36,7 @@ static void dump_cpus(struct cursor *body, struct output *out)
 	enum { LIST, MASK, RANGE };
 	const uint16_t encoding = cursor__u16(body);
 	const uint16_t count = cursor__u16(body);
-	uint8_t bitmap[MAX_CPUS / 8] = {};
+	uint8_t bitmap[CPU_LIMIT / 8] = {};
 
 	if (encoding == MASK) {
 		const uint16_t word_size = cursor__u16(body);
@@ -50,7 +52,7 @@ static void dump_cpus(struct cursor *body, struct output *out)
 
 		if (first == UINT16_MAX && !i)
 			output__text(out, "-1");
-		for (uint32_t cpu = first; cpu <= last && cpu < MAX_CPUS; cpu++)
+		for (uint32_t cpu = first; cpu <= last && cpu < CPU_LIMIT; cpu++)
 			bitmap[cpu / 8] |= 1 << cpu % 8;
 	}
 	print_bit_ranges(cursor__over(bitmap, sizeof(bitmap)), out);

@@ -254,7 +254,7 @@ static void print_features(const struct recording *recording, bool full, const s
 			   struct output *out)
 {
 	for (unsigned int i = FEATURE_TRACING_DATA; i < ARRAY_SIZE(features); i++) {
-		CLEANUP(output__deinit) struct output text = OUTPUT_MEMORY;
+		SCRATCH(text);
 
 		if (!recording->features[i].present)
 			continue;
@@ -286,7 +286,8 @@ void header__print(const struct recording *recording, bool full, const struct lo
 		recording->is_pipe ? (struct file_section){} : recording->data;
 
 	output__text(out, "# ========\n# captured on    : ");
-	print_date(recording->modified ? recording->modified : time(NULL), "%c", out);
+	print_date(recording__modified(recording) ? recording__modified(recording) : time(NULL),
+		   "%c", out);
 	output__printf(out,
 		       "\n# header version : %d\n# data offset    : %" PRIu64
 		       "\n# data size      : %" PRIu64 "\n# feat offset    : %" PRIu64 "\n",

@@ -24,7 +24,7 @@ static void copy_strings(struct cursor *section, const char *label, struct outpu
 /* The section has grown twice: first by core and socket ids, then by dies. */
 void print_cpu_topology(struct cursor *section, uint32_t cpus, struct output *out)
 {
-	CLEANUP(output__deinit) struct output threads = OUTPUT_MEMORY;
+	SCRATCH(threads);
 
 	copy_strings(section, "# sibling sockets : ", out);
 	copy_strings(section, "# sibling threads : ", &threads);
@@ -97,7 +97,7 @@ void print_hybrid_topology(struct cursor *section, struct output *out)
 
 static void copy_padded(struct cursor *section, int width, struct output *out)
 {
-	CLEANUP(output__deinit) struct output text = OUTPUT_MEMORY;
+	SCRATCH(text);
 
 	copy_string(section, "", "", &text);
 	output__char(out, ' ');
@@ -162,7 +162,7 @@ void print_cpu_capabilities(struct cursor *section, struct output *out)
 void print_pmu_capabilities(struct cursor *section, struct output *out)
 {
 	for (uint32_t i = 0, count = cursor__u32(section); i < count && !section->overrun; i++) {
-		CLEANUP(output__deinit) struct output list = OUTPUT_MEMORY;
+		SCRATCH(list);
 
 		copy_capabilities(section, &list);
 		copy_string(section, "# ", " pmu capabilities: ", out);

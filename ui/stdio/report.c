@@ -36,7 +36,7 @@ static void print_summary(const struct hists *hists, const struct filter_options
 void report__print(const struct hist_view *view, const struct table_style *style,
 		   struct output *out)
 {
-	CLEANUP(output__deinit) struct output unseen = OUTPUT_MEMORY;
+	SCRATCH(unseen);
 	struct output *comments = style->no_headings ? &unseen : out;
 
 	print_constant_columns(&view->options.keys.columns, style->columns.filter, comments);

@@ -23,7 +23,7 @@ static void print_header(bool of_idle_time, struct output *out)
 static void print_task(const struct task_summary *entry, struct output *out)
 {
 	const struct run_statistics *runs = &entry->runs;
-	CLEANUP(output__deinit) struct output label = OUTPUT_MEMORY;
+	SCRATCH(label);
 
 	print_task_label(&label, entry->task, entry->task->comm);
 	output__padded(out, label.data, label.length, LABEL_WIDTH);

@@ -272,7 +272,7 @@ static void print_addr(struct script_text *text, const struct resolved_sample *s
 
 static void print_data_source(struct script_text *text, uint64_t source)
 {
-	CLEANUP(output__deinit) struct output field = OUTPUT_MEMORY;
+	SCRATCH(field);
 
 	output__hex(&field, source, ADDRESS_WIDTH);
 	output__char(&field, ' ');

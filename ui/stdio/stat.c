@@ -19,7 +19,7 @@ static void print_ids(const char *what, const struct u32_vector *ids, struct out
 
 char *stat_printer__describe(const struct target *target, char *const *argv)
 {
-	CLEANUP(output__deinit) struct output text = OUTPUT_MEMORY;
+	SCRATCH(text);
 	AUTO_FREE char *users = users__describe(&target->uids);
 
 	if (target->kind == TARGET_USERS)
@@ -116,7 +116,7 @@ void stat_printer__interval(struct stat_printer *printer, const struct counts *c
 			    uint64_t time, struct output *out)
 {
 	CLEANUP(leave_locale) const locale_t locale __attribute__((unused)) = enter_locale(printer);
-	CLEANUP(output__deinit) struct output seconds = OUTPUT_MEMORY;
+	SCRATCH(seconds);
 	struct stat_style style = make_style(printer, counts);
 
 	output__seconds(&seconds, time, 0, 9);

@@ -63,7 +63,7 @@ static int metric_decimals(const struct metric *metric)
 
 static void print_padded(struct output *out, const char *text, int width)
 {
-	CLEANUP(output__deinit) struct output escaped = OUTPUT_MEMORY;
+	SCRATCH(escaped);
 
 	output__escaped(&escaped, text);
 	output__padded(out, output__string(&escaped), escaped.length, width);
@@ -145,7 +145,7 @@ static void print_table(const struct stat_line *line, const struct stat_style *s
 /* With its separator. Text that would split the field is quoted, as RFC 4180 has it. */
 static void print_csv_field(const char *text, const struct stat_style *style, struct output *out)
 {
-	CLEANUP(output__deinit) struct output escaped = OUTPUT_MEMORY;
+	SCRATCH(escaped);
 
 	output__escaped(&escaped, text);
 

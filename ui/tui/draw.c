@@ -32,7 +32,7 @@ static void draw_hints(struct pen pen, const struct browser *browser)
 
 static void draw_prompt(struct pen pen, const struct prompt *prompt)
 {
-	CLEANUP(output__deinit) struct output typed = OUTPUT_MEMORY;
+	SCRATCH(typed);
 
 	output__escaped(&typed, prompt->text);
 	pen__printf(&pen, INK_ACCENT, " %s: ", prompt->question);
@@ -105,7 +105,7 @@ static int draw_footer(struct terminal *terminal, struct browser *browser)
 	const struct terminal_size size = terminal__size(terminal);
 	const bool is_urgent = browser->prompt.purpose || browser->notice.length;
 	const int usual_rows = size.rows >= ROWS_FOR_HINTS ? 2 : 1;
-	CLEANUP(output__deinit) struct output selection = OUTPUT_MEMORY;
+	SCRATCH(selection);
 	struct pen last = pen__at(terminal, size.rows - 1);
 
 	if (size.rows < ROWS_FOR_STATUS && !is_urgent)
@@ -208,7 +208,7 @@ void draw_progress(struct terminal *terminal, const char *name, uint64_t done, u
 	const int width = MIN(size.columns - SHARE_FIGURE_WIDTH, WIDEST_PROGRESS_BAR);
 	const int left = MAX((size.columns - width - SHARE_FIGURE_WIDTH) / 2, 0);
 	struct pen pen = { terminal, MAX(size.rows / 2 - 1, 0), left, size.columns };
-	CLEANUP(output__deinit) struct output text = OUTPUT_MEMORY;
+	SCRATCH(text);
 
 	terminal__begin(terminal);
 	output__escaped(&text, name);

@@ -28,7 +28,7 @@ static void end_row(struct title *title)
 
 static PRINTF_LIKE(3) void add(struct title *title, enum ink ink, const char *format, ...)
 {
-	CLEANUP(output__deinit) struct output escaped = OUTPUT_MEMORY;
+	SCRATCH(escaped);
 	struct pen *pen = &title->pen;
 	va_list arguments;
 
@@ -46,7 +46,7 @@ static PRINTF_LIKE(3) void add(struct title *title, enum ink ink, const char *fo
 
 static void add_list(struct title *title, const char *kind, const struct text_list *list)
 {
-	CLEANUP(output__deinit) struct output text = OUTPUT_MEMORY;
+	SCRATCH(text);
 
 	vector__for_each (item, list)
 		output__printf(&text, "%s%s", text.length ? "," : "", *item);
@@ -56,7 +56,7 @@ static void add_list(struct title *title, const char *kind, const struct text_li
 
 static void add_ids(struct title *title, const char *kind, const struct u32_vector *ids)
 {
-	CLEANUP(output__deinit) struct output text = OUTPUT_MEMORY;
+	SCRATCH(text);
 
 	vector__for_each (id, ids)
 		output__printf(&text, "%s%" PRIu32, text.length ? "," : "", *id);
@@ -72,7 +72,7 @@ static void add_text(struct title *title, const char *kind, const char *text)
 
 static void add_samples(struct title *title, const struct browser *browser)
 {
-	CLEANUP(output__deinit) struct output text = OUTPUT_MEMORY;
+	SCRATCH(text);
 	uint32_t events = 0, place = 0;
 
 	hists__describe(browser__hists(browser), &text);

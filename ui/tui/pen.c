@@ -62,7 +62,7 @@ void pen__pad(struct pen *pen, enum ink ink, int column)
 
 void pen__elided(struct pen *pen, enum ink ink, const char *text, int width)
 {
-	CLEANUP(output__deinit) struct output fitted = OUTPUT_MEMORY;
+	SCRATCH(fitted);
 
 	text__elide(text, MIN(width, pen__room(pen)), mark_text(pen, MARK_ELLIPSIS), &fitted);
 	pen__text(pen, ink, output__string(&fitted));

@@ -42,7 +42,7 @@ static void measure_metric(struct table_layout *layout, struct table_column *col
 static void measure(struct table_layout *layout, const struct outline *outline,
 		    const struct column_style *style, size_t first)
 {
-	CLEANUP(output__deinit) struct output text = OUTPUT_MEMORY;
+	SCRATCH(text);
 
 	for (size_t i = first; i < MIN(first + MEASURED_LINES, outline->lines.count); i++) {
 		const struct outline_line *line = &outline->lines.items[i];

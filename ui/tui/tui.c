@@ -95,7 +95,7 @@ void tui__delete(struct tui *tui)
 	if (!tui)
 		return;
 
-	CLEANUP(output__deinit) struct output lines = OUTPUT_MEMORY;
+	SCRATCH(lines);
 
 	terminal__close(tui->terminal);
 	read_log(tui, 0, &lines);
@@ -140,7 +140,7 @@ struct error *tui__read(struct tui *tui, struct tally *tally, const struct filte
 /* This and the next two say whether the screen may have changed. */
 static bool take_messages(struct tui *tui, struct browser *browser)
 {
-	CLEANUP(output__deinit) struct output lines = OUTPUT_MEMORY;
+	SCRATCH(lines);
 
 	read_log(tui, tui->shown_log, &lines);
 	tui->shown_log += (off_t)lines.length;

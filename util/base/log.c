@@ -11,7 +11,7 @@ static void write_line(const struct log *log, const char *prefix, const char *te
 	if (!log->stream)
 		return;
 
-	CLEANUP(output__deinit) struct output line = OUTPUT_MEMORY;
+	SCRATCH(line);
 	const char *next = NULL;
 
 	output__text(&line, prefix);

@@ -15,7 +15,7 @@ static void set_text(struct name *name, struct arena *arena)
 	if (printable_span(name->raw, name->raw_length) == name->raw_length)
 		return;
 
-	CLEANUP(output__deinit) struct output escaped = OUTPUT_MEMORY;
+	SCRATCH(escaped);
 
 	output__escaped_bytes(&escaped, name->raw, name->raw_length);
 	name->text = arena__string(arena, escaped.data, escaped.length);

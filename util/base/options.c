@@ -188,7 +188,7 @@ static struct error *name_option(struct error *error, const struct option_spec *
 static struct error *unknown_long_option(const struct getopt_tables *tables, const char *word)
 {
 	AUTO_FREE char *name = xstrndup(word + 2, strcspn(word + 2, "="));
-	CLEANUP(output__deinit) struct output matches = OUTPUT_MEMORY;
+	SCRATCH(matches);
 	struct suggestion suggestion = { .word = name };
 
 	for (const struct option *known = tables->longs.items; known->name; known++) {
@@ -249,7 +249,7 @@ struct error *options__parse(const struct options *options, int *argc, char ***a
 
 static void print_spec(const struct option_spec *spec, struct output *out)
 {
-	CLEANUP(output__deinit) struct output left = OUTPUT_MEMORY;
+	SCRATCH(left);
 
 	if (spec->letter)
 		output__printf(&left, "  -%c%s", spec->letter, spec->name ? ", " : "");

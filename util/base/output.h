@@ -22,6 +22,8 @@ struct output {
 };
 
 #define OUTPUT_MEMORY ((struct output){ .fd = -1 })
+/* Declares a memory buffer that lasts to the end of its scope. */
+#define SCRATCH(name) CLEANUP(output__deinit) struct output name = OUTPUT_MEMORY
 
 /* The descriptor stays the caller's. Nothing is flushed by output__deinit(). */
 void output__init(struct output *out, int fd, const char *name);

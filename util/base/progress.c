@@ -50,7 +50,7 @@ void progress__update(struct progress *progress, uint64_t done, uint64_t total)
 		return;
 	progress->next_drawing = clock__now() + REDRAWING;
 
-	CLEANUP(output__deinit) struct output line = OUTPUT_MEMORY;
+	SCRATCH(line);
 	const int width = bar_width(progress);
 
 	if (width < 0)

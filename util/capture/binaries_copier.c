@@ -1,6 +1,6 @@
 #include "util/capture/binaries_copier.h"
 
-#include "util/symbol/helper_thread.h"
+#include "util/base/helper_thread.h"
 
 #include <fcntl.h>
 

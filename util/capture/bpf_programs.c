@@ -87,7 +87,7 @@ static void describe_program(struct synthesis *synthesis, uint32_t id)
 	if (fd < 0 || bpf(BPF_OBJ_GET_INFO_BY_FD, &query) < 0)
 		return;
 	for (size_t i = 0; i < MAX_PROGRAM_FUNCTIONS && starts[i]; i++) {
-		CLEANUP(output__deinit) struct output name = OUTPUT_MEMORY;
+		SCRATCH(name);
 
 		output__text(&name, "bpf_prog_");
 		for (size_t byte = 0; byte < BPF_TAG_SIZE; byte++)

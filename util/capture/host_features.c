@@ -44,7 +44,7 @@ static void describe_system(struct recording *recording)
 
 static void describe_command_line(struct recording *recording)
 {
-	CLEANUP(output__deinit) struct output line = OUTPUT_MEMORY;
+	SCRATCH(line);
 	OWNED(error) unreadable = file__read("/proc/self/cmdline", LONGEST_COMMAND_LINE, &line);
 	struct output section = OUTPUT_MEMORY;
 	uint32_t count = 0;
@@ -216,7 +216,7 @@ static void describe_clock(struct recording *recording, clockid_t clock)
 
 static struct error *describe_tracepoints(struct recording *recording)
 {
-	CLEANUP(output__deinit) struct output section = OUTPUT_MEMORY;
+	SCRATCH(section);
 	AUTO_VECTOR struct u64_vector ids = {};
 	AUTO_FREE char *tracefs = NULL;
 

@@ -1,6 +1,6 @@
 #include "util/capture/live_stream.h"
 
-#include "util/symbol/helper_thread.h"
+#include "util/base/helper_thread.h"
 
 #include <errno.h>
 #include <fcntl.h>

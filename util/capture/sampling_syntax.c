@@ -100,7 +100,7 @@ static const struct keyword method_keywords[] = {
 static struct error *find_keyword(const struct keyword *table, const char *what, const char *text,
 				  uint64_t *value)
 {
-	CLEANUP(output__deinit) struct output choices = OUTPUT_MEMORY;
+	SCRATCH(choices);
 	AUTO_FREE char *copy = xstrdup(text);
 	const char *word = text__trim(copy);
 

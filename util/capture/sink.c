@@ -223,7 +223,7 @@ struct error *sink__end_round(struct sink *sink)
 
 static void mark_end(struct sink *sink)
 {
-	CLEANUP(output__deinit) struct output end = OUTPUT_MEMORY;
+	SCRATCH(end);
 	const uint64_t time =
 		sink->plan->use_clock ? clock__read(sink->plan->clock) : sink->latest_time;
 

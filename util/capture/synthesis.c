@@ -162,7 +162,7 @@ void synthesis__uid(struct synthesis *synthesis, int32_t pid, int32_t tid, uint3
 
 void synthesis__user_name(struct synthesis *synthesis, uint32_t uid, const char *name)
 {
-	CLEANUP(output__deinit) struct output payload = OUTPUT_MEMORY;
+	SCRATCH(payload);
 
 	encode_u32(&payload, uid);
 	output__bytes(&payload, name, strlen(name) + 1);
@@ -172,7 +172,7 @@ void synthesis__user_name(struct synthesis *synthesis, uint32_t uid, const char 
 
 void synthesis__caveat(struct synthesis *synthesis, const char *warning, const char *hint)
 {
-	CLEANUP(output__deinit) struct output payload = OUTPUT_MEMORY;
+	SCRATCH(payload);
 
 	output__bytes(&payload, warning, strlen(warning) + 1);
 	output__bytes(&payload, hint, strlen(hint) + 1);

@@ -88,8 +88,8 @@ static void print_modifiers(const struct perf_event_attr *attr, struct output *o
 
 char *event_name__from_attr(const struct perf_event_attr *attr)
 {
-	CLEANUP(output__deinit) struct output base = OUTPUT_MEMORY;
-	CLEANUP(output__deinit) struct output modifiers = OUTPUT_MEMORY;
+	SCRATCH(base);
+	SCRATCH(modifiers);
 
 	if (attr->type == PERF_TYPE_TRACEPOINT)
 		return xstrdup("unknown tracepoint");

@@ -4,8 +4,6 @@
 
 enum { LONGEST_ATTR_ENTRY = 4096 };
 
-#define SCRATCH(name) CLEANUP(output__deinit) struct output name = OUTPUT_MEMORY
-
 static void warn_of_feature(const struct input *input, const struct log *log, uint64_t feature,
 			    uint64_t offset, struct error *error)
 {
@@ -166,7 +164,6 @@ static struct error *read_file_mode(struct input *input, struct file_header *hea
 		      recording, log);
 	recording->data = header->data;
 	recording->modified_ns = input->modified_ns;
-	recording->modified = (int64_t)(input->modified_ns / NSEC_PER_SEC);
 	input->position = header->data.offset;
 	if (!header->data.size || !input__holds(input, header->data)) {
 		recording->unfinished = true;

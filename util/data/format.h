@@ -96,7 +96,6 @@ enum record_type {
 
 /* What a reader accepts. Input beyond these is refused at once. */
 enum {
-	MAX_CPUS = 8192,
 	MAX_EVENTS = 16384,
 	MAX_SAMPLE_IDS = 16 * 1024 * 1024,
 	MAX_FEATURE_SIZE = 512 * 1024 * 1024,

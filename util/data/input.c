@@ -134,7 +134,7 @@ struct error *input__read_section(const struct input *input, struct file_section
 struct error *input__spool(struct input *input, const void *start, size_t size)
 {
 	AUTO_FCLOSE FILE *file = tmpfile();
-	CLEANUP(output__deinit) struct output copy = OUTPUT_MEMORY;
+	SCRATCH(copy);
 
 	if (!file)
 		return error__errno(errno, "cannot make a temporary copy of %s", input->name);

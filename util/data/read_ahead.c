@@ -1,6 +1,6 @@
 #include "util/data/read_ahead.h"
 
-#include <pthread.h>
+#include "util/base/helper_thread.h"
 
 enum { DEPTH = 8 };
 
@@ -67,7 +67,7 @@ struct read_ahead *read_ahead__new(const struct input *input, struct ordering *o
 	};
 	for (size_t i = 0; i < DEPTH; i++)
 		ahead->slots[i].batch = ordering__new_batch(ordering);
-	if (pthread_create(&ahead->thread, NULL, fill_slots, ahead) == 0)
+	if (helper_thread__start(&ahead->thread, fill_slots, ahead))
 		return ahead;
 	free_slots(ahead);
 	return NULL;

@@ -101,7 +101,7 @@ static struct error *take_tracing_data(struct reader *reader, const struct recor
 	if (size > MAX_FEATURE_SIZE || size > reader->input.size)
 		return damaged(reader, record->offset, "the tracing data is larger than can be");
 
-	CLEANUP(output__deinit) struct output payload = OUTPUT_MEMORY;
+	SCRATCH(payload);
 
 	TRY(take_payload(reader, record, size, &payload));
 	add_feature(reader, record, FEATURE_TRACING_DATA,

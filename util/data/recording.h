@@ -57,9 +57,14 @@ struct recording {
 	bool has_old_magic;
 	bool unfinished; /* the recorder was killed or still runs, or the copy is cut short */
 	struct file_section data;
-	int64_t modified; /* seconds since 1970; 0 in a pipe */
-	uint64_t modified_ns;
+	uint64_t modified_ns; /* since 1970; 0 in a pipe */
 };
+
+/* In seconds. */
+static inline int64_t recording__modified(const struct recording *recording)
+{
+	return (int64_t)(recording->modified_ns / NSEC_PER_SEC);
+}
 
 void recording__deinit(struct recording *recording);
 

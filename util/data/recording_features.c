@@ -1,5 +1,6 @@
 /* The half of recording.h that decodes the feature sections which every command needs. */
 #include "util/data/recording.h"
+#include "util/system/cpu_map.h"
 
 #include <inttypes.h>
 
@@ -37,9 +38,9 @@ static struct error *decode_cpu_counts(struct recording *recording, struct curso
 	const uint32_t available = cursor__u32(section);
 	const uint32_t online = cursor__u32(section);
 
-	if (available > MAX_CPUS || online > MAX_CPUS)
+	if (available > CPU_LIMIT || online > CPU_LIMIT)
 		return error__new("it claims %" PRIu32 " CPUs, and the limit is %d",
-				  MAX(available, online), MAX_CPUS);
+				  MAX(available, online), CPU_LIMIT);
 	recording->cpus_available = available;
 	recording->cpus_online = online;
 	return NULL;

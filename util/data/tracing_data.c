@@ -141,7 +141,7 @@ static void collector__deinit(struct collector *collector)
 static struct error *collector__read(struct collector *collector, const char *directory,
 				     const char *name, struct cursor *text)
 {
-	CLEANUP(output__deinit) struct output content = OUTPUT_MEMORY;
+	SCRATCH(content);
 	AUTO_FREE char *path = xasprintf("%s/%s", directory, name);
 
 	*text = cursor__over(NULL, 0);

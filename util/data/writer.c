@@ -24,7 +24,7 @@ static void put(struct writer *writer, const void *bytes, size_t size)
 struct error *writer__new(const struct writer_options *options, const struct recording *recording,
 			  struct writer **writer)
 {
-	CLEANUP(output__deinit) struct output opening = OUTPUT_MEMORY;
+	SCRATCH(opening);
 	struct file_header header = {};
 
 	if (options->pipe)
@@ -137,7 +137,7 @@ static struct error *rewrite_header(const struct writer *writer, const struct fi
  */
 struct error *writer__finish(struct writer *writer, const struct recording *recording)
 {
-	CLEANUP(output__deinit) struct output closing = OUTPUT_MEMORY;
+	SCRATCH(closing);
 	struct file_header *header = &writer->header;
 
 	TRY(writer__flush(writer));

@@ -21,7 +21,7 @@ void recording__put_feature(struct recording *recording, enum feature feature,
 
 static void describe_groups(struct recording *recording)
 {
-	CLEANUP(output__deinit) struct output groups = OUTPUT_MEMORY;
+	SCRATCH(groups);
 	struct output section = OUTPUT_MEMORY;
 	uint32_t count = 0;
 

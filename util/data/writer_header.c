@@ -25,7 +25,7 @@ static size_t id_bytes(const struct recorded_event *event)
 
 static void encode_preamble(const struct recording *recording, struct output *out)
 {
-	CLEANUP(output__deinit) struct output entries = OUTPUT_MEMORY;
+	SCRATCH(entries);
 
 	for (unsigned int feature = 0; feature < FEATURE_LIMIT; feature++) {
 		const struct feature_section *section = &recording->features[feature];

@@ -103,7 +103,7 @@ static void add_vendor_event(struct vendor_visitor *visitor, const struct vendor
 
 static void add_pmu_form(const struct collector *collector, struct pmu *pmu)
 {
-	CLEANUP(output__deinit) struct output form = OUTPUT_MEMORY;
+	SCRATCH(form);
 
 	pmu__describe(pmu);
 	vector__for_each (format, &pmu->formats) {

@@ -79,7 +79,7 @@ static int call_kernel(const struct evsel *evsel, const struct place *place)
 
 static void log_attr(const struct log *log, const struct evsel *evsel)
 {
-	CLEANUP(output__deinit) struct output text = OUTPUT_MEMORY;
+	SCRATCH(text);
 	static const char rule[] = "------------------------------------------------------------";
 
 	if (log->verbosity < 2)

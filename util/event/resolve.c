@@ -50,7 +50,7 @@ static struct error *point_at(const struct lookup *lookup, struct token token, s
 /* The event written out again, without white space; inside the slashes of 'pmu' unless NULL. */
 static char *spell(const struct event_syntax *event, const char *name, const char *pmu)
 {
-	CLEANUP(output__deinit) struct output text = OUTPUT_MEMORY;
+	SCRATCH(text);
 
 	if (pmu)
 		output__printf(&text, "%s/%s%s", pmu, name, event->terms.count ? "," : "");

@@ -24,7 +24,7 @@ struct error *syntax__point(const struct syntax *syntax, size_t offset, struct e
 	if (!error)
 		return NULL;
 
-	CLEANUP(output__deinit) struct output line = OUTPUT_MEMORY;
+	SCRATCH(line);
 	const char *at = syntax->text + offset;
 	const char *start = at - MIN(offset, (size_t)CONTEXT_BYTES);
 	const size_t after = strnlen(at, CONTEXT_BYTES);

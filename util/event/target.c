@@ -24,7 +24,7 @@ static struct error *resolve_cpus(struct target *target)
 		if (cpu_map__has(&online, cpu))
 			continue;
 
-		CLEANUP(output__deinit) struct output list = OUTPUT_MEMORY;
+		SCRATCH(list);
 
 		cpu_map__print(&online, &list);
 		return error__hint(error__new("CPU %d is not online", cpu), "this machine has %s",

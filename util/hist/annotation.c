@@ -204,7 +204,7 @@ static uint16_t find_machine(const struct annotator *annotator)
 /* A copy of a binary is younger than the binary, so the time of the recording can say more. */
 static int64_t find_build_time(const struct annotator *annotator)
 {
-	const int64_t recorded = annotator->session->recording->modified;
+	const int64_t recorded = recording__modified(annotator->session->recording);
 	struct stat status;
 
 	if (!annotator->binary || fstat(annotator->binary->fd, &status) < 0)

@@ -54,7 +54,7 @@ struct error *scheduler__new(struct session *session, struct scheduler **made)
 	scheduler->ignores[TRACEPOINT_OTHER] = true;
 	scheduler->may_omit_cpus = may_omit_cpus(session->recording);
 	vector__extend(&scheduler->cpus,
-		       MIN(session->recording->cpus_available, (uint32_t)MAX_CPUS));
+		       MIN(session->recording->cpus_available, (uint32_t)CPU_LIMIT));
 	add_decoders(scheduler);
 	TRY(check_events(scheduler));
 	/* Where both were recorded, they tell of the same wakeups. */
@@ -239,7 +239,7 @@ static uint32_t cpu_field(struct payload payload, const struct tep_format_field 
 {
 	const uint64_t cpu = payload__number(payload, field);
 
-	return cpu < MAX_CPUS ? cpu : NO_CPU;
+	return cpu < CPU_LIMIT ? cpu : NO_CPU;
 }
 
 static void take_birth(struct scheduler *scheduler, const struct sched_decoder *decoder,
@@ -272,7 +272,7 @@ static bool take_sample(struct scheduler *scheduler, const struct resolved_sampl
 
 	if (scheduler->ignores[decoder->kind])
 		return false;
-	if (UNLIKELY(!payload__fits(payload, decoder->format) || sample->cpu >= MAX_CPUS ||
+	if (UNLIKELY(!payload__fits(payload, decoder->format) || sample->cpu >= CPU_LIMIT ||
 		     !sample->time)) {
 		scheduler->misfits++;
 		return false;
@@ -325,7 +325,7 @@ static bool take_loss(struct scheduler *scheduler, const struct record *record,
 	if (!record__as_lost(record, &lost))
 		return false;
 
-	const bool has_cpu = record__sample_id(record, &origin) && origin.cpu < MAX_CPUS;
+	const bool has_cpu = record__sample_id(record, &origin) && origin.cpu < CPU_LIMIT;
 
 	*event = (struct sched_event){ .kind = SCHED_LOSS,
 				       .time = MAX(scheduler->now, record->time),

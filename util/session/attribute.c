@@ -144,7 +144,7 @@ VALUE(event_value)
 
 static const struct name *describe_time(struct session *session, uint64_t time)
 {
-	CLEANUP(output__deinit) struct output text = OUTPUT_MEMORY;
+	SCRATCH(text);
 
 	output__seconds(&text, time, 0, time % NSEC_PER_USEC ? 9 : 6);
 	return names__add_bytes(&session->names, text.data, text.length);
@@ -200,7 +200,7 @@ static const struct attribute *find_in_table(const char *name, size_t compared_l
 
 static struct error *unknown_key(struct session *session, const char *name)
 {
-	CLEANUP(output__deinit) struct output keys = OUTPUT_MEMORY;
+	SCRATCH(keys);
 	struct suggestion suggestion = { .word = name };
 	struct error *error = error__usage("unknown key '%s'", name);
 

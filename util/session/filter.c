@@ -43,7 +43,7 @@ static void add_item(struct condition *condition, const char *item)
 
 static struct error *add_items_of_file(struct condition *condition, const char *path)
 {
-	CLEANUP(output__deinit) struct output content = OUTPUT_MEMORY;
+	SCRATCH(content);
 	CLEANUP(text_list__deinit) struct text_list lines = {};
 
 	TRY(file__read(path, LONGEST_LIST_FILE, &content));

@@ -89,8 +89,8 @@ static bool prints_like_plugin(struct tracepoint_printer *printer,
 	const struct tracepoint_format *format = &tracepoint->format;
 	AUTO_FREE uint8_t *bytes = xcalloc(format->fixed_size, 1);
 	const struct payload probe = { bytes, format->fixed_size };
-	CLEANUP(output__deinit) struct output ours = OUTPUT_MEMORY;
-	CLEANUP(output__deinit) struct output theirs = OUTPUT_MEMORY;
+	SCRATCH(ours);
+	SCRATCH(theirs);
 
 	for (struct tep_format_field *field = format->event->format.fields; field;
 	     field = field->next) {

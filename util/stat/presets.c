@@ -9,7 +9,7 @@ struct error *stat_presets__add_default(struct evlist *evlist, bool on_cpus)
 {
 	static const char *const optional[] = { "stalled-cycles-frontend",
 						"stalled-cycles-backend" };
-	CLEANUP(output__deinit) struct output text = OUTPUT_MEMORY;
+	SCRATCH(text);
 	CLEANUP(pmu_table__deinit) struct pmu_table pmus;
 
 	pmu_table__init(&pmus, sysfs__root());

@@ -152,7 +152,7 @@ static bool inflate_xz(struct cursor packed, struct output *into)
 struct elf_file *elf_file__open_debugdata(const struct elf_file *file)
 {
 	const struct cursor packed = elf_file__section_bytes(file, ".gnu_debugdata", NULL);
-	CLEANUP(output__deinit) struct output image = OUTPUT_MEMORY;
+	SCRATCH(image);
 	struct elf_file *inner = NULL;
 
 	if (cursor__left(&packed) && inflate_xz(packed, &image))

@@ -31,7 +31,7 @@ static bool read_dso(struct cursor entry, struct embedded_dso *dso)
 
 struct error *embedded_index__read(struct embedded_index *index, struct cursor section)
 {
-	CLEANUP(output__deinit) struct output key = OUTPUT_MEMORY;
+	SCRATCH(key);
 	const uint8_t *start = section.at;
 
 	if (cursor__left(&section) && cursor__u64(&section) != EMBEDDED_VERSION)

@@ -103,7 +103,7 @@ static struct error *open_by_path(const struct jit *jit, const struct jit_identi
 static struct error *check_trust(const struct jit *jit, const struct jit_identity *identity,
 				 const char *path, int fd)
 {
-	const int64_t recorded = jit->table->recording->modified;
+	const int64_t recorded = recording__modified(jit->table->recording);
 	struct statx status;
 
 	if (statx(fd, "", AT_EMPTY_PATH, STATX_UID | STATX_MTIME | STATX_BTIME, &status) < 0)

@@ -1,9 +1,9 @@
 #include "util/symbol/kernel.h"
 
+#include "util/base/helper_thread.h"
 #include "util/symbol/cache.h"
 #include "util/symbol/debug_search.h"
 #include "util/symbol/elf_symbols.h"
-#include "util/symbol/helper_thread.h"
 #include "util/symbol/kallsyms.h"
 #include "util/symbol/placement.h"
 #include "util/symbol/safe_open.h"
@@ -355,7 +355,7 @@ void kernel__load(struct kernel *kernel, struct dso_entry *entry)
 
 struct error *kernel__cache_symbols(struct kernel *kernel)
 {
-	CLEANUP(output__deinit) struct output text = OUTPUT_MEMORY;
+	SCRATCH(text);
 	const struct build_id id = running_kernel__build_id();
 
 	if (!id.size || cache__touch(&id, CACHE_KALLSYMS) ||

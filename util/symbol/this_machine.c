@@ -46,12 +46,13 @@ bool recording__is_from_this_boot(const struct recording *recording)
 	const uint64_t boot = clock__read(CLOCK_REALTIME) - clock__read(CLOCK_BOOTTIME);
 
 	return recording__origin(recording) == ORIGIN_HERE &&
-	       (!recording->modified || recording->modified >= (int64_t)(boot / NSEC_PER_SEC));
+	       (!recording__modified(recording) ||
+		recording__modified(recording) >= (int64_t)(boot / NSEC_PER_SEC));
 }
 
 static struct build_id read_build_id_note(const char *path)
 {
-	CLEANUP(output__deinit) struct output bytes = OUTPUT_MEMORY;
+	SCRATCH(bytes);
 
 	error__delete(file__read(path, MAX_NOTES_SIZE, &bytes));
 	for (struct cursor notes = cursor__over(bytes.data, bytes.length); cursor__left(&notes);) {
@@ -89,7 +90,7 @@ struct build_id running_module__build_id(const char *name)
 /* A line is "ext4 970752 1 - Live 0xffffffffc0a00000 (E)". */
 void running_modules__read(struct intern_table *names, struct u64_vector *addresses)
 {
-	CLEANUP(output__deinit) struct output text = OUTPUT_MEMORY;
+	SCRATCH(text);
 
 	error__delete(file__read("/proc/modules", MAX_MODULE_LIST_SIZE, &text));
 	output__string(&text);

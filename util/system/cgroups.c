@@ -37,7 +37,7 @@ void cgroup_hierarchy__deinit(struct cgroup_hierarchy *hierarchy)
 char *cgroup_hierarchy__path(const struct cgroup_hierarchy *hierarchy, const char *name)
 {
 	CLEANUP(text_list__deinit) struct text_list parts = {};
-	CLEANUP(output__deinit) struct output path = OUTPUT_MEMORY;
+	SCRATCH(path);
 	const char *inside = text__after(name, hierarchy->mount_point);
 
 	text_list__split(&parts, inside && (!*inside || *inside == '/') ? inside : name, "/");

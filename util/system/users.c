@@ -71,7 +71,7 @@ char *users__name(uid_t uid)
 
 char *users__describe(const struct u32_vector *uids)
 {
-	CLEANUP(output__deinit) struct output text = OUTPUT_MEMORY;
+	SCRATCH(text);
 
 	vector__for_each (uid, uids) {
 		AUTO_FREE char *name = users__name(*uid);
