@@ -3,11 +3,15 @@
  * which can grow without a size having to match. Its end also serves as a payload for each format.
  */
 #include "tests/fuzz/target.h"
+#include "tests/support/format_grammar.h"
 #include "util/session/tracepoint_printer.h"
 
 #include <dlfcn.h>
 
 const char *__lsan_default_suppressions(void);
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned int seed);
+/* Weak, as the replay has no libFuzzer. */
+__attribute__((weak)) size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t max_size);
 
 /* The library leaks a little whenever it gives up on a print format. */
 const char *__lsan_default_suppressions(void)
@@ -20,6 +24,19 @@ int dlclose(void *handle)
 {
 	(void)handle;
 	return 0;
+}
+
+/* Every other input is made anew; the next mutations then start from it. */
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned int seed)
+{
+	CLEANUP(output__deinit) struct output made = OUTPUT_MEMORY;
+
+	if (seed % 2)
+		return LLVMFuzzerMutate(data, size, max_size);
+	format_grammar__generate(seed, &made);
+	size = MIN(made.length, max_size);
+	memcpy(data, made.data, size);
+	return size;
 }
 
 static void print_payload(struct tracepoint_printer *printer, const struct tracepoint *tracepoint,

@@ -59,6 +59,15 @@ TEST(plain_formats_are_compiled)
 				   "two"));
 }
 
+TEST(sizeof_gives_the_size_on_the_recorded_machine)
+{
+	check_printing("\"%d %d %d %d\", sizeof(u8), sizeof(unsigned short), sizeof(long), "
+		       "sizeof(REC->address)",
+		       "1 2 8 4");
+	check_printing("\"%u\", __get_dynamic_array_len(text) * 8 / sizeof(__u32)", "6");
+	check_printing("\"%d\", sizeof(struct unknown)", "[FAILED TO PARSE] negative=-5");
+}
+
 TEST(the_library_prints_the_rest)
 {
 	assert_false(check_printing("\"%pI4 %d\", REC->address, REC->address[3]", "10.0.0.1 1"));
@@ -71,7 +80,12 @@ TEST(what_would_crash_the_library_prints_as_fields)
 	static const char *const hazards[] = {
 		"\"%d\", 1 / 0",
 		"\"%d\", 1 % UNKNOWN",
+		"\"%d\", 4 / (0 ? REC->zero : 1)",
+		"\"%d\", 4 / (int)-REC->negative",
+		"\"%d\", 4 % 2 * 0x8000000000000000",
 		"\"%#x\", REC->negative / REC->zero",
+		"\"%d\", REC->address[-REC->address[REC->zero]]",
+		"\"%ls\", \"narrow\"",
 		"\"%d\", REC->address[REC->negative]",
 		"\"%d\", REC->zero ? 1 : REC->address[0]",
 		"\"%s\", __print_symbolic(REC->absent, { 1, \"a\" })",
@@ -201,6 +215,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(plain_formats_are_compiled),
+		cmocka_unit_test(sizeof_gives_the_size_on_the_recorded_machine),
 		cmocka_unit_test(the_library_prints_the_rest),
 		cmocka_unit_test(what_would_crash_the_library_prints_as_fields),
 		cmocka_unit_test(a_format_cut_anywhere_is_refused_or_keeps_its_fields),

@@ -84,7 +84,8 @@ static void print_by_library(struct tracepoint_printer *printer, const struct te
 
 /* Plugins differ between versions of the library, so an imitation must prove itself. */
 static bool prints_like_plugin(struct tracepoint_printer *printer,
-			       const struct tracepoint *tracepoint)
+			       const struct tracepoint *tracepoint,
+			       const struct tracepoint_program *imitation)
 {
 	const struct tracepoint_format *format = &tracepoint->format;
 	AUTO_FREE uint8_t *bytes = xcalloc(format->fixed_size, 1);
@@ -97,7 +98,10 @@ static bool prints_like_plugin(struct tracepoint_printer *printer,
 		if (trace_field__is_number(field))
 			memset(bytes + field->offset, UINT8_MAX, field->size);
 	}
-	tracepoint_program__run(&tracepoint->program, probe, &ours);
+	/* A plugin that gives up leaves the printing to the recorded format. */
+	if (!tracepoint_program__is_safe(&tracepoint->program, probe))
+		return false;
+	tracepoint_program__run(imitation, probe, &ours);
 	print_by_library(printer, format->event, probe, &theirs);
 	return strcmp(output__string(&ours), output__string(&theirs)) == 0;
 }
@@ -111,18 +115,20 @@ static void imitate_plugin(struct tracepoint_printer *printer, struct tracepoint
 	const int fields_length =
 		(int)(tracepoint_syntax__check(whole, long_size).print_format - whole);
 	AUTO_FREE char *text = xasprintf("%.*s%s\n", fields_length, whole, print_format);
+	CLEANUP(tracepoint_program__deinit) struct tracepoint_program imitation = {};
 	struct tep_event *event = NULL;
 
 	/* The recorded format may lack a field that the imitation names. */
 	if (!tracepoint_syntax__check(text, long_size).is_printable ||
 	    tep_parse_format(printer->imitations, &event, text, strlen(text), source->subsystem))
 		return;
+	tracepoint_program__init(&imitation, event);
+	if (!imitation.has_steps || !prints_like_plugin(printer, tracepoint, &imitation))
+		return;
 	tracepoint_program__deinit(&tracepoint->program);
-	tracepoint_program__init(&tracepoint->program, event);
-	tracepoint->is_quick =
-		tracepoint->program.has_steps && prints_like_plugin(printer, tracepoint);
-	/* Such as an old kernel's wakeup, which has one more field: a plugin needs no guards. */
-	tracepoint->program.is_guarded = true;
+	tracepoint->program = imitation;
+	tracepoint->is_quick = true;
+	imitation = (struct tracepoint_program){};
 }
 
 struct error *tracepoint__new(struct tracepoint_printer *printer, const struct format_text *source,

@@ -22,8 +22,9 @@ struct guard {
 enum {
 	MAX_LENGTH = UINT16_MAX,
 	MAX_MASK_SIZE = 1024,
+	MAX_INSTRUCTION_SIZE = 15,
 	MAX_ELEMENT_SIZE = 8,
-	MAX_INDEX = MAX_LENGTH / MAX_ELEMENT_SIZE
+	MAX_INDEX = MAX_LENGTH / MAX_ELEMENT_SIZE,
 };
 
 struct compiler {
@@ -68,8 +69,7 @@ static void guard_array(struct compiler *compiler, const struct tep_print_arg *a
 		compiler->program->is_guarded = false;
 }
 
-/* The library allocates by the square of a mask's size. One beyond the payload has length 0 here.
- */
+/* The library allocates by the square of a mask's size. One outside the payload has length 0. */
 static void guard_mask(struct compiler *compiler, const char *name)
 {
 	const struct tep_print_arg length = {
@@ -236,11 +236,21 @@ static void compile_format(struct compiler *compiler, const char *at)
 	}
 }
 
+/* The KVM plugin dumps 'len' bytes into a buffer that has room for one x86 instruction. */
+static void guard_plugin(struct compiler *compiler)
+{
+	const struct tep_print_arg length = { .type = TEP_PRINT_FIELD, .field.name = "len" };
+
+	if (strcmp(compiler->expressions.event->name, "kvm_emulate_insn") == 0)
+		add_guard(compiler, &length, 0, MAX_INSTRUCTION_SIZE);
+}
+
 void tracepoint_program__init(struct tracepoint_program *program, struct tep_event *event)
 {
 	struct compiler compiler = { program, { event, &program->arena }, event->print_fmt.args };
 
 	*program = (struct tracepoint_program){ .is_guarded = true };
+	guard_plugin(&compiler);
 	if (event->flags & TEP_EVENT_FL_FAILED)
 		return;
 	compile_format(&compiler, event->print_fmt.format);

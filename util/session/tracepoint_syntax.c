@@ -45,6 +45,14 @@ static bool take_span(struct scanner *scanner, const char *characters, size_t mo
 	return length > 0 && length <= most;
 }
 
+static bool take_one_of(struct scanner *scanner, const char *characters)
+{
+	const bool found = *scanner->at && strchr(characters, *scanner->at);
+
+	scanner->at += found;
+	return found;
+}
+
 static bool take_word(struct scanner *scanner)
 {
 	return take_span(scanner, WORD, 512);
@@ -123,9 +131,11 @@ static bool take_conversion(struct scanner *scanner)
 			return false;
 		take(scanner, "*");
 	}
-	if (strchr("hlLzZ", *scanner->at) && !take_span(scanner, "hlLzZ", 2))
-		return false;
-	return *scanner->at && strchr("diouxXcsp%", *scanner->at++);
+
+	const bool has_size =
+		take(scanner, "hh") || take(scanner, "ll") || take_one_of(scanner, "hlLzZ");
+
+	return take_one_of(scanner, has_size ? "diouxX" : "diouxXcsp%");
 }
 
 /* Adjacent literals are one string. */
@@ -247,10 +257,11 @@ static bool take_parenthesis(struct scanner *scanner)
 	return take_expression(scanner) && take_token(scanner, ")");
 }
 
+/* Kernels write only plain numbers here, and the library loses its way in anything more. */
 static bool take_index(struct scanner *scanner)
 {
 	return !take_token(scanner, "[") ||
-	       (!scanner->after_colon && take_expression(scanner) && take_token(scanner, "]"));
+	       (!scanner->after_colon && take_span(scanner, DIGITS, 4) && take(scanner, "]"));
 }
 
 /* After "sizeof(": takes its operand and the ')'. Gives 0 if the size is unknown. */
@@ -335,8 +346,8 @@ static bool take_operand(struct scanner *scanner)
 {
 	if (++scanner->nesting > MAX_NESTING)
 		return false;
-	if (!take_token(scanner, "!!") && peek(scanner) && strchr("-+!~", peek(scanner)))
-		scanner->at++;
+	if (!take_token(scanner, "!!"))
+		take_one_of(scanner, "-+!~");
 	if (!take_primary(scanner))
 		return false;
 	scanner->nesting--;
@@ -356,17 +367,21 @@ static bool take_operator(struct scanner *scanner)
 }
 
 /*
- * The library divides constants while it parses, and takes a name that it does not know for 0. So a
- * divisor must come from the payload, or be a product of numbers.
+ * The library divides constants while it parses, takes a name that it does not know for 0, and
+ * regroups operators even across parentheses. So a divisor must be one value from the payload, or a
+ * product of numbers.
  */
 static bool is_safe_divisor(const char *start, const char *end)
 {
 	AUTO_FREE char *divisor = xstrndup(start, end - start);
 	char *at = divisor;
+	char *field = strstr(divisor, "REC->");
 	int64_t product = 1;
 
-	if (strstr(divisor, "REC->") || strstr(divisor, "__get_dynamic_array_len("))
-		return true;
+	if (field)
+		memset(field, ' ', strlen("REC->"));
+	if (field || strstr(divisor, "__get_dynamic_array_len("))
+		return divisor[strspn(divisor, WORD " ()")] == '\0';
 	while (*(at += strspn(at, " ()*UL"))) {
 		if (!isdigit((unsigned char)*at) ||
 		    __builtin_mul_overflow(product, strtoll(at, &at, 0), &product))
@@ -375,21 +390,22 @@ static bool is_safe_divisor(const char *start, const char *end)
 	return product > 0 && strpbrk(divisor, DIGITS);
 }
 
-static bool take_divisions(struct scanner *scanner)
+/* The library reads "a / b * c" as "a / (b * c)", so nothing of that rank may follow. */
+static bool take_division(struct scanner *scanner)
 {
-	while (take_token(scanner, "/") || take(scanner, "%")) {
-		const char *divisor = scanner->at;
+	if (!take_token(scanner, "/") && !take(scanner, "%"))
+		return true;
 
-		if (scanner->in_constant || ++scanner->operators > MAX_OPERATORS ||
-		    !take_operand(scanner) || !is_safe_divisor(divisor, scanner->at))
-			return false;
-	}
-	return true;
+	const char *divisor = scanner->at;
+
+	return !scanner->in_constant && ++scanner->operators <= MAX_OPERATORS &&
+	       take_operand(scanner) && is_safe_divisor(divisor, scanner->at) &&
+	       peek(scanner) != '*';
 }
 
 static bool take_operations(struct scanner *scanner)
 {
-	while (take_operand(scanner) && take_divisions(scanner) &&
+	while (take_operand(scanner) && take_division(scanner) &&
 	       ++scanner->operators <= MAX_OPERATORS) {
 		if (take_token(scanner, "?")) {
 			if (scanner->in_constant || !take_expression(scanner) ||
