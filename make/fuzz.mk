@@ -1,5 +1,5 @@
-# "make fuzz" runs each libFuzzer target of tests/fuzz (or those in TARGETS) for FUZZ_SECONDS under
-# ASan and UBSan. "make check" replays the cases that are saved in tests/fuzz/cases/TARGET.
+# "make fuzz" runs each libFuzzer target of tests/fuzz (or those in TARGETS) for FUZZ_SECONDS of
+# CPU time under ASan and UBSan. "make check" replays the cases saved in tests/fuzz/cases/TARGET.
 
 FUZZ_TARGETS := $(filter-out replay,$(basename $(notdir $(wildcard tests/fuzz/*.c))))
 TARGETS ?= $(FUZZ_TARGETS)
