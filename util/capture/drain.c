@@ -1,6 +1,7 @@
 #include "util/capture/drain.h"
 
 #include "util/base/clock.h"
+#include "util/base/helper_thread.h"
 #include "util/capture/call_graph.h"
 #include "util/capture/stack_rewriter.h"
 #include "util/event/diagnosis.h"
@@ -9,8 +10,6 @@
 
 #include <errno.h>
 #include <poll.h>
-#include <pthread.h>
-#include <signal.h>
 #include <sys/eventfd.h>
 
 #define ROUND_INTERVAL (100 * NSEC_PER_MSEC)
@@ -318,22 +317,15 @@ static void *drain_until_told(void *argument)
 struct error *drain__start(struct drain *drain)
 {
 	const struct sched_param priority = { drain->options.realtime_priority };
-	pthread_attr_t attributes;
-	sigset_t all;
 
-	sigfillset(&all);
-	pthread_attr_init(&attributes);
-	pthread_attr_setsigmask_np(&attributes, &all);
-
-	int code = pthread_create(&drain->thread, &attributes, drain_until_told, drain);
-
-	pthread_attr_destroy(&attributes);
-	if (code)
-		return error__errno(code, "cannot start the thread that reads the rings");
-	drain->started = true;
+	drain->started = helper_thread__start(&drain->thread, drain_until_told, drain);
+	if (!drain->started)
+		return error__new("cannot start the thread that reads the rings");
 	if (!priority.sched_priority)
 		return NULL;
-	code = pthread_setschedparam(drain->thread, SCHED_FIFO, &priority);
+
+	const int code = pthread_setschedparam(drain->thread, SCHED_FIFO, &priority);
+
 	if (!code)
 		return NULL;
 	return error__hint(
