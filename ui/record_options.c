@@ -1,5 +1,6 @@
 #include "ui/record_options.h"
 
+#include "ui/interrupt.h"
 #include "ui/record_flags.h"
 #include "util/capture/sampling.h"
 
@@ -60,6 +61,7 @@ static void handle_signal(int signal)
 	} else {
 		was_interrupted = true;
 		recorder__stop(signalled_recorder);
+		interrupt__end_stalls();
 	}
 }
 
@@ -74,7 +76,8 @@ static struct error *run_until_signal(struct recorder *recorder, const struct in
 	signalled_recorder = recorder;
 	for (size_t i = 0; i < ARRAY_SIZE(handled); i++) {
 		const bool ignored = handled[i] == SIGHUP && sigismember(&caller->ignored, SIGHUP);
-		const struct sigaction action = { .sa_handler = ignored ? SIG_IGN : handle_signal };
+		const struct sigaction action = { .sa_handler = ignored ? SIG_IGN : handle_signal,
+						  .sa_flags = SA_RESTART };
 
 		sigaction(handled[i], &action, &earlier[i]);
 		sigaddset(&signals, handled[i]);

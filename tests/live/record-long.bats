@@ -128,3 +128,41 @@ has_exited() {
 	perf record -o - split 100000 2>errors | head -c 100 >/dev/null
 	assert_equal "$(cat errors)" ""
 }
+
+is_stalled() {
+	grep -qE 'pipe_write|pipe_wait|fifo_open|wait_for_partner' "/proc/$1/wchan"
+}
+
+# stall NAME ARGUMENT...: starts perf with its output in the FIFO NAME, which is open and full.
+stall() {
+	local held
+	mkfifo "$1"
+	exec {held}<>"$1"
+	dd if=/dev/zero of="$1" bs=4096 oflag=nonblock 2>/dev/null || true
+	start perf "${@:2}" >"$1" 2>"$1.log"
+}
+
+@test "SIGTERM ends a command whose output nobody reads, but waits for a reader that is late" {
+	local pid name
+	[[ -e /proc/self/wchan ]] || skip "the kernel does not tell where a task waits"
+	mkfifo unopened
+	start perf record -o unopened true 2>unopened.log
+	stall record record -o - sleep 100
+	stall stat stat -I 10 --log-fd 1 -e task-clock sleep 100
+	stall top top --stdio -d 0.1 -p $$
+	stall late record -o - sleep 100
+	for pid in "${STARTED[@]}"; do
+		wait_for is_stalled "$pid"
+	done
+	kill -TERM "${STARTED[@]}"
+	sleep 1.2
+	start cat late >/dev/null
+	wait "${STARTED[4]}"
+	assert_contains "$(<late.log)" "Captured and wrote"
+	for pid in "${STARTED[@]:0:4}"; do
+		wait "$pid" || (($? == 1))
+	done
+	for name in unopened record stat top; do
+		assert_contains "$(<"$name.log")" "which nobody reads"
+	done
+}

@@ -1,12 +1,12 @@
 #include "ui/stdio/stat_session.h"
 
+#include "ui/interrupt.h"
 #include "util/event/generic.h"
 #include "util/system/permissions.h"
 #include "util/system/pmu.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <sys/signalfd.h>
 #include <time.h>
 
 static struct error *open_output(struct stat_session *session, const struct command *command,
@@ -136,18 +136,6 @@ static struct error *run_series(struct stat_session *session, const struct count
 				  : error;
 }
 
-static struct error *catch_stop_signals(int *fd)
-{
-	sigset_t signals;
-
-	sigemptyset(&signals);
-	sigaddset(&signals, SIGINT);
-	sigaddset(&signals, SIGTERM);
-	sigprocmask(SIG_BLOCK, &signals, NULL);
-	*fd = signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK);
-	return *fd < 0 ? error__errno(errno, "cannot wait for signals") : NULL;
-}
-
 static struct error *run_all(struct stat_session *session, int *exit_status)
 {
 	struct run_settings *run = &session->run;
@@ -179,7 +167,7 @@ struct error *stat_session__run(struct stat_session *session, struct command *co
 	TRY(control__init(&control, session->control));
 	TRY(open_output(session, command, &output_fd));
 
-	struct error *error = catch_stop_signals(&signal_fd);
+	struct error *error = interrupt__relay(&signal_fd);
 
 	session->listener.report = report_interval;
 	session->run.listener = &session->listener;

@@ -5,6 +5,8 @@
 #include <endian.h>
 #include <errno.h>
 
+/* In a row, and so with nothing written in between: see interrupt__end_stalls(). */
+enum { MAX_INTERRUPTIONS = 5 };
 enum { FILE_BUFFER_SIZE = 128 * 1024, MEMORY_BUFFER_SIZE = 128, MAX_DECIMAL_DIGITS = 20 };
 
 static const uint64_t powers_of_ten[MAX_DECIMAL_DIGITS] = {
@@ -44,13 +46,15 @@ void output__deinit(struct output *out)
 
 static void drain(struct output *out)
 {
-	for (size_t done = 0; done < out->length && !out->write_error;) {
+	for (size_t done = 0, interruptions = 0; done < out->length && !out->write_error;) {
 		const ssize_t written = write(out->fd, out->data + done, out->length - done);
 
-		if (written >= 0)
+		if (written >= 0) {
 			done += written;
-		else if (errno != EINTR)
+			interruptions = 0;
+		} else if (errno != EINTR || ++interruptions == MAX_INTERRUPTIONS) {
 			out->write_error = errno;
+		}
 	}
 	out->length = 0;
 }
@@ -59,6 +63,8 @@ struct error *output__flush(struct output *out)
 {
 	if (out->fd >= 0)
 		drain(out);
+	if (out->write_error == EINTR)
+		return error__new("gave up writing to %s, which nobody reads", out->name);
 	if (out->write_error)
 		return error__errno(out->write_error, "cannot write to %s", out->name);
 	return NULL;

@@ -88,6 +88,8 @@ struct error *output_file__open(struct output_file *file)
 	file->fd = file->is_stream	       ? open_stream(file)
 		   : exists && !target.st_size ? open_in_place(path)
 					       : open_temporary(file);
+	if (file->fd < 0 && errno == EINTR)
+		return error__new("gave up opening %s, which nobody reads", file->name);
 	if (file->fd < 0)
 		return error__errno(errno, "cannot create %s", file->name);
 	if (isatty(file->fd))

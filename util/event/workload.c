@@ -8,7 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127, EXIT_SIGNALLED = 128, GRACE_MSEC = 3000 };
+enum { EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127, EXIT_SIGNALLED = 128, GRACE_SECONDS = 3 };
 
 void inheritance__save(struct inheritance *inheritance)
 {
@@ -127,11 +127,13 @@ void workload__wait(struct workload *workload)
 void workload__stop(struct workload *workload, int signal)
 {
 	struct pollfd exited = { workload->exit_fd, POLLIN };
+	sigset_t all;
 
 	if (!workload->pid || workload__has_exited(workload))
 		return;
 	kill(workload->pid, workload->released ? signal : SIGKILL);
-	if (TEMP_FAILURE_RETRY(poll(&exited, 1, GRACE_MSEC)) <= 0)
+	sigfillset(&all); /* a signal must neither cut the grace short nor begin it anew */
+	if (ppoll(&exited, 1, &(struct timespec){ GRACE_SECONDS }, &all) <= 0)
 		kill(workload->pid, SIGKILL);
 	workload__wait(workload);
 }

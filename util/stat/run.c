@@ -6,7 +6,6 @@
 #include "util/system/users.h"
 
 #include <poll.h>
-#include <sys/signalfd.h>
 #include <sys/wait.h>
 
 #define NEVER UINT64_MAX
@@ -243,14 +242,14 @@ static struct error *obey_control(struct run *run)
 /* A signal from the terminal has reached the workload too, which decides whether to end. */
 static void take_signal(struct run *run)
 {
-	struct signalfd_siginfo signal;
+	siginfo_t signal;
 
 	if (read(run->settings->signal_fd, &signal, sizeof(signal)) != sizeof(signal))
 		return;
 	run->outcome->interrupted = true;
-	if (signal.ssi_code != SI_KERNEL || !run->workload.pid) {
+	if (signal.si_code != SI_KERNEL || !run->workload.pid) {
 		run->finished = true;
-		run->stop_signal = signal.ssi_signo;
+		run->stop_signal = signal.si_signo;
 	}
 }
 

@@ -27,7 +27,7 @@ struct run_settings {
 	uint64_t interval_count;
 	struct interval_listener *listener;
 	struct control *control;
-	int signal_fd; /* a signalfd for those that ask us to stop */
+	int signal_fd; /* yields a siginfo_t for each signal that asks us to stop */
 	const struct log *log;
 };
 
