@@ -9,7 +9,7 @@ sample_at() {
 }
 
 build_inlined() {
-	[[ $HOSTTYPE == x86_64 ]] || skip "needs a compiler for x86-64"
+	need_x86
 	cp "$SOURCES/inlined.c" .
 	gcc -O2 -g -o app inlined.c
 	sample_at app x86_64 "${1:-host}"
@@ -96,7 +96,7 @@ instruction_addresses() {
 }
 
 @test "vector instructions that capstone lacks do not put the rest out of step" {
-	[[ $HOSTTYPE == x86_64 ]] || skip "needs an assembler for x86-64"
+	need_x86
 	gcc -shared -nostdlib -x assembler -o lib - <<-'END'
 		.globl vector
 		.type vector, @function

@@ -3,14 +3,12 @@ load ../support/common
 load ../support/symbols
 
 setup_file() {
-	cd "$BATS_FILE_TMPDIR" || return
-	build first first_hot -g
-	build second second_hot -g
+	build_example_programs
 }
 
 setup() {
 	enter_test_directory
-	cp "$BATS_FILE_TMPDIR"/{first,second} .
+	cp "$BATS_FILE_TMPDIR"/{first,second,anonymous} .
 	FIRST="$(build_id first) $(realpath first)"
 	SECOND="$(build_id second) $(realpath second)"
 }
@@ -67,9 +65,8 @@ $SECOND"
 }
 
 @test "what cannot be cached is refused with its cause" {
-	build plain hot -Wl,--build-id=none
-	run ! perf buildid-cache -a plain
-	assert_contains "$output" "'plain' has no build-id"
+	run ! perf buildid-cache -a anonymous
+	assert_contains "$output" "'anonymous' has no build-id"
 	run ! perf buildid-cache -a /dev/null
 	assert_contains "$output" "not a regular file"
 	run ! perf buildid-cache -r first

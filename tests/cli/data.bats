@@ -95,7 +95,7 @@ server;main;serve;parse 300000000"
 		perf script -i cut.data.repaired -F tid,time,ip >actual 2>warnings
 		[[ -s expected ]]
 		cmp expected actual
-		assert_lacks "$(<warnings)" unfinished
+		run -1 grep unfinished warnings
 	done
 }
 

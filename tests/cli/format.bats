@@ -11,10 +11,6 @@ setup() {
 	cp "$PROJECT/tests/recordings/format-v1.data" perf.data
 }
 
-squeeze() {
-	awk 'NF { $1 = $1; print }'
-}
-
 @test "version 1 has every kind of private record" {
 	local magic='\xffperf-ng' offset kinds=()
 	while read -r offset; do

@@ -25,7 +25,7 @@ DUMP_NOISE='s/: unhandled!$//; /^(#.*)?$/d; /^ +(SAMPLE|LOST_SAMPLES) events: +[
 			awk '/ stats:$/ && NR > 2 { exit } $1 == "SAMPLE" { n = $3 } END { print n + 0 }')
 		assert_equal "$path $counted" "$path $samples"
 		((++files))
-	done < <(tail -n +2 "$PERF_CORPUS/INDEX.tsv")
+	done < <(corpus_index)
 	assert_equal "$files" 93
 }
 

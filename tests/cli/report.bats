@@ -226,11 +226,10 @@ stack_profile() {
 @test "every file of the corpus is reported, with all its samples" {
 	need_corpus
 	local path samples traits shown
-	while IFS=$'\t' read -r path samples _ _ _ traits _; do
-		[[ $path != path ]] || continue
+	while IFS=$'\t' read -r path samples _ _ _ traits; do
 		perf report -i "$PERF_CORPUS/$path" -qn --no-children --no-group --no-branch-stack >table ||
 			fail "for $path"
 		shown=$(awk '/^ +[0-9.]+% +[0-9]+ / { sum += $2 } END { print sum + 0 }' table)
 		[[ $traits == *sample-read* ]] || assert_equal "$path $shown" "$path $samples"
-	done <"$PERF_CORPUS/INDEX.tsv"
+	done < <(corpus_index)
 }

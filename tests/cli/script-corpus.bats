@@ -5,7 +5,7 @@ load ../support/common
 	while IFS=$'\t' read -r path samples _; do
 		perf script -i "$PERF_CORPUS/$path" >out 2>err </dev/null || fail "$path" "$(<err)"
 		((samples == 0)) || [[ -s out ]] || fail "$path: no output"
-	done < <(tail -n +2 "$PERF_CORPUS/INDEX.tsv")
+	done < <(corpus_index)
 }
 
 # Symbols are left out: upstream lends this machine's to a recording from another.
@@ -13,7 +13,7 @@ load ../support/common
 	need_corpus
 	need_reference
 	local compared=0 options
-	while IFS=$'\t' read -r path _ readable _ _ traits _; do
+	while IFS=$'\t' read -r path _ readable _ _ traits; do
 		[[ $readable == yes && $traits != *'not by path'* ]] || continue
 		options=(--no-inline --max-stack 127 -F '-sym,-symoff')
 		# The reference unwinds only its own architecture, and misses hiperf's event names.
@@ -25,7 +25,7 @@ load ../support/common
 		perf script -q "${options[@]}" -i "$PERF_CORPUS/$path" >actual
 		cmp -s expected actual || fail "$path" "$(diff expected actual | head)"
 		compared=$((compared + 1))
-	done < <(tail -n +2 "$PERF_CORPUS/INDEX.tsv")
+	done < <(corpus_index)
 	((compared > 70))
 }
 

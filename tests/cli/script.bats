@@ -2,7 +2,7 @@ load ../support/common
 
 # Prints with single spaces and no warnings, for tests that are not about the layout.
 words() {
-	perf script -q "$@" | tr -s ' ' | sed 's/^ //; s/ $//'
+	perf script -q "$@" | squeeze
 }
 
 @test "script follows fork, exec, overlaps, renames and pid reuse in time order" {

@@ -47,10 +47,6 @@ middle $(mark middle) (inlined) host $(mark host) launch $(mark launch) (inlined
 	assert_equal "$stderr" ""
 }
 
-need_x86() {
-	[[ $HOSTTYPE == x86_64 ]] || skip "needs a compiler for x86-64"
-}
-
 # shellcheck disable=SC2046 # lists of items
 @test "arm64: a link register, a frame without CFI and a signed return address" {
 	build_arm64 arm

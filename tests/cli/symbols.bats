@@ -4,10 +4,7 @@ load ../support/common
 load ../support/symbols
 
 setup_file() {
-	cd "$BATS_FILE_TMPDIR" || return
-	build first first_hot -g
-	build second second_hot -g
-	build anonymous anonymous_hot -Wl,--build-id=none
+	build_example_programs
 }
 
 setup() {
@@ -45,7 +42,7 @@ assert_matches_reference() {
 }
 
 @test "a stub is named after what it calls: with IBT, without lazy binding, for an ifunc" {
-	[[ $(uname -m) == x86_64 ]] || skip "these linker options are for x86-64"
+	need_x86
 	build app hot -fcf-protection -Wl,-z,ibtplt,-z,now
 	sweep app
 	assert_named strtol@plt

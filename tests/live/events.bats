@@ -5,10 +5,6 @@ setup() {
 	need_perf_events
 }
 
-teardown() {
-	remove_spare_user
-}
-
 # One line for each distinct attr that a tool tries first for its events, which all differ.
 attrs() {
 	"$@" true 2>&1 | awk '
@@ -53,12 +49,7 @@ attrs() {
 
 @test "list --json is valid, and describes a made-up PMU" {
 	need_program jq
-	local pmu=sys/bus/event_source/devices/power
-	mkdir -p $pmu/events
-	echo 9 >$pmu/type
-	echo event=0x02 >$pmu/events/energy
-	echo 0.5 >$pmu/events/energy.scale
-	echo Joules >$pmu/events/energy.unit
+	make_pmu sys power type=9 events/energy=event=0x02 events/energy.scale=0.5 events/energy.unit=Joules
 	assert_equal "$(SYSFS_PATH=sys perf list --json pmu | jq -r '.[][]' | xargs)" \
 		"power power/energy/ 0.5Joules Kernel PMU event power/event=0x02/"
 	assert_equal "$(perf list -q --json no-such-event | jq length)" 0
@@ -91,7 +82,7 @@ attrs() {
 
 @test "root without capabilities is told apart" {
 	need_root
-	(($(</proc/sys/kernel/perf_event_paranoid) == 2)) || skip "needs kernel.perf_event_paranoid=2"
+	need_paranoid 2
 	run -1 setpriv --bounding-set -all --inh-caps -all perf test kernel
 	assert_contains "$output" "root lacks that capability"
 }

@@ -39,7 +39,7 @@ assert_unwinds_all_shapes() {
 	assert_stacks 'read_clock' ";main;.*$ENTRY"
 	assert_stacks 'call_library' ";main;.*$ENTRY"
 	assert_between "$(percent_matching folded . ';(main|thread_main);')" 95 100
-	assert_lacks "$(<said)" "cut short"
+	run -1 grep "cut short" said
 }
 
 # At least as many stacks reach the entry point as the reference's, whose frames are among ours.

@@ -8,11 +8,11 @@ setup() {
 }
 
 teardown() {
-	[[ -z ${BACKGROUND:-} ]] || kill "$BACKGROUND" 2>/dev/null || true
+	kill_started
 	remove_spare_user
 }
 
-need_tracepoints() {
+need_system_call_counts() {
 	perf test tracepoints >/dev/null || skip "system call tracepoints cannot be counted here"
 }
 
@@ -25,8 +25,8 @@ values() {
 start_stat() {
 	mkfifo commands acks
 	exec 8<>commands 9<>acks
-	perf stat -x, -o counts --control fifo:commands,acks "$@" 2>messages 3>&- &
-	STAT=$! BACKGROUND=$!
+	start perf stat -x, -o counts --control fifo:commands,acks "$@" 2>messages
+	STAT=$STARTED_PID
 	send ping
 }
 
@@ -36,7 +36,7 @@ send() {
 }
 
 @test "system calls, page faults and breakpoint hits are counted exactly" {
-	need_tracepoints
+	need_system_call_counts
 	perf test breakpoints >/dev/null || skip "this machine has no breakpoints"
 	mkfifo commands acks
 	perf stat -x, -o counts -D -1 --control fd:8,9 -e "$GETPPID,page-faults:u,mem:0x10000000:w:u" \
@@ -45,7 +45,7 @@ send() {
 }
 
 @test "children are counted unless -i, in groups too, and --filter narrows a tracepoint" {
-	need_tracepoints
+	need_system_call_counts
 	local script='countable 0 30 0; countable 0 12 0; :' event=syscalls:sys_enter_madvise
 	perf stat -x, -o counts -e "{duration_time,$event,$event}" -e $event --filter 'start == 0' sh -c "$script"
 	assert_equal "$(values counts | cut -d' ' -f2-)" "42 42 0"
@@ -78,12 +78,7 @@ send() {
 }
 
 @test "units and scales come from sysfs" {
-	local pmu=sys/bus/event_source/devices/meter
-	mkdir -p $pmu/events
-	echo 1 >$pmu/type
-	echo config=2 >$pmu/events/pages
-	echo 0.25 >$pmu/events/pages.scale
-	echo quads >$pmu/events/pages.unit
+	make_pmu sys meter type=1 events/pages=config=2 events/pages.scale=0.25 events/pages.unit=quads
 	SYSFS_PATH=sys perf stat -x, -o counts -e '{faults:u,meter/pages/u}' true
 	assert_equal "$(values counts 2)" quads
 	assert_equal "$(values counts | awk '{ print $1 / $2 }')" 4
@@ -154,14 +149,14 @@ send() {
 	mkfifo ready go
 	local name=$'a"\n\033[b'
 	ln -s /bin/sh "$name"
-	"./$name" -c 'echo >ready; read x <go; countable 0 1000 0' 3>&- &
-	BACKGROUND=$!
+	start "./$name" -c 'echo >ready; read x <go; countable 0 1000 0'
+	local target=$STARTED_PID
 	read -r <ready
-	perf stat -j -o counts --per-thread -e faults -p "$BACKGROUND" -I 10 --summary 3>&- &
-	until [[ -s counts ]]; do sleep 0.01; done
+	start perf stat -j -o counts --per-thread -e faults -p "$target" -I 10 --summary
+	wait_for test -s counts
 	echo >go
-	wait $!
-	assert_equal "$(tail -1 counts | jq -r .thread)" "$name-$BACKGROUND"
+	wait "$STARTED_PID"
+	assert_equal "$(tail -1 counts | jq -r .thread)" "$name-$target"
 	assert_between "$(tail -1 counts | jq -r '."counter-value"')" 1000 2000
 }
 
@@ -174,7 +169,7 @@ send() {
 }
 
 @test "-u counts present threads, descendants and newcomers once, and nobody else" {
-	need_tracepoints
+	need_system_call_counts
 	make_spare_user
 	mkfifo -m 666 ready old new orphan
 	# Held open, since a reader that opens it anew may meet the last writer's end of file.
@@ -185,12 +180,12 @@ send() {
 		countable 0 "$2" 0
 		if [ "$1" = old ]; then (sh task orphan 3 &); else echo >ready; fi
 	END_OF_TASK
-	as_spare_user timeout 100 sh task old 100 3>&- &
+	start exec_as_spare_user sh task old 100
 	read -r -t 100 -u "$ready"
 	start_stat -v -u "$SPARE_UID" -e syscalls:sys_enter_madvise
-	as_spare_user sh task new 20 3>&- &
+	start exec_as_spare_user sh task new 20
 	read -r -t 100 -u "$ready"
-	until grep -q newcomer messages; do sleep 0.01; done
+	wait_for grep -q newcomer messages
 	countable 0 5000 0
 	for name in new old orphan; do
 		# An orphan looks like a newcomer, unless it is seen before its parent exits.
@@ -204,7 +199,7 @@ send() {
 }
 
 @test "an ordinary user counts user space, and is told why not more" {
-	(($(</proc/sys/kernel/perf_event_paranoid) == 2)) || skip "needs kernel.perf_event_paranoid=2"
+	need_paranoid 2
 	make_spare_user
 	as_spare_user perf stat -x, -o counts -e faults countable 0 1000 0
 	assert_equal "$(values counts 3)" faults:u

@@ -5,18 +5,12 @@ load ../support/screen
 setup() {
 	enter_test_directory
 	need_perf_events
-	STARTED=()
 }
 
 teardown() {
 	close_terminal
-	kill -KILL "${STARTED[@]}" 2>/dev/null || true
+	kill_started
 	remove_spare_user
-}
-
-start() {
-	"$@" 3>&- &
-	STARTED+=($!)
 }
 
 # Starts a shell command as TARGET, which waits until release_target.
@@ -32,15 +26,15 @@ release_target() {
 
 # Starts top as TOP, printing to the file 'tables', and waits for its first refresh.
 start_top() {
-	start "${@:1:1}" top -e cpu-clock -d 0.1 "${@:2}" >tables 2>warnings
+	start perf top -e cpu-clock -d 0.1 "$@" >tables 2>warnings
 	TOP=$!
-	eventually grep -q PerfTop tables || fail "top did not start:" "$(cat warnings)"
+	wait_for grep -q PerfTop tables || fail "top did not start:" "$(cat warnings)"
 }
 
 # watch COMMAND [OPTION...]: all tables of a command's life, each with only its own samples.
 watch() {
 	hold_target "$1"
-	start_top perf -p "$TARGET" -z -n "${@:2}"
+	start_top -p "$TARGET" -z -n "${@:2}"
 	release_target
 	wait "$TOP"
 	rm gate
@@ -48,10 +42,6 @@ watch() {
 
 samples_of() {
 	awk -v pattern="$1" '$1 ~ /%$/ && $0 ~ pattern { sum += $2 } END { print sum + 0 }' tables
-}
-
-as_spare_user_in_background() {
-	start setpriv --reuid "$SPARE_UID" --regid "$SPARE_UID" --clear-groups "$@"
 }
 
 @test "the tables hold the known profile of a process, and end with it" {
@@ -63,11 +53,11 @@ as_spare_user_in_background() {
 
 @test "old samples decay and are then gone, unless -z forgets them at once" {
 	hold_target 'split 20; exec sleep 600'
-	start_top perf -p "$TARGET" -F 200 -s comm
+	start_top -p "$TARGET" -F 200 -s comm
 	release_target
-	eventually grep -q split tables
+	wait_for grep -q split tables
 	last_tables_lack_split() { ! tail -n 8 tables | grep -q split; }
-	eventually last_tables_lack_split
+	wait_for last_tables_lack_split
 	assert_between "$(grep -c split tables)" 12 60
 }
 
@@ -128,12 +118,14 @@ as_spare_user_in_background() {
 	cp split not-theirs
 	cp split latecomer
 	start ./not-theirs 600000
-	start_top perf --uid "$SPARE_UID" -s user,comm
+	start_top --uid "$SPARE_UID" -s user,comm
 	seq 200 | as_spare_user xargs -n 1 ./split 1
-	as_spare_user_in_background ./latecomer 600000
-	eventually grep -Eq "% +$SPARE_UID +latecomer" tables
+	start exec_as_spare_user ./latecomer 600000
+	wait_for grep -Eq "% +$SPARE_UID +latecomer" tables
 	kill -TERM "$TOP"
-	wait "$TOP" || assert_equal $? 143
+	status=0
+	wait "$TOP" || status=$?
+	assert_equal "$status" 143
 	grep -q "(uid: $SPARE_UID, " tables
 	run -1 grep not-theirs tables
 	assert_contains "$(<warnings)" "has no processes yet"
@@ -145,7 +137,7 @@ as_spare_user_in_background() {
 	open_terminal 120 12 \
 		"setpriv --reuid $SPARE_UID --regid $SPARE_UID --clear-groups ./perf top -u $SPARE_UID -d 0.1"
 	see "UID: $SPARE_UID"
-	as_spare_user_in_background ./split 600000
+	start exec_as_spare_user ./split 600000
 	see 'split +\[\.\] three_quarters'
 	press w Left f
 	see frozen '!press w'
@@ -161,7 +153,7 @@ as_spare_user_in_background() {
 	make_spare_user
 	open_terminal 110 14 "perf top --uid $SPARE_UID -d 0.1"
 	see "^ perf top .* UID: $SPARE_UID" "user '$SPARE_UID' has no processes yet" 'delay: 0.1s'
-	as_spare_user_in_background ./split 600000
+	start exec_as_spare_user ./split 600000
 	see '% █+ +split +\[\.\] three_quarters'
 	press f
 	see frozen

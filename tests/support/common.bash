@@ -10,6 +10,7 @@ WORKLOADS=$PERF_BUILD/workloads
 export PROJECT PERF WORKLOADS PATH=$PERF_BUILD:$WORKLOADS:$PERF_BUILD/tools:$PATH
 export LC_ALL=C.UTF-8 TZ=UTC
 unset NO_COLOR PAGER PERF_PAGER XDG_CACHE_HOME
+STARTED=()
 
 # A file that defines its own setup() calls this first.
 enter_test_directory() {
@@ -38,8 +39,23 @@ need_perf_events() {
 		skip "kernel.perf_event_paranoid forbids profiling for this user"
 }
 
+# need_paranoid LEVEL: for tests of what an ordinary user may do.
+need_paranoid() {
+	[[ $(</proc/sys/kernel/perf_event_paranoid) == "$1" ]] ||
+		skip "needs kernel.perf_event_paranoid=$1"
+}
+
+need_x86() {
+	[[ $HOSTTYPE == x86_64 ]] || skip "needs the tools of x86-64"
+}
+
 need_program() {
 	command -v "$1" >/dev/null || skip "$1 is not installed"
+}
+
+# The rows of the corpus's index: path, samples, whether the reference reads it, arch, mode, traits.
+corpus_index() {
+	tail -n +2 "$PERF_CORPUS/INDEX.tsv" | cut -f1-6
 }
 
 reference() {
@@ -61,9 +77,48 @@ remove_spare_user() {
 	[[ -z ${SPARE_HOME:-} ]] || rm -rf "$SPARE_HOME"
 }
 
-as_spare_user() {
+# Replaces the shell, so that 'start' learns the command's own pid.
+exec_as_spare_user() {
 	HOME=$SPARE_HOME PATH=$SPARE_HOME:/usr/bin:/bin \
-		setpriv --reuid "$SPARE_UID" --regid "$SPARE_UID" --clear-groups "$@"
+		exec setpriv --reuid "$SPARE_UID" --regid "$SPARE_UID" --clear-groups "$@"
+}
+
+as_spare_user() (
+	exec_as_spare_user "$@"
+)
+
+# start COMMAND...: runs it in the background as $STARTED_PID. Call kill_started in teardown().
+start() {
+	"$@" 3>&- &
+	STARTED_PID=$!
+	STARTED+=("$STARTED_PID")
+}
+
+kill_started() {
+	((${#STARTED[@]} == 0)) || kill -KILL "${STARTED[@]}" 2>/dev/null || true
+}
+
+# wait_for COMMAND...: until it succeeds, for up to a minute.
+wait_for() {
+	local deadline=$((SECONDS + 60))
+	until "$@"; do
+		((SECONDS < deadline)) || fail "gave up waiting for: $*" || return
+		sleep 0.02
+	done
+}
+
+# make_pmu ROOT NAME FILE=TEXT...: a PMU in a made-up sysfs, for SYSFS_PATH=ROOT.
+make_pmu() {
+	local directory=$1/bus/event_source/devices/$2 pair
+	mkdir -p "$directory/events"
+	for pair in "${@:3}"; do
+		echo "${pair#*=}" >"$directory/${pair%%=*}"
+	done
+}
+
+# Drops comments, empty lines, and all spaces but one between words.
+squeeze() {
+	sed -E '/^#/d; s/[ \t]+/ /g; s/^ //; s/ $//; /^$/d'
 }
 
 fail() {
@@ -79,7 +134,9 @@ assert_contains() {
 	[[ $1 == *"$2"* ]] || fail "expected to find: $2" "in: $1"
 }
 
+# An empty text fails too: it is what a command that failed leaves behind.
 assert_lacks() {
+	[[ -n $1 ]] || fail "there is no text that could hold: $2" || return
 	[[ $1 != *"$2"* ]] || fail "did not expect to find: $2" "in: $1"
 }
 

@@ -4,34 +4,11 @@ load ../support/common
 setup() {
 	need_perf_events
 	enter_test_directory
-	STARTED=()
 }
 
 teardown() {
-	((${#STARTED[@]} == 0)) || kill -KILL "${STARTED[@]}" 2>/dev/null || true
+	kill_started
 	remove_spare_user
-}
-
-# start COMMAND...: runs it in the background as $STARTED_PID, until the test ends.
-start() {
-	"$@" 3>&- &
-	STARTED_PID=$!
-	STARTED+=("$!")
-}
-
-# Replaces the shell, so that 'start' learns the command's own pid.
-exec_as_spare_user() {
-	HOME=$SPARE_HOME PATH=$SPARE_HOME:/usr/bin:/bin \
-		exec setpriv --reuid "$SPARE_UID" --regid "$SPARE_UID" --clear-groups "$@"
-}
-
-# wait_for COMMAND...: until it succeeds, for up to 30 seconds.
-wait_for() {
-	local deadline=$((SECONDS + 30))
-	until "$@"; do
-		((SECONDS < deadline)) || fail "gave up waiting for: $*" || return
-		sleep 0.02
-	done
 }
 
 # start_recorder COMMAND...: returns once perf.data has appeared, and so the events are on.
@@ -48,15 +25,16 @@ stop_recorder() {
 	wait "$RECORDER" || fail "the recorder ended with status $?" "$(cat recorder.log)"
 }
 
-# count_samples PATTERN [SCRIPT OPTION...]: of the lines "comm ip symbol" that match.
+# count_samples PATTERN [SCRIPT OPTION...]: of the lines "comm ip symbol" that match. Prints nothing
+# if the recording cannot be read, so that this is never taken for a count of 0.
 count_samples() {
-	local pattern=$1
-	shift
-	perf script -f -G -F comm,ip,sym "$@" 2>/dev/null | grep -cE "$pattern" || true
+	local samples
+	samples=$(perf script -f -G -F comm,ip,sym "${@:2}" 2>/dev/null) || return 0
+	grep -cE "$1" <<<"$samples" || true
 }
 
 has_samples() {
-	(($(count_samples "$@") > 0))
+	[[ $(count_samples "$@") == [1-9]* ]]
 }
 
 # assert_spun PATTERN MILLISECONDS [SCRIPT OPTION...], for a recording at 4 kHz of cpu-clock. The
@@ -89,10 +67,4 @@ assert_upstream_agrees() {
 		assert_equal "$("$upstream" script -f -G -F "$fields" -i "$file" | tr -s ' ' |
 			sed 's/^ //')" "$ours"
 	done
-}
-
-# need_paranoid LEVEL: for tests of what an ordinary user may do.
-need_paranoid() {
-	[[ $(</proc/sys/kernel/perf_event_paranoid) == "$1" ]] ||
-		skip "needs kernel.perf_event_paranoid=$1"
 }

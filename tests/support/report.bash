@@ -10,10 +10,6 @@ rows() {
 	report "$@" | squeeze
 }
 
-squeeze() {
-	sed -E '/^#/d; s/ +/ /g; s/^ //; s/ $//; /^$/d'
-}
-
 # Takes out of a report what may differ from the reference's: the tip and the order of rows. Each
 # row stays together with its call graph, and with its event.
 without_order() {

@@ -22,23 +22,17 @@ open_terminal() {
 		set-option -g status off \; set-option -s escape-time 0 \; resize-window -x "$1" -y "$2"
 }
 
+# What still runs there is killed, since a program may take its time over a hang-up.
 close_terminal() {
 	[[ -S $BATS_TEST_TMPDIR/tmux ]] || return 0
+	private_tmux set-option -g remain-on-exit on
+	kill -KILL -- "-$(private_tmux display-message -p '#{pane_pid}')" 2>/dev/null || true
 	private_tmux kill-server
 	rm -f "$BATS_TEST_TMPDIR/tmux"
 }
 
 press() {
 	private_tmux send-keys "$@"
-}
-
-# Runs a command until it succeeds, for at most a minute.
-eventually() {
-	local deadline=$((SECONDS + 60))
-	until "$@"; do
-		((SECONDS < deadline)) || return 1
-		sleep 0.02
-	done
 }
 
 # Every extended regular expression matches a line of the screen; one after a '!' matches none.
@@ -56,7 +50,7 @@ screen_matches() {
 
 # Waits for such a screen, and leaves it in SCREEN.
 see() {
-	eventually screen_matches "$@" || fail "expected a screen with:" "$@" "but it is:" "$SCREEN"
+	wait_for screen_matches "$@" || fail "expected a screen with:" "$@" "but it is:" "$SCREEN"
 }
 
 see_ended() {

@@ -13,6 +13,14 @@ build() {
 	EOF
 }
 
+# For setup_file(): 'first' and 'second' have debug information, and 'anonymous' has no build-id.
+build_example_programs() {
+	cd "$BATS_FILE_TMPDIR" || return
+	build first first_hot -g
+	build second second_hot -g
+	build anonymous anonymous_hot -Wl,--build-id=none
+}
+
 build_id() {
 	readelf -n "$1" 2>/dev/null | awk '/Build ID/ { print $3 }'
 }
