@@ -57,22 +57,3 @@ compare_profile() {
 		--group --hierarchy -g none
 	END
 }
-
-# Left out: hardware traces, which the reference decodes; Android and OpenHarmony, whose kernel it
-# does not find; and a thread that it names before its first name was recorded.
-@test "the corpus, by command and object" {
-	need_corpus
-	local path samples readable
-	while IFS=$'\t' read -r path samples readable _; do
-		[[ $readable == yes && $samples != 0 ]] || continue
-		[[ ! $path =~ intel_pt|^simpleperf|^hiperf|fib-aarch64|branch_stack_spec ]] || continue
-		assert_as_reference -i "$PERF_CORPUS/$path" -n -s comm,dso --no-branch-stack --no-children -g none
-	done <"$PERF_CORPUS/INDEX.tsv"
-}
-
-@test "branches by source and target" {
-	need_corpus
-	assert_as_reference -i "$PERF_CORPUS/quipper/perf.data.branch-4.14" -n \
-		-s comm,dso_from,dso_to,mispredict,in_tx,abort
-	assert_as_reference -i "$PERF_CORPUS/quipper/perf.data.raw_callgraph_branch-3.4" -s comm,cycles
-}

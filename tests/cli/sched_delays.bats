@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # shellcheck disable=SC2154 # "run" sets stderr
-load sched
+load ../support/sched
 
 # The label, runtime, count, average and maximum of each row.
 latency_rows() {

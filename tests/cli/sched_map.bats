@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # shellcheck disable=SC2154 # "run" sets stderr
-load sched
+load ../support/sched
 
 # Runs the map in colour, and spells blue as <...> and a red background as {...}.
 colored_map() {

@@ -14,19 +14,21 @@ load ../support/common
 	need_reference
 	local compared=0 options
 	while IFS=$'\t' read -r path _ readable _ _ traits; do
-		[[ $readable == yes && $traits != *'not by path'* ]] || continue
+		[[ $readable == yes ]] || continue
 		options=(--no-inline --max-stack 127 -F '-sym,-symoff')
 		# The reference unwinds only its own architecture, and misses hiperf's event names.
 		[[ $traits != *dwarf-stack* ]] || options+=(-G)
 		[[ $path != hiperf/* ]] || options+=(-F -event)
 		# Where the kernel's addresses were hidden, it gives kernel samples to a random module.
 		[[ $path != simpleperf/perf@(|_with_mini_debug_info).data ]] || options+=(-F -dso)
-		reference script --no-itrace --kallsyms /dev/null "${options[@]}" -i "$PERF_CORPUS/$path" >expected 2>/dev/null
+		# It must not make samples of a hardware trace, which we do not decode.
+		reference script --itrace=e --kallsyms /dev/null "${options[@]}" -i "$PERF_CORPUS/$path" 2>/dev/null |
+			sed '/^ instruction trace error /d' >expected
 		perf script -q "${options[@]}" -i "$PERF_CORPUS/$path" >actual
 		cmp -s expected actual || fail "$path" "$(diff expected actual | head)"
 		compared=$((compared + 1))
 	done < <(corpus_index)
-	((compared > 70))
+	assert_equal "$compared" 79
 }
 
 @test "branch, register, memory and side-band fields equal the reference's" {

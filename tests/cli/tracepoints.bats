@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-load sched
+load ../support/sched
 
 @test "the corpus's tracepoints print as the reference prints them" {
 	need_corpus

@@ -10,24 +10,26 @@ rows() {
 	report "$@" | squeeze
 }
 
-# Takes out of a report what may differ from the reference's: the tip and the order of rows. Each
-# row stays together with its call graph, and with its event.
+# Takes out of a report what may differ from the reference's: the tip, the order of rows, and what the
+# sed script in IGNORED removes. A row stays together with its event, and with its call graph; but
+# each folded stack becomes a row of its own, so that their order does not count either.
 without_order() {
-	awk '/^# \(/ { next }
+	sed -E "${IGNORED:-}" | awk '/^# \(/ { next }
 		{ sub(/\[\.\.\.\] \(inlined\)/, "[...]") } # the reference says so at random
 		/^#/ { events += /Samples:/ }
-		/^#/ || /^ +[0-9]+\.[0-9][0-9]% +[^ ]/ || /^ +[0-9]+ / { printf "\n%d", events }
-		{ printf "\v%s", $0 }' | sed 's/\v*$//' | LC_ALL=C sort
+		/^[0-9]+ / { printf "\n%d\v%s", events, row }
+		/^#/ || /^ +[0-9]+\.[0-9][0-9]% +[^ ]/ || /^ +[0-9]+ / { printf "\n%d", events; row = $0 }
+		{ printf "\v%s", $0 }' | sed 's/\v*$//' | LC_ALL=C sort | tr '\v' '\n'
 }
 
-# assert_as_reference ARGUMENT...: both tools print the same report.
+# assert_as_reference ARGUMENT...: both tools print the same report. The reference also gets
+# REFERENCE_OPTIONS.
 assert_as_reference() {
-	local ours theirs
-	ours=$(perf report --stdio "$@" 2>/dev/null </dev/null) || fail "perf report $* failed"
-	theirs=$(reference report --stdio "$@" 2>/dev/null </dev/null)
-	[[ $theirs == *%* ]] || fail "the reference shows nothing for: $*"
-	assert_equal "$(without_order <<<"$ours" | tr '\v' '\n')" \
-		"$(without_order <<<"$theirs" | tr '\v' '\n')" || fail "for: $*"
+	perf report --stdio "$@" >ours 2>/dev/null </dev/null || fail "perf report $* failed"
+	reference report --stdio "${REFERENCE_OPTIONS[@]}" "$@" >theirs 2>/dev/null </dev/null
+	grep -q % theirs || fail "the reference shows nothing for: $*"
+	diff -u <(without_order <theirs) <(without_order <ours) >difference ||
+		fail "for: $*" "$(head -40 difference)"
 }
 
 # random_profile SEED STACKS [FUNCTIONS [DEPTH [EVENTS]]]: a description for make-profile, with
