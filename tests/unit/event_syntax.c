@@ -1,5 +1,6 @@
 #include "tests/support/sysfs.h"
 #include "tests/support/unit.h"
+#include "util/data/event_name.h"
 #include "util/event/evlist.h"
 
 #define EVLIST(name) CLEANUP(evlist__deinit) struct evlist name = {}
@@ -88,6 +89,25 @@ TEST(generic_events_need_no_pmu)
 	expect(" CYCLES , { CS , Faults : u } \r\n", "cycles 0:0; {cs 1:3; faults:u 1:2}");
 	expect("cs/ name = 'a,b/c' /u,cs/period=0x10/", "a,b/c 1:3; cs/period=0x10/ 1:3");
 	expect("mem:0x1000/8:w:u,mem:4096/name=x/", "mem:0x1000/8:w:u 5:0:1000; x 5:0:1000");
+}
+
+TEST(an_event_without_a_name_gets_the_one_that_selects_it)
+{
+	static const char *const names[] = {
+		"cycles", "branches",	     "stalled-cycles-frontend", "context-switches",
+		"dummy",  "L1-dcache-loads", "LLC-prefetches",		"dTLB-store-misses",
+	};
+
+	sysfs__make("");
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
+		EVLIST(evlist);
+
+		assert_ok(evlist__parse(&evlist, names[i]));
+
+		AUTO_FREE char *name = event_name__from_attr(&evlist.events.items[0]->attr);
+
+		assert_string_equal(name, names[i]);
+	}
 }
 
 TEST(intel_hybrid_has_one_event_for_each_kind_of_core)
@@ -273,6 +293,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		WITH_SYSFS(generic_events_need_no_pmu),
+		WITH_SYSFS(an_event_without_a_name_gets_the_one_that_selects_it),
 		WITH_SYSFS(intel_hybrid_has_one_event_for_each_kind_of_core),
 		WITH_SYSFS(amd_splits_the_event_number),
 		WITH_SYSFS(arm_clusters_share_event_names),

@@ -1,7 +1,7 @@
 #include "ui/stdio/stat_session.h"
 
 #include "ui/interrupt.h"
-#include "util/event/generic.h"
+#include "util/data/generic_event.h"
 #include "util/system/permissions.h"
 #include "util/system/pmu.h"
 

@@ -1,6 +1,7 @@
 #include "util/event/catalog.h"
 
-#include "util/event/generic.h"
+#include "util/data/generic_event.h"
+#include "util/event/evsel.h"
 #include "util/event/vendor.h"
 #include "util/system/tracefs.h"
 

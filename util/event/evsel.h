@@ -2,10 +2,13 @@
 #pragma once
 
 #include "util/base/vector.h"
+#include "util/data/generic_event.h"
 #include "util/system/cpu_map.h"
 #include "util/system/thread_map.h"
 
 #include <linux/perf_event.h>
+
+enum { HIGHEST_PRECISION = 3 }; /* of perf_event_attr.precise_ip */
 
 /* The settings that were written between an event's slashes, as in cycles/period=1000/. */
 enum event_term {
@@ -32,9 +35,6 @@ struct event_terms {
 	bool inherit;
 	bool overwrite;
 };
-
-/* Events that stat computes itself. They are never opened. */
-enum tool_event { TOOL_NONE, TOOL_DURATION_TIME, TOOL_USER_TIME, TOOL_SYSTEM_TIME };
 
 struct event_descriptor {
 	int fd;

@@ -1,7 +1,5 @@
 #include "util/event/modifiers.h"
 
-enum { HIGHEST_PRECISION = 3 };
-
 static void include_level(struct evsel *evsel, char letter)
 {
 	struct perf_event_attr *attr = &evsel->attr;

@@ -1,9 +1,9 @@
 #include "util/event/open.h"
 
 #include "util/data/attr_text.h"
+#include "util/data/generic_event.h"
 #include "util/event/diagnosis.h"
 #include "util/event/fallback.h"
-#include "util/event/generic.h"
 #include "util/system/cgroups.h"
 #include "util/system/limits.h"
 #include "util/system/pmu.h"
@@ -11,7 +11,7 @@
 #include <errno.h>
 #include <sys/ioctl.h>
 
-enum { HIGHEST_PRECISION = 3, SPARE_DESCRIPTORS = 16, MOST_NAMED_PROCESSES = 10 };
+enum { SPARE_DESCRIPTORS = 16, MOST_NAMED_PROCESSES = 10 };
 
 static const struct thread_id any_thread = { -1, -1 };
 

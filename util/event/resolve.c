@@ -1,7 +1,7 @@
 #include "util/event/resolve.h"
 
+#include "util/data/generic_event.h"
 #include "util/event/catalog.h"
-#include "util/event/generic.h"
 #include "util/event/modifiers.h"
 #include "util/event/terms.h"
 #include "util/event/vendor.h"
@@ -97,12 +97,12 @@ static struct error *add_meaning(const struct lookup *lookup, const struct meani
 	evsel->attr.exclude_guest = !event->modifiers.text;
 	TRY(terms__apply(resolver->syntax, event, meaning->terms_are_fields ? meaning->pmu : NULL,
 			 meaning->alias, evsel));
-	if (meaning->pmu)
+	if (meaning->pmu) {
 		bind_to_pmu(evsel, meaning->pmu, resolver->pmus.core_count > 1);
-	if (meaning->pmu)
 		evsel->family_name = strcmp(evsel->name, name) == 0
 					     ? spell(event, lookup->name, NULL)
 					     : xstrdup(evsel->name);
+	}
 	return modifiers__apply(resolver->syntax, event->modifiers, evsel);
 }
 

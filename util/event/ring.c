@@ -6,11 +6,6 @@
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 
-static size_t page_size(void)
-{
-	return sysconf(_SC_PAGESIZE);
-}
-
 /* An event on our own process needs no privilege, and never hangs up as one on a target does. */
 static int open_owner(int cpu, const struct ring_options *options)
 {
@@ -37,8 +32,8 @@ struct error *ring__init(struct ring *ring, int cpu, const struct ring_options *
 	if (fd < 0)
 		return error__errno(errno, "cannot open the ring of CPU %d", cpu);
 
-	uint8_t *memory =
-		mmap(NULL, page_size() + options->size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+	uint8_t *memory = mmap(NULL, getpagesize() + options->size, PROT_READ | PROT_WRITE,
+			       MAP_SHARED, fd, 0);
 
 	if (memory == MAP_FAILED) {
 		struct error *error = error__errno(errno, "cannot map the ring of CPU %d", cpu);
@@ -46,13 +41,13 @@ struct error *ring__init(struct ring *ring, int cpu, const struct ring_options *
 		close(fd);
 		return error;
 	}
-	*ring = (struct ring){ fd, cpu, (void *)memory, memory + page_size(), options->size };
+	*ring = (struct ring){ fd, cpu, (void *)memory, memory + getpagesize(), options->size };
 	return NULL;
 }
 
 void ring__deinit(struct ring *ring)
 {
-	munmap(ring->control, page_size() + ring->size);
+	munmap(ring->control, getpagesize() + ring->size);
 	close(ring->fd);
 }
 

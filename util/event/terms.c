@@ -1,6 +1,6 @@
 #include "util/event/terms.h"
 
-#include "util/event/generic.h"
+#include "util/data/generic_event.h"
 
 #include <errno.h>
 #include <inttypes.h>

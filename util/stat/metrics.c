@@ -1,6 +1,6 @@
 #include "util/stat/metrics.h"
 
-#include "util/event/generic.h"
+#include "util/data/generic_event.h"
 
 struct event_id {
 	uint32_t type;

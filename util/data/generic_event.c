@@ -1,16 +1,18 @@
-#include "util/event/generic.h"
+#include "util/data/generic_event.h"
 
 #define HARDWARE(name) PERF_TYPE_HARDWARE, PERF_COUNT_HW_##name
 #define SOFTWARE(name) PERF_TYPE_SOFTWARE, PERF_COUNT_SW_##name
 
 const struct generic_event generic_events[] = {
-	{ "branch-instructions", "branches", HARDWARE(BRANCH_INSTRUCTIONS), "branches retired" },
+	{ "branch-instructions", "branches", HARDWARE(BRANCH_INSTRUCTIONS), "branches retired",
+	  .goes_by_alias = true },
 	{ "branch-misses", NULL, HARDWARE(BRANCH_MISSES), "branches that were mispredicted" },
 	{ "bus-cycles", NULL, HARDWARE(BUS_CYCLES), "cycles of the bus clock" },
 	{ "cache-misses", NULL, HARDWARE(CACHE_MISSES), "misses, usually of the last-level cache" },
 	{ "cache-references", NULL, HARDWARE(CACHE_REFERENCES),
 	  "accesses, usually to the last-level cache" },
-	{ "cpu-cycles", "cycles", HARDWARE(CPU_CYCLES), "cycles at the processor's actual speed" },
+	{ "cpu-cycles", "cycles", HARDWARE(CPU_CYCLES), "cycles at the processor's actual speed",
+	  .goes_by_alias = true },
 	{ "instructions", NULL, HARDWARE(INSTRUCTIONS), "instructions retired" },
 	{ "ref-cycles", NULL, HARDWARE(REF_CPU_CYCLES), "cycles at the processor's nominal speed" },
 	{ "stalled-cycles-backend", "idle-cycles-backend", HARDWARE(STALLED_CYCLES_BACKEND),
@@ -42,7 +44,10 @@ const struct generic_event generic_events[] = {
 
 enum { MOST_SPELLINGS = 6 };
 
-/* Each table is indexed by the kernel's number, and has the usual spelling first. */
+/*
+ * Each table is indexed by the kernel's number, and has the usual spelling first. An
+ * operation's second is its singular.
+ */
 typedef const char *const spellings[MOST_SPELLINGS];
 
 static spellings caches[PERF_COUNT_HW_CACHE_MAX] = {
@@ -125,16 +130,46 @@ bool generic_event__find(const char *name, struct generic_event *found)
 	return find_cache_event(name, found);
 }
 
+static void print_cache_name(uint8_t cache, uint8_t operation, bool misses, struct output *out)
+{
+	output__printf(out, "%s-", cache < ARRAY_SIZE(caches) ? caches[cache][0] : "unknown-cache");
+	if (operation >= ARRAY_SIZE(operations))
+		output__text(out, misses ? "misses" : "accesses");
+	else if (misses)
+		output__printf(out, "%s-misses", operations[operation][1]);
+	else
+		output__text(out, operations[operation][0]);
+}
+
+void generic_event__print_name(uint32_t type, uint64_t config, struct output *out)
+{
+	if (type == PERF_TYPE_HW_CACHE) {
+		print_cache_name(config, config >> 8,
+				 (uint8_t)(config >> 16) == PERF_COUNT_HW_CACHE_RESULT_MISS, out);
+		return;
+	}
+	if (type == PERF_TYPE_HARDWARE)
+		config &= PERF_HW_EVENT_MASK;
+	for (const struct generic_event *event = generic_events; event->name; event++) {
+		if (event->type == type && event->config == config && !event->tool) {
+			output__text(out, event->goes_by_alias ? event->alias : event->name);
+			return;
+		}
+	}
+	output__text(out, type == PERF_TYPE_HARDWARE ? "unknown-hardware" : "unknown-software");
+}
+
 void generic_event__cache_names(struct text_list *names)
 {
 	for (int cache = 0; cache < PERF_COUNT_HW_CACHE_MAX; cache++) {
 		for (int operation = 0; operation < PERF_COUNT_HW_CACHE_OP_MAX; operation++) {
-			const char *const *words = operations[operation];
+			for (int misses = 0; misses < 2 && makes_sense(cache, operation);
+			     misses++) {
+				SCRATCH(name);
 
-			if (!makes_sense(cache, operation))
-				continue;
-			vector__push(names, xasprintf("%s-%s", caches[cache][0], words[0]));
-			vector__push(names, xasprintf("%s-%s-misses", caches[cache][0], words[1]));
+				print_cache_name(cache, operation, misses, &name);
+				vector__push(names, xstrdup(output__string(&name)));
+			}
 		}
 	}
 }
