@@ -1,5 +1,5 @@
 #include "builtin.h"
-#include "util/stat/self_check.h"
+#include "util/check/self_check.h"
 
 static struct error *find_check(const char *word, const struct self_check **found)
 {

@@ -12,7 +12,7 @@ load ../support/common
 		BEGIN {
 			count = split("base system data event symbol session capture", names)
 			for (i = 1; i <= count; i++) layer[names[i]] = i
-			layer["hist"] = layer["sched"] = layer["stat"] = 8
+			layer["hist"] = layer["sched"] = layer["stat"] = layer["check"] = 8
 		}
 		FNR == 1 && !rank(FILENAME) { print FILENAME " is in no layer" }
 		/^#include "/ {

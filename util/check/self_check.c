@@ -1,4 +1,4 @@
-#include "util/stat/self_check.h"
+#include "util/check/self_check.h"
 
 #include "util/base/clock.h"
 #include "util/event/diagnosis.h"
