@@ -1,6 +1,6 @@
 #include "ui/stdio/dump_sample.h"
 
-#include "ui/stdio/units.h"
+#include "ui/stdio/hardware_text.h"
 #include "util/data/machine_facts.h"
 
 #include <inttypes.h>
@@ -13,27 +13,8 @@ static void dump_callchain(const struct sample *sample, struct output *out)
 			       load_u64(sample->callchain + i * sizeof(uint64_t)));
 }
 
-static const char *branch_type_name(const struct perf_branch_entry *branch)
-{
-	static const char *const types[PERF_BR_EXTEND_ABI] = {
-		"",	  "COND",      "UNCOND",   "IND",  "CALL", "IND_CALL", "RET",  "SYSCALL",
-		"SYSRET", "COND_CALL", "COND_RET", "ERET", "IRQ",  "SERROR",   "NO_TX"
-	};
-	static const char *const extended[] = {
-		"FAULT_ALGN", "FAULT_DATA", "FAULT_INST", "ARCH_1",
-		"ARCH_2",     "ARCH_3",	    "ARCH_4",	  "ARCH_5"
-	};
-
-	if (branch->type != PERF_BR_EXTEND_ABI)
-		return types[branch->type];
-	return branch->new_type < ARRAY_SIZE(extended) ? extended[branch->new_type] : "";
-}
-
 static void dump_branches(const struct sample *sample, struct output *out)
 {
-	static const char *const speculations[] = { "", "SPEC_WRONG_PATH", "NON_SPEC_CORRECT_PATH",
-						    "SPEC_CORRECT_PATH" };
-
 	output__printf(out, "... branch stack: nr:%" PRIu64 "\n", sample->branch_count);
 	for (uint64_t i = 0; i < sample->branch_count; i++) {
 		struct perf_branch_entry branch;
@@ -44,7 +25,7 @@ static void dump_branches(const struct sample *sample, struct output *out)
 		output__printf(out, "%c%c%c%c %x %s %s\n", branch.mispred ? 'M' : ' ',
 			       branch.predicted ? 'P' : ' ', branch.abort ? 'A' : ' ',
 			       branch.in_tx ? 'T' : ' ', (unsigned int)branch.reserved,
-			       branch_type_name(&branch), speculations[branch.spec]);
+			       branch__type_name(&branch), branch__speculation_name(&branch) ?: "");
 	}
 }
 
@@ -67,9 +48,8 @@ static void dump_registers(const char *kind, const struct sample_registers *regi
 static void dump_page_size(const char *kind, uint64_t size, struct output *out)
 {
 	output__printf(out, " .. %s page size: ", kind);
-	if (size)
-		print_byte_size(size, out);
-	output__text(out, size ? "\n" : "N/A\n");
+	page_size__print(size, out);
+	output__char(out, '\n');
 }
 
 static void dump_memory_access(uint64_t type, const struct sample *sample, struct output *out)

@@ -1,7 +1,6 @@
 #include "ui/stdio/hardware_text.h"
 
-#include <inttypes.h>
-#include <linux/perf_event.h>
+#include "ui/stdio/units.h"
 
 #define NAME_OF(names, index, otherwise)                                                           \
 	((index) < ARRAY_SIZE(names) && (names)[index] ? (names)[index] : (otherwise))
@@ -117,7 +116,7 @@ void data_source__print(uint64_t source, struct output *out)
 	print_block(fields.mem_blk, out);
 }
 
-void branch_flags__print(uint64_t flags, struct output *out)
+const char *branch__type_name(const struct perf_branch_entry *branch)
 {
 	static const char *const types[] = {
 		"",	  "COND",      "UNCOND",   "IND",  "CALL", "IND_CALL", "RET",	"SYSCALL",
@@ -127,34 +126,37 @@ void branch_flags__print(uint64_t flags, struct output *out)
 		"FAULT_ALGN", "FAULT_DATA", "FAULT_INST", "ARCH_1",
 		"ARCH_2",     "ARCH_3",	    "ARCH_4",	  "ARCH_5",
 	};
-	static const char *const speculation[] = {
-		"-",
-		"SPEC_WRONG_PATH",
-		"NON_SPEC_CORRECT_PATH",
-		"SPEC_CORRECT_PATH",
-	};
+	const size_t type = branch->type;
+	const size_t extended_type = branch->new_type;
+
+	return NAME_OF(types, type, NAME_OF(extended_types, extended_type, ""));
+}
+
+const char *branch__speculation_name(const struct perf_branch_entry *branch)
+{
+	static const char *const names[] = { NULL, "SPEC_WRONG_PATH", "NON_SPEC_CORRECT_PATH",
+					     "SPEC_CORRECT_PATH" };
+
+	return names[branch->spec];
+}
+
+void branch_flags__print(uint64_t flags, struct output *out)
+{
 	struct perf_branch_entry entry = {};
 
 	memcpy((char *)&entry + 2 * sizeof(uint64_t), &flags, sizeof(flags));
 
-	const size_t type = entry.type;
-	const size_t extended_type = entry.new_type;
 	const char prediction = entry.predicted ? 'P' : '-';
 
 	output__printf(out, "%c/%c/%c/%u/%s/%s", entry.mispred ? 'M' : prediction,
 		       entry.in_tx ? 'X' : '-', entry.abort ? 'A' : '-', (unsigned int)entry.cycles,
-		       NAME_OF(types, type, NAME_OF(extended_types, extended_type, "")),
-		       speculation[entry.spec]);
+		       branch__type_name(&entry), branch__speculation_name(&entry) ?: "-");
 }
 
 void page_size__print(uint64_t size, struct output *out)
 {
-	const char *unit = "BKMG";
-
-	for (; size >= 1024 && unit[1]; size /= 1024)
-		unit++;
 	if (size)
-		output__printf(out, "%" PRIu64 "%c", size, *unit);
+		print_byte_size(size, out);
 	else
 		output__text(out, "N/A");
 }

@@ -1,5 +1,6 @@
 #include "ui/stdio/stat.h"
 
+#include "ui/stdio/units.h"
 #include "util/system/users.h"
 
 #include <locale.h>
@@ -12,8 +13,7 @@ enum { INTERVALS_PER_HEADING = 25, UNIT_WIDTH = 4, CGROUP_WIDTH = 16, SECONDS_WI
 static void print_ids(const char *what, const struct u32_vector *ids, struct output *out)
 {
 	output__printf(out, "%s id '", what);
-	vector__for_each (id, ids)
-		output__printf(out, "%s%u", id == ids->items ? "" : ",", *id);
+	print_id_list(ids, out);
 	output__char(out, '\'');
 }
 

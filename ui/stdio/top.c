@@ -1,6 +1,7 @@
 #include "ui/stdio/top.h"
 
 #include "ui/interrupt.h"
+#include "ui/stdio/units.h"
 #include "util/base/clock.h"
 
 #include <inttypes.h>
@@ -12,8 +13,8 @@ enum { RULE_WIDTH = 79, HEADER_ROWS = 5 };
 
 static void print_ids(const char *kind, const struct u32_vector *ids, struct output *out)
 {
-	vector__for_each (id, ids)
-		output__printf(out, "%s%" PRIu32, id == ids->items ? kind : ",", *id);
+	output__text(out, ids->count ? kind : "");
+	print_id_list(ids, out);
 }
 
 static void print_target(const struct live_profile *profile, struct output *out)

@@ -36,6 +36,14 @@ void print_bit_ranges(struct cursor bitmap, struct output *out)
 	}
 }
 
+void print_id_list(const struct u32_vector *ids, struct output *out)
+{
+	vector__for_each (id, ids) {
+		output__text(out, id == ids->items ? "" : ",");
+		output__unsigned(out, *id, 0);
+	}
+}
+
 void print_permissions(uint32_t protection, uint32_t flags, struct output *out)
 {
 	output__char(out, protection & PROT_READ ? 'r' : '-');

@@ -1,12 +1,15 @@
-/* Sizes, sets and permissions, spelled as the views of a recording spell them. */
+/* Sizes, sets and permissions, spelled as all views spell them. */
 #pragma once
 
 #include "util/base/cursor.h"
 #include "util/base/output.h"
+#include "util/base/vector.h"
 
 /* Rounded down to the largest of B, K, M and G that fits: "4K". */
 void print_byte_size(uint64_t bytes, struct output *out);
 /* The numbers of the bits that are set: "0-3,8". */
 void print_bit_ranges(struct cursor bitmap, struct output *out);
+/* "12,34" */
+void print_id_list(const struct u32_vector *ids, struct output *out);
 /* PROT_ and MAP_ bits as in /proc/PID/maps: "r-xp". */
 void print_permissions(uint32_t protection, uint32_t flags, struct output *out);

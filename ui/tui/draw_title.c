@@ -1,5 +1,6 @@
 #include "ui/tui/draw_title.h"
 
+#include "ui/stdio/units.h"
 #include "ui/tui/pen.h"
 #include "ui/tui/text_fit.h"
 
@@ -44,30 +45,27 @@ static PRINTF_LIKE(3) void add(struct title *title, enum ink ink, const char *fo
 	pen__pad(pen, INK_TITLE, pen->column + ITEM_GAP);
 }
 
+static void add_text(struct title *title, const char *kind, const char *text)
+{
+	if (text && *text)
+		add(title, INK_TITLE_FILTER, "%s: %s", kind, text);
+}
+
 static void add_list(struct title *title, const char *kind, const struct text_list *list)
 {
 	SCRATCH(text);
 
 	vector__for_each (item, list)
 		output__printf(&text, "%s%s", text.length ? "," : "", *item);
-	if (text.length)
-		add(title, INK_TITLE_FILTER, "%s: %s", kind, output__string(&text));
+	add_text(title, kind, output__string(&text));
 }
 
 static void add_ids(struct title *title, const char *kind, const struct u32_vector *ids)
 {
 	SCRATCH(text);
 
-	vector__for_each (id, ids)
-		output__printf(&text, "%s%" PRIu32, text.length ? "," : "", *id);
-	if (text.length)
-		add(title, INK_TITLE_FILTER, "%s: %s", kind, output__string(&text));
-}
-
-static void add_text(struct title *title, const char *kind, const char *text)
-{
-	if (text && *text)
-		add(title, INK_TITLE_FILTER, "%s: %s", kind, text);
+	print_id_list(ids, &text);
+	add_text(title, kind, output__string(&text));
 }
 
 static void add_samples(struct title *title, const struct browser *browser)
