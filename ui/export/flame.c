@@ -285,8 +285,8 @@ static void add_entry(struct flame_loader *loader, const struct tally_entry *ent
 		id_map__set(&flame->row_by_key, key, index);
 		vector__push(&flame->rows, row);
 	}
-	flame->rows.items[index].weights[loader->side].period += entry->period;
-	flame->rows.items[index].weights[loader->side].samples += entry->samples;
+	amount__add(&flame->rows.items[index].weights[loader->side],
+		    (struct amount){ entry->samples, entry->period });
 }
 
 struct error *flame__count(struct flame *flame, struct profile *profile, enum flame_grouping needed)
@@ -340,10 +340,8 @@ struct amount flame__total(const struct flame *flame, uint32_t event, enum flame
 	struct amount total = {};
 
 	vector__for_each (row, &flame->rows) {
-		if (flame__context(flame, row->context)->event == event) {
-			total.period += row->weights[side].period;
-			total.samples += row->weights[side].samples;
-		}
+		if (flame__context(flame, row->context)->event == event)
+			amount__add(&total, row->weights[side]);
 	}
 	return total;
 }

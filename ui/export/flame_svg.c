@@ -1,4 +1,5 @@
 /* The static drawing: no script, and a tooltip on every box. */
+#include "ui/export/flame_caption.h"
 #include "ui/export/flame_palette.h"
 #include "ui/export/flame_picture.h"
 
@@ -71,18 +72,15 @@ static void lay_out_boxes(struct drawing *drawing)
 		close_boxes(&sweep, shared + 1, drawing);
 		for (uint32_t i = shared; i < line->path.depth; i++)
 			open_box(&sweep, line->path.labels[i]);
-		for (enum flame_side side = 0; side < FLAME_SIDE_COUNT; side++) {
-			sweep.passed[side].period += line->weights[side].period;
-			sweep.passed[side].samples += line->weights[side].samples;
-		}
+		for (enum flame_side side = 0; side < FLAME_SIDE_COUNT; side++)
+			amount__add(&sweep.passed[side], line->weights[side]);
 		previous = line->path;
 	}
 	close_boxes(&sweep, 0, drawing);
 	vector__deinit(&sweep.open);
 }
 
-/* 'text' is valid UTF-8 without control characters. Past 'room' characters it ends in an ellipsis.
- */
+/* 'text' is escaped already. Past 'room' characters it ends in an ellipsis. */
 static void print_xml(const char *text, size_t room, struct output *out)
 {
 	for (size_t characters = 0; *text; text++) {
@@ -206,7 +204,7 @@ static void draw_heading(const struct flame_picture *picture, struct output *out
 {
 	AUTO_FREE char *subtitle =
 		xasprintf("%s%s%s", picture->flame->events.items[picture->view.event].name->raw,
-			  *picture->subtitle ? " \u00b7 " : "", picture->subtitle);
+			  *picture->subtitle ? CAPTION_SEPARATOR : "", picture->subtitle);
 
 	draw_line_of_text(picture->title, 27, "font-size=\"17\" font-weight=\"bold\"", out);
 	draw_line_of_text(subtitle, 46, "font-size=\"12\" fill=\"#666d78\"", out);

@@ -64,10 +64,8 @@ void folded__init(struct folded *folded, const struct flame *flame, struct flame
 
 		if (id == folded->lines.count)
 			vector__append(&folded->lines)->path = label_path__get(&folded->paths, id);
-		for (enum flame_side side = 0; side < FLAME_SIDE_COUNT; side++) {
-			folded->lines.items[id].weights[side].period += row->weights[side].period;
-			folded->lines.items[id].weights[side].samples += row->weights[side].samples;
-		}
+		for (enum flame_side side = 0; side < FLAME_SIDE_COUNT; side++)
+			amount__add(&folded->lines.items[id].weights[side], row->weights[side]);
 	}
 	if (folded->lines.count)
 		qsort_r(folded->lines.items, folded->lines.count, sizeof(struct folded_line),

@@ -23,6 +23,12 @@ struct amount {
 	uint64_t samples, period;
 };
 
+static inline void amount__add(struct amount *sum, struct amount more)
+{
+	sum->samples += more.samples;
+	sum->period += more.period;
+}
+
 struct compared_side {
 	const struct hist_row *row; /* the heaviest that was merged here; NULL if there is none */
 	struct amount amount;
