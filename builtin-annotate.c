@@ -1,11 +1,10 @@
 /* perf annotate: which instructions a function's samples fell on. */
 #include "builtin.h"
+#include "ui/choice.h"
 #include "ui/progress.h"
 #include "ui/read_options.h"
 #include "ui/stdio/annotate_profile.h"
 #include "util/hist/unresolved.h"
-
-#include <strings.h>
 
 #define USAGE "[options] [function]"
 
@@ -86,31 +85,22 @@ static void add_options(struct annotate *annotate, struct command *command)
 	add_upstream_options(command);
 }
 
-/* 'words' ends with NULL. The first is the default. */
-static struct error *choose(const char *option, const char *typed, const char *const *words,
-			    unsigned int *chosen)
-{
-	AUTO_FREE char *copy = xstrdup(typed ?: words[0]);
-	const char *word = text__trim(copy);
-
-	for (*chosen = 0; words[*chosen]; ++*chosen) {
-		if (strcasecmp(word, words[*chosen]) == 0)
-			return NULL;
-	}
-	return error__hint(error__usage("option '%s': unknown value '%s'", option, word),
-			   "'perf annotate -h' lists the values");
-}
-
 static struct error *settle_request(struct annotate *annotate)
 {
 	static const char *const bases[] = { "local-period", "local-hits", "global-period",
-					     "global-hits", NULL };
-	static const char *const syntaxes[] = { "att", "intel", NULL };
+					     "global-hits" };
+	static const char *const syntaxes[] = { "att", "intel" };
 	struct annotate_request *request = &annotate->request;
-	unsigned int basis, syntax;
+	unsigned int basis = 0, syntax = 0;
 
-	TRY(choose("--percent-type", annotate->percent_type, bases, &basis));
-	TRY(choose("--disassembler-style", annotate->syntax, syntaxes, &syntax));
+	if (annotate->percent_type)
+		TRY(error__wrap(
+			choice__parse(annotate->percent_type, bases, ARRAY_SIZE(bases), &basis),
+			"option '--percent-type'"));
+	if (annotate->syntax)
+		TRY(error__wrap(
+			choice__parse(annotate->syntax, syntaxes, ARRAY_SIZE(syntaxes), &syntax),
+			"option '--disassembler-style'"));
 	if (request->style.show_samples && request->style.show_period)
 		return error__usage("choose one of --show-nr-samples and --show-total-period");
 	if (annotate->sources.prefix_strip && !annotate->sources.prefix)

@@ -1,4 +1,5 @@
 #include "builtin.h"
+#include "ui/choice.h"
 #include "ui/export/destination.h"
 #include "ui/export/flame_caption.h"
 #include "ui/export/flame_picture.h"
@@ -70,17 +71,24 @@ static struct error *parse_options(struct flamegraph *job, struct command *comma
 	return command__parse(command, "[<options>] [-- <command>]", argc, argv);
 }
 
+static struct error *choose_format(struct flamegraph *job)
+{
+	static const char *const formats[] = { "html", "svg" };
+	const char *suffix = job->output ? strrchr(job->output, '.') : NULL;
+	unsigned int is_svg = suffix && strcasecmp(suffix, ".svg") == 0;
+
+	if (job->format)
+		TRY(error__wrap(choice__parse(job->format, formats, ARRAY_SIZE(formats), &is_svg),
+				"option '--format'"));
+	job->is_svg = is_svg;
+	if (!job->output)
+		job->output = is_svg ? "flamegraph.svg" : "flamegraph.html";
+	return NULL;
+}
+
 static struct error *resolve_options(struct flamegraph *job, bool has_workload)
 {
-	const char *suffix = job->output ? strrchr(job->output, '.') : NULL;
-	AUTO_FREE char *copy = xstrdup(job->format ? job->format : suffix ? suffix + 1 : "");
-	const char *format = text__trim(copy);
-
-	job->is_svg = strcasecmp(format, "svg") == 0;
-	if (job->format && !job->is_svg && strcasecmp(format, "html") != 0)
-		return error__usage("the format '%s' is neither html nor svg", format);
-	if (!job->output)
-		job->output = job->is_svg ? "flamegraph.svg" : "flamegraph.html";
+	TRY(choose_format(job));
 	if (has_workload && job->input.session.reader.path)
 		return error__usage("give a recording with -i or a command to record, not both");
 	if (has_workload && strcmp(job->output, "-") == 0)
@@ -194,8 +202,10 @@ struct error *cmd_flamegraph(struct command *command, int argc, char **argv)
 
 	TRY(parse_options(&job, command, &argc, &argv));
 	TRY(resolve_options(&job, argc > 0));
-	/* A mistake in the output should not waste a run; but an open one is litter if we are
-	 * killed. */
+	/*
+	 * The output is opened before a command runs, so that a mistake in it wastes no run.
+	 * Otherwise it is opened last, since it would be left as litter if we were killed.
+	 */
 	if (argc) {
 		TRY(open_output(&job));
 		TRY(record_workload(&job, command, argc, argv));

@@ -1,25 +1,22 @@
 #include "ui/command.h"
 
+#include "ui/choice.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <spawn.h>
-#include <strings.h>
 #include <sys/wait.h>
 
 static struct error *handle_color(struct option_handler *handler, const char *value, bool negated)
 {
-	struct command *command = CONTAINER_OF(handler, struct command, color_handler);
-	AUTO_FREE char *copy = xstrdup(value ? value : "always");
-	const char *when = text__trim(copy);
+	static const char *const modes[] = {
+		[COLOR_AUTO] = "auto", [COLOR_ALWAYS] = "always", [COLOR_NEVER] = "never"
+	};
+	unsigned int mode = negated ? COLOR_NEVER : COLOR_ALWAYS;
 
-	if (negated || strcasecmp(when, "never") == 0)
-		command->color_mode = COLOR_NEVER;
-	else if (strcasecmp(when, "always") == 0)
-		command->color_mode = COLOR_ALWAYS;
-	else if (strcasecmp(when, "auto") == 0)
-		command->color_mode = COLOR_AUTO;
-	else
-		return error__usage("'%s' is not always, never or auto", when);
+	if (value && !negated)
+		TRY(choice__parse(value, modes, ARRAY_SIZE(modes), &mode));
+	CONTAINER_OF(handler, struct command, color_handler)->color_mode = mode;
 	return NULL;
 }
 

@@ -1,7 +1,8 @@
 #include "ui/read_options.h"
 
+#include "ui/choice.h"
+
 #include <poll.h>
-#include <strings.h>
 #include <sys/stat.h>
 
 void read_options__deinit(struct read_options *options)
@@ -72,17 +73,11 @@ static struct error *handle_cpu_view(struct option_handler *handler, const char 
 	static const char *const views[] = {
 		[CPU_VIEW_ON] = "on", [CPU_VIEW_OFF] = "off", [CPU_VIEW_BOTH] = "both"
 	};
-	struct read_options *options = CONTAINER_OF(handler, struct read_options, cpu_view_handler);
-	AUTO_FREE char *copy = xstrdup(value);
-	const char *word = text__trim(copy);
+	unsigned int view = 0;
 
-	for (enum cpu_view view = CPU_VIEW_ON; view <= CPU_VIEW_BOTH; view++) {
-		if (strcasecmp(word, views[view]) == 0) {
-			options->session.cpu_view = view;
-			return NULL;
-		}
-	}
-	return error__usage("'%s' is not on, off or both", word);
+	TRY(choice__parse(value, views, ARRAY_SIZE(views), &view));
+	CONTAINER_OF(handler, struct read_options, cpu_view_handler)->session.cpu_view = view;
+	return NULL;
 }
 
 void read_options__add_weights(struct read_options *options, struct command *command)
@@ -99,8 +94,7 @@ void read_options__add_weights(struct read_options *options, struct command *com
 	options__add(&command->options, table);
 }
 
-/* Waits until the pipe has bytes or is closed: one that is closed unused, as under cron, is none.
- */
+/* Waits for bytes, or for the end of a pipe that was never used, as under cron. */
 static bool recording_is_piped_in(void)
 {
 	struct pollfd input = { .fd = STDIN_FILENO, .events = POLLIN };

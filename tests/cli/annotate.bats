@@ -115,7 +115,7 @@ instruction_addresses() {
 
 @test "mistakes on the command line are named" {
 	run -129 perf annotate --percent-type local
-	assert_contains "$output" "unknown value 'local'"
+	assert_contains "$output" "'local' is not local-period, local-hits, global-period or global-hits"
 	run -129 perf annotate -s one two
 	assert_contains "$output" "unexpected argument 'two'"
 	run -129 perf annotate --prefix-strip 2
