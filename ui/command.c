@@ -1,11 +1,9 @@
 #include "ui/command.h"
 
 #include "ui/choice.h"
+#include "ui/pager.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <spawn.h>
-#include <sys/wait.h>
 
 static struct error *handle_color(struct option_handler *handler, const char *value, bool negated)
 {
@@ -30,23 +28,12 @@ void command__init(struct command *command)
 	output__init(&command->out, STDOUT_FILENO, "standard output");
 }
 
-static void stop_pager(struct command *command)
-{
-	if (!command->pager)
-		return;
-	if (command->log.stream != stderr)
-		fclose(command->log.stream);
-	command->log.stream = stderr;
-	close(command->out.fd);
-	while (waitpid(command->pager, NULL, 0) < 0 && errno == EINTR)
-		continue;
-}
-
 int command__finish(struct command *command, struct error *error)
 {
 	struct error *unwritten = output__flush(&command->out);
 
-	stop_pager(command);
+	if (command->pager)
+		pager__stop(command->pager, &command->out, &command->log);
 	if (error && error->exit_status == 0 && unwritten)
 		error__delete(STEAL(error));
 	error = error__first(error, unwritten);
@@ -120,51 +107,10 @@ struct error *command__parse_all(struct command *command, const char *usage, int
 	return NULL;
 }
 
-static const char *pager_command(void)
-{
-	const char *pager = getenv("PERF_PAGER");
-
-	if (!pager)
-		pager = getenv("PAGER");
-	return pager ? pager : "if command -v less >/dev/null; then exec less; else exec cat; fi";
-}
-
-static pid_t spawn_pager(const char *pager, int input)
-{
-	char *const argv[] = { "sh", "-c", (char *)pager, NULL };
-	posix_spawn_file_actions_t actions;
-	pid_t pid = 0;
-
-	setenv("LESS", "FRSX", 0);
-	posix_spawn_file_actions_init(&actions);
-	posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO);
-
-	const int failed = posix_spawn(&pid, "/bin/sh", &actions, NULL, argv, environ);
-
-	posix_spawn_file_actions_destroy(&actions);
-	return failed ? 0 : pid;
-}
-
 void command__start_pager(struct command *command)
 {
-	const char *pager = pager_command();
-	int ends[2];
-
-	if (command->no_pager || command->pager || !command->stdout_is_terminal || !*pager ||
-	    strcmp(pager, "cat") == 0 || pipe2(ends, O_CLOEXEC) < 0)
-		return;
-	command->pager = spawn_pager(pager, ends[0]);
-	close(ends[0]);
-	if (!command->pager) {
-		close(ends[1]);
-		return;
-	}
-	command->out.fd = ends[1];
-
-	FILE *log = isatty(STDERR_FILENO) ? fdopen(fcntl(ends[1], F_DUPFD_CLOEXEC, 0), "w") : NULL;
-
-	if (log)
-		command->log.stream = log;
+	if (command->stdout_is_terminal && !command->no_pager && !command->pager)
+		command->pager = pager__start(&command->out, &command->log);
 }
 
 struct error *subcommand__find(const struct subcommand *table, const char *parent, const char *name,

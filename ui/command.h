@@ -50,8 +50,7 @@ bool command__wants_color(const struct command *command, int fd);
 /* If standard output is a terminal, sends it and the log through the pager from now on. */
 void command__start_pager(struct command *command);
 
-/* Finds a row, or makes an error that suggests the nearest one. 'parent' is "perf" or "perf sched".
- */
+/* The error suggests the nearest row. 'parent' is "perf" or "perf sched". */
 MUST_CHECK struct error *subcommand__find(const struct subcommand *table, const char *parent,
 					  const char *name, const struct subcommand **found);
 void subcommand__print_table(const struct subcommand *table, struct output *out);
