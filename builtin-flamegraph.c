@@ -3,7 +3,7 @@
 #include "ui/export/destination.h"
 #include "ui/export/flame_caption.h"
 #include "ui/export/flame_picture.h"
-#include "ui/record_options.h"
+#include "ui/record_run.h"
 
 #include <strings.h>
 
@@ -129,7 +129,7 @@ static struct error *record_workload(struct flamegraph *job, struct command *com
 	sampling->sample_bits = filter->cpus ? PERF_SAMPLE_CPU : 0;
 	if (job->event)
 		TRY(evlist__parse(&job->record.target.evlist, STEAL(job->event)));
-	return record_options__run(&job->record, command, argc, argv);
+	return record_run(&job->record, command, argc, argv);
 }
 
 static struct error *count_profile(struct flamegraph *job, struct command *command,

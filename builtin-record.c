@@ -1,5 +1,5 @@
 #include "builtin.h"
-#include "ui/record_options.h"
+#include "ui/record_run.h"
 
 struct error *cmd_record(struct command *command, int argc, char **argv)
 {
@@ -7,5 +7,5 @@ struct error *cmd_record(struct command *command, int argc, char **argv)
 
 	record_options__add_all(&options, command);
 	TRY(command__parse(command, "[<options>] [--] [<command> [<arguments>]]", &argc, &argv));
-	return record_options__run(&options, command, argc, argv);
+	return record_run(&options, command, argc, argv);
 }

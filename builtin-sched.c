@@ -1,5 +1,5 @@
 #include "builtin.h"
-#include "ui/record_options.h"
+#include "ui/record_run.h"
 #include "ui/script_options.h"
 #include "ui/stdio/sched_history.h"
 #include "ui/stdio/sched_latency.h"
@@ -69,7 +69,7 @@ static struct error *sched_record(struct command *command, int argc, char **argv
 		return STEAL(unavailable);
 	if (!target->pids.count && !target->tids.count && !target->users.count && !target->cpu_list)
 		target->all_cpus = true;
-	return record_options__run(&options, command, argc, argv);
+	return record_run(&options, command, argc, argv);
 }
 
 static struct error *sched_script(struct command *command, int argc, char **argv)

@@ -1,5 +1,4 @@
-/* The options of the commands that record, in groups, and a whole recording as a command runs it.
- */
+/* The options of the commands that record, in groups. */
 #pragma once
 
 #include "ui/target_options.h"
@@ -22,15 +21,7 @@ void record_options__add_all(struct record_options *options, struct command *com
 
 /*
  * After parsing: checks the options against each other, adds the default event if there is none,
- * and resolves the target. Only for a command that drives a recorder itself.
+ * and resolves the target. ui/record_run.h does this itself.
  */
 MUST_CHECK struct error *record_options__resolve(struct record_options *options,
 						 struct command *command, bool has_workload);
-
-/*
- * After parsing: resolves the options, and records until the workload in 'argv' (argc may be 0)
- * exits or SIGINT or SIGTERM arrives. Prints the closing lines, and sets command->exit_status to
- * the workload's.
- */
-MUST_CHECK struct error *record_options__run(struct record_options *options,
-					     struct command *command, int argc, char **argv);
