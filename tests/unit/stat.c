@@ -200,6 +200,19 @@ TEST(repeats_give_the_mean_and_its_error)
 	/* clang-format on */
 }
 
+TEST(json_spells_a_missing_count_plainly)
+{
+	BENCH("cs,faults", AGGREGATE_ALL);
+	bench.evlist.events.items[1]->unsupported = true;
+	bench.printer.format = STAT_JSON;
+	end_run(&bench, 2);
+	stat_printer__result(&bench.printer, &bench.series, NULL, &bench.out);
+	assert_non_null(
+		strstr(output__string(&bench.out), "{\"counter-value\" : \"<not counted>\", "));
+	assert_non_null(
+		strstr(output__string(&bench.out), "{\"counter-value\" : \"<not supported>\", "));
+}
+
 TEST(names_stay_text)
 {
 	BENCH("cs/name='a,\"b\"\n'/", AGGREGATE_ALL);
@@ -222,6 +235,7 @@ int main(void)
 		cmocka_unit_test_teardown(uncore_units_are_merged_and_scaled, sysfs__remove),
 		cmocka_unit_test_teardown(cpus_are_summed_by_topology, sysfs__remove),
 		cmocka_unit_test(repeats_give_the_mean_and_its_error),
+		cmocka_unit_test(json_spells_a_missing_count_plainly),
 		cmocka_unit_test(names_stay_text),
 	};
 

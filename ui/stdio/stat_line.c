@@ -234,7 +234,8 @@ static void print_json(const struct stat_line *line, const struct stat_style *st
 	AUTO_FREE char *value = format_value(line, style);
 
 	print_json_place(line, style, out);
-	print_json_text("counter-value", value, out);
+	/* Not escaped: scripts look for the text "<not counted>". */
+	output__printf(out, "\"counter-value\" : \"%s\", ", value);
 	print_json_text("unit", stat_line__unit(evsel), out);
 	print_json_text("event", count_row__name(line->row), out);
 	if (style->cgroup_width)
