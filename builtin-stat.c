@@ -184,7 +184,10 @@ static struct error *settle_events(struct stat_options *options, struct command 
 	if (options->each_cgroup.count && target->cgroups.count)
 		return error__usage("-G and --for-each-cgroup exclude each other");
 	if (has_tasks && (target->cgroups.count || options->each_cgroup.count))
-		return error__usage("stat cannot narrow -p, -t or -u to a cgroup");
+		return error__hint(
+			error__usage("the kernel counts for threads or for a cgroup, so -p, -t and "
+				     "-u cannot be narrowed to one"),
+			"count the cgroup alone, or sample with 'perf record -u USER -G CGROUP'");
 	if (has_tasks && target->cpu_list)
 		log__warn(&command->log, "-C is ignored: threads are counted wherever they run");
 	if (has_tasks)

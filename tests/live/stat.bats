@@ -234,13 +234,15 @@ send() {
 		-u no-such-user|no user 'no-such-user'
 		-p 2147483647|no running process 2147483647
 		-C 8191|CPU 8191 is not online
+		-u 4242 -G /|for threads or for a cgroup
+		-e cs --filter x|'cs' is not a tracepoint
+		--exclude-perf|'--exclude-perf': it must follow the -e
 		-A|need -a or -C
 		--per-thread|needs -p, -t, -u
 		-x, -j|exclude each other
 		--interval-count 2|need -I
 		-I soon|'soon' is not a time
 		-e cs/call-graph=fp/|only for sampling
-		-e cs --filter x|'cs' is not a tracepoint
 		--control pipe:x|is not fifo:
 		--log-fd 77|descriptor 77
 		-M ipc|metric formulas

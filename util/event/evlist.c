@@ -113,31 +113,26 @@ struct error *evlist__add_default(struct evlist *evlist)
 	return evlist__parse(evlist, "cycles:P");
 }
 
-static struct error *filter_latest(struct evlist *evlist, const char *filter, const char *option)
+struct error *evlist__add_filter(struct evlist *evlist, const char *filter)
 {
 	if (!evlist->events.count)
-		return error__usage("%s must follow the -e that it is for", option);
+		return error__usage("it must follow the -e that it is for");
 	for (size_t i = evlist->last_parsed; i < evlist->events.count; i++) {
 		struct evsel *evsel = evlist->events.items[i];
 
 		if (evsel->attr.type != PERF_TYPE_TRACEPOINT)
 			return error__hint(error__usage("'%s' is not a tracepoint", evsel->name),
-					   "%s is for all events of the -e before it", option);
+					   "a filter is for all events of the -e before it");
 		evsel__add_filter(evsel, filter);
 	}
 	return NULL;
-}
-
-struct error *evlist__add_filter(struct evlist *evlist, const char *filter)
-{
-	return filter_latest(evlist, filter, "--filter");
 }
 
 struct error *evlist__exclude_self(struct evlist *evlist)
 {
 	AUTO_FREE char *filter = xasprintf("common_pid != %d", getpid());
 
-	TRY(filter_latest(evlist, filter, "--exclude-perf"));
+	TRY(evlist__add_filter(evlist, filter));
 	for (size_t i = evlist->last_parsed; i < evlist->events.count; i++)
 		evlist->events.items[i]->excludes_self = true;
 	return NULL;

@@ -136,7 +136,7 @@ static struct error *unknown_term(const struct encoder *encoder, const char *nam
 		return error__hint(error, "'perf list %s' shows its events and terms", pmu->name);
 	return error__hint(error,
 			   "any event takes name, period, freq, time, call-graph, stack-size, "
-			   "max-stack, branch_type, inherit and overwrite");
+			   "max-stack, branch_type and inherit");
 }
 
 static struct error *apply_field(struct encoder *encoder, const struct term_syntax *term)
