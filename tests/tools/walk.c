@@ -1,5 +1,4 @@
-/* walk FILE: the floor of any analysis. Steps over the records of a file-mode recording, and
- * counts. */
+/* walk FILE: the floor of any analysis. Counts the samples of a file-mode recording. */
 #include "util/base/cursor.h"
 #include "util/data/format.h"
 

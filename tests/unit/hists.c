@@ -113,8 +113,7 @@ TEST(rows_hold_what_naive_counting_gives_in_order)
 		view_by(fixture, "tid,symbol", (struct hist_view_options){ .children = true });
 	uint64_t previous = UINT64_MAX, samples = 0;
 
-	for_each_row(row, view)
-	{
+	for_each_row (row, view) {
 		const struct hist_count expected =
 			count_naively(fixture, (row->values[0] >> 32) - FIRST_TID,
 				      frames__get(&fixture->session->frames, row->frame)->offset);
@@ -138,8 +137,7 @@ TEST(a_zoom_keeps_one_value)
 				.zoom_count = 1 });
 
 	assert_true(view->hists.items[0].row_count > FUNCTIONS / 2);
-	for_each_row(row, view)
-	{
+	for_each_row (row, view) {
 		const uint64_t address = frames__get(&fixture->session->frames, row->frame)->offset;
 
 		assert_int_equal(row->counts[0].period, count_naively(fixture, 1, address).period);
@@ -152,8 +150,7 @@ TEST(each_level_of_a_hierarchy_sums_the_next)
 		view_by(*state, "dso,tid,symbol", (struct hist_view_options){ .hierarchy = true });
 	size_t parents = 0;
 
-	for_each_row(row, view)
-	{
+	for_each_row (row, view) {
 		uint64_t sum = 0;
 
 		if (row->level == 2)
@@ -185,8 +182,7 @@ TEST(call_trees_account_for_all_of_their_rows)
 		view_by(*state, "tid,symbol", (struct hist_view_options){ .children = true });
 	CLEANUP(call_tree__deinit) struct call_tree tree = {};
 
-	for_each_row(row, view)
-	{
+	for_each_row (row, view) {
 		call_tree__build(&tree, row, &(struct call_tree_options){ CALL_ORDER_CALLER });
 		assert_nothing_is_lost(&tree, row);
 		call_tree__build(&tree, row, &(struct call_tree_options){ CALL_ORDER_CALLEE });

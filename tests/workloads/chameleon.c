@@ -8,7 +8,7 @@
  *
  * With the mode "flood" it changes its uid 50,000 times, the last time to UID, prints "ready" and
  * spins in as_user(). With the mode "hidden" it only makes itself not dumpable, prints "ready" and
- *sleeps.
+ * sleeps.
  */
 #include "tests/workloads/spin.h"
 

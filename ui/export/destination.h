@@ -9,8 +9,7 @@ enum destination_kind {
 	DESTINATION_BINARY, /* is kept from terminals, and from other users: it holds addresses */
 };
 
-/* Whether two paths name one regular file; "-" is standard output in the first, input in the
- * second. */
+/* Whether two paths name one regular file. "-" is standard output, or standard input. */
 bool is_same_file(const char *output, const char *input);
 
 /* Fails if 'path' is the file that 'input' names. Both may be "-". */

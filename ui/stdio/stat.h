@@ -18,8 +18,7 @@ struct stat_printer {
 	uint64_t intervals; /* printed so far */
 };
 
-/* What a target is called in the heading, to be freed. 'argv' may be NULL for all but a workload.
- */
+/* The target's name in the heading, to be freed. 'argv' is needed for a workload only. */
 char *stat_printer__describe(const struct target *target, char *const *argv);
 
 void stat_printer__interval(struct stat_printer *printer, const struct counts *counts,

@@ -227,8 +227,7 @@ static uint64_t count_needed_descriptors(const struct opener *opener)
 	return needed + limits__open_descriptors();
 }
 
-/* The kernel itself answers a call without an attr with EFAULT, or EACCES if nobody may make one.
- */
+/* The kernel answers a call without an attr with EFAULT, or with EACCES if nobody may call. */
 static bool is_call_filtered(const struct permissions *permissions)
 {
 	return permissions->seccomp && permissions->has_perf_events &&

@@ -22,8 +22,7 @@ bool thread_map__add(struct thread_map *map, pid_t pid, pid_t tid)
 	return true;
 }
 
-/* What follows a key such as "\nUid:\t", or "". A name cannot fake one: its newlines are escaped.
- */
+/* What follows a key such as "\nUid:\t", or "". No name fakes one: its newlines are escaped. */
 static const char *status_field(const char *text, const char *key)
 {
 	const char *line = strstr(text, key);
