@@ -2,7 +2,7 @@ load ../support/common
 load ../support/exports
 
 convert() {
-	perf data convert -q --kallsyms symbols "$@"
+	perf data convert -q --kallsyms perf.data.kallsyms "$@"
 }
 
 # The number of samples that upstream finds in a file.
@@ -24,12 +24,12 @@ server;main;serve;parse 300000000"
 	make_known_stacks
 	assert_equal "$(convert --to-folded - -e page-faults --group-by none)" "main;touch 7"
 	assert_equal "$(convert --to-folded - --group-by user --pid 11)" "alice;main;parse;parse 100000000"
-	assert_equal "$(convert --to-folded - --group-by cgroup --time 1.0,1.0095)" \
-		"/web;main;serve;parse 100000000"
+	assert_equal "$(convert --to-folded - --group-by cgroup --time 1.0,1.2)" \
+		"/web;main;serve;parse 300000000"
 }
 
 @test "a name cannot split a folded line" {
-	printf 'a;b\033c 10 0 / cpu-clock 1 5 main\n' | make-stacks perf.data symbols
+	printf 'main comm=a;b\033c period=5\n' | make-profile perf.data
 	assert_equal "$(convert --to-folded -)" 'a:b\x1bc;main 5'
 }
 

@@ -2,7 +2,7 @@ load ../support/common
 load ../support/exports
 
 draw() {
-	perf flamegraph -q --kallsyms symbols "$@"
+	perf flamegraph -q --kallsyms perf.data.kallsyms "$@"
 }
 
 # The tooltips of a drawing, in order of name.
@@ -63,7 +63,7 @@ server (11) (25.00%"
 
 @test "a drawing holds one event, and names the others" {
 	make_known_stacks
-	run -0 perf flamegraph --kallsyms symbols --format svg
+	run -0 perf flamegraph --kallsyms perf.data.kallsyms --format svg
 	assert_contains "$output" "not those of 'page-faults:u'"
 	draw --format svg -e ' Page-Faults'
 	assert_contains "$(tooltips flamegraph.svg)" "touch (100.00%, 7 events, 7 samples)"
@@ -73,15 +73,15 @@ server (11) (25.00%"
 
 @test "a drawing is well-formed XML whatever the names hold" {
 	need_program xmllint
-	printf 'a\033"&\xff\xef\xbf\xbf 10 0 / cpu-clock 1 1 ]]>;<!--;%s\n' "$(printf 'é%.0s' {1..300})" |
-		make-stacks perf.data symbols
+	printf ']]>;<!--;%s comm=a\033"&\xff\xef\xbf\xbf\n' "$(printf 'é%.0s' {1..300})" |
+		make-profile perf.data
 	draw --format svg --title $'<&\001>'
 	xmllint --noout flamegraph.svg
 }
 
 @test "--diff colours what changed beyond noise, and gives both totals" {
 	make_changed_stacks
-	run -0 perf flamegraph --kallsyms symbols --format svg --diff before.data -i after.data
+	run -0 perf flamegraph --kallsyms perf.data.kallsyms --format svg --diff before.data
 	assert_contains "$output" "total cpu-clock: 1.00 s before, 1.22 s after (+22.0%)"
 	assert_contains "$(<flamegraph.svg)" "1.00 s before, 1.22 s after"
 	assert_contains "$(tooltips flamegraph.svg)" \
@@ -175,7 +175,7 @@ touch | kernel · [kernel.kallsyms] | Total 100.00% · 7 events · 7 samples"
 @test "the page of a comparison shows what grew and what went" {
 	need_program chromium
 	make_changed_stacks
-	draw --diff before.data -i after.data
+	draw --diff before.data
 	run -0 play <<-'EOF'
 		const change = (share) => hover(3, share).replace(/ \|.*Change/, "") + " " + hue(3, share);
 
@@ -195,9 +195,9 @@ goes −200 ms (−100.00%) blue"
 	need_program chromium
 	awk 'BEGIN {
 		for (i = 100000; i < 200000; i++)
-			printf "app 10 0 / cpu-clock 1 1000 main;a%d;b%d;c%d;d%d;e%d\n",
+			printf "main;a%d;b%d;c%d;d%d;e%d\n",
 				i / 10000 % 10, i / 1000 % 10, i / 100 % 10, i / 10 % 10, i % 10
-	}' | make-stacks perf.data symbols
+	}' | make-profile perf.data
 	draw
 	run -0 play <<-'EOF'
 		say(text("totals"), graph.levels.flat().length, type("e7"));

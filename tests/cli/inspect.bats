@@ -82,7 +82,7 @@ DUMP_NOISE='s/: unhandled!$//; /^(#.*)?$/d; /^ +(SAMPLE|LOST_SAMPLES) events: +[
 }
 
 @test "the dump shows our own records" {
-	make-stacks perf.data symbols <<<'app 10 1001 /jobs cpu-clock 1 5 main'
+	make-profile perf.data <<<'main pid=10 uid=1001 user=alice'
 	run -0 perf report -D
 	assert_contains "$output" "PERF_RECORD_EVENT_TYPE: perf-ng user 1001: alice"
 	assert_contains "$output" "PERF_RECORD_EVENT_TYPE: perf-ng thread 10/10 uid: 1001"

@@ -2,7 +2,7 @@
 load ../support/common
 
 @test "evlist names the events, and -F gives their rates" {
-	make-stacks perf.data symbols </dev/null
+	make-profile perf.data cpu-clock page-faults:u </dev/null
 	assert_equal "$(perf evlist)" $'cpu-clock\npage-faults:u'
 	assert_equal "$(perf evlist -F)" $'cpu-clock: sample_freq=4000\npage-faults:u: sample_period=1'
 	assert_equal "$(perf evlist -i - <perf.data)" $'cpu-clock\npage-faults:u'
@@ -51,7 +51,7 @@ load ../support/common
 }
 
 @test "buildid-list -H leaves out what was mapped but not hit" {
-	make-stacks perf.data symbols <<<'app 10 0 / cpu-clock 1 1 lib;main'
+	make-profile perf.data <<<'[lib];main'
 	assert_equal "$(perf buildid-list -q -H)" \
 		"61207477656e74792d62797465206e756d626572 /missing/lib.so
                                          [kernel.kallsyms]"

@@ -5,27 +5,33 @@ HOSTILE='</script><b>'
 
 # One second of cpu-clock in perf.data, of which "parse" has 40%, and 7 page faults.
 make_known_stacks() {
-	make-stacks perf.data symbols <<-EOF
-		server 10 1001 /web cpu-clock 30 10000000 main;serve;parse
-		server 10 1001 /web cpu-clock 20 10000000 main;serve
-		server 11 1001 /web cpu-clock 10 10000000 main;parse;parse
-		batch 20 1002 /jobs cpu-clock 25 10000000 main;$HOSTILE
-		batch 20 1002 /jobs cpu-clock 10 10000000 lib;main
-		batch 20 1002 /jobs cpu-clock 5 10000000 jit
-		batch 20 1002 /jobs page-faults 7 1 main;touch
+	local server='comm=server uid=1001 user=alice cgroup=/web period=10000000'
+	local batch='comm=batch pid=20 uid=1002 cgroup=/jobs'
+	make-profile perf.data cpu-clock page-faults:u <<-EOF
+		main;serve;parse count=30 pid=10 $server ms=1000
+		main;serve count=20 pid=10 $server ms=1300
+		main;parse;parse count=10 pid=11 $server
+		main;$HOSTILE count=25 $batch period=10000000
+		[lib];main count=5 $batch period=10000000
+		[lib];main count=5 $batch period=10000000
+		[jit] count=5 $batch period=10000000
+		main;touch count=7 $batch period=1 event=1
 	EOF
 }
 
-# From before.data to after.data, "grows" doubles, "goes" ends, and "stays" varies by chance.
+# From before.data to perf.data, "grows" doubles, "goes" ends, and "stays" varies by chance.
 make_changed_stacks() {
-	make-stacks before.data symbols <<-EOF
-		app 10 0 / cpu-clock 400 1000000 main;grows
-		app 10 0 / cpu-clock 400 1000000 main;stays
-		app 10 0 / cpu-clock 200 1000000 main;goes
+	local functions='main;grows;grows.constprop.0;stays;goes count=0'
+	make-profile before.data <<-EOF
+		$functions
+		main;grows count=400 period=1000000
+		main;stays count=400 period=1000000
+		main;goes count=200 period=1000000
 	EOF
-	make-stacks after.data symbols <<-EOF
-		app 20 0 / cpu-clock 800 1000000 main;grows.constprop.0
-		app 20 0 / cpu-clock 420 1000000 main;stays
+	make-profile perf.data <<-EOF
+		$functions pid=20
+		main;grows.constprop.0 count=800 period=1000000 pid=20
+		main;stays count=420 period=1000000 pid=20
 	EOF
 }
 

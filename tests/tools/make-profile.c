@@ -5,8 +5,9 @@
  *	main;parse;read count=1 period=1000 comm=app pid=100 tid=PID cpu=0 ms=NOW event=0
  *			user=NAME uid=N cgroup=PATH fork=1
  *
- * A function is a kernel symbol, and a frame that starts with 0x an address outside all mappings.
- * 'fork' makes the thread anew. If no stack has callers, the recording has no call graphs.
+ * A function is a kernel symbol. A frame that starts with 0x is an address outside all mappings,
+ * [lib] one in a missing library, and [jit] one in anonymous memory. 'fork' makes the thread anew.
+ * If no stack has callers, the recording has no call graphs. The default event is cpu-clock.
  */
 #include "tests/support/builder.h"
 #include "util/base/file.h"
@@ -20,6 +21,7 @@
 #define KERNEL_START 0xffffffff81000000ULL
 
 enum { KERNEL_SIZE = 1 << 28, FUNCTION_SIZE = 64, LONGEST_DESCRIPTION = 1 << 30 };
+enum { LIBRARY_START = 0x400000, JIT_START = 0x800000, MAPPING_SIZE = 0x1000 };
 
 struct profile {
 	struct builder builder;
@@ -65,20 +67,46 @@ static uint64_t function_start(uint32_t id)
 	return KERNEL_START + (id + 1ULL) * FUNCTION_SIZE;
 }
 
-static void parse_stack(struct profile *profile, const char *text, struct u64_vector *chain)
+/* Each mention of one of the two places in user space is another address in it. */
+static uint64_t user_address(const struct profile *profile, const char *frame)
+{
+	const uint64_t offset = 1 + profile->time % (MAPPING_SIZE - 1);
+
+	if (strcmp(frame, "[lib]") == 0)
+		return LIBRARY_START + offset;
+	return strcmp(frame, "[jit]") == 0 ? JIT_START + offset : 0;
+}
+
+static uint64_t kernel_address(struct profile *profile, const char *frame)
+{
+	return text__after(frame, "0x") ? strtoull(frame, NULL, 0)
+					: function_start(id_of(&profile->functions, frame)) + 8;
+}
+
+/* Returns the context of the outermost frame. */
+static uint64_t parse_stack(struct profile *profile, const char *text, struct u64_vector *chain)
 {
 	CLEANUP(text_list__deinit) struct text_list frames = {};
+	uint64_t context = 0;
 
 	text_list__split(&frames, text, ";");
-	vector__push(chain, PERF_CONTEXT_KERNEL);
 	for (size_t i = frames.count; i-- > 0;) {
-		const char *frame = frames.items[i];
+		const uint64_t in_user_space = user_address(profile, frames.items[i]);
+		const uint64_t needed = in_user_space ? PERF_CONTEXT_USER : PERF_CONTEXT_KERNEL;
 
-		vector__push(chain,
-			     text__after(frame, "0x")
-				     ? strtoull(frame, NULL, 0)
-				     : function_start(id_of(&profile->functions, frame)) + 8);
+		if (needed != context)
+			vector__push(chain, context = needed);
+		vector__push(chain, in_user_space ?: kernel_address(profile, frames.items[i]));
 	}
+	return context;
+}
+
+static void map_user_space(struct builder *builder, struct builder_origin at)
+{
+	builder__mmap(builder,
+		      (struct builder_mmap){ at, LIBRARY_START, MAPPING_SIZE, 0, "/missing/lib.so",
+					     0, (const uint8_t *)"a twenty-byte number" });
+	builder__mmap(builder, (struct builder_mmap){ at, JIT_START, MAPPING_SIZE, 0, "//anon" });
 }
 
 static void describe_task(struct profile *profile, const struct text_list *words,
@@ -117,7 +145,9 @@ static void add_line(struct profile *profile, const char *line)
 	AUTO_VECTOR struct u64_vector chain = {};
 
 	text_list__split(&words, line, " \t");
-	parse_stack(profile, words.items[0], &chain);
+
+	const uint64_t outermost = parse_stack(profile, words.items[0], &chain);
+
 	if (text_of(&words, "ms", NULL))
 		profile->time = number_of(&words, "ms", 0) * NSEC_PER_MSEC;
 
@@ -127,7 +157,8 @@ static void add_line(struct profile *profile, const char *line)
 			number_of(&words, "cpu", 0) },
 		.event = number_of(&words, "event", 0),
 		.ip = chain.items[1],
-		.mode = PERF_RECORD_MISC_KERNEL,
+		.mode = chain.items[0] == PERF_CONTEXT_USER ? PERF_RECORD_MISC_USER
+							    : PERF_RECORD_MISC_KERNEL,
 		.period = number_of(&words, "period", 1000),
 		.callchain = chain.items,
 		.callchain_count = chain.count,
@@ -135,6 +166,8 @@ static void add_line(struct profile *profile, const char *line)
 	};
 
 	describe_task(profile, &words, sample.at);
+	if (outermost == PERF_CONTEXT_USER)
+		map_user_space(&profile->builder, sample.at);
 	for (uint64_t count = number_of(&words, "count", 1); count > 0; count--) {
 		sample.at.time = ++profile->time;
 		builder__sample(&profile->builder, sample);
@@ -162,12 +195,15 @@ static void add_events(struct builder *builder, const char *description, char **
 	const uint64_t bits = (strchr(description, ';') ? PERF_SAMPLE_CALLCHAIN : 0) |
 			      (strstr(description, "cgroup=") ? PERF_SAMPLE_CGROUP : 0);
 
-	if (!*names)
+	if (!*names || strcmp(*names, "cpu-clock") == 0) {
 		builder__cpu_clock(builder, bits);
+		names += *names != NULL;
+	}
 	for (uint64_t config = PERF_COUNT_SW_PAGE_FAULTS; *names; names++, config++)
 		builder__event(builder, *names,
 			       (struct perf_event_attr){ .type = PERF_TYPE_SOFTWARE,
 							 .config = config,
+							 .sample_period = 1,
 							 .sample_type = bits });
 	if (strstr(description, "uid="))
 		builder__traits(builder, TRAIT_UIDS);
