@@ -249,23 +249,32 @@ static void list_calls(struct stack_resolver *resolver, const struct perf_event_
 
 static struct stack expand_inlined_calls(struct stack_resolver *resolver)
 {
+	/* Whole steps are written, since a loop that ends with each run is mostly mispredicted. */
+	enum { STEP = 8 };
 	const struct call_list *calls = &resolver->calls;
-	struct u32_vector *frames = &resolver->expanded_frames;
-	struct u64_vector *addresses = &resolver->expanded_addresses;
 	uint32_t depth = 0;
 
 	for (uint32_t i = 0; i < calls->depth; i++) {
 		const struct frame_run run = frames__expand(resolver->frames, calls->frames[i],
 							    calls->is_return_address[i]);
+		const uint64_t address = calls->addresses[i];
 
-		vector__reserve(frames, depth + run.count);
-		vector__reserve(addresses, depth + run.count);
-		for (uint32_t level = 0; level < run.count; level++) {
-			frames->items[depth] = run.first + level;
-			addresses->items[depth++] = calls->addresses[i];
+		vector__reserve(&resolver->expanded_frames, depth + run.count + STEP);
+		vector__reserve(&resolver->expanded_addresses, depth + run.count + STEP);
+
+		frame_id *frames = resolver->expanded_frames.items + depth;
+		uint64_t *addresses = resolver->expanded_addresses.items + depth;
+
+		for (uint32_t done = 0; done < run.count; done += STEP) {
+			for (size_t level = 0; level < STEP; level++)
+				frames[done + level] = run.first + done + level;
+			for (size_t level = 0; level < STEP; level++)
+				addresses[done + level] = address;
 		}
+		depth += run.count;
 	}
-	return (struct stack){ frames->items, addresses->items, depth };
+	return (struct stack){ resolver->expanded_frames.items, resolver->expanded_addresses.items,
+			       depth };
 }
 
 struct stack stack_resolver__resolve(struct stack_resolver *resolver, struct thread *thread,
