@@ -6,11 +6,14 @@
 #include "util/symbol/embedded.h"
 #include "util/symbol/jit_map.h"
 #include "util/symbol/jitdump.h"
+#include "util/symbol/kallsyms.h"
+#include "util/symbol/kallsyms_copy.h"
 #include "util/symbol/placement.h"
 #include "util/symbol/safe_open.h"
 #include "util/symbol/symbol_table.h"
 
 #include <fcntl.h>
+#include <inttypes.h>
 #include <sys/mman.h>
 #include <sys/sendfile.h>
 
@@ -82,13 +85,55 @@ TEST(sorting_is_stable_over_all_64_bits)
 	for (uint64_t i = 1; i <= 5000; i++)
 		symbol_table__add(&table, random_below(&seed, 40) << random_below(&seed, 58), i, "",
 				  SYMBOL_LOCAL);
-	symbol_table__sort(&table);
+	symbol_table__seal(&table);
 	assert_int_equal(table.symbols.count, 5000);
 	for (size_t i = 1; i < table.symbols.count; i++) {
 		const struct symbol *left = &table.symbols.items[i - 1], *right = left + 1;
 
 		assert_true(left->start < right->start ||
 			    (left->start == right->start && left->end < right->end));
+	}
+}
+
+/* With aliases, hidden addresses, lines that name no code, and modules at lower addresses. */
+static uint64_t write_random_kallsyms(int fd, uint64_t address, uint64_t *seed)
+{
+	dprintf(fd, "0000000000000000 D percpu\n%" PRIx64 " T _text\n", address);
+	for (int line = 0, count = (int)random_below(seed, 60); line < count; line++) {
+		address += 8 * random_below(seed, 4);
+		dprintf(fd, "%" PRIx64 " %c name_%0*d\n", address, "TtWdrR"[random_below(seed, 6)],
+			(int)random_below(seed, 40), line);
+	}
+	for (int line = 0, count = (int)random_below(seed, 60); line < count; line++)
+		dprintf(fd, "%x t in_module\t[module]\n", 0x1000 - line);
+	return address;
+}
+
+TEST(searching_a_copy_of_kallsyms_equals_parsing_it)
+{
+	const uint64_t listed = 0xffffffff81000000, recorded = 0xffffffff9a000000;
+	const atomic_bool cancelled = false;
+	uint64_t seed = 3;
+
+	for (int round = 0; round < 100; round++) {
+		AUTO_CLOSE const int fd = memfd_create("kallsyms", MFD_CLOEXEC);
+		AUTO_FREE char *path = xasprintf("/proc/self/fd/%d", fd);
+		const uint64_t span =
+			write_random_kallsyms(fd, listed, &seed) - listed + 3 * 4096ULL;
+		CLEANUP(kallsyms__deinit) struct kallsyms parsed = {};
+		OWNED(kallsyms_copy) copy = kallsyms_copy__open(path, "_text", recorded);
+
+		assert_ok(kallsyms__read(&parsed, path, &cancelled));
+		assert_null(kallsyms_copy__open(path, "_tex", recorded));
+		symbol_table__shift(&parsed.kernel, recorded - listed);
+		for (uint64_t address = recorded - 8; address < recorded + span; address += 4) {
+			const struct symbol *expected = symbol_table__find(&parsed.kernel, address);
+			const struct symbol *found = kallsyms_copy__find(copy, address);
+
+			assert_string_equal(name_of(found), name_of(expected));
+			assert_true(!found || (found->start == expected->start &&
+					       found->end == expected->end));
+		}
 	}
 }
 
@@ -285,6 +330,7 @@ int main(void)
 		cmocka_unit_test(a_name_that_would_expand_without_bound_is_left_mangled),
 		cmocka_unit_test(aliases_nesting_and_missing_sizes),
 		cmocka_unit_test(sorting_is_stable_over_all_64_bits),
+		cmocka_unit_test(searching_a_copy_of_kallsyms_equals_parsing_it),
 		cmocka_unit_test(a_range_map_agrees_with_painting_an_array),
 		cmocka_unit_test(a_jit_map_waits_for_the_end_of_a_line_and_counts_bad_ones),
 		cmocka_unit_test(a_jitdump_follows_moves_and_remembers_replaced_code),

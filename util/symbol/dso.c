@@ -42,6 +42,7 @@ static void dso_entry__delete(struct dso_entry *entry)
 	range_map__deinit(&entry->embedded);
 	elf_file__delete(entry->binary);
 	elf_file__delete(entry->debug);
+	kallsyms_copy__delete(entry->cached_listing);
 	jit__delete(entry->jit);
 	free(entry->reason);
 	free(entry);
@@ -337,6 +338,8 @@ struct symbol *dso_table__symbol(struct dso_table *table, struct dso *dso, uint6
 		return jit__symbol(entry->jit, offset);
 	if (!entry->loaded)
 		load(table, entry);
+	if (entry->cached_listing)
+		return kallsyms_copy__find(entry->cached_listing, offset);
 	return symbol_table__find(&entry->stubs, offset)
 		       ?: symbol_table__find(&entry->symbols, offset);
 }
@@ -358,8 +361,9 @@ const struct name *dso_table__symbol_name(struct dso_table *table, struct symbol
 const char *dso_table__why_unresolved(struct dso_table *table, const struct dso *dso)
 {
 	const struct dso_entry *entry = table->entries.items[dso->id];
+	const bool has_symbols = entry->symbols.symbols.count || entry->cached_listing;
 
-	if (entry->embedded_reason && entry->embedded_reason[0] && !entry->symbols.symbols.count)
+	if (entry->embedded_reason && entry->embedded_reason[0] && !has_symbols)
 		return entry->embedded_reason;
 	return entry->reason ?: "no symbol covers these addresses";
 }

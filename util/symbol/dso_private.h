@@ -4,6 +4,7 @@
 #include "util/symbol/dso_files.h"
 #include "util/symbol/embedded.h"
 #include "util/symbol/identity.h"
+#include "util/symbol/kallsyms_copy.h"
 #include "util/symbol/listed_build_ids.h"
 #include "util/symbol/symbol_table.h"
 
@@ -22,6 +23,7 @@ struct dso_entry {
 	bool binary_searched, debug_searched;
 	struct elf_file *binary, *debug;
 	uint64_t relocation; /* of the kernel: an offset less this is an address in its vmlinux */
+	struct kallsyms_copy *cached_listing; /* of the kernel: in place of 'symbols' */
 	struct jit *jit;
 };
 

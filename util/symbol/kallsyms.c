@@ -6,7 +6,12 @@
 #include <errno.h>
 #include <inttypes.h>
 
-enum { BUFFER_SIZE = 64 * 1024, MAX_FILE_SIZE = 256 << 20, MAX_HIDDEN_LINES = 4096 };
+enum {
+	BUFFER_SIZE = 64 * 1024,
+	MAX_FILE_SIZE = 256 << 20,
+	MAX_HIDDEN_LINES = 4096,
+	USUAL_SYMBOL_COUNT = 256 * 1024,
+};
 
 void kallsyms__deinit(struct kallsyms *kallsyms)
 {
@@ -19,43 +24,61 @@ void kallsyms__deinit(struct kallsyms *kallsyms)
 	*kallsyms = (struct kallsyms){};
 }
 
-static struct symbol_table *add_module(struct kallsyms *kallsyms, const uint8_t *name, size_t size)
+static struct symbol_table *add_module(struct kallsyms *kallsyms, struct cursor name)
 {
-	const uint32_t id = intern_table__add(&kallsyms->module_names, name, size);
+	const uint32_t id =
+		intern_table__add(&kallsyms->module_names, name.at, cursor__left(&name));
 
 	vector__extend(&kallsyms->modules, id + 1);
 	return &kallsyms->modules.items[id];
 }
 
-/* "ffffffffc0a01000 t name\t[module]". Returns false for a line whose address is hidden. */
-static bool add_line(struct kallsyms *kallsyms, struct cursor line)
+static bool is_code_or_data(uint8_t type)
 {
-	uint64_t address;
+	const uint8_t letter = type | ('a' - 'A');
 
-	if (!cursor__hex_field(&line, &address))
-		return true;
-	if (!address)
+	return letter == 't' || letter == 'w' || letter == 'd' || letter == 'b';
+}
+
+bool kallsyms_line__parse(struct kallsyms_line *parsed, struct cursor line)
+{
+	*parsed = (struct kallsyms_line){};
+	if (!cursor__hex_field(&line, &parsed->address))
 		return false;
 
 	const uint8_t type = cursor__u8(&line);
 
-	if (!cursor__skip_blanks(&line) || !type || !strchr("TtWwDdBb", type) || *line.at == '$')
+	if (!cursor__skip_blanks(&line))
 		return true;
 
 	const uint8_t *module =
 		line.end[-1] == ']' ? memrchr(line.at, '[', cursor__left(&line)) : NULL;
-	struct symbol_table *table = &kallsyms->kernel;
 
+	parsed->is_wanted = parsed->address && is_code_or_data(type) && *line.at != '$';
 	if (module) {
-		table = add_module(kallsyms, module, line.end - module);
+		parsed->module = cursor__over(module, line.end - module);
 		line.end = module;
 		line = cursor__line(&line);
 	}
-	symbol_table__add(
-		table, address, 0,
-		arena__string(&kallsyms->text, (const char *)line.at, cursor__left(&line)),
-		SYMBOL_GLOBAL);
+	parsed->name = line;
 	return true;
+}
+
+/* Returns false for a line whose address is hidden. */
+static bool add_line(struct kallsyms *kallsyms, struct cursor text)
+{
+	struct kallsyms_line line;
+
+	if (!kallsyms_line__parse(&line, text))
+		return true;
+	if (line.is_wanted)
+		symbol_table__add(line.module.at ? add_module(kallsyms, line.module)
+						 : &kallsyms->kernel,
+				  line.address, 0,
+				  arena__string(&kallsyms->text, (const char *)line.name.at,
+						cursor__left(&line.name)),
+				  SYMBOL_GLOBAL);
+	return line.address;
 }
 
 static struct error *read_lines(struct kallsyms *kallsyms, int fd, const char *path,
@@ -64,6 +87,9 @@ static struct error *read_lines(struct kallsyms *kallsyms, int fd, const char *p
 	AUTO_FREE uint8_t *buffer = xmalloc(BUFFER_SIZE);
 	size_t held = 0, total = 0, hidden = 0;
 
+	/* A vector that grows is filled page by page, and those faults cost more than the parsing.
+	 */
+	vector__reserve(&kallsyms->kernel.symbols, USUAL_SYMBOL_COUNT);
 	while (!*cancelled && (hidden < MAX_HIDDEN_LINES || kallsyms->kernel.symbols.count)) {
 		const ssize_t got = TEMP_FAILURE_RETRY(read(fd, buffer + held, BUFFER_SIZE - held));
 
@@ -116,9 +142,9 @@ struct symbol_table *kallsyms__module(struct kallsyms *kallsyms, const char *nam
 	return id == ID_NONE ? NULL : &kallsyms->modules.items[id];
 }
 
-void kallsyms__print(const struct kallsyms *kallsyms, struct output *out)
+void kallsyms__print(const struct symbol_table *kernel, struct output *out)
 {
-	vector__for_each (symbol, &kallsyms->kernel.symbols) {
+	vector__for_each (symbol, &kernel->symbols) {
 		output__hex(out, symbol->start, 0);
 		output__text(out, " T ");
 		output__text(out, symbol->mangled);

@@ -2,18 +2,15 @@
 
 #include "util/base/helper_thread.h"
 #include "util/symbol/cache.h"
-#include "util/symbol/debug_search.h"
 #include "util/symbol/elf_symbols.h"
 #include "util/symbol/kallsyms.h"
 #include "util/symbol/placement.h"
 #include "util/symbol/safe_open.h"
 #include "util/symbol/this_machine.h"
 
-#define RUNNING_KALLSYMS "/proc/kallsyms"
-
-/* A list of symbols that is read at most once, perhaps in a thread: the first path that works. */
+/* A list of symbols that is read at most once, perhaps in a thread. */
 struct listing {
-	struct text_list paths;
+	const char *path; /* NULL if there is none */
 	struct kallsyms symbols;
 	struct error *error;
 	enum { LISTING_UNREAD, LISTING_READING, LISTING_READ } state;
@@ -24,11 +21,11 @@ struct listing {
 struct kernel {
 	struct dso_table *table;
 	struct build_id build_id;
-	/* One symbol and its address while recording, which is 0 if the recorder could not see it.
-	 */
+	/* One symbol and its address while recording: 0 if the recorder could not see it. */
 	char *anchor;
 	uint64_t anchor_address, text_size;
-	struct listing given, cached, running;
+	struct listing given, running;
+	const struct symbol_table *running_symbols; /* once the kernel's dso has taken them */
 	struct elf_file *given_vmlinux;
 	bool modules_read;
 	struct intern_table module_names;
@@ -39,12 +36,9 @@ static void *read_listing(void *argument)
 {
 	struct listing *listing = argument;
 
-	vector__for_each (path, &listing->paths) {
-		error__delete(listing->error);
-		listing->error = kallsyms__read(&listing->symbols, *path, &listing->cancelled);
-		if (!listing->error)
-			break;
-	}
+	if (listing->path)
+		listing->error =
+			kallsyms__read(&listing->symbols, listing->path, &listing->cancelled);
 	return NULL;
 }
 
@@ -63,7 +57,7 @@ static struct kallsyms *listing__finish(struct listing *listing)
 	else if (listing->state == LISTING_UNREAD)
 		read_listing(listing);
 	listing->state = LISTING_READ;
-	return listing->paths.count && !listing->error ? &listing->symbols : NULL;
+	return listing->path && !listing->error ? &listing->symbols : NULL;
 }
 
 static void listing__deinit(struct listing *listing)
@@ -71,7 +65,6 @@ static void listing__deinit(struct listing *listing)
 	listing->cancelled = true;
 	if (listing->state == LISTING_READING)
 		pthread_join(listing->reader, NULL);
-	text_list__deinit(&listing->paths);
 	kallsyms__deinit(&listing->symbols);
 	error__delete(listing->error);
 }
@@ -106,12 +99,10 @@ struct error *kernel__new(struct dso_table *table, struct kernel **made)
 	struct kernel *kernel = *made = xcalloc(1, sizeof(*kernel));
 
 	kernel->table = table;
-	vector__push(&kernel->running.paths, xstrdup(RUNNING_KALLSYMS));
+	kernel->running.path = "/proc/kallsyms";
+	kernel->given.path = options->kallsyms;
 	if (options->vmlinux)
 		TRY(open_given_vmlinux(kernel, options->vmlinux));
-	if (!options->kallsyms)
-		return NULL;
-	vector__push(&kernel->given.paths, xstrdup(options->kallsyms));
 	listing__finish(&kernel->given);
 	return STEAL(kernel->given.error);
 }
@@ -121,7 +112,6 @@ void kernel__delete(struct kernel *kernel)
 	if (!kernel)
 		return;
 	listing__deinit(&kernel->given);
-	listing__deinit(&kernel->cached);
 	listing__deinit(&kernel->running);
 	elf_file__delete(kernel->given_vmlinux);
 	intern_table__deinit(&kernel->module_names);
@@ -155,32 +145,32 @@ static enum origin kernel_origin(struct kernel *kernel)
 	return build_id__equal(recorded, &running) ? ORIGIN_HERE : ORIGIN_ELSEWHERE;
 }
 
-/* A copy in a cache reads many times as fast as /proc/kallsyms does. */
-static bool has_cached_listing(struct kernel *kernel)
+/* A copy in a cache spares reading /proc/kallsyms, which is slow. */
+static struct kallsyms_copy *open_cached_listing(struct kernel *kernel)
 {
 	CLEANUP(text_list__deinit) struct text_list paths = {};
 	const struct build_id id = kernel_origin(kernel) == ORIGIN_HERE ? running_kernel__build_id()
 									: kernel->build_id;
+	struct kallsyms_copy *copy = NULL;
 
-	if (kernel->cached.paths.count)
-		return true;
-	cache__locations(&id, CACHE_KALLSYMS, &paths);
-	vector__for_each (path, &paths) {
-		if (access(*path, R_OK) == 0)
-			vector__push(&kernel->cached.paths, STEAL(*path));
-	}
-	return kernel->cached.paths.count;
+	if (kernel->anchor_address)
+		cache__locations(&id, CACHE_KALLSYMS, &paths);
+	for (size_t i = 0; i < paths.count && !copy; i++)
+		copy = kallsyms_copy__open(paths.items[i], kernel->anchor, kernel->anchor_address);
+	return copy;
 }
 
 void kernel__prefetch(struct kernel *kernel)
 {
 	const struct symbol_options *options = kernel->table->options;
 
-	if (options->vmlinux || options->kallsyms || kernel->table->embedded.has_kernel)
+	if (options->vmlinux || options->kallsyms || kernel->table->embedded.has_kernel ||
+	    kernel_origin(kernel) != ORIGIN_HERE)
 		return;
-	if (has_cached_listing(kernel))
-		listing__start(&kernel->cached);
-	else if (kernel_origin(kernel) == ORIGIN_HERE)
+
+	OWNED(kallsyms_copy) cached = open_cached_listing(kernel);
+
+	if (!cached)
 		listing__start(&kernel->running);
 }
 
@@ -195,15 +185,22 @@ static bool find_relocation(const struct kernel *kernel, const struct symbol_tab
 	return anchor;
 }
 
-/* Copies, because the listing may still go to the cache as it is. */
-static bool adopt(struct kernel *kernel, struct dso_entry *entry, const struct kallsyms *listing,
+/* The names stay the listing's. */
+static void take_symbols(struct dso_entry *entry, struct symbol_table *listed, uint64_t distance)
+{
+	entry->symbols = *listed;
+	*listed = (struct symbol_table){};
+	symbol_table__shift(&entry->symbols, distance);
+}
+
+static bool adopt(struct kernel *kernel, struct dso_entry *entry, struct kallsyms *listing,
 		  bool is_in_place)
 {
 	uint64_t distance;
 
 	if (!listing || (!find_relocation(kernel, &listing->kernel, &distance) && !is_in_place))
 		return false;
-	symbol_table__copy_shifted(&entry->symbols, &listing->kernel, distance);
+	take_symbols(entry, &listing->kernel, distance);
 	return true;
 }
 
@@ -222,7 +219,7 @@ static bool is_running_kernel(struct kernel *kernel)
 {
 	const enum origin origin = kernel_origin(kernel);
 
-	return origin == ORIGIN_HERE ||
+	return origin == ORIGIN_HERE || kernel->running_symbols ||
 	       (origin == ORIGIN_UNKNOWN && kernel->anchor_address &&
 		has_recorded_extent(kernel, listing__finish(&kernel->running)));
 }
@@ -270,11 +267,8 @@ static bool load_vmlinux(struct kernel *kernel, struct dso_entry *entry)
 	if (!file)
 		return false;
 	elf_symbols__add(&entry->symbols, file, SHT_SYMTAB, NULL);
-	vector__for_each (symbol, &entry->symbols.symbols) {
-		symbol->start += entry->relocation;
-		symbol->end += entry->relocation;
-	}
 	symbol_table__seal(&entry->symbols);
+	symbol_table__shift(&entry->symbols, entry->relocation);
 	return true;
 }
 
@@ -283,15 +277,17 @@ static void load_kernel(struct kernel *kernel, struct dso_entry *entry)
 	const bool same_boot = recording__is_from_this_boot(kernel->table->recording);
 
 	if (adopt(kernel, entry, listing__finish(&kernel->given), true) ||
-	    (kernel->table->options->vmlinux && load_vmlinux(kernel, entry)) ||
-	    (has_cached_listing(kernel) &&
-	     adopt(kernel, entry, listing__finish(&kernel->cached), false)))
+	    (kernel->table->options->vmlinux && load_vmlinux(kernel, entry)))
+		return;
+	entry->cached_listing = open_cached_listing(kernel);
+	if (entry->cached_listing)
 		return;
 
 	const bool is_running = is_running_kernel(kernel);
 
-	if ((is_running && adopt(kernel, entry, listing__finish(&kernel->running), same_boot)) ||
-	    load_vmlinux(kernel, entry))
+	if (is_running && adopt(kernel, entry, listing__finish(&kernel->running), same_boot))
+		kernel->running_symbols = &entry->symbols;
+	if (kernel->running_symbols || load_vmlinux(kernel, entry))
 		return;
 	if (!is_running)
 		dso_entry__explain(entry,
@@ -333,11 +329,11 @@ static void load_module(struct kernel *kernel, struct dso_entry *entry)
 	if (!listing && base)
 		listing = listing__finish(&kernel->running);
 
-	const struct symbol_table *symbols =
+	struct symbol_table *symbols =
 		listing ? kallsyms__module(listing, entry->dso.short_name->raw) : NULL;
 
 	if (symbols)
-		symbol_table__copy_shifted(&entry->symbols, symbols, -base);
+		take_symbols(entry, symbols, -base);
 	else if (entry->dso.build_id.size)
 		dso_table__load_from_files(kernel->table, entry);
 	else
@@ -358,10 +354,9 @@ struct error *kernel__cache_symbols(struct kernel *kernel)
 	SCRATCH(text);
 	const struct build_id id = running_kernel__build_id();
 
-	if (!id.size || cache__touch(&id, CACHE_KALLSYMS) ||
-	    kernel->running.state != LISTING_READ || kernel->running.error)
+	if (!id.size || cache__touch(&id, CACHE_KALLSYMS) || !kernel->running_symbols)
 		return NULL;
-	kallsyms__print(&kernel->running.symbols, &text);
+	kallsyms__print(kernel->running_symbols, &text);
 	return cache__add_bytes(&id, CACHE_KALLSYMS, cursor__over(text.data, text.length),
 				KERNEL_DSO_NAME);
 }

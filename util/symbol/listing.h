@@ -12,13 +12,16 @@ static inline bool cursor__skip_blanks(struct cursor *cursor)
 	return cursor->at > start;
 }
 
-/* -1 for any other character. */
+/* -1 for any other character. A table, since no processor can predict digit or letter. */
 static inline int hex_digit_value(uint8_t c)
 {
-	if (c >= '0' && c <= '9')
-		return c - '0';
-	c |= 'a' - 'A';
-	return c >= 'a' && c <= 'f' ? c - 'a' + 10 : -1;
+	static const int8_t successors[256] = {
+		['0'] = 1,  2,	3,  4,	5,  6,	7, 8, 9, 10, /* 0 to 9 */
+		['A'] = 11, 12, 13, 14, 15, 16, /* A to F */
+		['a'] = 11, 12, 13, 14, 15, 16,
+	};
+
+	return successors[c] - 1;
 }
 
 /* Reads a number, with or without "0x", and the blanks that must follow it. */

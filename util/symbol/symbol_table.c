@@ -34,7 +34,7 @@ static void sort_by_digit(const struct sort_key *from, struct sort_key *to, size
 }
 
 /* A radix sort: it is stable, and several times as fast as qsort() on a compiler's symbols. */
-void symbol_table__sort(struct symbol_table *table)
+static void sort_by_start(struct symbol_table *table)
 {
 	const size_t count = table->symbols.count;
 	const struct symbol *symbols = table->symbols.items;
@@ -70,7 +70,7 @@ void symbol_table__sort(struct symbol_table *table)
 	table->symbols.capacity = count;
 }
 
-static uint64_t reach_of_last(uint64_t start)
+uint64_t symbol__reach_of_last(uint64_t start)
 {
 	const uint64_t end = roundup(start, LAST_SYMBOL_REACH) + LAST_SYMBOL_REACH;
 
@@ -85,17 +85,22 @@ static void index_slices(struct symbol_table *table)
 
 	while (table->slice_bits < 63 && span >> table->slice_bits >= table->symbols.count)
 		table->slice_bits++;
-	for (size_t i = 0; i < table->symbols.count; i++) {
-		while (table->slices.count <= (table->symbols.items[i].start - first) >>
-		       table->slice_bits)
-			vector__push(&table->slices, i);
-	}
-	vector__push(&table->slices, table->symbols.count);
+	vector__extend(&table->slices, (span >> table->slice_bits) + 2);
+
+	uint32_t *slices = table->slices.items;
+	const int bits = table->slice_bits;
+
+	vector__for_each (symbol, &table->symbols)
+		slices[((symbol->start - first) >> bits) + 1]++;
+	for (size_t i = 1; i < table->slices.count; i++)
+		slices[i] += slices[i - 1];
 }
 
 void symbol_table__seal(struct symbol_table *table)
 {
-	symbol_table__sort(table);
+	sort_by_start(table);
+	table->slices.count = 0;
+	table->slice_bits = 0;
 
 	struct symbol *symbols = table->symbols.items;
 	const size_t count = table->symbols.count;
@@ -105,8 +110,8 @@ void symbol_table__seal(struct symbol_table *table)
 		uint32_t outer = i ? i - 1 : ID_NONE;
 
 		if (symbol->end == symbol->start)
-			symbol->end =
-				i + 1 < count ? symbol[1].start : reach_of_last(symbol->start);
+			symbol->end = i + 1 < count ? symbol[1].start
+						    : symbol__reach_of_last(symbol->start);
 		if (i && symbol[-1].start == symbol->start)
 			outer = symbol[-1].enclosing;
 		while (outer != ID_NONE && symbols[outer].end <= symbol->start)
@@ -117,18 +122,19 @@ void symbol_table__seal(struct symbol_table *table)
 		index_slices(table);
 }
 
-void symbol_table__copy_shifted(struct symbol_table *table, const struct symbol_table *from,
-				uint64_t distance)
+void symbol_table__shift(struct symbol_table *table, uint64_t distance)
 {
-	vector__reserve(&table->symbols, from->symbols.count);
-	vector__for_each (original, &from->symbols) {
-		struct symbol symbol = *original;
+	size_t kept = 0;
 
-		symbol.start += distance;
-		symbol.end += distance;
-		if (symbol.start <= symbol.end)
-			vector__push(&table->symbols, symbol);
+	if (!distance)
+		return;
+	vector__for_each (symbol, &table->symbols) {
+		symbol->start += distance;
+		symbol->end += distance;
+		if (symbol->start <= symbol->end)
+			table->symbols.items[kept++] = *symbol;
 	}
+	table->symbols.count = kept;
 	symbol_table__seal(table);
 }
 

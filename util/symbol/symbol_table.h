@@ -11,8 +11,7 @@ enum symbol_binding { SYMBOL_WEAK, SYMBOL_LOCAL, SYMBOL_GLOBAL };
 
 struct symbol_table {
 	VECTOR(struct symbol) symbols;
-	/* For each slice of 2^slice_bits offsets from the first symbol on, how many start before
-	 * it. */
+	/* For each slice of 2^slice_bits offsets, how many symbols start before it. */
 	struct u32_vector slices;
 	int slice_bits;
 	struct arena strings; /* for names that nothing else keeps alive */
@@ -31,13 +30,13 @@ static inline void symbol_table__add(struct symbol_table *table, uint64_t start,
 		(struct symbol){ .start = start, .end = end, .mangled = name, .binding = binding });
 }
 
-/* Sorts by start, and keeps the order of arrival among equals. */
-void symbol_table__sort(struct symbol_table *table);
-/* Sorts, and lets each symbol without a size reach up to the next one. */
+/* Where a symbol without a size ends if none follows it. */
+uint64_t symbol__reach_of_last(uint64_t start);
+/* Sorts by start, keeping the order of equals, and lets each without a size reach up to the next.
+ */
 void symbol_table__seal(struct symbol_table *table);
-/* Fills an empty table from a sealed one, which keeps the names; offsets wrap around. */
-void symbol_table__copy_shifted(struct symbol_table *table, const struct symbol_table *from,
-				uint64_t distance);
+/* Moves the symbols of a sealed table, before the first lookup; offsets wrap around. */
+void symbol_table__shift(struct symbol_table *table, uint64_t distance);
 
 /* The innermost symbol that covers an offset, or NULL. Of aliases, the one that upstream shows. */
 struct symbol *symbol_table__find(struct symbol_table *table, uint64_t offset);
