@@ -159,6 +159,22 @@ middle $(mark middle) (inlined) host $(mark host) launch $(mark launch) (inlined
 	assert_contains "$(stacks 2>&1)" "its DWARF needs '$PWD/common.debug'"
 }
 
+@test "a large compressed section is inflated once, if the cache has room for it" {
+	need_x86
+	printf 'enum padding { %s };\n' "$(printf 'a_long_name_that_fills_the_string_table_%d,' {1..2000})" >padding.h
+	build app inlined.c -g -gz=zlib -include padding.h -fno-eliminate-unused-debug-types -Wl,--build-id
+	PERF_BUILDID_CACHE_LIMIT=1K assert_shows_inlined_calls app
+	assert_equal "$(perf buildid-cache)" ""
+	assert_shows_inlined_calls app
+	local kept=("$HOME"/.cache/perf-ng/build-id/*/debug_str-*)
+	sed -i 's/\x00middle\x00/\x00cached\x00/' "${kept[0]}"
+	assert_contains "$(stacks)" "cached (inlined)"
+	touch -d yesterday app
+	assert_shows_inlined_calls app
+	truncate -s 100 "$HOME"/.cache/perf-ng/build-id/*/debug_str-*
+	assert_shows_inlined_calls app
+}
+
 @test "a split DWARF file that is missing, or a FIFO, is named" {
 	need_x86
 	build app inlined.c -g -gsplit-dwarf

@@ -1,17 +1,18 @@
 #include "util/capture/binaries.h"
 
+#include "util/capture/binaries_containers.h"
 #include "util/capture/binaries_copier.h"
 #include "util/capture/binaries_jit.h"
 #include "util/symbol/debug_search.h"
+#include "util/symbol/dwarf_parts.h"
 #include "util/symbol/placement.h"
 #include "util/symbol/safe_open.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <sys/mman.h>
 #include <sys/sysmacros.h>
-
-enum { REMEMBERED_CONTAINERS = 8 };
 
 struct known_file {
 	VECTOR(struct file_identity) versions; /* empty until the file was found */
@@ -19,6 +20,11 @@ struct known_file {
 	uint32_t told_in; /* the number of the output file that they were told in */
 	bool is_reachable; /* by its path, from here */
 	bool was_copied;
+	enum miss miss; /* why it was not found, if that is known */
+	bool miss_was_told;
+	/* For the copier, if its DWARF has parts in other files. */
+	struct held_file root;
+	char *dwarf_path;
 };
 
 struct binaries {
@@ -26,11 +32,10 @@ struct binaries {
 	VECTOR(struct known_file) files; /* by the id of the key */
 	struct output key_buffer;
 	struct holder holder;
+	struct containers containers;
 	struct jit_processes jits;
 	struct copier *copier; /* NULL if nothing is to be cached */
 	uint32_t file_number; /* from 1 */
-	int32_t contained_pids[REMEMBERED_CONTAINERS];
-	size_t contained_count;
 };
 
 struct binaries *binaries__new(const struct log *log, bool cache_unreachable)
@@ -41,6 +46,7 @@ struct binaries *binaries__new(const struct log *log, bool cache_unreachable)
 	binaries->copier = cache_unreachable ? copier__new(log) : NULL;
 	binaries->file_number = 1;
 	holder__init(&binaries->holder);
+	containers__init(&binaries->containers);
 	return binaries;
 }
 
@@ -49,12 +55,15 @@ void binaries__delete(struct binaries *binaries)
 	if (!binaries)
 		return;
 	copier__delete(binaries->copier);
-	vector__for_each (file, &binaries->files)
+	vector__for_each (file, &binaries->files) {
 		vector__deinit(&file->versions);
+		free(file->dwarf_path);
+	}
 	vector__deinit(&binaries->files);
 	intern_table__deinit(&binaries->keys);
 	output__deinit(&binaries->key_buffer);
 	holder__deinit(&binaries->holder);
+	containers__deinit(&binaries->containers);
 	jit_processes__deinit(&binaries->jits);
 	free(binaries);
 }
@@ -62,6 +71,18 @@ void binaries__delete(struct binaries *binaries)
 void binaries__begin_file(struct binaries *binaries)
 {
 	binaries->file_number++;
+}
+
+/* A process that has gone was most likely where its parent is. */
+void binaries__note_process(struct binaries *binaries, int32_t pid, int32_t parent_pid)
+{
+	if (!containers__note(&binaries->containers, pid) && parent_pid)
+		containers__note(&binaries->containers, parent_pid);
+}
+
+void binaries__end_reading(struct binaries *binaries)
+{
+	containers__sweep(&binaries->containers);
 }
 
 static struct known_file *known_file_of(struct binaries *binaries, const struct mmap_record *mmap)
@@ -86,75 +107,75 @@ static struct known_file *known_file_of(struct binaries *binaries, const struct 
 static struct elf_file *if_mapped(int fd, const struct mmap_record *mmap, bool through_process)
 {
 	const struct file_key key = file_key__of(mmap);
-	OWNED(elf_file) file = NULL;
 	struct stat status;
 
 	if (mmap->build_id.size)
 		return elf_file__with_build_id(fd, mmap->path, &mmap->build_id);
-	if (fd >= 0)
-		error__delete(elf_file__from_fd(fd, mmap->path, &file));
+
+	OWNED(elf_file) file = elf_file__if_valid(fd, mmap->path);
+
 	if (!file || !file_key__matches_inode(&key, fd) || fstat(fd, &status) < 0)
 		return NULL;
 	return through_process || status.st_dev == makedev(key.major, key.minor) ? STEAL(file)
 										 : NULL;
 }
 
-static struct elf_file *open_under_root_of(int32_t pid, const struct mmap_record *mmap)
-{
-	AUTO_CLOSE const int root = process__open_root(pid);
-
-	return root < 0 ? NULL
-			: if_mapped(open_in_root(root, mmap->path, true), mmap, pid == mmap->pid);
-}
-
 /* The links reach deleted files too: any for the privileged, and the executable for its owner. */
-static struct elf_file *open_through_process(const struct mmap_record *mmap)
+static struct elf_file *open_through_process(int root, const struct mmap_record *mmap)
 {
 	AUTO_FREE char *link = xasprintf("/proc/%d/map_files/%" PRIx64 "-%" PRIx64, mmap->pid,
 					 mmap->start, mmap->start + mmap->length);
 	AUTO_FREE char *executable = xasprintf("/proc/%d/exe", mmap->pid);
-	struct elf_file *file = open_under_root_of(mmap->pid, mmap);
 
-	if (!file)
-		file = if_mapped(open_in_root(OWN_ROOT, link, true), mmap, true);
-	return file ?: if_mapped(open_in_root(OWN_ROOT, executable, true), mmap, true);
+	return if_mapped(open_in_root(root, mmap->path, true), mmap, true)
+		       ?: if_mapped(open_in_root(OWN_ROOT, link, true), mmap, true)
+		       ?: if_mapped(open_in_root(OWN_ROOT, executable, true), mmap, true);
 }
 
-/* A process may be gone before we look, while others in its container live. */
-static struct elf_file *open_unreachable(struct binaries *binaries, const struct mmap_record *mmap)
+/* Also gives the root directory under which the file's companions lie, to be closed. */
+static struct elf_file *open_unreachable(struct binaries *binaries, const struct mmap_record *mmap,
+					 int *root, enum miss *miss)
 {
-	struct elf_file *file = open_through_process(mmap);
-	const size_t count = MIN(binaries->contained_count, REMEMBERED_CONTAINERS);
+	*root = process__open_root(mmap->pid);
+	*miss = *root >= 0 ? MISS_NONE : errno == EACCES ? MISS_DENIED : MISS_GONE;
 
-	for (size_t i = 0; i < count; i++) {
-		if (binaries->contained_pids[i] == mmap->pid)
-			return file;
-		file = file ?: open_under_root_of(binaries->contained_pids[i], mmap);
+	struct elf_file *file = *root >= 0 ? open_through_process(*root, mmap) : NULL;
+	size_t position = 0;
+	int other;
+
+	if (file) {
+		containers__note(&binaries->containers, mmap->pid);
+		return file;
 	}
-	if (file)
-		binaries->contained_pids[binaries->contained_count++ % REMEMBERED_CONTAINERS] =
-			mmap->pid;
-	return file;
+	while ((other = containers__next_root(&binaries->containers, &position)) >= 0) {
+		file = if_mapped(open_in_root(other, mmap->path, true), mmap, false);
+		if (!file)
+			continue;
+		close_descriptor(root);
+		*root = fcntl(other, F_DUPFD_CLOEXEC, 0);
+		return file;
+	}
+	return NULL;
 }
 
-static struct held_file hold(struct binaries *binaries, enum holder_pool pool,
-			     const struct elf_file *file)
+static struct held_file hold(struct binaries *binaries, enum holder_pool pool, int fd)
 {
-	return holder__keep(&binaries->holder, pool,
-			    file ? fcntl(file->fd, F_DUPFD_CLOEXEC, 0) : -1);
+	return holder__keep(&binaries->holder, pool, fcntl(fd, F_DUPFD_CLOEXEC, 0));
 }
 
-static struct held_file hold_debug_file(struct binaries *binaries, const struct mmap_record *mmap,
-					const struct elf_file *binary)
+/* Holds what has a binary's DWARF, and returns the separate debug file, if there is one. */
+static struct held_file hold_dwarf(struct binaries *binaries, struct known_file *known, int root,
+				   const struct elf_file *binary)
 {
-	AUTO_CLOSE const int root = process__open_root(mmap->pid);
-	const struct debug_search search = { root, "", mmap->path, &binary->build_id, binary };
-	OWNED(elf_file) debug = NULL;
+	const struct debug_search search = { root, "", binary->path, &binary->build_id, binary };
+	OWNED(elf_file) debug = elf_file__has_dwarf(binary) ? NULL : debug_search__run(&search);
+	const struct elf_file *dwarf = debug ?: binary;
 
-	if (root >= 0 && !elf_file__has_dwarf(binary))
-		debug = debug_search__run(&search);
-
-	return hold(binaries, POOL_UNREACHABLE, debug);
+	if (binaries->copier && !known->dwarf_path && dwarf_parts__may_exist(dwarf)) {
+		known->root = hold(binaries, POOL_UNREACHABLE, root);
+		known->dwarf_path = xstrdup(dwarf->path);
+	}
+	return debug ? hold(binaries, POOL_UNREACHABLE, debug->fd) : (struct held_file){};
 }
 
 /* A build replaces its output all the time, but a package's files seldom change. */
@@ -169,9 +190,10 @@ static void find_file(struct binaries *binaries, struct known_file *known,
 {
 	OWNED(elf_file) file = if_mapped(open_in_root(OWN_ROOT, mmap->path, true), mmap, false);
 	const bool by_path = file;
+	AUTO_CLOSE int root = -1;
 	struct stat status, at_path;
 
-	file = file ?: open_unreachable(binaries, mmap);
+	file = file ?: open_unreachable(binaries, mmap, &root, &known->miss);
 	if (!file || fstat(file->fd, &status) < 0)
 		return;
 	known->is_reachable =
@@ -188,10 +210,10 @@ static void find_file(struct binaries *binaries, struct known_file *known,
 	};
 
 	if (!known->is_reachable) {
-		identity.binary = hold(binaries, POOL_UNREACHABLE, file);
-		identity.debug = hold_debug_file(binaries, mmap, file);
+		identity.binary = hold(binaries, POOL_UNREACHABLE, file->fd);
+		identity.debug = hold_dwarf(binaries, known, root, file);
 	} else if (!is_packaged(mmap->path)) {
-		identity.binary = hold(binaries, POOL_REACHABLE, file);
+		identity.binary = hold(binaries, POOL_REACHABLE, file->fd);
 	}
 	vector__push(&known->versions, identity);
 }
@@ -236,16 +258,32 @@ void binaries__open(struct binaries *binaries, const struct mmap_record *mmap)
 static void copy_to_cache(struct binaries *binaries, struct known_file *known, const char *path)
 {
 	const struct file_identity *identity = vector__last(&known->versions);
-	struct stat status;
 
 	if (!binaries->copier || known->is_reachable || known->was_copied ||
 	    !identity->build_id.size)
 		return;
 	known->was_copied = true;
-	if (held_file__is_still_held(&identity->binary, &status))
-		copier__add(binaries->copier, identity->binary.fd, CACHE_BINARY, path);
-	if (held_file__is_still_held(&identity->debug, &status))
-		copier__add(binaries->copier, identity->debug.fd, CACHE_DEBUG, path);
+
+	const struct copy_job job = {
+		.binary = held_file__duplicate(&identity->binary),
+		.debug = held_file__duplicate(&identity->debug),
+		.root = held_file__duplicate(&known->root),
+		.path = xstrdup(path),
+		.dwarf_path = STEAL(known->dwarf_path),
+	};
+
+	copier__add(binaries->copier, job);
+}
+
+static void tell_of_miss(struct known_file *known, const struct mmap_record *mmap,
+			 struct output *records)
+{
+	const struct missed_identity missed = { IDENTITY_MISSED, known->miss, file_key__of(mmap) };
+
+	if (known->versions.count || known->miss == MISS_NONE || known->miss_was_told)
+		return;
+	known->miss_was_told = true;
+	private_record__append(records, PRIVATE_FILE_IDENTITY, 0, &missed, sizeof(missed));
 }
 
 static void identify_file(struct binaries *binaries, const struct mmap_record *mmap,
@@ -253,9 +291,12 @@ static void identify_file(struct binaries *binaries, const struct mmap_record *m
 {
 	struct known_file *known = known_file_of(binaries, mmap);
 
-	if (known->told_in != binaries->file_number)
+	if (known->told_in != binaries->file_number) {
 		known->versions_told = 0;
+		known->miss_was_told = false;
+	}
 	known->told_in = binaries->file_number;
+	tell_of_miss(known, mmap, records);
 	while (known->versions_told < known->versions.count) {
 		const struct file_identity *identity =
 			&known->versions.items[known->versions_told++];

@@ -15,6 +15,10 @@ struct binaries *binaries__new(const struct log *log, bool cache_unreachable);
 void binaries__delete(struct binaries *binaries);
 DEFINE_OWNED(binaries)
 
+/* Call as soon as a process is known to be new, or renamed. 'parent_pid' may be 0. */
+void binaries__note_process(struct binaries *binaries, int32_t pid, int32_t parent_pid);
+/* Call after each reading of the rings, whether or not it gave records. */
+void binaries__end_reading(struct binaries *binaries);
 /* Call as soon as a mapping is known, in any order. */
 void binaries__open(struct binaries *binaries, const struct mmap_record *mmap);
 /* Call before a mapping is written: appends the PRIVATE_FILE_IDENTITY records that are news. */

@@ -1,14 +1,10 @@
 #include "util/capture/binaries_copier.h"
 
 #include "util/base/helper_thread.h"
+#include "util/symbol/debug_search.h"
+#include "util/symbol/dwarf_parts.h"
 
 #include <fcntl.h>
-
-struct copy_job {
-	int fd;
-	enum cache_item item;
-	char *path;
-};
 
 struct copier {
 	const struct log *log;
@@ -44,43 +40,56 @@ static bool take_job(struct copier *copier, struct copy_job *job)
 	return has_job;
 }
 
-static struct error *copy(const struct copy_job *job, uint64_t *allowance)
+static void copy_job__deinit(struct copy_job *job)
 {
-	OWNED(elf_file) file = NULL;
+	close_descriptor(&job->binary);
+	close_descriptor(&job->debug);
+	close_descriptor(&job->root);
+	free(job->path);
+	free(job->dwarf_path);
+}
 
-	TRY(elf_file__from_fd(job->fd, job->path, &file));
-	if (file->size > *allowance || cache__touch(&file->build_id, job->item))
+static struct error *copy_file(int fd, enum cache_item item, const struct copy_job *job,
+			       uint64_t *allowance)
+{
+	OWNED(elf_file) file = elf_file__if_valid(fcntl(fd, F_DUPFD_CLOEXEC, 0), job->path);
+
+	if (!file)
 		return NULL;
-	*allowance -= file->size;
-	return cache__add_file(file, job->item, job->path);
+	if (!cache__touch(&file->build_id, item) && cache__spend(allowance, file->size))
+		TRY(cache__add_file(file, item, job->path));
+	if (job->root < 0 || !elf_file__has_dwarf(file))
+		return NULL;
+	return dwarf_parts__cache(&file->build_id, item, job->root, job->dwarf_path, allowance);
 }
 
 static void *copy_until_closed(void *argument)
 {
 	struct copier *copier = argument;
-	uint64_t limit;
+	uint64_t limit = 0;
 	struct error *error = cache__limit(&limit);
-	uint64_t allowance = error ? 0 : limit / 4;
+	uint64_t allowance = error ? 0 : cache__allowance(limit);
 
-	for (struct copy_job job; take_job(copier, &job); free(job.path))
-		error = error__first(error, copy(&job, &allowance));
+	for (struct copy_job job; take_job(copier, &job); copy_job__deinit(&job)) {
+		error = error__first(error, copy_file(job.binary, CACHE_BINARY, &job, &allowance));
+		error = error__first(error, copy_file(job.debug, CACHE_DEBUG, &job, &allowance));
+	}
 	log__warn_error(copier->log,
 			error__wrap(error ?: cache__prune(limit, NULL),
 				    "a container's binaries were not cached (-N skips this step)"));
 	return NULL;
 }
 
-void copier__add(struct copier *copier, int fd, enum cache_item item, const char *path)
+void copier__add(struct copier *copier, struct copy_job job)
 {
 	if (!copier->started)
 		copier->started = helper_thread__start(&copier->thread, copy_until_closed, copier);
-
-	const int own = copier->started ? fcntl(fd, F_DUPFD_CLOEXEC, 0) : -1;
-
-	if (own < 0)
+	if (!copier->started) {
+		copy_job__deinit(&job);
 		return;
+	}
 	pthread_mutex_lock(&copier->lock);
-	vector__push(&copier->jobs, (struct copy_job){ own, item, xstrdup(path) });
+	vector__push(&copier->jobs, job);
 	pthread_cond_signal(&copier->changed);
 	pthread_mutex_unlock(&copier->lock);
 }

@@ -5,7 +5,14 @@
 #pragma once
 
 #include "util/base/log.h"
-#include "util/symbol/cache.h"
+
+/* Any descriptor may be -1. */
+struct copy_job {
+	int binary, debug;
+	char *path; /* of the binary */
+	int root; /* under which the parts of its DWARF lie */
+	char *dwarf_path; /* of the file that refers to them */
+};
 
 struct copier;
 
@@ -13,5 +20,5 @@ struct copier *copier__new(const struct log *log);
 /* Waits for the copies that are left. */
 void copier__delete(struct copier *copier);
 
-/* The descriptor stays the caller's. */
-void copier__add(struct copier *copier, int fd, enum cache_item item, const char *path);
+/* Takes over the job's descriptors and strings. */
+void copier__add(struct copier *copier, struct copy_job job);

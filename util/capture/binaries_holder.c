@@ -1,5 +1,6 @@
 #include "util/capture/binaries_holder.h"
 
+#include <fcntl.h>
 #include <sys/resource.h>
 
 enum { MOST_REACHABLE = 32, MOST_UNREACHABLE = 4096 };
@@ -53,4 +54,11 @@ bool held_file__is_still_held(const struct held_file *held, struct stat *status)
 {
 	return held->pid && fstat(held->fd, status) == 0 && status->st_dev == held->device &&
 	       status->st_ino == held->inode;
+}
+
+int held_file__duplicate(const struct held_file *held)
+{
+	struct stat status;
+
+	return held_file__is_still_held(held, &status) ? fcntl(held->fd, F_DUPFD_CLOEXEC, 0) : -1;
 }

@@ -28,3 +28,5 @@ void holder__deinit(struct holder *holder);
 struct held_file holder__keep(struct holder *holder, enum holder_pool pool, int fd);
 /* Whether a descriptor has not been closed to make room. If so, 'status' describes its file. */
 bool held_file__is_still_held(const struct held_file *held, struct stat *status);
+/* A new descriptor of it, or -1 if it is no longer held. */
+int held_file__duplicate(const struct held_file *held);

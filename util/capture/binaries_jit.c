@@ -5,8 +5,6 @@
 #include "util/symbol/placement.h"
 #include "util/symbol/safe_open.h"
 
-#include <fcntl.h>
-
 enum { START_TIME_FIELD = 22 };
 
 /* A JIT maps code all the time; its map may come late, and its pid may come round again. */
@@ -23,13 +21,6 @@ void jit_processes__deinit(struct jit_processes *processes)
 {
 	id_map__deinit(&processes->index_by_pid);
 	vector__deinit(&processes->all);
-}
-
-int process__open_root(int32_t pid)
-{
-	AUTO_FREE char *path = xasprintf("/proc/%d/root", pid);
-
-	return open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
 }
 
 static bool shares_with_us(int32_t pid, const char *link)

@@ -16,6 +16,3 @@ void jit_processes__open(struct jit_processes *processes, struct holder *holder,
 			 const struct mmap_record *mmap);
 void jit_processes__identify(struct jit_processes *processes, const struct mmap_record *mmap,
 			     uint32_t file_number, struct output *records);
-
-/* An O_PATH descriptor of a process's root directory, or -1. */
-int process__open_root(int32_t pid);

@@ -141,10 +141,13 @@ static struct error *fill_cache(struct dso_table *dsos, const struct dso_hits_ve
 
 	progress__init(&progress, "Caching binaries (-N skips this)", log);
 	TRY(cache__limit(&limit));
+
+	uint64_t allowance = cache__allowance(limit);
+
 	vector__for_each (hits, all) {
 		progress__update(&progress, hits - all->items, all->count);
 		if (hits->dso && limit)
-			error = error__first(error, dso_table__cache(dsos, hits->dso));
+			error = error__first(error, dso_table__cache(dsos, hits->dso, &allowance));
 	}
 	return error__first(error, cache__prune(limit, NULL));
 }

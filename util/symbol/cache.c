@@ -3,6 +3,7 @@
 #include "util/base/file.h"
 #include "util/symbol/identity.h"
 #include "util/symbol/listing.h"
+#include "util/symbol/safe_open.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -12,6 +13,9 @@
 #define LIMIT_VARIABLE "PERF_BUILDID_CACHE_LIMIT"
 #define DEFAULT_LIMIT (2ULL << 30)
 #define PATH_FILE "path"
+
+/* Even a tiny file takes a block. */
+enum { SMALLEST_FILE_COST = 4096 };
 
 static const char *const item_names[CACHE_ITEM_COUNT] = { "elf", "debug", "kallsyms" };
 
@@ -95,12 +99,39 @@ void cache__locations(const struct build_id *id, enum cache_item item, struct te
 	}
 }
 
+struct elf_file *cache__open(const struct build_id *id, enum cache_item item)
+{
+	CLEANUP(text_list__deinit) struct text_list paths = {};
+	struct elf_file *file = NULL;
+
+	cache__locations(id, item, &paths);
+	for (size_t i = 0; i < paths.count && !file; i++)
+		file = elf_file__with_build_id(open_in_root(OWN_ROOT, paths.items[i], true),
+					       paths.items[i], id);
+	return file;
+}
+
 struct error *cache__limit(uint64_t *limit)
 {
 	const char *text = getenv(LIMIT_VARIABLE);
 
 	*limit = DEFAULT_LIMIT;
 	return text && text[0] ? error__wrap(text__to_size(text, limit), LIMIT_VARIABLE) : NULL;
+}
+
+uint64_t cache__allowance(uint64_t limit)
+{
+	return limit / 4;
+}
+
+bool cache__spend(uint64_t *allowance, uint64_t size)
+{
+	const uint64_t cost = MAX(size, SMALLEST_FILE_COST);
+
+	if (cost > *allowance)
+		return false;
+	*allowance -= cost;
+	return true;
 }
 
 bool cache__touch(const struct build_id *id, enum cache_item item)
@@ -154,7 +185,7 @@ static struct error *write_file(const char *directory, const char *name,
 	return replacement__commit(&copy);
 }
 
-static struct error *add_item(const struct build_id *id, enum cache_item item,
+static struct error *add_item(const struct build_id *id, const char *name,
 			      const struct elf_file *file, struct cursor bytes, const char *path)
 {
 	AUTO_FREE char *directory = entry_directory(id);
@@ -170,18 +201,41 @@ static struct error *add_item(const struct build_id *id, enum cache_item item,
 				   "raise " LIMIT_VARIABLE);
 	TRY(check_owners(directory, true));
 	TRY(write_file(directory, PATH_FILE, NULL, cursor__over(path, strlen(path))));
-	return write_file(directory, item_names[item], file, bytes);
+	return write_file(directory, name, file, bytes);
 }
 
 struct error *cache__add_file(const struct elf_file *file, enum cache_item item, const char *path)
 {
-	return add_item(&file->build_id, item, file, cursor__over(file->image, file->size), path);
+	return add_item(&file->build_id, item_names[item], file,
+			cursor__over(file->image, file->size), path);
 }
 
 struct error *cache__add_bytes(const struct build_id *id, enum cache_item item, struct cursor bytes,
 			       const char *path)
 {
-	return add_item(id, item, NULL, bytes, path);
+	return add_item(id, item_names[item], NULL, bytes, path);
+}
+
+struct error *cache__add_part(const struct build_id *id, const char *name,
+			      const struct elf_file *file, struct cursor bytes, const char *path)
+{
+	AUTO_FREE char *directory = entry_directory(id);
+	AUTO_FREE char *listed = directory ? file__read_value("%s/" PATH_FILE, directory) : NULL;
+
+	return add_item(id, name, file, bytes, listed ?: path);
+}
+
+int cache__open_part(const struct build_id *id, const char *name)
+{
+	AUTO_FREE char *directory = id->size ? entry_directory(id) : NULL;
+	AUTO_FREE char *path = directory ? xasprintf("%s/%s", directory, name) : NULL;
+	const int fd = path ? open_in_root(OWN_ROOT, path, false) : -1;
+	struct stat status;
+
+	if (fd < 0 || (fstat(fd, &status) == 0 && status.st_uid == geteuid()))
+		return fd;
+	close(fd);
+	return -1;
 }
 
 static void close_directory(DIR **directory)
@@ -237,6 +291,17 @@ struct error *cache__list(struct cache_entry_vector *entries)
 	}
 	vector__sort(entries, compare_by_use);
 	return NULL;
+}
+
+bool cache__has_room(uint64_t size)
+{
+	CLEANUP(cache_entry_vector__deinit) struct cache_entry_vector entries = {};
+	uint64_t limit;
+	OWNED(error) error = cache__limit(&limit) ?: cache__list(&entries);
+
+	vector__for_each (entry, &entries)
+		size += entry->size;
+	return !error && size <= limit;
 }
 
 struct error *cache__remove(const struct build_id *id)

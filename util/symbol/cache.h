@@ -28,9 +28,15 @@ bool build_id__parse(const char *text, struct build_id *id);
 
 /* Appends the paths at which our cache and upstream's ~/.debug would hold an item. */
 void cache__locations(const struct build_id *id, enum cache_item item, struct text_list *paths);
+/* From the first of those that has a file with that build-id; or NULL. */
+struct elf_file *cache__open(const struct build_id *id, enum cache_item item);
 
 /* In bytes: $PERF_BUILDID_CACHE_LIMIT, or 2 GiB. */
 MUST_CHECK struct error *cache__limit(uint64_t *limit);
+/* How many bytes of that may go to files that might never be needed. */
+uint64_t cache__allowance(uint64_t limit);
+/* Takes a file's size out of an allowance, if it fits. */
+bool cache__spend(uint64_t *allowance, uint64_t size);
 
 /* If the cache has the item, marks it as used now. */
 bool cache__touch(const struct build_id *id, enum cache_item item);
@@ -40,6 +46,17 @@ MUST_CHECK struct error *cache__add_file(const struct elf_file *file, enum cache
 MUST_CHECK struct error *cache__add_bytes(const struct build_id *id, enum cache_item item,
 					  struct cursor bytes, const char *path);
 
+/*
+ * Any other file that belongs with a build-id, under a name of the caller's: a copy of 'file', or
+ * of 'bytes' if that is NULL. Opening gives -1 unless the part is there and is this user's own.
+ */
+MUST_CHECK struct error *cache__add_part(const struct build_id *id, const char *name,
+					 const struct elf_file *file, struct cursor bytes,
+					 const char *path);
+int cache__open_part(const struct build_id *id, const char *name);
+
+/* Whether that many more bytes would stay within the limit. */
+bool cache__has_room(uint64_t size);
 /* Most recently used first. */
 MUST_CHECK struct error *cache__list(struct cache_entry_vector *entries);
 MUST_CHECK struct error *cache__remove(const struct build_id *id);

@@ -6,6 +6,8 @@
 
 #include <zlib.h>
 
+#define DEBUG_DIRECTORY "/usr/lib/debug"
+
 struct debug_link {
 	const char *name; /* NULL if there is none */
 	uint32_t checksum;
@@ -17,13 +19,9 @@ bool elf_file__has_dwarf(const struct elf_file *file)
 	       elf_file__section(file, ".zdebug_info", NULL);
 }
 
-struct elf_file *elf_file__with_build_id(int fd, const char *path, const struct build_id *id)
+bool elf_file__is_installed_debug_file(const struct elf_file *file)
 {
-	OWNED(elf_file) file = NULL;
-
-	if (fd >= 0)
-		error__delete(elf_file__from_fd(fd, path, &file));
-	return file && build_id__equal(&file->build_id, id) ? STEAL(file) : NULL;
+	return text__after(file->path, DEBUG_DIRECTORY "/");
 }
 
 static struct debug_link read_link(const struct elf_file *binary)
@@ -90,4 +88,18 @@ struct elf_file *debug_search__run(const struct debug_search *search)
 			return STEAL(file);
 	}
 	return NULL;
+}
+
+struct elf_file *debug_search__by_build_id(int root, const char *prefix, const struct build_id *id,
+					   const char *path)
+{
+	const struct debug_search search = { .root = root, .prefix = prefix, .id = id };
+	struct elf_file *file = debug_search__run(&search);
+
+	if (file || !path)
+		return file;
+
+	AUTO_FREE char *whole = xasprintf("%s%s", prefix, path);
+
+	return elf_file__with_build_id(open_in_root(root, whole, true), whole, id);
 }

@@ -3,8 +3,6 @@
 
 #include "util/symbol/elf_file.h"
 
-#define DEBUG_DIRECTORY "/usr/lib/debug"
-
 struct debug_search {
 	int root; /* the directory that paths start from, or OWN_ROOT */
 	const char *prefix; /* put before every path */
@@ -15,7 +13,11 @@ struct debug_search {
 
 /* Only a file with the binary's build-id, or else the checksum of its debug link; or NULL. */
 struct elf_file *debug_search__run(const struct debug_search *search);
+/* For a file that is no binary's, such as dwz's: where its build-id leads, or at 'path' if given.
+ */
+struct elf_file *debug_search__by_build_id(int root, const char *prefix, const struct build_id *id,
+					   const char *path);
 
 bool elf_file__has_dwarf(const struct elf_file *file);
-/* Takes over a descriptor, which may be -1, and keeps it if the file has that build-id. */
-struct elf_file *elf_file__with_build_id(int fd, const char *path, const struct build_id *id);
+/* What a package installed stays as long as its binary does, and may be huge: it is not cached. */
+bool elf_file__is_installed_debug_file(const struct elf_file *file);

@@ -60,11 +60,9 @@ static const char *doubt(const struct dso_table *table, const struct dso_entry *
 static struct elf_file *open_held(const struct dso_table *table, const struct dso_entry *entry)
 {
 	const struct file_identity *identity = identity_of(table, entry);
-	const int fd = identity ? held_file__open(&identity->binary) : -1;
-	OWNED(elf_file) file = NULL;
+	OWNED(elf_file) file = elf_file__if_valid(
+		identity ? held_file__open(&identity->binary) : -1, entry->dso.path->raw);
 
-	if (fd >= 0)
-		error__delete(elf_file__from_fd(fd, entry->dso.path->raw, &file));
 	return file && !doubt(table, entry, file) ? STEAL(file) : NULL;
 }
 
@@ -84,16 +82,13 @@ static struct error *open_at_path(const struct dso_table *table, const struct ds
 	return NULL;
 }
 
-static struct elf_file *open_cached(const struct build_id *id, enum cache_item item)
+static const char *why_recorder_missed(const struct dso_table *table, const struct dso_entry *entry)
 {
-	CLEANUP(text_list__deinit) struct text_list paths = {};
-	struct elf_file *file = NULL;
-
-	cache__locations(id, item, &paths);
-	for (size_t i = 0; i < paths.count && !file; i++)
-		file = elf_file__with_build_id(open_in_root(OWN_ROOT, paths.items[i], true),
-					       paths.items[i], id);
-	return file;
+	if (identities__has_miss(&table->identities, &entry->mapped, MISS_GONE))
+		return ", and its process ended before the recorder could open the file through it";
+	if (identities__has_miss(&table->identities, &entry->mapped, MISS_DENIED))
+		return ", and the recorder was not allowed to open the file through its process";
+	return "";
 }
 
 static struct elf_file *search_file(const struct dso_table *table, struct dso_entry *entry)
@@ -101,9 +96,10 @@ static struct elf_file *search_file(const struct dso_table *table, struct dso_en
 	struct elf_file *file = NULL;
 	OWNED(error) error = open_at_path(table, entry, &file);
 
-	file = file ?: open_held(table, entry) ?: open_cached(&entry->dso.build_id, CACHE_BINARY);
+	file = file ?: open_held(table, entry) ?: cache__open(&entry->dso.build_id, CACHE_BINARY);
 	if (!file)
-		dso_entry__explain(entry, "%s: %s", error->message,
+		dso_entry__explain(entry, "%s%s: %s", error->message,
+				   why_recorder_missed(table, entry),
 				   entry->dso.build_id.size
 					   ? "add the right one with 'perf buildid-cache --add'"
 					   : "put the right one under a directory for --symfs");
@@ -120,7 +116,7 @@ static struct elf_file *search_vdso(const struct dso_table *table, struct dso_en
 			      : recording__kernel_origin(table->recording) == ORIGIN_HERE))
 		return STEAL(ours);
 
-	struct elf_file *cached = open_cached(id, CACHE_BINARY);
+	struct elf_file *cached = cache__open(id, CACHE_BINARY);
 
 	if (!cached)
 		dso_entry__explain(entry, is_native ? "it is the vdso of another kernel"
@@ -152,7 +148,7 @@ static struct elf_file *open_unstripped(const struct dso_entry *entry)
 	if (!entry->binary || elf_file__has_symtab(entry->binary))
 		return NULL;
 
-	OWNED(elf_file) file = open_cached(&entry->dso.build_id, CACHE_BINARY);
+	OWNED(elf_file) file = cache__open(&entry->dso.build_id, CACHE_BINARY);
 
 	return file && elf_file__has_symtab(file) ? STEAL(file) : NULL;
 }
@@ -172,7 +168,7 @@ static void search_debug(struct dso_table *table, struct dso_entry *entry)
 					     .id = &entry->dso.build_id,
 					     .binary = entry->binary };
 
-	entry->debug = debug_search__run(&search) ?: open_cached(search.id, CACHE_DEBUG);
+	entry->debug = debug_search__run(&search) ?: cache__open(search.id, CACHE_DEBUG);
 	if (!entry->debug)
 		entry->debug = open_unstripped(entry);
 	if (!entry->debug && identity)
@@ -204,20 +200,10 @@ struct elf_file *dso_table__debug_file(struct dso_table *table, struct dso *dso)
 struct elf_file *dso_table__open_by_build_id(struct dso_table *table, const struct build_id *id,
 					     const char *path)
 {
-	const struct debug_search search = { OWN_ROOT, table->options->symfs ?: "", NULL, id,
-					     NULL };
-
 	if (!id->size)
 		return NULL;
-
-	struct elf_file *file = debug_search__run(&search) ?: open_cached(id, CACHE_DEBUG);
-
-	if (!file && path) {
-		AUTO_FREE char *whole = xasprintf("%s%s", search.prefix, path);
-
-		file = elf_file__with_build_id(open_in_root(OWN_ROOT, whole, true), whole, id);
-	}
-	return file ?: open_cached(id, CACHE_BINARY);
+	return debug_search__by_build_id(OWN_ROOT, table->options->symfs ?: "", id, path)
+		       ?: cache__open(id, CACHE_DEBUG) ?: cache__open(id, CACHE_BINARY);
 }
 
 bool dso_table__file_address(struct dso_table *table, struct dso *dso, uint64_t offset,

@@ -1,12 +1,14 @@
 #include "util/symbol/dwarf_index.h"
 
+#include "util/symbol/dwarf_parts.h"
+
 #include <dwarf.h>
 
 /* Nearly all functions are at the top of a unit or in a namespace, which is quick to search. */
 enum search_depth { SEARCHED_NOTHING, SEARCHED_NAMESPACES, SEARCHED_EVERYTHING };
 
 struct dwarf_unit {
-	Dwarf_Off offset;
+	Dwarf_Off offset; /* of its header */
 	enum search_depth searched;
 	struct range_index function_ranges;
 };
@@ -35,51 +37,68 @@ static bool add_ranges_of(struct range_index *ranges, Dwarf_Die *die, uint32_t v
 	return any;
 }
 
-static void add_listed_units(struct dwarf_index *index, struct id_map *unit_by_offset)
+static uint32_t unit_at(struct dwarf_index *index, Dwarf_Off offset)
 {
-	Dwarf_Aranges *list;
-	size_t count;
+	if (id_map__get(&index->unit_by_offset, offset) == ID_NONE) {
+		id_map__set(&index->unit_by_offset, offset, index->units.count);
+		vector__push(&index->units, (struct dwarf_unit){ .offset = offset });
+	}
+	return id_map__get(&index->unit_by_offset, offset);
+}
 
-	if (dwarf_getaranges(index->file->dwarf, &list, &count) != 0)
+static uint64_t read_word(struct cursor *cursor, size_t size)
+{
+	return size == sizeof(uint64_t) ? cursor__u64(cursor) : cursor__u32(cursor);
+}
+
+/* One unit's part of .debug_aranges. libdw's own reader sets up every unit of the file. */
+static void add_listed_unit(struct dwarf_index *index, struct cursor *list)
+{
+	const uint8_t *start = list->at;
+	const uint32_t length = cursor__u32(list);
+	const bool is_long = length == UINT32_MAX;
+	struct cursor set = cursor__slice(list, is_long ? cursor__u64(list) : length);
+	const uint16_t version = cursor__u16(&set);
+	const Dwarf_Off offset = is_long ? cursor__u64(&set) : cursor__u32(&set);
+	const size_t word = cursor__u8(&set), segment_size = cursor__u8(&set);
+
+	if (set.overrun || version != 2 || segment_size || (word != 4 && word != 8))
 		return;
-	for (size_t i = 0; i < count; i++) {
-		Dwarf_Addr start;
-		Dwarf_Word size;
-		Dwarf_Off offset;
+	cursor__bytes(&set, (size_t)(start - set.at) % (2 * word));
+	while (cursor__left(&set) >= 2 * word) {
+		const uint64_t address = read_word(&set, word), size = read_word(&set, word);
 
-		if (dwarf_getarangeinfo(dwarf_onearange(list, i), &start, &size, &offset) != 0)
-			continue;
-		if (id_map__get(unit_by_offset, offset) == ID_NONE) {
-			id_map__set(unit_by_offset, offset, index->units.count);
-			vector__push(&index->units, (struct dwarf_unit){ .offset = offset });
-		}
-		add_range(&index->unit_ranges, start, start + size,
-			  id_map__get(unit_by_offset, offset));
+		if (size)
+			add_range(&index->unit_ranges, address, address + size,
+				  unit_at(index, offset));
 	}
 }
 
 /* Clang leaves its units out of .debug_aranges. */
-static void add_unlisted_units(struct dwarf_index *index, const struct id_map *unit_by_offset)
+static void add_unlisted_units(struct dwarf_index *index)
 {
 	Dwarf_Die die;
 
+	index->has_unlisted_units = true;
 	for (Dwarf_CU *unit = NULL;
 	     dwarf_get_units(index->file->dwarf, unit, &unit, NULL, NULL, &die, NULL) == 0;) {
-		const Dwarf_Off offset = die.addr ? dwarf_dieoffset(&die) : 0;
+		if (!die.addr)
+			continue;
 
-		if (offset && id_map__get(unit_by_offset, offset) == ID_NONE &&
+		const Dwarf_Off offset = dwarf_dieoffset(&die) - dwarf_cuoffset(&die);
+
+		if (id_map__get(&index->unit_by_offset, offset) == ID_NONE &&
 		    add_ranges_of(&index->unit_ranges, &die, index->units.count))
-			vector__push(&index->units, (struct dwarf_unit){ .offset = offset });
+			unit_at(index, offset);
 	}
+	range_index__seal(&index->unit_ranges);
 }
 
 void dwarf_index__init(struct dwarf_index *index, struct dwarf_file *file)
 {
-	CLEANUP(id_map__deinit) struct id_map unit_by_offset = { 0 };
-
 	*index = (struct dwarf_index){ .file = file };
-	add_listed_units(index, &unit_by_offset);
-	add_unlisted_units(index, &unit_by_offset);
+	for (struct cursor list = file->unit_list; cursor__left(&list);)
+		add_listed_unit(index, &list);
 	range_index__seal(&index->unit_ranges);
 }
 
@@ -90,6 +109,7 @@ void dwarf_index__deinit(struct dwarf_index *index)
 	vector__for_each (function, &index->functions)
 		range_index__deinit(&function->call_ranges);
 	range_index__deinit(&index->unit_ranges);
+	id_map__deinit(&index->unit_by_offset);
 	vector__deinit(&index->units);
 	vector__deinit(&index->functions);
 	vector__deinit(&index->calls);
@@ -99,16 +119,31 @@ void dwarf_index__deinit(struct dwarf_index *index)
 
 static struct dwarf_unit *find_unit(struct dwarf_index *index, uint64_t address)
 {
-	const uint32_t found = range_index__find(&index->unit_ranges, address);
+	uint32_t found = range_index__find(&index->unit_ranges, address);
 
+	if (found == ID_NONE && !index->has_unlisted_units) {
+		add_unlisted_units(index);
+		found = range_index__find(&index->unit_ranges, address);
+	}
 	return found == ID_NONE ? NULL : &index->units.items[found];
+}
+
+static bool unit_entry(const struct dwarf_index *index, const struct dwarf_unit *unit,
+		       Dwarf_Die *die)
+{
+	Dwarf *dwarf = index->file->dwarf;
+	Dwarf_Off next;
+	size_t header_size;
+
+	return dwarf_nextcu(dwarf, unit->offset, &next, &header_size, NULL, NULL, NULL) == 0 &&
+	       dwarf_offdie(dwarf, unit->offset + header_size, die);
 }
 
 bool dwarf_index__unit(struct dwarf_index *index, uint64_t address, Dwarf_Die *unit)
 {
 	const struct dwarf_unit *found = find_unit(index, address);
 
-	return found && dwarf_offdie(index->file->dwarf, found->offset, unit);
+	return found && unit_entry(index, found, unit);
 }
 
 /* Start with children_of(), then call children__next() before each use of 'die'. */
@@ -165,8 +200,8 @@ static void search_deeper(struct dwarf_index *index, struct dwarf_unit *unit)
 
 	unit->searched++;
 	range_index__deinit(&unit->function_ranges);
-	if (dwarf_offdie(index->file->dwarf, unit->offset, &die) &&
-	    dwarf_file__unit_contents(index->file, &die, &contents))
+	if (unit_entry(index, unit, &die) &&
+	    dwarf_parts__unit_contents(index->file, &die, &contents))
 		add_functions(index, unit, children_of(&contents, NULL));
 	range_index__seal(&unit->function_ranges);
 }

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "util/base/arena.h"
+#include "util/base/names.h"
 #include "util/symbol/dwarf_file.h"
 #include "util/symbol/range_index.h"
 
@@ -21,12 +22,14 @@ struct dwarf_index {
 	struct dwarf_file *file;
 	struct range_index unit_ranges;
 	VECTOR(struct dwarf_unit) units;
+	struct id_map unit_by_offset;
+	bool has_unlisted_units; /* they are looked for when the listed ones lack an address */
 	VECTOR(struct dwarf_function) functions;
 	VECTOR(struct inlined_call *) calls;
 	struct arena arena;
 };
 
-/* Takes over the file. A zeroed index finds nothing. */
+/* Takes over the file. A zeroed index can only be released. */
 void dwarf_index__init(struct dwarf_index *index, struct dwarf_file *file);
 void dwarf_index__deinit(struct dwarf_index *index);
 

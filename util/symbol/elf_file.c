@@ -2,8 +2,6 @@
 
 #include "util/base/file.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <sys/stat.h>
 
 enum { MAX_SEGMENTS = 4096, MAX_NOTE_SIZE = 1024 * 1024 };
@@ -111,18 +109,20 @@ struct error *elf_file__open(const char *path, struct elf_file **file)
 	return elf_file__from_fd(fd, path, file);
 }
 
-struct error *elf_file__clone(const struct elf_file *file, struct elf_file **clone)
+struct elf_file *elf_file__if_valid(int fd, const char *path)
 {
-	if (file->image)
-		return elf_file__from_image(xmemdup(file->image, file->size), file->size,
-					    file->path, clone);
+	struct elf_file *file = NULL;
 
-	const int fd = fcntl(file->fd, F_DUPFD_CLOEXEC, 0);
+	if (fd >= 0)
+		error__delete(elf_file__from_fd(fd, path, &file));
+	return file;
+}
 
-	*clone = NULL;
-	if (fd < 0)
-		return error__errno(errno, "cannot open '%s' again", file->path);
-	return elf_file__from_fd(fd, file->path, clone);
+struct elf_file *elf_file__with_build_id(int fd, const char *path, const struct build_id *id)
+{
+	OWNED(elf_file) file = elf_file__if_valid(fd, path);
+
+	return file && build_id__equal(&file->build_id, id) ? STEAL(file) : NULL;
 }
 
 void elf_file__delete(struct elf_file *file)

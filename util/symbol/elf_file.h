@@ -34,8 +34,9 @@ MUST_CHECK struct error *elf_file__open(const char *path, struct elf_file **file
 MUST_CHECK struct error *elf_file__from_fd(int fd, const char *path, struct elf_file **file);
 MUST_CHECK struct error *elf_file__from_image(char *image, size_t size, const char *path,
 					      struct elf_file **file);
-/* A second handle on the same bytes, for another thread. */
-MUST_CHECK struct error *elf_file__clone(const struct elf_file *file, struct elf_file **clone);
+/* Both take over a descriptor, which may be -1, and give NULL if it is not such a file. */
+struct elf_file *elf_file__if_valid(int fd, const char *path);
+struct elf_file *elf_file__with_build_id(int fd, const char *path, const struct build_id *id);
 void elf_file__delete(struct elf_file *file);
 DEFINE_OWNED(elf_file)
 

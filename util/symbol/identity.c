@@ -7,6 +7,7 @@
 #include <sys/ioctl.h>
 
 _Static_assert(sizeof(struct file_identity) == 152, "part of the file format");
+_Static_assert(sizeof(struct missed_identity) == 56, "part of the file format");
 _Static_assert(sizeof(struct jit_identity) == 104, "part of the file format");
 
 struct stored_build_id build_id__store(const struct build_id *id)
@@ -77,6 +78,7 @@ void identities__deinit(struct identities *identities)
 		vector__deinit(versions);
 	vector__deinit(&identities->files);
 	intern_table__deinit(&identities->file_keys);
+	intern_table__deinit(&identities->misses);
 	id_map__deinit(&identities->jit_by_pid);
 	vector__deinit(&identities->jits);
 }
@@ -113,8 +115,11 @@ bool identities__add(struct identities *identities, struct cursor payload)
 		add_file(identities, memcpy(&file, payload.at, sizeof(file)));
 	else if (kind == IDENTITY_JIT && cursor__left(&payload) >= sizeof(jit))
 		add_jit(identities, memcpy(&jit, payload.at, sizeof(jit)));
+	else if (kind == IDENTITY_MISSED &&
+		 cursor__left(&payload) >= sizeof(struct missed_identity))
+		intern_table__add(&identities->misses, payload.at, sizeof(struct missed_identity));
 	else
-		return !start.overrun && kind != IDENTITY_FILE && kind != IDENTITY_JIT;
+		return !start.overrun && (kind < IDENTITY_FILE || kind > IDENTITY_MISSED);
 	return true;
 }
 
@@ -145,4 +150,12 @@ const struct jit_identity *identities__jit(const struct identities *identities, 
 	const uint32_t index = id_map__get(&identities->jit_by_pid, (uint32_t)pid);
 
 	return index == ID_NONE ? NULL : &identities->jits.items[index];
+}
+
+bool identities__has_miss(const struct identities *identities, const struct file_key *key,
+			  enum miss miss)
+{
+	const struct missed_identity wanted = { IDENTITY_MISSED, miss, *key };
+
+	return intern_table__find(&identities->misses, &wanted, sizeof(wanted)) != ID_NONE;
 }

@@ -9,7 +9,7 @@
 
 #include <sys/stat.h>
 
-enum identity_kind { IDENTITY_FILE = 1, IDENTITY_JIT = 2 };
+enum identity_kind { IDENTITY_FILE = 1, IDENTITY_JIT = 2, IDENTITY_MISSED = 3 };
 
 struct stored_build_id {
 	uint8_t bytes[BUILD_ID_MAX_SIZE];
@@ -39,6 +39,15 @@ struct file_identity {
 	uint64_t size;
 	uint64_t modified; /* nanoseconds since 1970 */
 	struct held_file binary, debug;
+};
+
+enum miss { MISS_NONE, MISS_GONE = 1, MISS_DENIED = 2 };
+
+/* A file that was not at its path, and why the recorder could not ask its process for it. */
+struct missed_identity {
+	uint32_t kind;
+	uint32_t miss;
+	struct file_key key;
 };
 
 /* Replaces an earlier one of the same process. */
@@ -73,6 +82,7 @@ int held_file__open(const struct held_file *held);
 struct identities {
 	struct intern_table file_keys;
 	VECTOR(VECTOR(struct file_identity)) files; /* by the id of the key, in order of arrival */
+	struct intern_table misses; /* whole payloads */
 	struct id_map jit_by_pid;
 	VECTOR(struct jit_identity) jits;
 };
@@ -84,3 +94,5 @@ bool identities__add(struct identities *identities, struct cursor payload);
 const struct file_identity *identities__file(const struct identities *identities,
 					     const struct file_key *key, uint64_t time);
 const struct jit_identity *identities__jit(const struct identities *identities, int32_t pid);
+bool identities__has_miss(const struct identities *identities, const struct file_key *key,
+			  enum miss miss);

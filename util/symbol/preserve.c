@@ -2,8 +2,10 @@
 
 #include "util/symbol/cache.h"
 #include "util/symbol/debug_search.h"
+#include "util/symbol/dwarf_parts.h"
 #include "util/symbol/jit.h"
 #include "util/symbol/kernel.h"
+#include "util/symbol/safe_open.h"
 
 static int compare_by_start(const void *left, const void *right)
 {
@@ -34,13 +36,7 @@ void dso_table__embed(struct dso_table *table, const struct dso *dso, struct sym
 	embedded_dso__write(&embedded, hit->items, hit->count, section);
 }
 
-/* What a package installed stays as long as the binary does, and may be huge. */
-static bool is_installed_debug_file(const struct elf_file *debug)
-{
-	return text__after(debug->path, DEBUG_DIRECTORY "/");
-}
-
-struct error *dso_table__cache(struct dso_table *table, struct dso *dso)
+struct error *dso_table__cache(struct dso_table *table, struct dso *dso, uint64_t *allowance)
 {
 	if (dso->kind == DSO_KERNEL)
 		return kernel__cache_symbols(table->kernel);
@@ -50,9 +46,13 @@ struct error *dso_table__cache(struct dso_table *table, struct dso *dso)
 
 	const struct elf_file *binary = dso_table__binary(table, dso);
 	const struct elf_file *debug = dso_table__debug_file(table, dso);
-	struct error *error = binary ? cache__add_file(binary, CACHE_BINARY, dso->path->raw) : NULL;
 
-	if (!error && debug && debug != binary && !is_installed_debug_file(debug))
-		error = cache__add_file(debug, CACHE_DEBUG, dso->path->raw);
-	return error;
+	if (binary)
+		TRY(cache__add_file(binary, CACHE_BINARY, dso->path->raw));
+	if (!debug || elf_file__is_installed_debug_file(debug))
+		return NULL;
+	if (debug != binary)
+		TRY(cache__add_file(debug, CACHE_DEBUG, dso->path->raw));
+	return dwarf_parts__cache(&dso->build_id, debug == binary ? CACHE_BINARY : CACHE_DEBUG,
+				  OWN_ROOT, debug->path, allowance);
 }

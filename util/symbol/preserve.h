@@ -12,5 +12,9 @@ DEFINE_VECTOR(symbol_vector, const struct symbol *);
 void dso_table__embed(struct dso_table *table, const struct dso *dso, struct symbol_vector *hit,
 		      bool has_misses, struct output *section);
 
-/* Copies the files of a dso to the build-id cache, unless they are there. Does not prune. */
-MUST_CHECK struct error *dso_table__cache(struct dso_table *table, struct dso *dso);
+/*
+ * Copies the files of a dso to the build-id cache, unless they are there; the parts of its DWARF
+ * only while the allowance lasts. Does not prune.
+ */
+MUST_CHECK struct error *dso_table__cache(struct dso_table *table, struct dso *dso,
+					  uint64_t *allowance);

@@ -35,8 +35,8 @@ static uint32_t first_past(const struct range_index *index, uint32_t position, u
 void range_index__seal(struct range_index *index)
 {
 	vector__sort(index, compare_ranges);
-	for (uint32_t i = 1; i < index->count; i++)
-		index->items[i].outer = first_past(index, i - 1, index->items[i].end);
+	for (uint32_t i = 0; i < index->count; i++)
+		index->items[i].outer = first_past(index, i ? i - 1 : ID_NONE, index->items[i].end);
 }
 
 uint32_t range_index__find(const struct range_index *index, uint64_t address)

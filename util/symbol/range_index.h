@@ -1,6 +1,6 @@
 /*
- * Address ranges that may nest, each with a value: add them all, seal the index, then ask for the
- * innermost range at an address. A zeroed index is empty.
+ * Address ranges that may nest, each with a value: add them, seal the index, then ask for the
+ * innermost range at an address. To add more, seal it again. A zeroed index is empty.
  */
 #pragma once
 

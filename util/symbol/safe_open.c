@@ -43,3 +43,10 @@ int directory_in_root(int root, const char *path)
 {
 	return resolve(root, path, O_DIRECTORY);
 }
+
+int process__open_root(int32_t pid)
+{
+	AUTO_FREE char *path = xasprintf("/proc/%d/root", pid);
+
+	return open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
+}

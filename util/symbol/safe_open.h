@@ -5,6 +5,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stdint.h>
 
 /* Stands for this process's own root directory. */
 enum { OWN_ROOT = -1 };
@@ -15,3 +16,5 @@ int reopen_regular(int handle);
 int open_in_root(int root, const char *path, bool follow_last_link);
 /* The same for a directory, as an O_PATH descriptor. 'root' is not OWN_ROOT. */
 int directory_in_root(int root, const char *path);
+/* A process's root directory, as an O_PATH descriptor. */
+int process__open_root(int32_t pid);

@@ -1,6 +1,7 @@
 #include "util/symbol/source_table.h"
 
 #include "util/symbol/dwarf_index.h"
+#include "util/symbol/dwarf_parts.h"
 
 #include <dwarf.h>
 
@@ -32,6 +33,18 @@ void source_table__delete(struct source_table *table)
 	free(table);
 }
 
+static void source_file__open(struct source_file *file, struct dso_table *dsos, struct dso *dso)
+{
+	const struct elf_file *debug_file = dso_table__debug_file(dsos, dso);
+	struct dwarf_file *dwarf = debug_file ? dwarf_file__open(debug_file) : NULL;
+
+	file->dso = dso;
+	if (!dwarf)
+		return;
+	dwarf_parts__attach_common(dwarf, debug_file, dsos);
+	dwarf_index__init(&file->index, dwarf);
+}
+
 /* NULL if the dso has no DWARF. 'address' is what its DWARF calls the offset. */
 static struct dwarf_index *find_index(struct source_table *table, struct dso *dso, uint64_t offset,
 				      uint64_t *address)
@@ -40,15 +53,8 @@ static struct dwarf_index *find_index(struct source_table *table, struct dso *ds
 
 	struct source_file *file = &table->files.items[dso->id];
 
-	if (UNLIKELY(!file->dso)) {
-		const struct elf_file *debug_file = dso_table__debug_file(table->dsos, dso);
-		struct dwarf_file *dwarf =
-			debug_file ? dwarf_file__open(table->dsos, debug_file) : NULL;
-
-		file->dso = dso;
-		if (dwarf)
-			dwarf_index__init(&file->index, dwarf);
-	}
+	if (UNLIKELY(!file->dso))
+		source_file__open(file, table->dsos, dso);
 	if (!file->index.file || !dso_table__file_address(table->dsos, dso, offset, address))
 		return NULL;
 	return &file->index;
