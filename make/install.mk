@@ -1,8 +1,8 @@
 # make install, make uninstall   below PREFIX, staged in DESTDIR; PROGRAM names the command
 # make man                       the manual pages, in $(BUILD)/man
 # make dist, make deb            a source tarball and a Debian package, in DIST_DIR
-# make arm64                     compile every source for arm64
-# make distcheck                 build from the tarball and from a clone, and for arm64
+# make arm64                     build/arm64/perf, linked with Debian's arm64 libraries
+# make distcheck                 build and use the package, the tarball, a clone and the arm64 program
 
 PREFIX ?= /usr/local
 PROGRAM ?= perf
@@ -20,8 +20,9 @@ DIST_FILES := $(wildcard Makefile LICENSE* *.md *.c *.h .ci .clang-* .gitignore 
 # Under another name, the pages and completions follow it, and 'perf' gets a directory of its own.
 RENAME = sed -E 's/\bperf(-[a-z-]+)?(\([17]\)| - )/$(PROGRAM)\1\2/g; s/^(complete .*|\#compdef) perf$$/\1 $(PROGRAM)/'
 ALIAS_DIR := $(if $(filter-out perf,$(PROGRAM)),$(PREFIX)/lib/$(PROGRAM))
+ARM64_ROOT := build/arm64-root
 
-.PHONY: install uninstall man dist deb arm64 objects distcheck
+.PHONY: install uninstall man dist deb arm64 distcheck
 
 define render_page
 	@command -v lowdown >/dev/null || { echo "error: the manual needs the package lowdown" >&2; exit 1; }
@@ -74,11 +75,14 @@ deb: $(BUILD)/perf
 		ZSH_COMPLETION_DIR=/usr/share/zsh/vendor-completions
 	@packaging/make-deb $(BUILD)/deb $(VERSION) "$(DIST_DIR)"
 
-objects: $(PROGRAM_OBJECTS) $(LIBRARY_OBJECTS)
+$(ARM64_ROOT)/unpacked:
+	@scripts/packages unpack arm64 $(@D)
+	@touch $@
 
-arm64:
-	@$(MAKE) CC=aarch64-linux-gnu-gcc BUILD=build/arm64 WERROR=1 objects
+arm64: $(ARM64_ROOT)/unpacked
+	@$(MAKE) CC='aarch64-linux-gnu-gcc --sysroot=$(abspath $(ARM64_ROOT))' AR=aarch64-linux-gnu-ar \
+		BUILD=build/arm64 WERROR=1 build/arm64/perf
 
 distcheck:
 	@scripts/packages install build test dist
-	@$(MAKE) check SUITES=ship
+	@BATS_TEST_TIMEOUT=1800 $(MAKE) check SUITES="ship live/install.bats"

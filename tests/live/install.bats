@@ -1,4 +1,4 @@
-load ../support/common
+load ../support/screen
 load ../support/ship
 
 setup() {
@@ -7,7 +7,7 @@ setup() {
 }
 
 teardown() {
-	[[ ! -S tmux.socket ]] || tmux -S tmux.socket kill-server
+	close_terminal
 }
 
 # complete_in_bash LINE: what bash offers for the last word, which it breaks at a colon.
@@ -61,19 +61,11 @@ complete_in_bash() {
 
 @test "zsh completes commands, options and events" {
 	need_program zsh
-	need_program tmux
 	cp "$PROJECT/packaging/completion.zsh" _perf
 	echo 'fpath[1,0]=(~); autoload compinit; compinit -uD; PS1="ready "' >.zshrc
 	# zsh passes over a directory of PATH that has ".." in it.
-	PATH=$(realpath "$PERF_BUILD"):$PATH tmux -S tmux.socket new-session -d -x 200 zsh -d
-	await() {
-		for _ in {1..600}; do
-			[[ $(tmux -S tmux.socket capture-pane -p) != *"$1"* ]] || return 0
-			sleep 0.05
-		done
-		fail "'$1' never came:" "$(tmux -S tmux.socket capture-pane -p)"
-	}
-	await ready
-	tmux -S tmux.socket send-keys 'perf sch' Tab 'rec' Tab '--all-cp' Tab '-e cs,task-' Tab
-	await "perf sched record --all-cpus -e cs,task-clock"
+	PATH=$(realpath "$PERF_BUILD"):$PATH open_terminal 200 24 'zsh -d'
+	see ready
+	press 'perf sch' Tab 'rec' Tab '--all-cp' Tab '-e cs,task-' Tab
+	see "perf sched record --all-cpus -e cs,task-clock"
 }

@@ -20,8 +20,17 @@ build_install_and_use() {
 	build_install_and_use clone
 }
 
-@test "every source compiles for arm64 without a warning" {
+@test "the program builds for arm64 without a warning, and there reads a recording as here" {
+	local command words
 	need_program aarch64-linux-gnu-gcc
+	need_program qemu-aarch64
 	project_make arm64
-	assert_contains "$(readelf -h "$PROJECT/build/arm64/perf.o")" AArch64
+	cp "$PROJECT/tests/recordings/format-v1.data" perf.data
+	for command in 'report --stdio' 'report -D' 'script' 'script --json' 'data convert --to-folded -'; do
+		read -ra words <<<"$command"
+		perf "${words[@]}" >native
+		qemu-aarch64 -L "$PROJECT/build/arm64-root" "$PROJECT/build/arm64/perf" "${words[@]}" >emulated
+		[[ -s native ]]
+		cmp native emulated
+	done
 }
