@@ -117,6 +117,21 @@ static bool is_excluded_own_sample(const struct pipeline *pipeline, const struct
 	       evlist->events.items[sample->event->index]->excludes_self;
 }
 
+/* Its container may be empty before its mappings are known. */
+static void note_process(struct pipeline *pipeline, const struct record *record)
+{
+	struct task_record task;
+	struct comm_record comm;
+
+	if (record->type == PERF_RECORD_FORK && record__as_task(record, &task) &&
+	    task.pid != task.parent_pid &&
+	    task_filter__may_select(&pipeline->filter, task.parent_tid))
+		binaries__note_process(pipeline->sink->binaries, task.pid, task.parent_pid);
+	if (record->type == PERF_RECORD_COMM && record__as_comm(record, &comm) &&
+	    comm.pid == comm.tid && task_filter__may_select(&pipeline->filter, comm.tid))
+		binaries__note_process(pipeline->sink->binaries, comm.pid, 0);
+}
+
 /* Does what cannot wait. Returns whether the record travels on. */
 static bool greet(struct pipeline *pipeline, enum ring_kind kind, const struct record *record)
 {
@@ -134,10 +149,12 @@ static bool greet(struct pipeline *pipeline, enum ring_kind kind, const struct r
 		break;
 	case PERF_RECORD_FORK:
 	case PERF_RECORD_EXIT:
+		note_process(pipeline, record);
 		if (pipeline->attachment->plan->finds_newcomers)
 			newcomers__note(&pipeline->newcomers, record);
 		break;
 	case PERF_RECORD_COMM:
+		note_process(pipeline, record);
 		uid_tracker__note_comm(&pipeline->uids, record, &pipeline->made_up);
 		break;
 	case PERF_RECORD_CGROUP:
@@ -182,6 +199,7 @@ static void take_harvest(struct pipeline *pipeline)
 	pipeline->stacks_given_up += pipeline->harvest.cut_stacks;
 	cgroup_watch__collect(&pipeline->cgroups);
 	receive(pipeline, RING_SIDE_BAND);
+	binaries__end_reading(pipeline->sink->binaries);
 	receive(pipeline, RING_SAMPLES);
 	if (pipeline->harvest.dropped_samples) {
 		pipeline->dropped += pipeline->harvest.dropped_samples;
