@@ -47,6 +47,26 @@ options_in_help() {
 	((${#missing[@]} == 0)) || fail "not in the manual:" "${missing[@]}"
 }
 
+# unlisted_options COMMAND...: upstream's that neither -h nor compatibility.md names.
+unlisted_options() {
+	local page=$PROJECT/Documentation/compatibility.md
+	reference "$@" -h 2>&1 | grep -oP '^\s+(-\w, )?\K--[\w-]+' |
+		grep -vxFf <({ perf "$@" --list-opts && grep -F "| \`$*\` | \`--" "$page"; } | grep -oP -- '--[\w-]+')
+}
+
+@test "every option of upstream is accepted, or listed in compatibility.md" {
+	need_reference
+	local command option tried=0
+	while read -ra command; do
+		for option in $(unlisted_options "${command[@]}"); do
+			run perf "${command[@]}" "$option" -h
+			[[ ! $output =~ ^error:.*(not\ supported|unknown\ option|ambiguous) ]] || fail "${command[*]}: $output"
+			((++tried))
+		done
+	done < <(printf '%s\n' annotate buildid-{cache,list} 'data convert' diff evlist list record report script stat top)
+	((tried > 0)) # --list-opts leaves out other spellings
+}
+
 @test "the saved fuzz cases pass" {
 	local cases
 	for cases in "$PROJECT"/tests/fuzz/cases/*/; do
