@@ -29,8 +29,8 @@ LIBRARY_SOURCES := $(sort $(shell find util ui -name '*.c'))
 PROGRAM_SOURCES := perf.c $(wildcard builtin-*.c)
 # What runs for every sample is optimized as one object, so that it is inlined across files.
 FAST_PATH := $(if $(SANITIZE)$(findstring clang,$(CC)),,$(addsuffix .c, \
-	$(addprefix util/base/,id_map intern output) $(addprefix util/data/,ordering reader record sample) \
-	$(addprefix util/session/,assembler filter frames machine session stack) \
+	$(addprefix util/base/,id_map intern output) $(addprefix util/data/,ordering reader record sample scanner) \
+	$(addprefix util/session/,assembler filter frames machine session stack stretch) \
 	util/hist/tally util/sched/scheduler ui/script_options ui/stdio/script_text))
 LIBRARY_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(filter-out $(FAST_PATH),$(LIBRARY_SOURCES))) \
 	$(if $(FAST_PATH),$(BUILD)/fast-path.o)
@@ -62,7 +62,7 @@ $(BUILD)/%.o: %.c $(BUILD)/flags
 	$(call compile)
 
 $(BUILD)/%.lto.o: %.c $(BUILD)/flags
-	$(call compile,-flto -O3)
+	$(call compile,-flto -O3 -fvisibility=hidden)
 
 $(BUILD)/fast-path.o: $(FAST_PATH:%.c=$(BUILD)/%.lto.o)
 	@$(CC) $(CFLAGS) -O3 -flto -flto-partition=one -r -flinker-output=nolto-rel -o $@ $^

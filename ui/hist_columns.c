@@ -286,9 +286,8 @@ void hist_columns__init(struct hist_columns *columns, const struct hists *hists,
 	SCRATCH(scratch);
 
 	hist_columns__init_empty(columns, hists, style);
-	for (const struct hist_row *row = hist_tree__first(&hists->rows); row;
-	     row = hist_row__walk(row, true))
-		hist_columns__fit(columns, row, &scratch);
+	vector__for_each (row, &hists->by_arrival)
+		hist_columns__fit(columns, *row, &scratch);
 }
 
 /* The longest start of a text that has at most 'most' bytes and ends on a whole character. */

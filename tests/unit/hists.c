@@ -136,7 +136,7 @@ TEST(a_zoom_keeps_one_value)
 				.zooms = { { attribute__get(ATTRIBUTE_TID), FIRST_TID + 1 } },
 				.zoom_count = 1 });
 
-	assert_true(view->hists.items[0].row_count > FUNCTIONS / 2);
+	assert_true(view->hists.items[0].by_place.count > FUNCTIONS / 2);
 	for_each_row (row, view) {
 		const uint64_t address = frames__get(&fixture->session->frames, row->frame)->offset;
 

@@ -45,13 +45,13 @@ static void add_sample(struct builder *builder, uint64_t time, uint64_t ip)
 static struct error *drain(struct reader *reader, struct u64_vector *ips)
 {
 	for (enum reader_status status = READER_RECORD;;) {
-		struct record record;
+		const struct record *record = NULL;
 
 		TRY(reader__next(reader, &record, &status));
 		if (status != READER_RECORD)
 			return NULL;
-		if (record.type == PERF_RECORD_SAMPLE)
-			vector__push(ips, load_u64(record.bytes + record.event->plan.ip));
+		if (record->type == PERF_RECORD_SAMPLE)
+			vector__push(ips, load_u64(record->bytes + record->event->plan.ip));
 	}
 }
 

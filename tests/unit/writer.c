@@ -71,7 +71,7 @@ static void assert_round_trip(struct trial trial)
 	SCRATCH(read);
 	enum reader_status status = READER_RECORD;
 	OWNED(reader) reader = NULL;
-	struct record record;
+	const struct record *record = NULL;
 
 	write_samples(fd, trial, &written);
 	assert_ok(reader__open(&(struct reader_options){ path }, &silence, &reader));
@@ -79,8 +79,8 @@ static void assert_round_trip(struct trial trial)
 	assert_int_equal(reader__recording(reader)->unfinished, !trial.finished && !trial.pipe);
 	while (status == READER_RECORD) {
 		assert_ok(reader__next(reader, &record, &status));
-		if (status == READER_RECORD && record.type == PERF_RECORD_SAMPLE)
-			output__bytes(&read, record.bytes, record.size);
+		if (status == READER_RECORD && record->type == PERF_RECORD_SAMPLE)
+			output__bytes(&read, record->bytes, record->size);
 	}
 	assert_int_equal(read.length, written.length);
 	assert_memory_equal(read.data, written.data, written.length);

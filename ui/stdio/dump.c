@@ -155,14 +155,14 @@ struct error *dump__print(struct session *session, struct output *out)
 	struct dump dump = { session, out, names__add(&session->names, source) };
 	struct session_totals *totals = &session->totals;
 	enum reader_status status;
-	struct record record;
+	const struct record *record = NULL;
 	struct error *error;
 
 	while (!(error = reader__next(session->reader, &record, &status)) &&
 	       status == READER_RECORD && !out->write_error) {
-		if (!dump_and_apply(&dump, &record) && !totals->malformed_records++)
-			totals->first_malformed_offset = record.offset;
-		record_counts__add_record(&dump.counts, &record);
+		if (!dump_and_apply(&dump, record) && !totals->malformed_records++)
+			totals->first_malformed_offset = record->offset;
+		record_counts__add_record(&dump.counts, record);
 	}
 	record_counts__print(&dump.counts, session, true, out);
 	record_counts__deinit(&dump.counts);

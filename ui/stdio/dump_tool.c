@@ -1,8 +1,7 @@
 #include "ui/stdio/dump_tool.h"
 
-#include "util/system/cpu_map.h"
-
 #include "ui/stdio/units.h"
+#include "util/system/cpu_map.h"
 
 #include <inttypes.h>
 

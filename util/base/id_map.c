@@ -2,9 +2,10 @@
 
 #include "util/base/alloc.h"
 
+#include <stdbool.h>
 #include <string.h>
 
-enum { INITIAL_SLOTS = 16 };
+enum { INITIAL_SLOTS = 16, MOST_SPARSE_SLOTS = 1024 };
 
 void id_map__deinit(struct id_map *map)
 {
@@ -37,9 +38,16 @@ static void grow(struct id_map *map)
 	}
 }
 
+/* A small map costs little room, and is kept so sparse that the first probe is predictable. */
+static bool is_full(const struct id_map *map)
+{
+	return map->mask < MOST_SPARSE_SLOTS ? map->count * 8 >= map->mask
+					     : map->count * 3 >= map->mask * 2;
+}
+
 void id_map__set(struct id_map *map, uint64_t key, uint32_t value)
 {
-	if (!map->slots || map->count * 3 >= map->mask * 2)
+	if (is_full(map))
 		grow(map);
 
 	struct id_map_slot *slot = find_slot(map, key);

@@ -4,7 +4,8 @@
  */
 #pragma once
 
-#include <stddef.h>
+#include "util/base/macros.h"
+
 #include <stdint.h>
 
 #define ID_NONE UINT32_MAX
@@ -42,7 +43,7 @@ static inline uint32_t id_map__get(const struct id_map *map, uint64_t key)
 static inline void id_map__prefetch(const struct id_map *map, uint64_t key)
 {
 	if (map->slots)
-		__builtin_prefetch(&map->slots[id_map__home(map, key)]);
+		prefetch(&map->slots[id_map__home(map, key)]);
 }
 
 /* Adds the key, or replaces its value. */

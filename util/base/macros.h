@@ -38,6 +38,15 @@
 /* -1, 0 or 1, without the overflow of a subtraction. */
 #define COMPARE(left, right) (((left) > (right)) - ((left) < (right)))
 
+#define CACHE_LINE_SIZE 64
+
+/* Without the empty statement, gcc drops the calls of a function that does nothing but fetch. */
+static inline void prefetch(const void *address)
+{
+	__builtin_prefetch(address);
+	__asm__ volatile("");
+}
+
 #define NSEC_PER_USEC 1000ULL
 #define NSEC_PER_MSEC 1000000ULL
 #define NSEC_PER_SEC 1000000000ULL

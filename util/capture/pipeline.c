@@ -232,7 +232,7 @@ static void pass_on(struct pipeline *pipeline)
 	const bool holds_back = flight->capacity && !pipeline->filter.catching_up;
 	struct record record;
 
-	while (ordering__pop(&pipeline->ordering, &record)) {
+	while (ordering__pop(&pipeline->ordering, &record, 1)) {
 		if (!holds_back) {
 			task_filter__add(&pipeline->filter, &record);
 			continue;

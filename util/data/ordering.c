@@ -1,13 +1,13 @@
 #include "util/data/ordering.h"
 
-enum { PREFETCH_DISTANCE = 12, CACHE_LINE_SIZE = 64 };
+enum { PREFETCH_DISTANCE = 12 };
 
 struct batch *ordering__new_batch(struct ordering *ordering)
 {
 	struct batch *batch = ordering->spare;
 
 	if (batch) {
-		ordering->spare = batch->next_spare;
+		ordering->spare = batch->next;
 	} else {
 		batch = xmalloc(sizeof(*batch));
 		memset(batch, 0, offsetof(struct batch, bytes));
@@ -22,25 +22,44 @@ void ordering__release_batch(struct ordering *ordering, struct batch *batch)
 {
 	if (!batch || --batch->references)
 		return;
-	batch->next_spare = ordering->spare;
-	ordering->spare = batch;
+
+	struct batch **pile =
+		ordering->holds_spent && batch->queued.count ? &ordering->spent : &ordering->spare;
+
+	batch->next = *pile;
+	*pile = batch;
 	ordering->batches_in_use--;
+}
+
+void ordering__recycle(struct ordering *ordering, struct batch *spent)
+{
+	while (spent) {
+		struct batch *batch = spent;
+
+		spent = batch->next;
+		batch->next = ordering->spare;
+		ordering->spare = batch;
+	}
 }
 
 void ordering__deinit(struct ordering *ordering)
 {
 	vector__for_each (run, &ordering->heap)
 		ordering__release_batch(ordering, run->batch);
+	for (size_t i = ordering->admitted; i < ordering->arrived.count; i++)
+		ordering__release_batch(ordering, ordering->arrived.items[i].batch);
 	ordering__release_batch(ordering, ordering->open_run.batch);
 	ordering__release_batch(ordering, ordering->lent);
+	ordering__recycle(ordering, ordering->spent);
 	while (ordering->spare) {
 		struct batch *batch = ordering->spare;
 
-		ordering->spare = batch->next_spare;
+		ordering->spare = batch->next;
 		vector__deinit(&batch->queued);
 		free(batch);
 	}
 	vector__deinit(&ordering->heap);
+	vector__deinit(&ordering->arrived);
 	*ordering = (struct ordering){};
 }
 
@@ -52,11 +71,13 @@ static inline bool comes_before(const struct run *left, const struct run *right)
 
 static void close_open_run(struct ordering *ordering)
 {
-	const struct run run = ordering->open_run;
-
-	if (!run.batch)
-		return;
+	if (ordering->open_run.batch)
+		vector__push(&ordering->arrived, ordering->open_run);
 	ordering->open_run.batch = NULL;
+}
+
+static void add_to_heap(struct ordering *ordering, struct run run)
+{
 	vector__push(&ordering->heap, run);
 
 	struct run *heap = ordering->heap.items;
@@ -65,6 +86,33 @@ static void close_open_run(struct ordering *ordering)
 	for (; at && comes_before(&run, &heap[(at - 1) / 2]); at = (at - 1) / 2)
 		heap[at] = heap[(at - 1) / 2];
 	heap[at] = run;
+}
+
+/* Admits the runs of one round, or else all. Returns whether a round ended. */
+static bool admit_round(struct ordering *ordering)
+{
+	bool ended = false;
+
+	close_open_run(ordering);
+	while (!ended && ordering->admitted < ordering->arrived.count) {
+		const struct run run = ordering->arrived.items[ordering->admitted++];
+
+		ended = !run.batch;
+		if (ended)
+			ordering__release_until(ordering, run.time);
+		else
+			add_to_heap(ordering, run);
+	}
+
+	const size_t left = ordering->arrived.count - ordering->admitted;
+
+	if (ordering->admitted > left) {
+		memcpy(ordering->arrived.items, ordering->arrived.items + ordering->admitted,
+		       left * sizeof(struct run));
+		ordering->arrived.count = left;
+		ordering->admitted = 0;
+	}
+	return ended;
 }
 
 static inline void sift_down(struct run *heap, size_t count)
@@ -92,8 +140,7 @@ void ordering__push(struct ordering *ordering, struct batch *batch, const struct
 		*run = (struct run){ time, ordering->runs_made++, batch, batch->queued.count, 0 };
 		batch->references++;
 	}
-	vector__push(&batch->queued, (struct queued_record){ record->time, record->offset,
-							     record->event, record->bytes });
+	vector__push(&batch->queued, *record);
 	run->end = batch->queued.count;
 	ordering->latest = MAX(ordering->latest, time);
 }
@@ -105,13 +152,13 @@ void ordering__release_until(struct ordering *ordering, uint64_t time)
 
 void ordering__end_round(struct ordering *ordering)
 {
-	ordering__release_until(ordering, ordering->latest_of_last_round);
+	close_open_run(ordering);
+	vector__push(&ordering->arrived, (struct run){ .time = ordering->latest_of_last_round });
 	ordering->latest_of_last_round = ordering->latest;
 }
 
 void ordering__release_half(struct ordering *ordering)
 {
-	close_open_run(ordering);
 	if (!ordering->heap.count)
 		return;
 
@@ -120,49 +167,69 @@ void ordering__release_half(struct ordering *ordering)
 	ordering__release_until(ordering, earliest + (ordering->latest - earliest) / 2);
 }
 
-static void note_time(struct ordering *ordering, uint64_t time)
+static void note_times(struct ordering *ordering, const struct record *records, size_t count)
 {
-	if (LIKELY(time >= ordering->last_time))
-		ordering->last_time = time;
-	else
-		ordering->late_records += time != 0;
+	uint64_t last = ordering->last_time, late = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		late += records[i].time && records[i].time < last;
+		last = MAX(last, records[i].time);
+	}
+	ordering->last_time = last;
+	ordering->late_records += late;
 }
 
-bool ordering__pop(struct ordering *ordering, struct record *record)
+/* Stops after a run's last record, whose batch it lends. */
+static size_t merge_runs(struct ordering *ordering, struct record *restrict records, size_t most)
 {
-	if (UNLIKELY(ordering->lent))
-		ordering__release_batch(ordering, STEAL(ordering->lent));
-	if (UNLIKELY(ordering->open_run.batch))
-		close_open_run(ordering);
+	struct run *const first = ordering->heap.items;
+	const size_t runs = ordering->heap.count;
+	const uint64_t limit = ordering->limit, time_mask = ordering->keep_order ? 0 : UINT64_MAX;
+	size_t count = 0;
 
-	struct run *first = ordering->heap.items;
+	while (count < most && first->time <= limit) {
+		const struct record *queued = &first->batch->queued.items[first->next++];
 
-	if (!ordering->heap.count || first->time > ordering->limit) {
+		records[count++] = *queued;
+		if (UNLIKELY(first->next == first->end)) {
+			ordering->lent = first->batch;
+			*first = first[--ordering->heap.count];
+			sift_down(first, runs - 1);
+			break;
+		}
+		prefetch(queued + MIN(first->end - first->next, (uint32_t)PREFETCH_DISTANCE));
+		first->time = queued[1].time & time_mask;
+		sift_down(first, runs);
+	}
+	return count;
+}
+
+static bool has_due_record(const struct ordering *ordering)
+{
+	return ordering->heap.count && ordering->heap.items[0].time <= ordering->limit;
+}
+
+size_t ordering__pop(struct ordering *ordering, struct record *records, size_t most)
+{
+	ordering__release_batch(ordering, STEAL(ordering->lent));
+	if (ordering->is_popping && !has_due_record(ordering)) {
+		ordering->is_popping = false;
 		ordering->limit = 0;
-		ordering->upcoming = ordering->upcoming_end = NULL;
-		return false;
+	}
+	while (!ordering->is_popping) {
+		const bool has_ended_round = admit_round(ordering);
+
+		ordering->is_popping = has_due_record(ordering);
+		if (!ordering->is_popping) {
+			ordering->limit = 0;
+			if (!has_ended_round)
+				return 0;
+		}
 	}
 
-	const struct queued_record *queued = &first->batch->queued.items[first->next++];
-	struct perf_event_header header;
+	const size_t count = merge_runs(ordering, records, most);
 
-	/* A record was last touched a round ago, and so has left the caches. */
-	if (first->end - first->next > PREFETCH_DISTANCE) {
-		__builtin_prefetch(queued[PREFETCH_DISTANCE].bytes);
-		__builtin_prefetch(queued[PREFETCH_DISTANCE].bytes + CACHE_LINE_SIZE);
-	}
-	memcpy(&header, queued->bytes, sizeof(header));
-	*record = (struct record){ queued->bytes, header.type,	  header.misc,	header.size,
-				   queued->time,  queued->offset, queued->event };
-	ordering->upcoming = queued + 1;
-	ordering->upcoming_end = first->batch->queued.items + first->end;
-	note_time(ordering, first->time);
-	if (first->next == first->end) {
-		ordering->lent = first->batch;
-		*first = first[--ordering->heap.count];
-	} else if (!ordering->keep_order) {
-		first->time = queued[1].time;
-	}
-	sift_down(first, ordering->heap.count);
-	return true;
+	if (!ordering->keep_order)
+		note_times(ordering, records, count);
+	return count;
 }

@@ -12,16 +12,9 @@ enum { BATCH_CAPACITY = 256 * 1024 };
 /* A buffer of records. It is recycled when its owner has released it and all have come out. */
 struct batch {
 	uint32_t references;
-	VECTOR(struct queued_record) queued;
-	struct batch *next_spare;
+	VECTOR(struct record) queued;
+	struct batch *next;
 	uint8_t bytes[BATCH_CAPACITY];
-};
-
-struct queued_record {
-	uint64_t time;
-	uint64_t offset;
-	const struct recorded_event *event;
-	const uint8_t *bytes;
 };
 
 /* The queued records of one batch from 'next' up to 'end', in rising time. */
@@ -35,10 +28,16 @@ struct run {
 struct ordering {
 	bool keep_order; /* let every record out at once, unsorted */
 	VECTOR(struct run) heap;
-	struct run open_run; /* still growing, and not yet in the heap */
+	/* Those not yet in the heap. One without a batch ends a round, and its time is the limit.
+	 */
+	VECTOR(struct run) arrived;
+	size_t admitted; /* how many at their start have gone there since */
+	struct run open_run; /* the newest of those, which is still growing */
 	struct batch *spare;
-	const struct queued_record *upcoming, *upcoming_end; /* the rest of the last record's run */
+	bool holds_spent; /* batches are not recycled until the owner says so; they pile up ... */
+	struct batch *spent; /* ... here */
 	struct batch *lent; /* holds the record that came out last */
+	bool is_popping;
 	uint64_t runs_made;
 	uint64_t limit; /* records up to this time may come out */
 	uint64_t latest; /* the highest time pushed */
@@ -52,6 +51,7 @@ void ordering__deinit(struct ordering *ordering);
 
 struct batch *ordering__new_batch(struct ordering *ordering);
 void ordering__release_batch(struct ordering *ordering, struct batch *batch);
+void ordering__recycle(struct ordering *ordering, struct batch *spent);
 
 /* Queues a record whose bytes lie in 'batch', under record->time. */
 void ordering__push(struct ordering *ordering, struct batch *batch, const struct record *record);
@@ -60,20 +60,18 @@ void ordering__push(struct ordering *ordering, struct batch *batch, const struct
 void ordering__end_round(struct ordering *ordering);
 /* Lets out the records up to a time; UINT64_MAX lets out all. */
 void ordering__release_until(struct ordering *ordering, uint64_t time);
-/* Lets out the older half of the queued time span, to bound memory. */
+/* Once a pop has given nothing: lets out the older half of the queued time span, to bound memory.
+ */
 void ordering__release_half(struct ordering *ordering);
 
-/*
- * The next record, valid until the next call. False once all that was let out has come out;
- * records pushed after that wait for the next round or release.
- */
-bool ordering__pop(struct ordering *ordering, struct record *record);
-
-/* Right after a pop: the record that follows at a distance in the same run, or NULL. */
-static inline const struct queued_record *ordering__peek(const struct ordering *ordering,
-							 ptrdiff_t distance)
+static inline bool ordering__is_empty(const struct ordering *ordering)
 {
-	return ordering->upcoming_end - ordering->upcoming > distance
-		       ? ordering->upcoming + distance
-		       : NULL;
+	return !ordering->heap.count && ordering->admitted == ordering->arrived.count &&
+	       !ordering->open_run.batch;
 }
+
+/*
+ * Gives up to 'most' records, valid until the next call, and 0 once all that was let out has come
+ * out. Rounds are let out one by one, so pushing those to come early does not change the order.
+ */
+size_t ordering__pop(struct ordering *ordering, struct record *records, size_t most);

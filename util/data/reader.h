@@ -1,12 +1,13 @@
 /*
  * Reads a perf.data file or pipe, compressed or not, finished or not, and serves its records in
  * time order. It reads windows of bytes rather than mapping the file, so memory stays bounded and
- * a file that shrinks is an error rather than a signal.
+ * a file that shrinks is an error rather than a signal. A large file is read and sorted on another
+ * thread, with the same result.
  */
 #pragma once
 
 #include "util/base/log.h"
-#include "util/data/ordering.h"
+#include "util/data/record.h"
 
 struct reader;
 
@@ -39,18 +40,22 @@ void reader__delete(struct reader *reader);
 DEFINE_OWNED(reader)
 
 const struct recording *reader__recording(const struct reader *reader);
-/* For ordering__peek(). */
-const struct ordering *reader__ordering(const struct reader *reader);
 /* For messages: the path in quotes, or "standard input". */
 const char *reader__name(const struct reader *reader);
 struct reader_totals reader__totals(const struct reader *reader);
 
-/* From now on, the samples of this event may be left out before they cost anything. */
+/* Before the first record is asked for: the samples of this event may be left out. */
 void reader__ignore_samples(struct reader *reader, const struct recorded_event *event);
 
 /*
  * Every record comes out, the tool's own included; it is valid until the next call. Where the data
  * is damaged, all records before the damage come out first, and then the error.
  */
-MUST_CHECK struct error *reader__next(struct reader *reader, struct record *record,
+MUST_CHECK struct error *reader__next(struct reader *reader, const struct record **record,
 				      enum reader_status *status);
+/*
+ * The records to come that are at hand, which may be none. They are valid until the next
+ * reader__next(), which goes on after those that are skipped.
+ */
+uint32_t reader__peek(const struct reader *reader, const struct record **records);
+void reader__skip(struct reader *reader, uint32_t count);

@@ -136,7 +136,7 @@ static struct error *copy_records(struct repair *repair, struct reader *reader,
 {
 	for (uint64_t count = 1;; count++) {
 		enum reader_status status;
-		struct record record;
+		const struct record *record = NULL;
 		struct error *error = reader__next(reader, &record, &status);
 
 		/* An errno is a fault of the disk or the pipe, and reading again may give more. */
@@ -149,7 +149,7 @@ static struct error *copy_records(struct repair *repair, struct reader *reader,
 		}
 		if (status != READER_RECORD)
 			return NULL;
-		take(repair, &record, writer);
+		take(repair, record, writer);
 		if (count % RECORDS_PER_FLUSH == 0)
 			TRY(writer__flush(writer));
 	}

@@ -1,7 +1,8 @@
 /* Bytes that are being cut into records. They lie in a batch; a zeroed window is empty. */
 #pragma once
 
-#include "util/data/read_ahead.h"
+#include "util/data/input.h"
+#include "util/data/ordering.h"
 
 struct window {
 	struct batch *batch;
@@ -31,7 +32,6 @@ static inline bool window__has_record(const struct window *window)
 /* For a window without a whole record: makes sure that the longest one can be filled in. */
 void window__make_room(struct window *window, struct ordering *ordering);
 
-/* Adds bytes of the input to such a window, through 'ahead' unless that is NULL. See input__read().
- */
+/* Adds bytes of the input to such a window. See input__read(). */
 MUST_CHECK struct error *window__fill(struct window *window, struct ordering *ordering,
-				      struct input *input, struct read_ahead *ahead, ssize_t *got);
+				      struct input *input, ssize_t *got);

@@ -69,6 +69,7 @@ struct hist_row *hist_index__add_row(struct hist_index *index, const struct hist
 	row->id = index->rows.count;
 	row->values = values_size ? arena__copy(&index->arena, values, values_size) : NULL;
 	vector__push(&index->rows, row);
+	vector__push(&index->view->hists.items[hists - index->view->hists.items].by_arrival, row);
 	vector__push(&index->visit_by_row, 0);
 	return row;
 }

@@ -1,21 +1,34 @@
 #include "util/hist/hist_order.h"
 
+#include "util/base/radix_sort.h"
+
 #define TOP_BIT (1ULL << 63)
 
 struct named_value {
 	const char *name;
 	uint64_t value;
+	uint32_t number; /* in order of arrival */
 };
 
-/* The alphabetical place of each value of the keys that have names. */
-struct ranks {
-	struct id_map by_slot[HIST_MAX_KEYS];
+/* One word for each row, by arrival: the lowest goes first. */
+struct column {
+	const struct hist_key *key; /* NULL for the height: among equals, callers go first */
+	uint32_t member; /* of a metric */
+	uint64_t *words;
+	VECTOR(struct named_value) names;
+	struct id_map name_by_value;
 };
 
-static void ranks__deinit(struct ranks *ranks)
+DEFINE_VECTOR(columns, struct column);
+
+static void columns__deinit(struct columns *columns)
 {
-	for (size_t slot = 0; slot < HIST_MAX_KEYS; slot++)
-		id_map__deinit(&ranks->by_slot[slot]);
+	vector__for_each (column, columns) {
+		free(column->words);
+		vector__deinit(&column->names);
+		id_map__deinit(&column->name_by_value);
+	}
+	vector__deinit(columns);
 }
 
 static bool is_number(const struct hist_key *key)
@@ -36,57 +49,55 @@ static int compare_names(const void *left_item, const void *right_item)
 	return strcmp(left->name, right->name) ?: COMPARE(left->value, right->value);
 }
 
-static void rank_values(struct id_map *ranks, const struct hist_key *key,
-			struct hist_row *const *rows, size_t count)
+static uint32_t number_of_name(struct column *column, struct session *session, uint64_t value)
 {
-	AUTO_VECTOR VECTOR(struct named_value) values = {};
+	uint32_t number = id_map__get(&column->name_by_value, value);
 
-	for (size_t i = 0; i < count; i++) {
-		struct session *session = rows[i]->hists->view->session;
-		const uint64_t value = rows[i]->values[key->slot];
+	if (number == ID_NONE) {
+		const struct name *name =
+			attribute__describe(column->key->attribute, session, value);
 
-		if (rows[i]->level != key->level || is_unresolved(session, key, value) ||
-		    id_map__get(ranks, value) != ID_NONE)
-			continue;
-		id_map__set(ranks, value, 0);
-		vector__push(
-			&values,
-			(struct named_value){
-				attribute__describe(key->attribute, session, value)->raw, value });
+		number = column->names.count;
+		id_map__set(&column->name_by_value, value, number);
+		vector__push(&column->names, (struct named_value){ name->raw, value, number });
 	}
-	vector__sort(&values, compare_names);
-	vector__for_each (named, &values)
-		id_map__set(ranks, named->value, named - values.items);
+	return number;
 }
 
 /*
- * Unresolved symbols follow the others. Where they only break ties they stay in order of arrival,
- * which is also their order in memory.
+ * A name stands as its number for now. Unresolved symbols follow the others; where they only break
+ * ties they stay in order of arrival, which is also their order in memory.
  */
-static uint64_t key_word(const struct ranks *ranks, const struct hist_key *key,
-			 const struct hist_row *row)
+static uint64_t key_word(struct column *column, const struct hist_row *row)
 {
+	const struct hist_key *key = column->key;
 	const struct hist_view *view = row->hists->view;
 	const uint64_t value = row->values[key->slot];
 
+	if (key->level != row->level)
+		return TOP_BIT;
 	if (is_number(key))
 		return value ^ TOP_BIT;
 	if (!is_unresolved(view->session, key, value))
-		return id_map__get(&ranks->by_slot[key->slot], value);
+		return number_of_name(column, view->session, value);
 	if (hist_key__is_metric(&view->options.keys.order.items[0]))
 		return TOP_BIT;
 	return TOP_BIT | frames__get(&view->session->frames, value)->offset;
 }
 
-static void add_metric_words(struct u64_vector *words, enum hist_key_kind metric,
-			     const struct hist_row *row)
+/* Replaces the numbers of names by their alphabetical places. */
+static void rank_names(struct column *column, size_t rows)
 {
-	const uint32_t first = row->hists->view->options.sort_member;
+	const size_t count = column->names.count;
+	AUTO_FREE uint32_t *ranks = xreallocarray(NULL, count, sizeof(*ranks));
 
-	if (first && first < row->hists->members.count)
-		vector__push(words, ~hist_row__metric(row, metric, first));
-	for (uint32_t member = 0; member < row->hists->members.count; member++)
-		vector__push(words, ~hist_row__metric(row, metric, member));
+	vector__sort(&column->names, compare_names);
+	for (size_t i = 0; i < count; i++)
+		ranks[column->names.items[i].number] = i;
+	for (size_t i = 0; count && i < rows; i++) {
+		if (column->words[i] < TOP_BIT)
+			column->words[i] = ranks[column->words[i]];
+	}
 }
 
 /* NULL if the order does not start with the share of the children. */
@@ -99,31 +110,56 @@ static const struct hist_key *last_leading_metric(const struct hist_key_list *ke
 	return count && keys->items[0].kind == HIST_KEY_CHILDREN ? &keys->items[count - 1] : NULL;
 }
 
-void hist_order__assign(const struct hist_view *view, struct hist_row *const *rows, size_t count,
-			struct arena *arena)
+static void list_columns(struct columns *columns, const struct hists *hists)
 {
-	const struct hist_key_list *keys = &view->options.keys.order;
-	const struct hist_key *const end = keys->items + keys->count;
+	const struct hist_key_list *keys = &hists->view->options.keys.order;
 	const struct hist_key *const last_share = last_leading_metric(keys);
-	CLEANUP(ranks__deinit) struct ranks ranks = {};
-	AUTO_VECTOR struct u64_vector words = {};
+	const uint32_t first = hists->view->options.sort_member;
 
-	for (const struct hist_key *key = keys->items; key < end; key++) {
-		if (!is_number(key))
-			rank_values(&ranks.by_slot[key->slot], key, rows, count);
+	for (const struct hist_key *key = keys->items; key < keys->items + keys->count; key++) {
+		const bool is_metric = hist_key__is_metric(key);
+
+		if (is_metric && first && first < hists->members.count)
+			vector__push(columns, (struct column){ key, first });
+		for (uint32_t member = 0; member < (is_metric ? hists->members.count : 1); member++)
+			vector__push(columns, (struct column){ key, member });
+		if (key == last_share)
+			vector__push(columns, (struct column){});
 	}
-	for (size_t i = 0; i < count; i++) {
-		words.count = 0;
-		for (const struct hist_key *key = keys->items; key < end; key++) {
-			if (hist_key__is_metric(key))
-				add_metric_words(&words, key->kind, rows[i]);
-			else if (key->level == rows[i]->level)
-				vector__push(&words, key_word(&ranks, key, rows[i]));
-			/* Among rows of the same weight, callers go first. */
-			if (key == last_share)
-				vector__push(&words, ~(uint64_t)rows[i]->height);
-		}
-		vector__push(&words, rows[i]->id);
-		rows[i]->order = arena__copy(arena, words.items, words.count * sizeof(uint64_t));
+	vector__for_each (column, columns)
+		column->words = xreallocarray(NULL, hists->by_arrival.count, sizeof(uint64_t));
+}
+
+static uint64_t word_of(struct column *column, const struct hist_row *row)
+{
+	if (!column->key)
+		return ~(uint64_t)row->height;
+	if (hist_key__is_metric(column->key))
+		return ~hist_row__metric(row, column->key->kind, column->member);
+	return key_word(column, row);
+}
+
+void hist_order__sort(struct hists *hists)
+{
+	const struct hist_rows *rows = &hists->by_arrival;
+	CLEANUP(columns__deinit) struct columns columns = {};
+	CLEANUP(radix_sort__deinit) struct radix_sort sort;
+
+	radix_sort__init(&sort, rows->count);
+	list_columns(&columns, hists);
+	for (size_t i = 0; i < rows->count; i++) {
+		vector__for_each (column, &columns)
+			column->words[i] = word_of(column, rows->items[i]);
 	}
+	for (size_t left = columns.count; left; left--) {
+		struct column *column = &columns.items[left - 1];
+
+		rank_names(column, rows->count);
+		for (size_t i = 0; i < rows->count; i++)
+			sort.items[i].key = column->words[sort.items[i].number];
+		radix_sort__run(&sort);
+	}
+	vector__reserve(&hists->by_place, rows->count);
+	for (size_t i = 0; i < rows->count; i++)
+		vector__push(&hists->by_place, rows->items[sort.items[i].number]);
 }

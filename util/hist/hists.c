@@ -1,16 +1,12 @@
 #include "util/hist/hist_index.h"
 #include "util/hist/hist_order.h"
 
-/* The last word is the row's id, so two rows always differ in one. */
+/* Rows in order lie all over memory. */
+enum { PREFETCH_DISTANCE = 6 };
+
 static inline int compare_rows(const struct hist_row *left, const struct hist_row *right)
 {
-	const uint64_t *ours = left->order, *theirs = right->order;
-
-	if (left == right)
-		return 0;
-	while (*ours == *theirs)
-		ours++, theirs++;
-	return *ours < *theirs ? -1 : 1;
+	return COMPARE(left->place, right->place);
 }
 
 /* NOLINTBEGIN(bugprone-branch-clone,readability-*) */
@@ -177,17 +173,22 @@ static void add_upper_levels(struct hist_view *view)
 	}
 }
 
-static void order_rows(struct hist_view *view)
+static const struct hist_row *row_at(const struct hists *hists, size_t place)
 {
-	struct hist_index *index = view->index;
+	return hists->by_place.items[MIN(place, hists->by_place.count - 1)];
+}
 
-	hist_order__assign(view, index->rows.items, index->rows.count, &index->arena);
-	vector__for_each (item, &index->rows) {
-		struct hist_row *row = *item;
-		struct hists *hists = &view->hists.items[row->hists - view->hists.items];
+static void order_rows(struct hists *hists)
+{
+	hist_order__sort(hists);
+	for (size_t place = 0; place < hists->by_place.count; place++) {
+		const struct hist_row *ahead = row_at(hists, place + 2 * PREFETCH_DISTANCE);
+		struct hist_row *row = hists->by_place.items[place];
 
+		prefetch(&ahead->node);
+		prefetch(&ahead->place);
+		row->place = place;
 		RB_INSERT(hist_tree, row->parent ? &row->parent->below : &hists->rows, row);
-		hists->row_count++;
 	}
 }
 
@@ -200,7 +201,8 @@ struct hist_view *hist_view__new(const struct tally *tally, const struct hist_vi
 	make_hists(view);
 	merge_entries(view);
 	add_upper_levels(view);
-	order_rows(view);
+	vector__for_each (hists, &view->hists)
+		order_rows(hists);
 	return view;
 }
 
@@ -209,8 +211,11 @@ void hist_view__delete(struct hist_view *view)
 	if (!view)
 		return;
 	hist_index__delete(view->index);
-	vector__for_each (hists, &view->hists)
+	vector__for_each (hists, &view->hists) {
 		vector__deinit(&hists->members);
+		vector__deinit(&hists->by_arrival);
+		vector__deinit(&hists->by_place);
+	}
 	vector__deinit(&view->hists);
 	free(view);
 }
@@ -225,10 +230,23 @@ const struct hist_row *hist_row__next(const struct hist_row *row)
 	return RB_NEXT(hist_tree, NULL, (struct hist_row *)row);
 }
 
+/* Fetches a later row, and the frame of a nearer one. */
+static void prefetch_after(const struct hist_row *row)
+{
+	const struct hists *hists = row->hists;
+	const char *later = (const char *)row_at(hists, row->place + 2 * PREFETCH_DISTANCE);
+	const struct hist_row *nearer = row_at(hists, row->place + PREFETCH_DISTANCE);
+
+	for (size_t line = 0; line < 4; line++)
+		prefetch(later + line * CACHE_LINE_SIZE);
+	prefetch(&frames__get(&hists->view->session->frames, nearer->frame)->symbol);
+}
+
 const struct hist_row *hist_row__walk(const struct hist_row *row, bool descend)
 {
 	const struct hist_row *next = descend ? hist_tree__first(&row->below) : NULL;
 
+	prefetch_after(row);
 	for (; !next && row; row = row->parent)
 		next = hist_row__next(row);
 	return next;

@@ -52,21 +52,21 @@ RB_HEAD(hist_tree, hist_row);
 
 struct hist_row {
 	RB_ENTRY(hist_row) node;
-	const uint64_t *order; /* see hist_order.h */
 	const struct hists *hists;
 	struct hist_row *parent; /* in a hierarchy, the row one level up */
 	struct hist_tree below; /* and those one level down */
 	uint32_t id; /* dense in the view, from 0 */
+	uint32_t place; /* in its histogram's by_place */
 	uint32_t level;
-	uint32_t entries; /* how many of the leader's were merged into it; 0 above the lowest level
-			   */
-	uint32_t
-		height; /* the furthest that it stood from a leaf: among equals, callers go first */
+	uint32_t entries; /* the leader's that were merged into it; 0 above the lowest level */
+	uint32_t height; /* the furthest that it stood from a leaf */
 	uint32_t context; /* the newest that was merged into it, ... */
 	frame_id frame; /* ... and one of its frames: for tally__value() */
 	const uint64_t *values; /* by the key's slot; in a hierarchy, 0 for lower levels */
 	struct hist_count counts[]; /* one for each member */
 };
+
+DEFINE_VECTOR(hist_rows, struct hist_row *);
 
 struct hist_member {
 	const struct recorded_event *event;
@@ -84,7 +84,8 @@ struct hists {
 	VECTOR(struct hist_member) members; /* the leader first */
 	bool is_group; /* even if only one member is left */
 	struct hist_tree rows;
-	size_t row_count; /* at all levels */
+	/* The rows of all levels: as they lie in memory, and so that siblings are in order. */
+	struct hist_rows by_arrival, by_place;
 };
 
 struct hist_view {

@@ -50,7 +50,7 @@ static inline uint32_t pair_map__add(struct pair_map *map, uint32_t first, uint3
 static inline void pair_map__prefetch(const struct pair_map *map, uint32_t first)
 {
 	if (first < map->by_first.count)
-		__builtin_prefetch(&map->by_first.items[first]);
+		prefetch(&map->by_first.items[first]);
 }
 
 /* The value of the earliest pair with this first number, or ID_NONE. */

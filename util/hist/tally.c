@@ -1,6 +1,6 @@
 #include "util/hist/tally.h"
 
-enum { SAMPLES_PER_BATCH = 256, DECAY_DIVISOR = 8 };
+enum { SAMPLES_PER_BATCH = 128, DECAY_DIVISOR = 8 };
 
 void tally_options__deinit(struct tally_options *options)
 {
@@ -33,14 +33,23 @@ void tally_options__add_filter(struct tally_options *options, const struct filte
 	}
 }
 
+/* Whether the attribute is the same for all samples of one event, thread and cgroup. */
+static bool is_of_thread(const struct attribute *attribute)
+{
+	return attribute->source == FROM_TASK && attribute->id != ATTRIBUTE_CPU &&
+	       attribute->id != ATTRIBUTE_TIME && attribute->id != ATTRIBUTE_PERIOD;
+}
+
 void tally__init(struct tally *tally, struct session *session, const struct tally_options *options)
 {
 	*tally = (struct tally){
 		.session = session,
 		.options = { .stacks = options->stacks, .branches = options->branches },
 	};
-	vector__for_each (attribute, &options->attributes)
+	vector__for_each (attribute, &options->attributes) {
 		tally_options__add(&tally->options, *attribute);
+		tally->context_varies |= !is_of_thread(*attribute);
+	}
 	tally->by_thread =
 		attribute_index(options, attribute__get(ATTRIBUTE_TID)) < options->attributes.count;
 	/* A context's key: its event and branch traits in one word, each attribute, its thread. */
@@ -59,6 +68,7 @@ void tally__zero(struct tally *tally)
 	intern_table__deinit(&tally->context_keys);
 	intern_table__deinit(&tally->paths);
 	pair_map__deinit(&tally->entry_by_path);
+	memset(tally->recent, 0, sizeof(tally->recent));
 }
 
 void tally__deinit(struct tally *tally)
@@ -75,20 +85,6 @@ static uint32_t intern_context_key(struct tally *tally, const uint64_t *key)
 	return intern_table__add(&tally->context_keys, key, tally->key.count * sizeof(*key));
 }
 
-static bool is_last_context(const struct tally *tally)
-{
-	if (tally->last_context >= tally->contexts.count)
-		return false;
-
-	const uint64_t *last = intern_table__key(&tally->context_keys, tally->last_context).bytes;
-
-	for (size_t i = 0; i < tally->key.count; i++) {
-		if (last[i] != tally->key.items[i])
-			return false;
-	}
-	return true;
-}
-
 static uint32_t context_of(struct tally *tally, const struct resolved_sample *sample,
 			   struct branch_traits branch)
 {
@@ -100,8 +96,6 @@ static uint32_t context_of(struct tally *tally, const struct resolved_sample *sa
 		*word++ = attribute__value(*attribute, tally->session, sample);
 	if (tally->by_thread)
 		*word = sample->thread->serial;
-	if (is_last_context(tally))
-		return tally->last_context;
 
 	const uint32_t id = intern_context_key(tally, tally->key.items);
 
@@ -112,21 +106,35 @@ static uint32_t context_of(struct tally *tally, const struct resolved_sample *sa
 		context.sample.thread = NULL;
 		vector__push(&tally->contexts, context);
 	}
-	tally->last_context = id;
 	return id;
 }
 
-static void count(struct tally *tally, struct tally_entry addition)
+static inline uint32_t recall_context(struct tally *tally, const struct resolved_sample *sample)
 {
-	const uint32_t index = pair_map__add(&tally->entry_by_path, addition.path, addition.context,
-					     tally->entries.count);
+	struct recent_context *recent =
+		&tally->recent[(uint32_t)sample->tid % ARRAY_SIZE(tally->recent)];
+
+	if (UNLIKELY(recent->thread != sample->thread || recent->event != sample->event ||
+		     recent->cgroup != sample->cgroup || recent->era != tally->session->era ||
+		     tally->context_varies))
+		*recent = (struct recent_context){
+			sample->thread, sample->event, sample->cgroup, tally->session->era,
+			context_of(tally, sample, (struct branch_traits){})
+		};
+	return recent->context;
+}
+
+static inline void count(struct tally *tally, const struct tally_entry *addition)
+{
+	const uint32_t index = pair_map__add(&tally->entry_by_path, addition->path,
+					     addition->context, tally->entries.count);
 
 	if (index == tally->entries.count) {
-		vector__push(&tally->entries, addition);
+		vector__push(&tally->entries, *addition);
 		return;
 	}
-	tally->entries.items[index].samples += addition.samples;
-	tally->entries.items[index].period += addition.period;
+	tally->entries.items[index].samples += addition->samples;
+	tally->entries.items[index].period += addition->period;
 }
 
 static uint32_t intern_stack(struct tally *tally, const struct resolved_sample *sample)
@@ -172,16 +180,16 @@ static void add_branches(struct tally *tally, const struct resolved_sample *samp
 	}
 }
 
-static void queue(struct tally *tally, const struct resolved_sample *sample)
+static inline void queue(struct tally *tally, const struct resolved_sample *sample)
 {
-	if (tally->options.branches) {
+	if (UNLIKELY(tally->options.branches)) {
 		add_branches(tally, sample);
 		return;
 	}
 	vector__push(
 		&tally->pending,
 		(struct tally_entry){
-			.context = context_of(tally, sample, (struct branch_traits){}),
+			.context = recall_context(tally, sample),
 			.path = tally->options.stacks ? intern_stack(tally, sample) : sample->frame,
 			.samples = 1,
 			.period = sample->period,
@@ -196,11 +204,13 @@ static void count_pending(struct tally *tally)
 	vector__for_each (addition, &tally->pending) {
 		const uint32_t guess = pair_map__guess(&tally->entry_by_path, addition->path);
 
-		if (guess != ID_NONE)
-			__builtin_prefetch(&tally->entries.items[guess].samples);
+		if (guess != ID_NONE) {
+			prefetch(&tally->entries.items[guess].samples);
+			prefetch(&tally->entries.items[guess].period);
+		}
 	}
 	vector__for_each (addition, &tally->pending)
-		count(tally, *addition);
+		count(tally, addition);
 	tally->pending.count = 0;
 }
 
@@ -255,7 +265,7 @@ static void copy_entry(struct tally *to, const struct tally *from, struct tally_
 
 		entry.path = intern_table__add(&to->paths, path.bytes, path.size);
 	}
-	count(to, entry);
+	count(to, &entry);
 }
 
 void tally__merge(struct tally *to, const struct tally *from)

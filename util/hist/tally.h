@@ -42,10 +42,17 @@ struct tally_context {
 
 struct tally_entry {
 	uint32_t context;
-	uint32_t
-		path; /* the frame; with stacks or branches, an interned list that starts with it */
+	uint32_t path; /* the frame; with stacks or branches, a list that starts with it */
 	uint64_t samples;
 	uint64_t period;
+};
+
+struct recent_context {
+	const struct thread *thread;
+	const struct recorded_event *event;
+	const struct name *cgroup;
+	uint64_t era;
+	uint32_t context;
 };
 
 struct tally {
@@ -57,7 +64,8 @@ struct tally {
 	struct intern_table paths;
 	struct pair_map entry_by_path; /* and by context */
 	bool by_thread;
-	uint32_t last_context; /* the likeliest to be next, if it is below the count of contexts */
+	bool context_varies; /* even within one thread */
+	struct recent_context recent[128]; /* by tid */
 	VECTOR(struct tally_entry) pending; /* not yet counted; empty between calls */
 	struct u64_vector key; /* scratch */
 	struct u32_vector path; /* scratch */

@@ -140,6 +140,14 @@ static bool next_counter(struct assembler *assembler)
 	return false;
 }
 
+bool assembler__pass(struct assembler *assembler, const struct record *record,
+		     struct sample *sample)
+{
+	assembler->latest_time = MAX(assembler->latest_time, record->time);
+	return record->event != assembler->off_cpu_event && decode(sample, record) &&
+	       !is_deferred(sample) && !has_counters(sample);
+}
+
 enum assembly assembler__add_sample(struct assembler *assembler, const struct record *record)
 {
 	struct sample *sample = &assembler->sample;

@@ -40,7 +40,13 @@ enum assembly {
 void assembler__init(struct assembler *assembler, const struct recording *recording);
 void assembler__deinit(struct assembler *assembler);
 
-/* Takes a sample record whose event is known. It may leave more for assembler__next(). */
+/*
+ * Decodes a sample record whose event is known into 'sample', if it is whole as it comes. One that
+ * is not, or is malformed, is left for the next function.
+ */
+bool assembler__pass(struct assembler *assembler, const struct record *record,
+		     struct sample *sample);
+/* Takes any sample record whose event is known. It may leave more for assembler__next(). */
 enum assembly assembler__add_sample(struct assembler *assembler, const struct record *record);
 /* Shows it any other record. False if that is malformed. */
 bool assembler__add_record(struct assembler *assembler, const struct record *record);

@@ -77,6 +77,16 @@ static inline frame_id frames__add(struct frames *frames, const struct mapping *
 	return frames__add_new(frames, dso, mode, offset);
 }
 
+/* Fetches what frames__add() will look at first. */
+static inline void frames__prefetch(const struct frames *frames, const struct mapping *mapping,
+				    uint64_t address)
+{
+	const size_t table = frames__table_index(mapping->dso, 0);
+
+	if (LIKELY(table < frames->by_offset.count))
+		id_map__prefetch(&frames->by_offset.items[table], address - mapping->bias);
+}
+
 /* Valid until a frame is added. */
 static inline const struct frame *frames__get(const struct frames *frames, frame_id id)
 {

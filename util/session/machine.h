@@ -28,6 +28,11 @@ struct thread {
 	struct process *process;
 };
 
+static inline bool thread__completes_exec(const struct thread *thread, uint8_t sample_mode)
+{
+	return UNLIKELY(thread->process->before_exec.root) && sample_mode == PERF_RECORD_MISC_USER;
+}
+
 struct machine {
 	struct names *names;
 	struct dso_table *dsos;

@@ -1,15 +1,13 @@
 #include "util/session/session.h"
 
-#include "util/session/assembler.h"
-#include "util/session/prefetch.h"
+#include "util/session/stretch.h"
 #include "util/session/tracepoints.h"
 
 enum { MAX_CAVEATS = 64 };
 
 struct session_state {
-	const struct ordering *ordering;
 	struct assembler assembler;
-	struct record record;
+	struct stretch stretch;
 	struct resolved_sample sample;
 	VECTOR(const struct name *) event_names;
 	const struct recorded_event *on_cpu_event;
@@ -84,7 +82,6 @@ struct error *session__open(const struct session_options *options, const struct 
 	session->state = xcalloc(1, sizeof(*session->state));
 	TRY(reader__open(&options->reader, log, &session->reader));
 	session->recording = reader__recording(session->reader);
-	session->state->ordering = reader__ordering(session->reader);
 	assembler__init(&session->state->assembler, session->recording);
 	TRY(check_weights(session));
 	TRY(dso_table__new(&session->options.symbols, session->recording, &session->names, log,
@@ -147,6 +144,14 @@ static bool reweigh(struct session *session, struct resolved_sample *sample)
 	return view != CPU_VIEW_OFF;
 }
 
+static inline bool hand_out(struct session *session, const struct record *record,
+			    struct resolved_sample *sample, struct session_item *item)
+{
+	session->frames.time = sample->time;
+	*item = (struct session_item){ SESSION_SAMPLE, record, sample };
+	return LIKELY(!session->state->reweighs) || reweigh(session, sample);
+}
+
 static bool resolve(struct session *session, struct session_item *item)
 {
 	struct session_state *state = session->state;
@@ -156,37 +161,20 @@ static bool resolve(struct session *session, struct session_item *item)
 	struct thread *thread = machine__thread(machine, fields->pid, fields->tid);
 	struct resolved_sample *sample = &state->sample;
 
+	session->era++;
 	/* A dead thread's last switch-out begins no sleep. */
-	if (UNLIKELY(event == state->assembler.off_cpu_event) && thread->exited)
+	if (event == state->assembler.off_cpu_event && thread->exited)
 		return false;
-	if (UNLIKELY(thread->process->before_exec.root) && fields->mode == PERF_RECORD_MISC_USER)
+	if (thread__completes_exec(thread, fields->mode))
 		address_space__deinit(&thread->process->before_exec);
-	*sample = (struct resolved_sample){
-		.event = event,
-		.time = fields->time,
-		.period = fields->period,
-		.pid = fields->pid,
-		.tid = fields->tid,
-		.cpu = fields->cpu,
-		.uid = thread->uid,
-		.comm = thread->comm,
-		.frame = ID_NONE,
-		.fields = fields,
-		.thread = thread,
-	};
-	if (event->attr.sample_type & PERF_SAMPLE_CGROUP)
-		sample->cgroup =
-			cgroup_table__path(&machine->cgroups, &session->names, fields->cgroup_id);
+	resolved_sample__init(sample, session, event, fields, thread);
 	session->frames.time = fields->time;
-	if (!session->options.no_frames) {
-		prefetch_frames(session, state->ordering, thread);
+	if (!session->options.no_frames)
 		sample->frame =
 			frames__add(&session->frames,
 				    machine__mapping(machine, thread, fields->mode, fields->ip),
 				    fields->mode, fields->ip);
-	}
-	*item = (struct session_item){ SESSION_SAMPLE, &state->assembler.record, sample };
-	return LIKELY(!state->reweighs) || reweigh(session, sample);
+	return hand_out(session, &state->assembler.record, sample, item);
 }
 
 static void count_malformed(struct session_totals *totals, const struct record *record)
@@ -206,9 +194,7 @@ static bool take_sample(struct session *session, const struct record *record,
 		totals->unknown_ids++;
 		return false;
 	}
-	if (UNLIKELY(!totals->first_time))
-		totals->first_time = record->time;
-	totals->last_time = MAX(totals->last_time, record->time);
+	session_totals__add_sample(totals, record->time);
 
 	const enum assembly assembly = assembler__add_sample(&session->state->assembler, record);
 
@@ -273,6 +259,7 @@ static bool count_record(struct session *session, const struct record *record)
 
 static void take_record(struct session *session, const struct record *record)
 {
+	session->era++;
 	if (!count_record(session, record) || !machine__apply(&session->machine, record) ||
 	    !assembler__add_record(&session->state->assembler, record))
 		count_malformed(&session->totals, record);
@@ -293,10 +280,23 @@ static void reach_end(struct session *session, struct error *failure)
 	session->totals.unfinished_callchains = state->assembler.unfinished_callchains;
 }
 
-struct error *session__next(struct session *session, struct session_item *item)
+static inline bool next_in_stretch(struct session *session, struct session_item *item)
+{
+	struct stretch *stretch = &session->state->stretch;
+
+	while (LIKELY(stretch->next < stretch->count)) {
+		const uint32_t i = stretch->next++;
+
+		if (hand_out(session, &stretch->records[i], &stretch->samples[i], item))
+			return true;
+	}
+	return false;
+}
+
+__attribute__((noinline)) static struct error *read_on(struct session *session,
+						       struct session_item *item)
 {
 	struct session_state *state = session->state;
-	struct record *record = &state->record;
 
 	for (;;) {
 		while (UNLIKELY(assembler__may_have_more(&state->assembler))) {
@@ -307,9 +307,13 @@ struct error *session__next(struct session *session, struct session_item *item)
 			*item = (struct session_item){ .kind = SESSION_END };
 			return STEAL(state->failure);
 		}
+		stretch__take(&state->stretch, session, &state->assembler);
+		if (next_in_stretch(session, item))
+			return NULL;
 
 		enum reader_status status = READER_END;
-		struct error *error = reader__next(session->reader, record, &status);
+		const struct record *record = NULL;
+		struct error *error = reader__next(session->reader, &record, &status);
 
 		if (UNLIKELY(status == READER_END)) {
 			reach_end(session, error);
@@ -324,6 +328,11 @@ struct error *session__next(struct session *session, struct session_item *item)
 			return NULL;
 		}
 	}
+}
+
+struct error *session__next(struct session *session, struct session_item *item)
+{
+	return next_in_stretch(session, item) ? NULL : read_on(session, item);
 }
 
 frame_id session__frame_at(struct session *session, const struct resolved_sample *sample,
