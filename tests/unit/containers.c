@@ -1,6 +1,7 @@
 /* Property tests: each container against a plain array. */
 #include "tests/support/unit.h"
 #include "util/base/names.h"
+#include "util/base/radix_sort.h"
 
 #include <inttypes.h>
 
@@ -78,12 +79,37 @@ TEST(arena_memory_is_zeroed_aligned_and_apart)
 	}
 }
 
+TEST(radix_sort_orders_by_key_and_keeps_ties_in_order)
+{
+	uint64_t seed = 5;
+
+	for (int trial = 0; trial < 200; trial++) {
+		const uint64_t mask = random_next(&seed) & random_next(&seed) << trial % 64;
+		const size_t count = random_below(&seed, 300);
+		CLEANUP(radix_sort__deinit) struct radix_sort sort;
+		uint64_t keys[300];
+
+		radix_sort__init(&sort, count);
+		for (size_t i = 0; i < count; i++)
+			sort.items[i].key = keys[i] = random_next(&seed) & mask;
+		radix_sort__run(&sort);
+		for (size_t i = 0; i < count; i++) {
+			const struct radix_item item = sort.items[i], before = sort.items[i - !!i];
+
+			assert_int_equal(item.key, keys[item.number]);
+			assert_true(!i || before.key < item.key ||
+				    (before.key == item.key && before.number < item.number));
+		}
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(id_map_agrees_with_an_array),
 		cmocka_unit_test(interning_numbers_keys_in_order_of_arrival),
 		cmocka_unit_test(a_name_keeps_its_raw_bytes_and_is_escaped_once),
+		cmocka_unit_test(radix_sort_orders_by_key_and_keeps_ties_in_order),
 		cmocka_unit_test(arena_memory_is_zeroed_aligned_and_apart),
 	};
 

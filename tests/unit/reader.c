@@ -138,6 +138,83 @@ TEST(records_may_straddle_compressed_records)
 	}
 }
 
+/* Rounds of very different sizes, with records that come too late and records that describe. */
+static void add_uneven_rounds(struct builder *builder, uint64_t seed)
+{
+	uint64_t now = 1000000;
+
+	for (uint32_t round = 0; builder->data.length < 6 * 1024 * 1024; round++) {
+		const uint64_t length = random_below(&seed, 4) ? 20 : 9000;
+
+		for (int cpu = 0; cpu < 3; cpu++) {
+			for (uint64_t i = 0; i < length; i++)
+				add_sample(builder,
+					   now + 3 * i - (random_below(&seed, 500) ? 0 : 30000),
+					   builder->data.length);
+		}
+		now += 3 * length;
+		builder__round(builder);
+		if (round % 5 == 0)
+			builder__traits(builder, 1U << round / 5 % 32);
+	}
+}
+
+/* A pipe is never read on another thread, nor ahead. */
+TEST(a_large_file_gives_what_a_pipe_of_it_gives)
+{
+	for (uint64_t seed = 0; seed < 3; seed++) {
+		AUTO_VECTOR struct u64_vector from_file = {};
+		AUTO_VECTOR struct u64_vector from_pipe = {};
+		OWNED(reader) file_reader = NULL;
+		OWNED(reader) pipe_reader = NULL;
+
+		BUILDER(builder);
+		builder.pipe = true;
+		add_uneven_rounds(&builder, seed);
+		if (seed == 2)
+			compress_data(&builder, RECORD_COMPRESSED2, seed);
+
+		FILE_OF(file, &builder);
+		AUTO_FREE char *command = xasprintf("cat %s", file.path);
+		FILE *pipe = popen(command, "r"); /* NOLINT(cert-env33-c) */
+		const struct reader_options piped = { "pipe", .use_fd = true, .fd = fileno(pipe) };
+
+		assert_ok(reader__open(&piped, &silence, &pipe_reader));
+		assert_ok(drain(pipe_reader, &from_pipe));
+		assert_int_equal(pclose(pipe), 0);
+		assert_ok(reader__open(&(struct reader_options){ file.path }, &silence,
+				       &file_reader));
+		assert_ok(drain(file_reader, &from_file));
+
+		assert_true(reader__totals(pipe_reader).late_records > 0);
+		assert_int_equal(reader__totals(file_reader).late_records,
+				 reader__totals(pipe_reader).late_records);
+		assert_int_equal(reader__recording(file_reader)->traits,
+				 reader__recording(pipe_reader)->traits);
+		assert_int_equal(from_file.count, from_pipe.count);
+		assert_memory_equal(from_file.items, from_pipe.items,
+				    from_pipe.count * sizeof(uint64_t));
+	}
+}
+
+TEST(a_large_file_may_be_left_at_any_record)
+{
+	BUILDER(builder);
+	add_uneven_rounds(&builder, 1);
+
+	FILE_OF(file, &builder);
+	for (size_t wanted = 0; wanted < 100000; wanted = wanted * 7 + 1) {
+		OWNED(reader) reader = NULL;
+		const struct record *record = NULL;
+		enum reader_status status = READER_RECORD;
+
+		assert_ok(reader__open(&(struct reader_options){ file.path }, &silence, &reader));
+		for (size_t i = 0; i < wanted; i++)
+			assert_ok(reader__next(reader, &record, &status));
+		assert_int_equal(status, READER_RECORD);
+	}
+}
+
 TEST(a_copy_cut_at_any_byte_yields_its_complete_records)
 {
 	enum { SAMPLES = 5, SAMPLE_SIZE = 56 };
@@ -246,6 +323,8 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(runs_are_merged_by_time_with_ties_in_file_order),
 		cmocka_unit_test(records_may_straddle_compressed_records),
+		cmocka_unit_test(a_large_file_gives_what_a_pipe_of_it_gives),
+		cmocka_unit_test(a_large_file_may_be_left_at_any_record),
 		cmocka_unit_test(a_copy_cut_at_any_byte_yields_its_complete_records),
 		cmocka_unit_test(damage_is_reported_with_its_offset_after_the_records_before_it),
 		cmocka_unit_test(a_file_that_shrinks_is_an_error),
