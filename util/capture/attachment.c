@@ -1,6 +1,6 @@
 #include "util/capture/attachment.h"
 
-#include "util/capture/bpf_programs.h"
+#include "util/capture/uid_filter.h"
 #include "util/event/open.h"
 
 #include <errno.h>
@@ -208,8 +208,7 @@ static struct error *describe_event(const struct attachment *attachment, const s
 	event->group_size = evsel->group_size;
 	event->group_name = evsel->group_name ? xstrdup(evsel->group_name) : NULL;
 	TRY(recording__add_id(recording, event, attachment->first_ids.items[evsel->index]));
-	/* A reader subtracts each count from the one before with the same id, so these all matter.
-	 */
+	/* A reader subtracts each count from the last with the same id, so these all matter. */
 	for (size_t i = 1; attr.sample_type & PERF_SAMPLE_READ && i < evsel->descriptors.count; i++)
 		TRY(recording__add_id(recording, event, evsel->descriptors.items[i].id));
 	return NULL;

@@ -108,8 +108,7 @@ struct error *call_graph__configure(const struct call_graph *graph, struct perf_
 		return ask_for_stack_copies(graph, arch, attr);
 	if (graph->mode == CALL_GRAPH_LBR)
 		return ask_for_branch_records(attr);
-	/* No frame record names the caller of a leaf function that never saved its link register.
-	 */
+	/* No frame record names the caller of a leaf that never saved its link register. */
 	if (arch && unwind_arch__has_link_register(arch)) {
 		attr->sample_type |= PERF_SAMPLE_REGS_USER;
 		attr->sample_regs_user |= 1ULL << arch->sample_number[arch->link];

@@ -1,5 +1,4 @@
-/* Keeps the cgroup table of a recording complete: those that exist, and those that are made later.
- */
+/* Keeps the cgroup table of a recording complete: those that exist, and those made later. */
 #pragma once
 
 #include "util/capture/sink.h"

@@ -4,11 +4,10 @@
 #include "util/base/file.h"
 #include "util/base/intern.h"
 #include "util/base/version.h"
+#include "util/capture/host_tracepoints.h"
 #include "util/data/encode.h"
-#include "util/data/tracing_data.h"
 #include "util/data/writer_features.h"
 #include "util/system/pmu.h"
-#include "util/system/tracefs.h"
 
 #include <sys/sysinfo.h>
 #include <sys/utsname.h>
@@ -218,7 +217,6 @@ static struct error *describe_tracepoints(struct recording *recording)
 {
 	SCRATCH(section);
 	AUTO_VECTOR struct u64_vector ids = {};
-	AUTO_FREE char *tracefs = NULL;
 
 	vector__for_each (event, &recording->events) {
 		if ((*event)->attr.type == PERF_TYPE_TRACEPOINT)
@@ -226,8 +224,7 @@ static struct error *describe_tracepoints(struct recording *recording)
 	}
 	if (!ids.count)
 		return NULL;
-	TRY(tracefs__find(&tracefs));
-	TRY(tracing_data__collect(tracefs, &ids, &section));
+	TRY(host_tracepoints__encode(&ids, &section));
 	recording__put_feature(recording, FEATURE_TRACING_DATA, &section);
 	return NULL;
 }

@@ -297,8 +297,7 @@ struct error *pipeline__begin_file(struct pipeline *pipeline)
 	return NULL;
 }
 
-/* A ring reports a loss with its next record, so a loss at the very end shows only in the counts.
- */
+/* A ring reports a loss with its next record, so the very last shows only in the counts. */
 uint64_t pipeline__account_for_losses(struct pipeline *pipeline)
 {
 	struct synthesis *closing = &pipeline->made_up;

@@ -1,6 +1,6 @@
 /*
- * The road of a record from the rings to the file, on the recorder's own thread. What cannot wait
- *is done as a record arrives: opening a mapped file, noting a fork. The rest is done in time order.
+ * The road of a record from the rings to the file, on the recorder's own thread. What cannot wait,
+ * such as opening a mapped file, is done as a record arrives, and the rest in time order.
  *
  *	drain -> arrival -> ordering -> [flight buffer] -> task filter -> sink
  */

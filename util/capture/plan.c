@@ -1,7 +1,7 @@
 #include "util/capture/plan.h"
 
-#include "util/capture/bpf_programs.h"
 #include "util/capture/drain.h"
+#include "util/capture/uid_filter.h"
 #include "util/system/limits.h"
 #include "util/system/users.h"
 

@@ -24,8 +24,7 @@ struct recorder_job {
 struct recorder_totals {
 	uint64_t samples; /* written, to all files */
 	uint64_t samples_seen, lost_samples; /* before any filtering by the recorder */
-	/* Because the output fell behind: some of the lost samples, and stacks copied only in part.
-	 */
+	/* As the output fell behind: some of the lost samples, and stacks copied only in part. */
 	uint64_t samples_given_up, stacks_given_up;
 	uint64_t ring_size;
 	uint64_t wakeups;

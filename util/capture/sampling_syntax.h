@@ -15,6 +15,5 @@ MUST_CHECK struct error *uid_method__parse(const char *text, enum uid_method *me
 MUST_CHECK struct error *ring_pages__parse(const char *text, uint64_t *pages);
 /* -D: milliseconds before the events are enabled, -1 for never, or spans such as "10-20,50-90". */
 MUST_CHECK struct error *delay__parse(const char *text, struct recorder_settings *settings);
-/* --switch-output: "signal", a size or a time, or several with commas. "1M" is a size, "1m" a time.
- */
+/* --switch-output: "signal", a size ("1M") or a time ("1m"), or several with commas. */
 MUST_CHECK struct error *switch_output__parse(const char *text, struct output_settings *settings);

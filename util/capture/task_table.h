@@ -39,8 +39,8 @@ struct task_table {
 	struct id_map index_by_tid;
 	struct id_map process_by_pid; /* an index into 'processes' */
 	VECTOR(struct task_process *) processes;
-	struct u32_vector
-		exited; /* a ring of tids: a thread is still sampled after its exit record */
+	/* A ring of tids: a thread is still sampled after its exit record. */
+	struct u32_vector exited;
 	size_t exits;
 };
 

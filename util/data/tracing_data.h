@@ -6,6 +6,7 @@
 #pragma once
 
 #include "util/base/cursor.h"
+#include "util/base/error.h"
 #include "util/base/output.h"
 #include "util/base/vector.h"
 
@@ -30,10 +31,3 @@ MUST_CHECK struct error *tracing_data__decode(struct tracing_data *data, struct 
 /* The two texts are those of tracefs's events/header_page and events/header_event. */
 void tracing_data__encode(const struct tracing_data *data, struct cursor header_page,
 			  struct cursor header_event, struct output *section);
-
-/*
- * Appends the section for this machine's tracepoints with the given ids (an event's attr.config),
- * which may repeat. 'tracefs' is where that file system is mounted.
- */
-MUST_CHECK struct error *tracing_data__collect(const char *tracefs, const struct u64_vector *ids,
-					       struct output *section);
