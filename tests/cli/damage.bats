@@ -1,5 +1,5 @@
-# A seeded sweep of cut and mutated recordings over every command that reads one.
-# PERF_SWEEP_SEEDS makes it longer.
+# What every command that reads a recording must do with one that is cut, damaged or hostile.
+# PERF_SWEEP_SEEDS makes the sweep of mutations longer.
 load ../support/common
 
 COMMANDS=(
@@ -7,7 +7,7 @@ COMMANDS=(
 	'report --mmaps' 'report --header-only -I' 'script --show-task-events --show-mmap-events'
 	'script --json' 'evlist -v' 'buildid-list -H' 'annotate --stdio' 'flamegraph -o -'
 	'data convert --to-folded -' 'data convert --to-pprof -' 'data convert --to-trace -'
-	'data repair -o repaired.data' 'diff' 'sched map' 'sched latency --percentiles'
+	'data repair -o -' 'diff perf.data perf.data' 'sched map' 'sched latency --percentiles'
 	'sched timehist -S -w -V' 'sched why'
 )
 
@@ -19,13 +19,85 @@ sweep() {
 		mutate "$seed" "$1" perf.data
 		for ((index = seed % 3; index < ${#COMMANDS[@]}; index += 3)); do
 			read -ra words <<<"${COMMANDS[index]}"
-			[[ ${words[0]} != diff ]] || words+=(perf.data perf.data)
 			status=0
 			timeout 60 perf "${words[@]}" >/dev/null 2>err </dev/null || status=$?
 			((status == 0)) || { ((status == 1)) && grep -q '^error: ' err; } ||
 				fail "seed $seed of $1: 'perf ${words[*]}' ended with $status" "$(head -30 err)"
 		done
 	done
+}
+
+# expect_of_each STATUS TEXT [EXCEPTIONS]: the commands that do not match the pattern EXCEPTIONS end
+# with that status and say that text. Their output goes to $OUT, and is added to it.
+expect_of_each() {
+	local command words status
+	for command in "${COMMANDS[@]}"; do
+		[[ ! $command =~ ^(${3:-none}) ]] || continue
+		read -ra words <<<"$command"
+		status=0
+		perf "${words[@]}" >>"${OUT:-/dev/null}" 2>err </dev/null || status=$?
+		[[ $status == "$1" && $(<err) == *"$2"* ]] ||
+			fail "'perf $command' ended with $status" "$(<err)" || return
+	done
+}
+
+# poke FILE OFFSET HEX
+poke() {
+	printf '%b' "$(sed -E 's/../\\x&/g' <<<"$3")" | dd of="$1" bs=1 seek="$2" conv=notrunc status=none
+}
+
+RECORDING=$PROJECT/tests/recordings/format-v1.data
+HEADER_READERS='evlist|report --header-only|data repair'
+
+@test "a copy that is cut short is read, and said to be unfinished" {
+	head -c 30001 "$RECORDING" >perf.data
+	expect_of_each 0 "'perf.data' is unfinished" "$HEADER_READERS"
+}
+
+@test "damage is an error that gives its offset" {
+	cp "$RECORDING" perf.data
+	poke perf.data $((0x5e48 + 6)) 0300
+	expect_of_each 1 "damaged at offset 0x5e48" "$HEADER_READERS"
+}
+
+@test "a full disk is an error" {
+	cp "$RECORDING" perf.data
+	OUT=/dev/full expect_of_each 1 "no space left on device"
+}
+
+@test "a recording that claims too much is refused under a memory cap" {
+	[[ -z ${PERF_SANITIZE:-} ]] || skip "a sanitizer reserves more address space than that"
+	ulimit -v 1000000
+	make-session owners perf.data
+	poke perf.data 32 0000000000010000
+	run -1 perf report --stdio
+	assert_contains "$output" "events, and the limit is 16384"
+
+	make-session owners perf.data
+	poke perf.data $((112 + 128 + 8)) 0000000000010000
+	run -1 perf report --stdio
+	assert_contains "$output" "lie beyond the end of the file"
+
+	printf '%s\n' 'cpus 2000000000' 'switch 1 0 0 R 0' | sched_trace perf.data
+	run -0 perf sched map
+	assert_contains "$output" "is left out: it claims 2000000000 CPUs, and the limit is 8192"
+
+	echo 'switch 1 2000000000 0 R 0' | sched_trace perf.data
+	run -1 perf sched map
+	assert_contains "$output" "the limit is 8192"
+}
+
+@test "root refuses another user's recording" {
+	need_root
+	install -o 4242 "$RECORDING" perf.data
+	expect_of_each 1 " -f"
+}
+
+@test "no control character in a command, user, cgroup, file, symbol or event reaches the output" {
+	LC_ALL=C sed -E 's/(spl|ali|serv|three_qu|exam|cpu-cl|__sched)[a-z]/\1\x1b/g' "$RECORDING" >perf.data
+	OUT=text expect_of_each 0 "" 'data convert --to-pprof|data repair'
+	assert_contains "$(<text)" 'three_qu\x1brters'
+	assert_equal "$(grep -c $'\e' text)" 0
 }
 
 @test "damaged copies of our own recordings crash and hang nothing" {

@@ -1,4 +1,4 @@
-# Memory follows what is distinct, and input beyond a limit is refused. Times are for "make bench".
+# Memory follows what is distinct. Times are for "make bench".
 load ../support/common
 
 setup() {
@@ -32,22 +32,4 @@ growth_mb() {
 @test "processes that have exited are forgotten" {
 	assert_between "$(growth_mb processes 50000 script)" 0 16
 	assert_equal "$(perf script -i large.data -F comm,ip,dso | grep -c 'child.*/no/program')" 200000
-}
-
-# poke FILE OFFSET HEX
-poke() {
-	printf '%b' "$(sed -E 's/../\\x&/g' <<<"$3")" | dd of="$1" bs=1 seek="$2" conv=notrunc status=none
-}
-
-@test "a header that claims too much is refused under a memory cap" {
-	ulimit -v 1000000
-	make-session owners perf.data
-	poke perf.data 32 0000000000010000
-	run -1 perf report --stdio
-	assert_contains "$output" "events, and the limit is 16384"
-
-	make-session owners perf.data
-	poke perf.data $((112 + 128 + 8)) 0000000000010000
-	run -1 perf report --stdio
-	assert_contains "$output" "lie beyond the end of the file"
 }
