@@ -1,5 +1,4 @@
-/* replay-TARGET FILE...: runs a fuzz target on each file and on its beginnings, without libFuzzer.
- */
+/* replay-TARGET FILE...: runs a target on each file and its beginnings, without libFuzzer. */
 #include "tests/fuzz/target.h"
 
 #include "util/base/alloc.h"

@@ -1,7 +1,6 @@
 /*
  * make-scale KIND COUNT FILE: writes a pipe-mode recording that is large in one way. KIND is
- * samples, processes, threads, mappings or stacks. It is written round by round, so any size will
- * do.
+ * samples, processes, threads, mappings or stacks. It is written round by round, at any size.
  */
 #include "tests/support/builder.h"
 
