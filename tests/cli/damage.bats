@@ -84,7 +84,7 @@ HEADER_READERS='evlist|report --header-only|data repair'
 
 	echo 'switch 1 2000000000 0 R 0' | sched_trace perf.data
 	run -1 perf sched map
-	assert_contains "$output" "the limit is 8192"
+	assert_contains "$output" "1 scheduler events are damaged and were skipped"
 }
 
 @test "root refuses another user's recording" {
