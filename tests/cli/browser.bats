@@ -3,6 +3,7 @@
 load ../support/screen
 
 teardown() {
+	kill_started
 	close_terminal
 }
 
@@ -174,6 +175,19 @@ use_mouse() {
 		see_ended "${signal#*:}"
 		close_terminal
 	done
+}
+
+@test "the browser ends when its terminal goes away" {
+	make_machine
+	# With SIGHUP ignored, it has to notice by itself. A leak check would outlast the terminal.
+	ENVIRONMENT='env --ignore-signal=HUP ASAN_OPTIONS=detect_leaks=0' browse 80 10
+	see 'q quit'
+	STARTED+=("$(<pid)")
+	private_tmux kill-server
+	rm -f tmux
+	has_ended() { [[ ! -e /proc/$(<pid)/exe ]]; }
+	wait_for has_ended
+	STARTED=()
 }
 
 @test "a warning is shown in the browser, and printed when it ends" {

@@ -1,16 +1,6 @@
 # report's views of a recording itself: --header, --stats, --tasks, --mmaps and -D.
 load ../support/common
 
-# same_as_reference FILTER FILE ARGUMENT...: both tools print the same, after a sed script.
-same_as_reference() {
-	local filter=$1 file=$2
-	shift 2
-	reference "$@" -f -i "$file" 2>/dev/null | sed -E "$filter" >expected
-	perf "$@" -f -i "$file" 2>/dev/null | sed -E "$filter" >actual
-	[[ -s expected ]] || fail "the reference printed nothing for $file"
-	diff -u expected actual >difference || fail "$* differs on $file:" "$(head -20 difference)"
-}
-
 # Upstream names PMUs and tracepoints after the machine that it runs on.
 LOCAL_NAMES='s/(type = [0-9]+|config = 0x[0-9a-f]+) \([a-z][^)]*\)/\1/g'
 # Upstream marks the records that its report ignores. Under each event, its dump counts branches as
@@ -34,7 +24,7 @@ DUMP_NOISE='s/: unhandled!$//; /^(#.*)?$/d; /^ +(SAMPLE|LOST_SAMPLES) events: +[
 	need_reference
 	for file in quipper/perf.data.{lost_samples-4.4,piped.target-3.8,hybrid_topology} \
 		linux-perf-data/sleep.compressed.data simpleperf/perf_with_add_counter.data; do
-		same_as_reference '' "$PERF_CORPUS/$file" report --stats
+		assert_prints_as_reference report -f -i "$PERF_CORPUS/$file" --stats
 	done
 }
 
@@ -43,11 +33,12 @@ DUMP_NOISE='s/: unhandled!$//; /^(#.*)?$/d; /^ +(SAMPLE|LOST_SAMPLES) events: +[
 	need_reference
 	for file in quipper/perf.data.{hybrid_topology,branch_stack_spec,group_desc-4.14} \
 		quipper/perf.data.{numatopology-3.2,intel_pt-4.14} linux-perf-data/sleep.compressed.data; do
-		same_as_reference "$LOCAL_NAMES" "$PERF_CORPUS/$file" report --header-only -I
+		IGNORED="$LOCAL_NAMES" assert_prints_as_reference report -f -i "$PERF_CORPUS/$file" --header-only -I
 	done
-	same_as_reference "$LOCAL_NAMES" "$PERF_CORPUS/quipper/perf.data.hybrid_topology" report --header-only
-	same_as_reference "$LOCAL_NAMES; /captured on/d" \
-		"$PERF_CORPUS/quipper/perf.data.piped.header_features_aligned-6.12" report --header-only -I
+	IGNORED="$LOCAL_NAMES" assert_prints_as_reference report -f \
+		-i "$PERF_CORPUS/quipper/perf.data.hybrid_topology" --header-only
+	IGNORED="$LOCAL_NAMES; /captured on/d" assert_prints_as_reference report -f \
+		-i "$PERF_CORPUS/quipper/perf.data.piped.header_features_aligned-6.12" --header-only -I
 }
 
 @test "a damaged section of the header costs that section only" {
@@ -69,7 +60,7 @@ DUMP_NOISE='s/: unhandled!$//; /^(#.*)?$/d; /^ +(SAMPLE|LOST_SAMPLES) events: +[
 	for file in quipper/perf.data.{ctx_switch_namespaces-4.14,lost_samples-4.4,branch_stack_spec} \
 		quipper/perf.data.{hybrid_topology,piped.header_features_aligned-6.12} \
 		simpleperf/perf_no_unwind.data; do
-		same_as_reference "$DUMP_NOISE; / dso: /d" "$PERF_CORPUS/$file" report -D
+		IGNORED="$DUMP_NOISE; / dso: /d" assert_prints_as_reference report -f -i "$PERF_CORPUS/$file" -D
 	done
 }
 
@@ -77,7 +68,7 @@ DUMP_NOISE='s/: unhandled!$//; /^(#.*)?$/d; /^ +(SAMPLE|LOST_SAMPLES) events: +[
 	need_reference
 	for arch in x86_64 aarch64 armv7l; do
 		make-rarities records perf.data "$arch"
-		same_as_reference "$DUMP_NOISE" perf.data report -D
+		IGNORED="$DUMP_NOISE" assert_prints_as_reference report -D
 	done
 }
 
@@ -92,7 +83,7 @@ DUMP_NOISE='s/: unhandled!$//; /^(#.*)?$/d; /^ +(SAMPLE|LOST_SAMPLES) events: +[
 @test "side-band records in script equal the reference's" {
 	need_reference
 	make-rarities records perf.data
-	same_as_reference '/PERF_RECORD/!d; s/.*PERF_RECORD/PERF_RECORD/' perf.data script -F comm \
+	IGNORED='/PERF_RECORD/!d; s/.*PERF_RECORD/PERF_RECORD/' assert_prints_as_reference script -F comm \
 		--show-{task,mmap,switch,lost,cgroup}-events
 }
 
@@ -100,7 +91,7 @@ DUMP_NOISE='s/: unhandled!$//; /^(#.*)?$/d; /^ +(SAMPLE|LOST_SAMPLES) events: +[
 	need_corpus
 	need_reference
 	for file in quipper/perf.data.forkexit-3.8 autofdo/perf-kernel.data; do
-		same_as_reference '' "$PERF_CORPUS/$file" report --tasks
+		assert_prints_as_reference report -f -i "$PERF_CORPUS/$file" --tasks
 	done
 }
 

@@ -10,6 +10,7 @@ setup() {
 	# a hardware trace, which we do not decode.
 	mkdir nothing
 	OPTIONS=(-n --symfs nothing --no-inline)
+	# shellcheck disable=SC2034 # read by assert_as_reference
 	REFERENCE_OPTIONS=(--itrace=e)
 }
 

@@ -13,6 +13,9 @@ load ../support/common
 	need_corpus
 	need_reference
 	local compared=0 options
+	# The reference must not make samples of a hardware trace, which we do not decode.
+	# shellcheck disable=SC2034 # read by assert_prints_as_reference
+	local REFERENCE_OPTIONS=(--itrace=e --kallsyms /dev/null) IGNORED='/^ instruction trace error /d'
 	while IFS=$'\t' read -r path _ readable _ _ traits; do
 		[[ $readable == yes ]] || continue
 		options=(--no-inline --max-stack 127 -F '-sym,-symoff')
@@ -21,11 +24,7 @@ load ../support/common
 		[[ $path != hiperf/* ]] || options+=(-F -event)
 		# Where the kernel's addresses were hidden, it gives kernel samples to a random module.
 		[[ $path != simpleperf/perf@(|_with_mini_debug_info).data ]] || options+=(-F -dso)
-		# It must not make samples of a hardware trace, which we do not decode.
-		reference script --itrace=e --kallsyms /dev/null "${options[@]}" -i "$PERF_CORPUS/$path" 2>/dev/null |
-			sed '/^ instruction trace error /d' >expected
-		perf script -q "${options[@]}" -i "$PERF_CORPUS/$path" >actual
-		cmp -s expected actual || fail "$path" "$(diff expected actual | head)"
+		assert_prints_as_reference script "${options[@]}" -i "$PERF_CORPUS/$path"
 		compared=$((compared + 1))
 	done < <(corpus_index)
 	assert_equal "$compared" 79
@@ -35,10 +34,7 @@ load ../support/common
 	need_corpus
 	need_reference
 	while read -ra words; do
-		reference script -i "$PERF_CORPUS/${words[0]}" "${words[@]:1}" >expected 2>/dev/null
-		perf script -q -i "$PERF_CORPUS/${words[0]}" "${words[@]:1}" >actual
-		[[ -s expected ]]
-		cmp -s expected actual || fail "${words[*]}" "$(diff expected actual | head -4)"
+		assert_prints_as_reference script -i "$PERF_CORPUS/${words[0]}" "${words[@]:1}"
 	done <<-'END'
 		quipper/perf.data.branch-4.14 -F ip,brstack,dso
 		quipper/perf.data.branch-4.14 -F brstacksym

@@ -6,12 +6,8 @@ setup() {
 	need_reference
 }
 
-# same_as_reference ARGUMENT...
 same_as_reference() {
-	reference script --no-inline --max-stack 127 "$@" >expected 2>/dev/null
-	perf script -q --no-inline --max-stack 127 "$@" >actual
-	[[ -s expected ]]
-	cmp -s expected actual || fail "script $*" "$(diff expected actual | head)"
+	assert_prints_as_reference script --no-inline --max-stack 127 "$@"
 }
 
 job='split 40 | cat; ls -lR /usr/include/linux >/dev/null'

@@ -140,6 +140,15 @@ assert_lacks() {
 	[[ $1 != *"$2"* ]] || fail "did not expect to find: $2" "in: $1"
 }
 
+# assert_prints_as_reference COMMAND ARGUMENT...: byte for byte, after the sed script in IGNORED. The
+# reference also gets REFERENCE_OPTIONS.
+assert_prints_as_reference() {
+	reference "$1" "${REFERENCE_OPTIONS[@]}" "${@:2}" 2>/dev/null </dev/null | sed -E "${IGNORED:-}" >expected
+	[[ -s expected ]] || fail "the reference prints nothing for: $*"
+	perf "$@" >actual 2>errors </dev/null || fail "perf $* failed:" "$(<errors)"
+	sed -E "${IGNORED:-}" actual | diff -u expected - >difference || fail "for: $*" "$(head -20 difference)"
+}
+
 # assert_between VALUE LEAST MOST, for decimal numbers
 assert_between() {
 	awk -v v="$1" -v a="$2" -v b="$3" 'BEGIN { exit !(v != "" && v + 0 >= a && v + 0 <= b) }' ||
