@@ -2,7 +2,7 @@
  * sched_trace FILE: builds a scheduler recording from lines on standard input. Times are
  * microseconds after 100 s. The fields of its tracepoints lie where no kernel has them.
  *
- *	cpus COUNT | pipe | owners (the recording has users and cgroups)
+ *	cpus COUNT | pipe | round | owners (the recording has users and cgroups)
  *	task TID PID COMM		a thread that exists from the start
  *	stranger TID COMM		one that only the tracepoints name
  *	owner TIME TID UID USER CGROUP
@@ -202,6 +202,8 @@ static void add_line(struct trace *trace)
 		builder__traits(builder, TRAIT_UIDS);
 	} else if (is(trace, "cpus")) {
 		builder__cpus(builder, number(trace, 1));
+	} else if (is(trace, "round")) {
+		builder__round(builder);
 	} else if (is(trace, "pipe")) {
 		builder->pipe = true;
 	} else {
