@@ -137,6 +137,7 @@ is_stalled() {
 stall() {
 	local held
 	mkfifo "$1"
+	# shellcheck disable=SC2034 # it only keeps the FIFO open
 	exec {held}<>"$1"
 	dd if=/dev/zero of="$1" bs=4096 oflag=nonblock 2>/dev/null || true
 	start perf "${@:2}" >"$1" 2>"$1.log"
