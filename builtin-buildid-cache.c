@@ -1,4 +1,5 @@
 #include "builtin.h"
+#include "util/symbol/build_id_text.h"
 #include "util/symbol/cache.h"
 #include "util/symbol/debug_search.h"
 #include "util/symbol/elf_symbols.h"

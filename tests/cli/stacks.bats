@@ -129,7 +129,7 @@ middle $(mark middle) (inlined) host $(mark host) launch $(mark launch) (inlined
 @test "inlined calls and their lines come from DWARF 4 and 5, compressed or split" {
 	need_x86
 	local flags
-	for flags in -gdwarf-4 -gdwarf-5 "-g -gz=zlib" "-g -Wl,--compress-debug-sections=zstd" \
+	for flags in -gdwarf-4 -gdwarf-5 "-g -gz=zlib" "-g -gz=zlib-gnu" "-g -Wl,--compress-debug-sections=zstd" \
 		"-gdwarf-4 -gsplit-dwarf" "-gdwarf-5 -gsplit-dwarf" "-g -flto -fno-ipa-cp -rdynamic"; do
 		echo "$flags"
 		# shellcheck disable=SC2086

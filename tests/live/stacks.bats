@@ -103,7 +103,7 @@ assert_as_good_as_reference() {
 }
 
 @test ".debug_frame serves where there is no .eh_frame, and frame pointers where there is neither" {
-	build shapes shapes.c -g -fno-asynchronous-unwind-tables
+	build shapes shapes.c -g -fno-asynchronous-unwind-tables -Wl,--compress-debug-sections=zstd
 	record dwarf ./shapes recursion 30 2
 	assert_stacks '^leaf' "^leaf;recurse;recurse;main;.*$ENTRY"
 	build shapes shapes.c -fno-asynchronous-unwind-tables -fno-omit-frame-pointer

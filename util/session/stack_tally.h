@@ -1,5 +1,4 @@
-/* Counts how stacks ended, and tells the user of those that are not whole. A zeroed one is empty.
- */
+/* Counts how stacks ended, and tells of those that are not whole. A zeroed tally is empty. */
 #pragma once
 
 #include "util/symbol/dso.h"

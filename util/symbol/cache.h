@@ -10,8 +10,6 @@
 
 enum cache_item { CACHE_BINARY, CACHE_DEBUG, CACHE_KALLSYMS, CACHE_ITEM_COUNT };
 
-enum { BUILD_ID_TEXT_SIZE = 2 * BUILD_ID_MAX_SIZE + 1 };
-
 struct cache_entry {
 	struct build_id id;
 	char *path; /* where its file came from */
@@ -21,10 +19,6 @@ struct cache_entry {
 
 DEFINE_VECTOR(cache_entry_vector, struct cache_entry);
 void cache_entry_vector__deinit(struct cache_entry_vector *entries);
-
-const char *build_id__format(const struct build_id *id, char text[BUILD_ID_TEXT_SIZE]);
-/* Takes two to forty hexadecimal digits, in pairs. */
-bool build_id__parse(const char *text, struct build_id *id);
 
 /* Appends the paths at which our cache and upstream's ~/.debug would hold an item. */
 void cache__locations(const struct build_id *id, enum cache_item item, struct text_list *paths);

@@ -100,8 +100,7 @@ static bool read_augmentation(const char *letters, struct cursor data, struct cf
 			cursor__u8(&data);
 		else if (*letters == 'S')
 			entry->signal_frame = true;
-		else if (*letters != 'B' &&
-			 *letters != 'G') /* arm64's signing key and stack tags */
+		else if (!strchr("BG", *letters)) /* arm64's signing key and stack tags */
 			return false;
 	}
 	return !data.overrun;

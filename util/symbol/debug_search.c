@@ -1,7 +1,7 @@
 #include "util/symbol/debug_search.h"
 
-#include "util/symbol/cache.h"
-#include "util/symbol/placement.h"
+#include "util/base/text.h"
+#include "util/symbol/build_id_text.h"
 #include "util/symbol/safe_open.h"
 
 #include <zlib.h>
@@ -56,7 +56,7 @@ static void list_candidates(const struct debug_search *search, const char *link,
 			     xasprintf(DEBUG_DIRECTORY "/.build-id/%.2s/%s.debug", text, text + 2));
 	}
 	if (path && link) {
-		const int length = (int)(path_base_name(path) - path);
+		const int length = (int)(basename(path) - path);
 
 		vector__push(paths, xasprintf("%.*s%s", length, path, link));
 		vector__push(paths, xasprintf("%.*s.debug/%s", length, path, link));

@@ -13,8 +13,7 @@ struct debug_search {
 
 /* Only a file with the binary's build-id, or else the checksum of its debug link; or NULL. */
 struct elf_file *debug_search__run(const struct debug_search *search);
-/* For a file that is no binary's, such as dwz's: where its build-id leads, or at 'path' if given.
- */
+/* For a file such as dwz's: where its build-id leads, or else at 'path', which may be NULL. */
 struct elf_file *debug_search__by_build_id(int root, const char *prefix, const struct build_id *id,
 					   const char *path);
 

@@ -3,6 +3,7 @@
 #include "util/symbol/cache.h"
 #include "util/symbol/identity.h"
 
+#include <endian.h>
 #include <inttypes.h>
 #include <libdeflate.h>
 #include <sys/mman.h>
@@ -15,29 +16,59 @@ enum {
 	CACHED_SECTION_SIZE = 64 * 1024, /* a smaller one inflates as fast as it is opened */
 };
 
+/* Steps over the header of a compressed section. */
+static bool take_header(struct debug_section *section, void *header, size_t size)
+{
+	if (section->stored_size < size ||
+	    elf_file__read(section->file, section->offset, header, size) != size)
+		return false;
+	section->offset += size;
+	section->stored_size -= size;
+	return true;
+}
+
+static bool read_compression(struct debug_section *section)
+{
+	Elf64_Chdr header;
+
+	if (section->file->header.e_ident[EI_CLASS] != ELFCLASS64 ||
+	    !take_header(section, &header, sizeof(header)))
+		return false;
+	section->size = header.ch_size;
+	section->compression = header.ch_type;
+	return header.ch_type;
+}
+
+/* The older form, which Go's linker wrote for long, has "ZLIB" and a big-endian size. */
+static bool read_gnu_compression(struct debug_section *section)
+{
+	uint8_t header[12];
+
+	if (!take_header(section, header, sizeof(header)))
+		return false;
+	section->size = be64toh(load_u64(header + 4));
+	section->compression = ELFCOMPRESS_ZLIB;
+	return memcmp(header, "ZLIB", 4) == 0;
+}
+
 struct debug_section debug_section__locate(const struct elf_file *file, const char *name)
 {
+	AUTO_FREE char *gnu_name = xasprintf(".z%s", name + 1);
 	GElf_Shdr header;
-	Elf64_Chdr chdr;
+	const bool has_gnu_name = !elf_file__section(file, name, &header);
 	uint64_t end;
 
-	if (!elf_file__section(file, name, &header) ||
+	if ((has_gnu_name && !elf_file__section(file, gnu_name, &header)) ||
 	    __builtin_add_overflow(header.sh_offset, header.sh_size, &end) || end > file->size)
 		return (struct debug_section){};
 
 	struct debug_section section = { file, name, header.sh_offset, header.sh_size,
 					 header.sh_size };
 
-	if (!(header.sh_flags & SHF_COMPRESSED))
-		return section;
-	if (file->header.e_ident[EI_CLASS] != ELFCLASS64 || header.sh_size < sizeof(chdr) ||
-	    elf_file__read(file, header.sh_offset, &chdr, sizeof(chdr)) != sizeof(chdr) ||
-	    !chdr.ch_type || chdr.ch_size / MAX_COMPRESSION_RATIO > file->size)
+	if ((has_gnu_name && !read_gnu_compression(&section)) ||
+	    ((header.sh_flags & SHF_COMPRESSED) && !read_compression(&section)) ||
+	    section.size / MAX_COMPRESSION_RATIO > file->size)
 		return (struct debug_section){};
-	section.offset += sizeof(chdr);
-	section.stored_size -= sizeof(chdr);
-	section.size = chdr.ch_size;
-	section.compression = chdr.ch_type;
 	return section;
 }
 
@@ -80,8 +111,16 @@ static bool inflate(const struct debug_section *section, char *into)
 	return result == LIBDEFLATE_SUCCESS;
 }
 
-/* Anyone can claim a build-id, and dwz rewrites a file under its own: so the name holds its inode.
- */
+char *debug_section__read(const struct debug_section *section)
+{
+	AUTO_FREE char *bytes = section->size ? xmalloc(section->size) : NULL;
+
+	if (bytes && (section->compression ? inflate(section, bytes) : read_stored(section, bytes)))
+		return STEAL(bytes);
+	return NULL;
+}
+
+/* Anyone can claim a build-id, and dwz keeps it when it rewrites a file: so this names the file. */
 static char *name_in_cache(const struct debug_section *section)
 {
 	struct stat status;

@@ -17,6 +17,9 @@ struct debug_section {
 /* Both arguments must outlive the result. */
 struct debug_section debug_section__locate(const struct elf_file *file, const char *name);
 
+/* All its bytes, to be freed; or NULL. */
+char *debug_section__read(const struct debug_section *section);
+
 /* How far into a page the section must start. */
 size_t debug_section__lead(const struct debug_section *section);
 /* 'into' lies in a private, anonymous mapping, in pages that hold nothing else. */

@@ -3,10 +3,8 @@
 #include "util/symbol/demangle.h"
 #include "util/symbol/jit.h"
 #include "util/symbol/kernel.h"
-#include "util/symbol/placement.h"
 
 #include <errno.h>
-#include <sys/mman.h>
 
 static struct error *check_symfs(const char *path)
 {
@@ -84,209 +82,9 @@ void dso_entry__explain(struct dso_entry *entry, const char *format, ...)
 	va_end(args);
 }
 
-/* A path says little: two containers may each have a /srv/app. Our recorder knows better. */
-static const struct recorded_build_id *listed_as(struct dso_table *table, enum dso_kind kind,
-						 const char *name)
-{
-	const char *version = table->recording->version;
-
-	if (kind == DSO_FILE &&
-	    (table->identities.files.count || (version && strstr(version, "perf-ng"))))
-		return NULL;
-	return listed_build_ids__find(&table->listed, table->recording, name);
-}
-
-static const struct embedded_dso *embedded_as(const struct dso_table *table, const struct dso *dso)
+const struct embedded_dso *dso_table__embedded(const struct dso_table *table, const struct dso *dso)
 {
 	return embedded_index__find(&table->embedded, intern_table__key(&table->keys, dso->id));
-}
-
-void dso_table__complete_build_id(struct dso_table *table, struct dso_entry *entry)
-{
-	struct dso *dso = &entry->dso;
-
-	if (dso->build_id.size || entry->key.variant || dso->kind == DSO_MEMORY)
-		return;
-
-	const struct file_identity *identity =
-		identities__file(&table->identities, &entry->mapped, entry->mapped_time);
-	const struct embedded_dso *embedded = embedded_as(table, dso);
-	const struct recorded_build_id *listed = listed_as(
-		table, dso->kind, (dso->kind == DSO_MODULE ? dso->short_name : dso->path)->raw);
-
-	if (identity)
-		dso->build_id = build_id__restore(&identity->build_id);
-	else if (embedded)
-		dso->build_id = embedded->build_id;
-	else if (listed)
-		dso->build_id = listed->id;
-}
-
-static void name_kernel_part(struct dso_table *table, struct dso *dso)
-{
-	const struct recorded_build_id *listed = listed_as(table, dso->kind, dso->path->raw);
-	const char *path = dso->kind == DSO_KERNEL ? table->options->vmlinux : NULL;
-
-	if (listed)
-		dso->build_id = listed->id;
-	if (!path && listed && listed->path[0] != '[')
-		path = listed->path;
-	if (path)
-		dso->path = names__add(table->names, path);
-	if (path && dso->kind == DSO_KERNEL)
-		dso->short_name = names__add(table->names, "[kernel.vmlinux]");
-}
-
-static struct dso_entry *find_entry(struct dso_table *table, const struct dso_key *key,
-				    const char *path)
-{
-	struct output *bytes = &table->key_buffer;
-
-	bytes->length = 0;
-	dso_key__append(key, path, bytes);
-
-	const uint32_t id = intern_table__find(&table->keys, bytes->data, bytes->length);
-
-	return id == ID_NONE ? NULL : table->entries.items[id];
-}
-
-/* Call right after find_entry() has found nothing. */
-static struct dso_entry *add_entry(struct dso_table *table, const struct dso_key *key,
-				   const char *path)
-{
-	struct dso_entry *entry = xcalloc(1, sizeof(*entry));
-
-	entry->key = *key;
-	entry->dso = (struct dso){
-		.id = intern_table__add(&table->keys, table->key_buffer.data,
-					table->key_buffer.length),
-		.kind = key->kind,
-		.path = names__add(table->names, path),
-		.short_name = names__add(table->names, path_base_name(path)),
-		.build_id = build_id__restore(&key->file.build_id),
-	};
-	vector__push(&table->entries, entry);
-	return entry;
-}
-
-static struct dso_entry *jit_entry(struct dso_table *table, int32_t pid)
-{
-	const struct dso_key key = { .kind = DSO_JIT, .variant = pid };
-	char path[32];
-
-	snprintf(path, sizeof(path), "/tmp/perf-%d.map", pid);
-
-	struct dso_entry *entry = find_entry(table, &key, path);
-
-	if (!entry) {
-		entry = add_entry(table, &key, path);
-		entry->dso.short_name = names__format(table->names, "[JIT] tid %d", pid);
-		entry->jit = jit__new(table, entry, embedded_as(table, &entry->dso));
-	}
-	return entry;
-}
-
-static struct dso_key key_of_file(struct dso_table *table, const struct mmap_record *mmap)
-{
-	struct dso_key key = { .kind = DSO_FILE, .file = file_key__of(mmap) };
-
-	if (mmap->build_id.size)
-		return key;
-
-	const struct file_identity *identity =
-		identities__file(&table->identities, &key.file, mmap->time);
-
-	if (identity && identity->build_id.size) {
-		key.file = (struct file_key){ .build_id = identity->build_id };
-		return key;
-	}
-	const struct recorded_build_id *listed = listed_as(table, DSO_FILE, mmap->path);
-
-	if (listed) {
-		key.file = (struct file_key){ .build_id = build_id__store(&listed->id) };
-		return key;
-	}
-	key.modified = identity ? identity->modified : 0;
-
-	/* A mapping that was read from /proc has no generation, yet it is the same file. */
-	key.file.generation = 0;
-
-	const struct dso_entry *first = find_entry(table, &key, mmap->path);
-
-	if (first && first->mapped.generation && first->mapped.generation != mmap->inode_generation)
-		key.file.generation = mmap->inode_generation;
-	return key;
-}
-
-static struct dso_entry *mapped_entry(struct dso_table *table, const struct mmap_record *mmap,
-				      enum dso_kind kind)
-{
-	struct dso_key key = { .kind = kind };
-	AUTO_FREE char *module = kind == DSO_MODULE ? module_short_name(mmap->path) : NULL;
-	const char *path = kind == DSO_KERNEL ? KERNEL_DSO_NAME : module ?: mmap->path;
-
-	if (kind == DSO_FILE)
-		key = key_of_file(table, mmap);
-	key.variant = kind == DSO_VDSO && mmap->start <= UINT32_MAX && sizeof(void *) > 4;
-
-	struct dso_entry *entry = find_entry(table, &key, path);
-
-	if (entry)
-		return entry;
-	entry = add_entry(table, &key, path);
-	entry->mapped = file_key__of(mmap);
-	entry->mapped_time = mmap->time;
-	entry->mapped_start = mmap->start;
-	if (kind == DSO_KERNEL || kind == DSO_MODULE)
-		name_kernel_part(table, &entry->dso);
-	if (mmap->build_id.size)
-		entry->dso.build_id = mmap->build_id;
-	dso_table__complete_build_id(table, entry);
-	return entry;
-}
-
-struct dso_placement dso_table__place(struct dso_table *table, const struct mmap_record *mmap)
-{
-	const enum dso_kind kind = mmap_record__kind(mmap);
-	struct dso_placement placement = mmap_record__place(mmap, kind);
-
-	/* A recorder that may not see kernel addresses puts every module at 0. */
-	if (kind == DSO_MODULE && !mmap->start)
-		return (struct dso_placement){};
-
-	struct dso_entry *entry =
-		kind == DSO_JIT ? jit_entry(table, mmap->pid) : mapped_entry(table, mmap, kind);
-
-	if (kind == DSO_KERNEL)
-		kernel__see_mapping(table->kernel, mmap);
-	if (kind == DSO_FILE && mmap_record__is_jitdump(mmap))
-		jit__set_dump_path(jit_entry(table, mmap->pid)->jit, mmap->path);
-	if ((mmap->protection & PROT_EXEC) && mmap->length > entry->mapped_length) {
-		entry->mapped_length = mmap->length;
-		entry->mapped_offset = mmap->file_offset;
-	}
-	placement.dso = &entry->dso;
-	return placement;
-}
-
-struct dso_placement dso_table__place_ksymbol(struct dso_table *table,
-					      const struct ksymbol_record *ksymbol)
-{
-	const struct dso_key key = { .kind = DSO_KERNEL_CODE, .variant = (int32_t)ksymbol->length };
-	struct dso_entry *entry = find_entry(table, &key, ksymbol->name);
-
-	if (!entry) {
-		entry = add_entry(table, &key, ksymbol->name);
-		symbol_table__add(&entry->symbols, 0, ksymbol->length, entry->dso.path->raw,
-				  SYMBOL_GLOBAL);
-		symbol_table__seal(&entry->symbols);
-	}
-	return (struct dso_placement){
-		.dso = &entry->dso,
-		.start = ksymbol->start,
-		.end = ksymbol->start + MIN(ksymbol->length, UINT64_MAX - ksymbol->start),
-		.bias = ksymbol->start,
-	};
 }
 
 static struct symbol *embedded_symbol(const struct dso_table *table, struct dso_entry *entry,
@@ -298,7 +96,7 @@ static struct symbol *embedded_symbol(const struct dso_table *table, struct dso_
 					(options->kallsyms && (entry->dso.kind == DSO_KERNEL ||
 							       entry->dso.kind == DSO_MODULE));
 		const struct embedded_dso *embedded =
-			overridden ? NULL : embedded_as(table, &entry->dso);
+			overridden ? NULL : dso_table__embedded(table, &entry->dso);
 
 		entry->embedded_reason = embedded ? embedded->reason : "";
 		if (embedded)

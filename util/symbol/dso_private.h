@@ -50,6 +50,9 @@ static inline struct dso_entry *dso__entry(const struct dso *dso)
 /* Keeps the first reason. */
 PRINTF_LIKE(2) void dso_entry__explain(struct dso_entry *entry, const char *format, ...);
 
+/* What the recording holds about a dso, or NULL. */
+const struct embedded_dso *dso_table__embedded(const struct dso_table *table,
+					       const struct dso *dso);
 /* Takes the build-id from records that came after the dso's first mapping. */
 void dso_table__complete_build_id(struct dso_table *table, struct dso_entry *entry);
 /* Loads the symbols of a dso from its binary and its debug file. */

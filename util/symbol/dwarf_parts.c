@@ -1,7 +1,6 @@
 #include "util/symbol/dwarf_parts.h"
 
 #include "util/symbol/debug_search.h"
-#include "util/symbol/placement.h"
 #include "util/symbol/safe_open.h"
 
 #include <dwarf.h>
@@ -19,8 +18,7 @@ static char *read_common_link(const struct elf_file *file, const char *path, str
 		return NULL;
 	*id = (struct build_id){ .size = MIN(cursor__left(&link), BUILD_ID_MAX_SIZE) };
 	memcpy(id->bytes, link.at, id->size);
-	return xasprintf("%.*s%s", *name == '/' ? 0 : (int)(path_base_name(path) - path), path,
-			 name);
+	return xasprintf("%.*s%s", *name == '/' ? 0 : (int)(basename(path) - path), path, name);
 }
 
 void dwarf_parts__attach_common(struct dwarf_file *dwarf, const struct elf_file *file,

@@ -6,9 +6,6 @@
 
 enum { MAX_SEGMENTS = 4096, MAX_NOTE_SIZE = 1024 * 1024 };
 
-/* No real section inflates to more; zlib alone could claim a thousand times the file's size. */
-#define MAX_INFLATED_SIZE (4ULL << 30)
-
 static void take_build_id(struct elf_file *file, Elf_Data *notes)
 {
 	GElf_Nhdr note;
@@ -158,21 +155,13 @@ Elf_Scn *elf_file__section(const struct elf_file *file, const char *name, GElf_S
 	return NULL;
 }
 
-static bool inflate_section(Elf_Scn *section)
-{
-	GElf_Chdr compression;
-
-	return gelf_getchdr(section, &compression) && compression.ch_size <= MAX_INFLATED_SIZE &&
-	       elf_compress(section, 0, 0) >= 0;
-}
-
 struct cursor elf_file__section_bytes(const struct elf_file *file, const char *name,
 				      uint64_t *address)
 {
 	GElf_Shdr header;
 	Elf_Scn *section = elf_file__section(file, name, &header);
 
-	if (!section || ((header.sh_flags & SHF_COMPRESSED) && !inflate_section(section)))
+	if (!section || (header.sh_flags & SHF_COMPRESSED))
 		return cursor__over(NULL, 0);
 	if (address)
 		*address = header.sh_addr;

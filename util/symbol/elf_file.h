@@ -43,8 +43,8 @@ DEFINE_OWNED(elf_file)
 /* The first section of that name that has bytes in the file, or NULL. 'header' may be NULL. */
 Elf_Scn *elf_file__section(const struct elf_file *file, const char *name, GElf_Shdr *header);
 /*
- * The bytes of a section, decompressed, valid while the file is open; empty if it is missing or
- * damaged. 'address' may be NULL.
+ * The bytes of a section, valid while the file is open; empty if it is missing, damaged or
+ * compressed, as only debug sections are: see debug_section.h. 'address' may be NULL.
  */
 struct cursor elf_file__section_bytes(const struct elf_file *file, const char *name,
 				      uint64_t *address);

@@ -88,7 +88,7 @@ static struct error *open_by_path(const struct jit *jit, const struct jit_identi
 				  path);
 	if (identity->has_own_root && directory < 0)
 		return error__new("its container is out of reach: record to a file, without -B");
-	*fd = directory >= 0 ? open_in_root(directory, path_base_name(path), false)
+	*fd = directory >= 0 ? open_in_root(directory, basename(path), false)
 			     : open_in_root(OWN_ROOT, path, false);
 	if (*fd < 0 && errno == ENOENT)
 		return error__new("there is no '%s': have the runtime write one, as "

@@ -87,8 +87,7 @@ static struct error *read_lines(struct kallsyms *kallsyms, int fd, const char *p
 	AUTO_FREE uint8_t *buffer = xmalloc(BUFFER_SIZE);
 	size_t held = 0, total = 0, hidden = 0;
 
-	/* A vector that grows is filled page by page, and those faults cost more than the parsing.
-	 */
+	/* One that grew would be filled page by page, at more cost than the parsing. */
 	vector__reserve(&kallsyms->kernel.symbols, USUAL_SYMBOL_COUNT);
 	while (!*cancelled && (hidden < MAX_HIDDEN_LINES || kallsyms->kernel.symbols.count)) {
 		const ssize_t got = TEMP_FAILURE_RETRY(read(fd, buffer + held, BUFFER_SIZE - held));

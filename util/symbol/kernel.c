@@ -1,6 +1,7 @@
 #include "util/symbol/kernel.h"
 
 #include "util/base/helper_thread.h"
+#include "util/symbol/build_id_text.h"
 #include "util/symbol/cache.h"
 #include "util/symbol/elf_symbols.h"
 #include "util/symbol/kallsyms.h"

@@ -13,7 +13,7 @@ static char *search_name(const struct recorded_build_id *item)
 {
 	if (item->mode != PERF_RECORD_MISC_KERNEL || strcmp(item->path, VDSO_NAME) == 0)
 		return xstrdup(item->path);
-	if (strstr(path_base_name(item->path), ".ko") ||
+	if (strstr(basename(item->path), ".ko") ||
 	    (item->path[0] == '[' && !text__after(item->path, "[kernel.")))
 		return module_short_name(item->path);
 	return xstrdup(text__after(item->path, "bpf_") ? item->path : KERNEL_DSO_NAME);

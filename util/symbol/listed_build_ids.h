@@ -1,5 +1,4 @@
-/* A recording's build-id section, searchable by path. It follows the section as a pipe adds to it.
- */
+/* A recording's build-id section, searchable by path. It keeps up as a pipe adds to it. */
 #pragma once
 
 #include "util/base/intern.h"

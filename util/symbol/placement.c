@@ -35,7 +35,7 @@ enum dso_kind mmap_record__kind(const struct mmap_record *mmap)
 bool mmap_record__is_jitdump(const struct mmap_record *mmap)
 {
 	return text__ends_with(mmap->path, ".dump") &&
-	       fnmatch("jit-[0-9]*.dump", path_base_name(mmap->path), 0) == 0;
+	       fnmatch("jit-[0-9]*.dump", basename(mmap->path), 0) == 0;
 }
 
 struct dso_placement mmap_record__place(const struct mmap_record *mmap, enum dso_kind kind)
@@ -55,16 +55,9 @@ struct dso_placement mmap_record__place(const struct mmap_record *mmap, enum dso
 	return placement;
 }
 
-const char *path_base_name(const char *path)
-{
-	const char *slash = strrchr(path, '/');
-
-	return slash ? slash + 1 : path;
-}
-
 char *module_short_name(const char *path)
 {
-	const char *base = path_base_name(path);
+	const char *base = basename(path);
 	const char *extension = strstr(base, ".ko");
 	char *name = extension && base[0] != '['
 			     ? xasprintf("[%.*s]", (int)(extension - base), base)

@@ -14,5 +14,3 @@ struct dso_placement mmap_record__place(const struct mmap_record *mmap, enum dso
 
 /* "[snd_hda]" for "/lib/modules/6.1/snd-hda.ko.xz"; to be freed. */
 char *module_short_name(const char *path);
-/* What follows the last slash. */
-const char *path_base_name(const char *path);

@@ -5,8 +5,7 @@
 #include "util/symbol/source_table.h"
 
 struct source_text {
-	/* For sources that have moved: directories to take off a path, and what to put before it.
-	 */
+	/* For sources that have moved: directories to take off a path, and what to put first. */
 	uint64_t prefix_strip;
 	const char *prefix;
 

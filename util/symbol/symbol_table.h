@@ -32,8 +32,7 @@ static inline void symbol_table__add(struct symbol_table *table, uint64_t start,
 
 /* Where a symbol without a size ends if none follows it. */
 uint64_t symbol__reach_of_last(uint64_t start);
-/* Sorts by start, keeping the order of equals, and lets each without a size reach up to the next.
- */
+/* Sorts, keeping the order of equals, and lets each symbol without a size reach the next. */
 void symbol_table__seal(struct symbol_table *table);
 /* Moves the symbols of a sealed table, before the first lookup; offsets wrap around. */
 void symbol_table__shift(struct symbol_table *table, uint64_t distance);

@@ -1,11 +1,13 @@
 #include "util/symbol/unwind_table.h"
 
 #include "util/symbol/cfi_program.h"
+#include "util/symbol/debug_section.h"
 #include "util/symbol/dso_files.h"
 
 struct unwind_file {
 	struct elf_file *binary; /* NULL if it is missing, or not for this architecture */
 	struct cfi_section eh_frame, debug_frame;
+	char *debug_frame_bytes;
 	bool opened, has_read_debug_frame;
 };
 
@@ -32,6 +34,7 @@ void unwind_table__delete(struct unwind_table *table)
 	vector__for_each (file, &table->files) {
 		cfi_section__deinit(&file->eh_frame);
 		cfi_section__deinit(&file->debug_frame);
+		free(file->debug_frame_bytes);
 	}
 	vector__deinit(&table->files);
 	intern_table__deinit(&table->rules);
@@ -59,18 +62,19 @@ static void open_file(struct unwind_table *table, struct dso *dso, struct unwind
 static const struct cfi_section *debug_frame(struct unwind_table *table, struct dso *dso,
 					     struct unwind_file *file)
 {
-	if (!file->has_read_debug_frame) {
-		const struct elf_file *holder =
-			elf_file__section(file->binary, ".debug_frame", NULL)
-				? file->binary
-				: dso_table__debug_file(table->dsos, dso);
+	if (file->has_read_debug_frame)
+		return &file->debug_frame;
+	file->has_read_debug_frame = true;
 
-		file->has_read_debug_frame = true;
-		if (holder)
-			cfi_section__init_debug_frame(
-				&file->debug_frame,
-				elf_file__section_bytes(holder, ".debug_frame", NULL));
-	}
+	struct debug_section section = debug_section__locate(file->binary, ".debug_frame");
+	const struct elf_file *debug =
+		section.size ? NULL : dso_table__debug_file(table->dsos, dso);
+
+	if (debug)
+		section = debug_section__locate(debug, ".debug_frame");
+	file->debug_frame_bytes = debug_section__read(&section);
+	cfi_section__init_debug_frame(&file->debug_frame,
+				      cursor__over(file->debug_frame_bytes, section.size));
 	return &file->debug_frame;
 }
 
