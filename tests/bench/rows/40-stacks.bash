@@ -3,25 +3,43 @@ need_dwarf
 compare "script, DWARF stacks" 30x script --no-inline -i dwarf.data
 compare "report, DWARF stacks" 30x report --stdio --no-inline -i dwarf.data
 
-[[ -x containers ]] || g++ -O2 -g -o containers "$PROJECT/tests/workloads/stacks/containers.cc"
-[[ -x containers-fp ]] || g++ -O2 -g -fno-omit-frame-pointer -o containers-fp \
-	"$PROJECT/tests/workloads/stacks/containers.cc"
-recorded inlines-dwarf.data -e cpu-clock -F 4000 -m 4096 --call-graph dwarf -- ./containers 2000
-recorded inlines-fp.data -e cpu-clock -F 20000 -g -- ./containers-fp 2000
-
-# inlines_rows KIND ARGUMENT...: against the reference, and against our own time with --no-inline.
-inlines_rows() {
-	local kind=$1 with without
-	shift
-	with=$(measure "$RUNS" "$PERF" "$@" -i "inlines-$kind.data")
-	without=$(measure "$RUNS" "$PERF" "$@" -i "inlines-$kind.data" --no-inline)
-	timings_row "$1, C++ with inlined calls, $kind" 15x "$with" \
-		"$(measure "$RUNS" "$PERF_REFERENCE" "$@" -i "inlines-$kind.data")"
-	row "  its cost, against our --no-inline" "${with%% *} s" "${without%% *} s" \
-		"$(ratio "${with%% *}" "${without%% *}")" "<= 2x"
+# cxx_program NAME SOURCE FLAG...
+cxx_program() {
+	[[ -x $1 ]] || g++ -O2 -g -o "$1" "$PROJECT/tests/workloads/stacks/$2" "${@:3}"
 }
 
-for kind in dwarf fp; do
+# The reference's cost for inlined calls follows the number of distinct addresses. 'containers' has
+# a few hundred, which is its best case; 'patterns' has thousands, as an application does.
+cxx_program containers containers.cc
+cxx_program containers-fp containers.cc -fno-omit-frame-pointer
+cxx_program patterns patterns.cc
+recorded inlines-dwarf.data -e cpu-clock -F 4000 -m 4096 --call-graph dwarf -- ./containers 2000
+recorded inlines-fp.data -e cpu-clock -F 20000 -g -- ./containers-fp 2000
+recorded inlines-wide.data -e cpu-clock -F 4000 -m 4096 --call-graph dwarf -- ./patterns 40000
+
+# inlines_rows KIND ARGUMENT...: against the reference, and against our own time with --no-inline.
+# The first run on a machine also inflates the C library's DWARF, and keeps it in the cache.
+inlines_rows() {
+	local job="$2, C++ with inlined calls, $1" run with=() without=() first=() theirs=()
+	set -- "${@:2}" -i "inlines-$1.data"
+	for ((run = 0; run < RUNS; run++)); do
+		rm -rf empty-cache
+		first+=("$(XDG_CACHE_HOME=$PWD/empty-cache measure 1 "$PERF" "$@")")
+		with+=("$(measure 3 "$PERF" "$@")")
+		without+=("$(measure 3 "$PERF" "$@" --no-inline)")
+		theirs+=("$(measure 1 "$PERF_REFERENCE" "$@")")
+	done
+	local ours plain reference
+	ours=$(median_line "${with[@]}")
+	plain=$(median_line "${without[@]}")
+	reference=$(median_line "${theirs[@]}")
+	timings_row "$job" 15x "$ours" "$reference"
+	timings_row "  with an empty cache" "" "$(median_line "${first[@]}")" "$reference"
+	row "  its cost, against our --no-inline" "${ours%% *} s" "${plain%% *} s" \
+		"$(ratio "${ours%% *}" "${plain%% *}")" "<= 2x"
+}
+
+for kind in dwarf fp wide; do
 	inlines_rows "$kind" script
 	inlines_rows "$kind" report --stdio
 done
