@@ -137,6 +137,70 @@ hot_functions() {
 	assert_equal "$(hot_functions)" first_hot
 }
 
+# Writes ./vanish, a runtime that stops the recorder, then makes a new root and runs 'app' there.
+# With "seen", the recorder has noticed the container by then.
+make_vanishing_container() {
+	need_namespaces
+	need_program pivot_root
+	build app first_hot -static || skip "needs a static C library"
+	mkdir root
+	cat >vanish <<-'EOF'
+		#!/bin/sh
+		[ "$1" = seen ] || kill -STOP $PPID
+		timeout 60 unshare --mount sh -c '
+			while [ "$1" = seen ] && ! ls -l /proc/$0/fd | grep -qF "$(readlink /proc/$$/ns/mnt)"
+			do sleep 0.01; done
+			kill -STOP $0
+			while grep -q "^State:.[^T]" /proc/$0/task/*/status; do sleep 0.01; done
+			mount -t tmpfs none root && mv app root && mkdir root/old &&
+				pivot_root root root/old && exec /app' $PPID "$1"
+		kill -CONT $PPID
+	EOF
+	chmod +x vanish
+}
+
+@test "a container that has ended before the recorder reads of its binary still gets names" {
+	make_vanishing_container
+	record -N -- ./vanish seen
+	assert_equal "$(hot_functions)" first_hot
+}
+
+@test "a container that the recorder never saw stays nameless, and the report says why" {
+	make_vanishing_container
+	record -N -- ./vanish unseen
+	assert_equal "$(hot_functions)" ""
+	assert_contains "$(perf report --stdio 2>&1)" "its process ended before the recorder could open"
+}
+
+# build_inlined OUTPUT FLAG...: its function 'inlined_hot' has a name only in DWARF.
+build_inlined() {
+	gcc -O1 -g -I"$PROJECT" -Wl,--build-id -o "$@" -x c - <<-'EOF'
+		#include "tests/workloads/spin.h"
+		static inline __attribute__((always_inline)) void inlined_hot(void) { spin_for_ms(200); }
+		int main(void) { inlined_hot(); }
+	EOF
+}
+
+@test "a container's dwz and .dwo files are cached" {
+	make_container
+	need_program dwz
+	(cd srv && build_inlined split -gsplit-dwarf -dumpbase split.part && mv split* ..)
+	build_inlined shared
+	build_inlined twin -Wl,--build-id=0x1234
+	dwz -m shared.common -M shared.common shared twin
+	record -g -- ./contain split shared
+	rm split* shared*
+	assert_equal "$(perf script -F pid,ip,sym 2>&1 | awk '/DWARF needs/ { print } NF == 1 { pid = $1 }
+		$2 == "inlined_hot" && !seen[pid]++ { print $2 }' | xargs)" "inlined_hot inlined_hot"
+}
+
+@test "a .dwo file outlives a rebuild" {
+	build_inlined app -gsplit-dwarf
+	record -g -- ./app
+	build app other_hot -g -gsplit-dwarf
+	assert_named "inlined_hot (inlined)"
+}
+
 @test "upstream reads our build-ids" {
 	need_reference
 	record -- ./first
