@@ -20,8 +20,8 @@ struct known_file {
 	uint32_t told_in; /* the number of the output file that they were told in */
 	bool is_reachable; /* by its path, from here */
 	bool was_copied;
-	enum miss miss; /* why it was not found, if that is known */
-	bool miss_was_told;
+	enum miss miss; /* why the first attempt did not reach its process */
+	bool was_sought, miss_was_told;
 	/* For the copier, if its DWARF has parts in other files. */
 	struct held_file root;
 	char *dwarf_path;
@@ -132,12 +132,21 @@ static struct elf_file *open_through_process(int root, const struct mmap_record 
 		       ?: if_mapped(open_in_root(OWN_ROOT, executable, true), mmap, true);
 }
 
+static enum miss miss_of(int code)
+{
+	if (code == ENOENT || code == ESRCH)
+		return MISS_GONE;
+	return code == EACCES || code == EPERM ? MISS_DENIED : MISS_NONE;
+}
+
 /* Also gives the root directory under which the file's companions lie, to be closed. */
-static struct elf_file *open_unreachable(struct binaries *binaries, const struct mmap_record *mmap,
-					 int *root, enum miss *miss)
+static struct elf_file *open_unreachable(struct binaries *binaries, struct known_file *known,
+					 const struct mmap_record *mmap, int *root)
 {
 	*root = process__open_root(mmap->pid);
-	*miss = *root >= 0 ? MISS_NONE : errno == EACCES ? MISS_DENIED : MISS_GONE;
+	if (!known->was_sought && *root < 0)
+		known->miss = miss_of(errno);
+	known->was_sought = true;
 
 	struct elf_file *file = *root >= 0 ? open_through_process(*root, mmap) : NULL;
 	size_t position = 0;
@@ -193,7 +202,7 @@ static void find_file(struct binaries *binaries, struct known_file *known,
 	AUTO_CLOSE int root = -1;
 	struct stat status, at_path;
 
-	file = file ?: open_unreachable(binaries, mmap, &root, &known->miss);
+	file = file ?: open_unreachable(binaries, known, mmap, &root);
 	if (!file || fstat(file->fd, &status) < 0)
 		return;
 	known->is_reachable =
