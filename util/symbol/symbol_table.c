@@ -1,13 +1,9 @@
 #include "util/symbol/symbol_table.h"
 
+#include "util/base/radix_sort.h"
 #include "util/symbol/demangle.h"
 
-enum {
-	DIGIT_BITS = 11,
-	DIGIT_VALUES = 1 << DIGIT_BITS,
-	LAST_SYMBOL_REACH = 4096,
-	MAX_NESTING = 64,
-};
+enum { LAST_SYMBOL_REACH = 4096, MAX_NESTING = 64 };
 
 void symbol_table__deinit(struct symbol_table *table)
 {
@@ -16,58 +12,29 @@ void symbol_table__deinit(struct symbol_table *table)
 	arena__deinit(&table->strings);
 }
 
-struct sort_key {
-	uint64_t start;
-	size_t index;
-};
-
-static void sort_by_digit(const struct sort_key *from, struct sort_key *to, size_t count, int shift)
+static bool is_sorted(const struct symbol_table *table)
 {
-	size_t places[DIGIT_VALUES + 1] = {};
-
-	for (size_t i = 0; i < count; i++)
-		places[(from[i].start >> shift) % DIGIT_VALUES + 1]++;
-	for (size_t digit = 1; digit < DIGIT_VALUES; digit++)
-		places[digit] += places[digit - 1];
-	for (size_t i = 0; i < count; i++)
-		to[places[(from[i].start >> shift) % DIGIT_VALUES]++] = from[i];
+	for (size_t i = 1; i < table->symbols.count; i++) {
+		if (table->symbols.items[i - 1].start > table->symbols.items[i].start)
+			return false;
+	}
+	return true;
 }
 
-/* A radix sort: it is stable, and several times as fast as qsort() on a compiler's symbols. */
 static void sort_by_start(struct symbol_table *table)
 {
 	const size_t count = table->symbols.count;
-	const struct symbol *symbols = table->symbols.items;
-	uint64_t varying_bits = 0;
-	bool sorted = true;
+	AUTO_FREE struct symbol *symbols = table->symbols.items;
+	CLEANUP(radix_sort__deinit) struct radix_sort sort;
 
-	for (size_t i = 1; i < count; i++) {
-		varying_bits |= symbols[i].start ^ symbols[0].start;
-		sorted &= symbols[i - 1].start <= symbols[i].start;
-	}
-	if (sorted)
-		return;
-
-	AUTO_FREE struct sort_key *both = xreallocarray(NULL, count, 2 * sizeof(*both));
-	struct sort_key *keys = both, *spare = both + count;
-
+	radix_sort__init(&sort, count);
 	for (size_t i = 0; i < count; i++)
-		keys[i] = (struct sort_key){ symbols[i].start, i };
-	for (int shift = 0; shift < 64; shift += DIGIT_BITS) {
-		if ((varying_bits >> shift) % DIGIT_VALUES == 0)
-			continue;
-		sort_by_digit(keys, spare, count, shift);
-		spare = keys;
-		keys = keys == both ? both + count : both;
-	}
-
-	struct symbol *ordered = xreallocarray(NULL, count, sizeof(*ordered));
-
-	for (size_t i = 0; i < count; i++)
-		ordered[i] = symbols[keys[i].index];
-	free(table->symbols.items);
-	table->symbols.items = ordered;
+		sort.items[i].key = symbols[i].start;
+	radix_sort__run(&sort);
+	table->symbols.items = xreallocarray(NULL, count, sizeof(*symbols));
 	table->symbols.capacity = count;
+	for (size_t i = 0; i < count; i++)
+		table->symbols.items[i] = symbols[sort.items[i].number];
 }
 
 uint64_t symbol__reach_of_last(uint64_t start)
@@ -98,7 +65,8 @@ static void index_slices(struct symbol_table *table)
 
 void symbol_table__seal(struct symbol_table *table)
 {
-	sort_by_start(table);
+	if (!is_sorted(table))
+		sort_by_start(table);
 	table->slices.count = 0;
 	table->slice_bits = 0;
 

@@ -4,6 +4,10 @@
 
 enum { WORD = sizeof(uint64_t) };
 
+/* Each step needs the one before, so a copy that is not fetched ahead is a chain of cache misses.
+ */
+enum { FETCH_DISTANCE = 640 };
+
 static void set_register(struct unwind_state *state, uint8_t number, uint64_t value)
 {
 	state->values[number] = value;
@@ -21,6 +25,8 @@ bool unwind_state__init(struct unwind_state *state, const struct unwind_arch *ar
 	*state = (struct unwind_state){ .arch = arch, .interrupted = true };
 	if (sampled->abi != PERF_SAMPLE_REGS_ABI_64)
 		return false;
+	for (size_t at = 0; at < MIN(sample->stack_size, FETCH_DISTANCE); at += CACHE_LINE_SIZE)
+		prefetch(sample->stack + at);
 	for (uint64_t left = sampled->mask; left; left &= left - 1)
 		by_number[__builtin_ctzll(left)] = load_u64(sampled->values + WORD * count++);
 	for (uint8_t number = 0; number < arch->register_count; number++) {
@@ -114,6 +120,10 @@ static bool recover_from_slots(struct unwind_state *state, const struct unwind_r
 
 	if (!rule->slot_span || offset < rule->slot_span || offset > state->stack_size)
 		return false;
+	if (offset + FETCH_DISTANCE < state->stack_size) {
+		prefetch(state->stack + offset + FETCH_DISTANCE);
+		prefetch(state->stack + offset + FETCH_DISTANCE - CACHE_LINE_SIZE);
+	}
 	state->values[state->arch->sp] = cfa;
 	for (const struct register_rule *saved = rule->saved; saved < rule->saved + rule->count;
 	     saved++) {

@@ -15,7 +15,7 @@ cxx_program containers-fp containers.cc -fno-omit-frame-pointer
 cxx_program patterns patterns.cc
 recorded inlines-dwarf.data -e cpu-clock -F 4000 -m 4096 --call-graph dwarf -- ./containers 2000
 recorded inlines-fp.data -e cpu-clock -F 20000 -g -- ./containers-fp 2000
-recorded inlines-wide.data -e cpu-clock -F 4000 -m 4096 --call-graph dwarf -- ./patterns 40000
+recorded inlines-wide.data -e cpu-clock -F 4000 -m 4096 --call-graph dwarf -- ./patterns 18000
 
 # inlines_rows KIND ARGUMENT...: against the reference, and against our own time with --no-inline.
 # The first run on a machine also inflates the C library's DWARF, and keeps it in the cache.
