@@ -2,6 +2,7 @@
 
 #include "ui/stdio/hardware_text.h"
 #include "ui/stdio/record_text.h"
+#include "util/base/digits.h"
 #include "util/data/machine_facts.h"
 #include "util/session/tracepoints.h"
 
@@ -28,6 +29,7 @@ void script_text__init(struct script_text *text, struct session *session, struct
 		.session = session,
 		.out = out,
 		.style = style,
+		.unknown = names__add(&session->names, "[unknown]"),
 		.weight.text = OUTPUT_MEMORY,
 	};
 	for (size_t i = 0; i < ARRAY_SIZE(text->tasks); i++)
@@ -94,8 +96,21 @@ static void format_task(const struct script_text *text, const struct resolved_sa
 	print_other_attributes(text->session, sample, fields, FROM_TASK, out);
 }
 
-static void print_task(struct script_text *text, const struct resolved_sample *sample,
-		       uint64_t fields)
+/* A copy of constant size is a few stores rather than a call. */
+static inline void print_kept(struct output *out, const struct output *kept)
+{
+	enum { USUAL_SIZE = 48 };
+
+	if (UNLIKELY(kept->length > USUAL_SIZE || kept->capacity < USUAL_SIZE)) {
+		output__bytes(out, kept->data, kept->length);
+		return;
+	}
+	memcpy(output__reserve(out, USUAL_SIZE), kept->data, USUAL_SIZE);
+	out->length += kept->length;
+}
+
+static inline void print_task(struct script_text *text, const struct resolved_sample *sample,
+			      uint64_t fields)
 {
 	struct task_text *last = &text->tasks[(uint32_t)sample->tid % ARRAY_SIZE(text->tasks)];
 
@@ -107,7 +122,7 @@ static void print_task(struct script_text *text, const struct resolved_sample *s
 		last->text.length = 0;
 		format_task(text, sample, fields, &last->text);
 	}
-	output__bytes(text->out, last->text.data, last->text.length);
+	print_kept(text->out, &last->text);
 }
 
 void record_misc__print(uint32_t type, uint16_t misc, struct output *out)
@@ -149,42 +164,58 @@ static void print_start(struct script_text *text, const struct resolved_sample *
 		output__repeat(out, ' ', MISC_WIDTH - (int64_t)(out->length - start));
 	}
 	if (fields & FIELD_TIME) {
-		output__seconds(out, time, 5, text->style.nanoseconds ? 9 : 6);
-		output__text(out, ": ");
+		char *at = output__reserve(out, DIGITS_ROOM);
+
+		at = digits__seconds(at, time, 5, text->style.nanoseconds ? 9 : 6);
+		out->length = (char *)mempcpy(at, ": ", 2) - out->data;
 	}
 }
 
-static void print_symbol(struct script_text *text, frame_id id, uint64_t fields)
-{
-	struct session *session = text->session;
-	struct symbol *symbol = frames__symbol(&session->frames, id);
+/* What a frame is printed from. */
+struct place {
+	const struct frame *frame;
+	const struct name *function, *object;
+};
 
-	if (!symbol) {
-		output__text(text->out, "[unknown]");
-		return;
-	}
-	print_name(text->out,
-		   symbol->name ? symbol->name : dso_table__symbol_name(session->dsos, symbol));
-	if (fields & FIELD_SYMOFF) {
-		output__text(text->out, "+0x");
-		output__hex(text->out, frames__get(&session->frames, id)->offset - symbol->start,
-			    0);
-	}
+/* Reserves room for all that the write_ functions make of the place. */
+static inline char *begin_place(struct script_text *text, frame_id id, uint64_t fields,
+				struct place *place)
+{
+	struct frames *frames = &text->session->frames;
+	const struct name *function =
+		fields & (FIELD_SYM | FIELD_BRSTACKSYM) ? frames__symbol_name(frames, id) : NULL;
+	const struct frame *frame = frames__get(frames, id);
+
+	*place = (struct place){ frame, function ?: text->unknown,
+				 frame->dso ? frame->dso->path : text->unknown };
+	return output__reserve(text->out, (size_t)4 * DIGITS_ROOM + place->function->length +
+						  place->object->length);
 }
 
-static void print_object(struct output *out, const struct frame *frame, uint64_t fields)
+static inline char *write_offset(char *at, uint64_t offset)
 {
-	if (!frame->dso) {
-		output__text(out, " ([unknown])");
-		return;
-	}
-	output__text(out, " (");
-	print_name(out, frame->dso->path);
-	if (fields & FIELD_DSOFF && frame->dso->kind != DSO_KERNEL) {
-		output__text(out, "+0x");
-		output__hex(out, frame->offset, 0);
-	}
-	output__char(out, ')');
+	return digits__hex(mempcpy(at, "+0x", 3), offset, 0);
+}
+
+static inline char *write_symbol(char *at, struct place place, uint64_t fields)
+{
+	const struct symbol *symbol = place.frame->symbol;
+
+	at = mempcpy(at, place.function->text, place.function->length);
+	return symbol && fields & FIELD_SYMOFF
+		       ? write_offset(at, place.frame->offset - symbol->start)
+		       : at;
+}
+
+static inline char *write_object(char *at, struct place place, uint64_t fields)
+{
+	const struct dso *dso = place.frame->dso;
+
+	at = mempcpy(mempcpy(at, " (", 2), place.object->text, place.object->length);
+	if (UNLIKELY(fields & FIELD_DSOFF) && dso && dso->kind != DSO_KERNEL)
+		at = write_offset(at, place.frame->offset);
+	*at = ')';
+	return at + 1;
 }
 
 static void print_source(struct script_text *text, const struct resolved_sample *sample,
@@ -210,23 +241,21 @@ static void print_source(struct script_text *text, const struct resolved_sample 
 static void print_place(struct script_text *text, const struct resolved_sample *sample, frame_id id,
 			uint64_t address, uint64_t fields)
 {
-	struct output *out = text->out;
+	struct place place;
+	char *at = digits__hex(begin_place(text, id, fields, &place), address, ADDRESS_WIDTH);
+	const bool inlined = place.frame->inlined;
 
-	output__hex(out, address, ADDRESS_WIDTH);
 	if (fields & FIELD_SYM) {
-		output__char(out, ' ');
-		print_symbol(text, id, fields);
+		*at++ = ' ';
+		at = write_symbol(at, place, fields);
 	}
-
-	const struct frame *frame = frames__get(&text->session->frames, id);
-	const bool inlined = frame->inlined;
-
 	if (fields & FIELD_DSO && !inlined)
-		print_object(out, frame, fields);
+		at = write_object(at, place, fields);
+	text->out->length = at - text->out->data;
 	if (UNLIKELY(fields & (FIELD_SRCLINE | OTHER_ATTRIBUTES)))
 		print_source(text, sample, id, fields);
 	if (inlined)
-		output__text(out, " (inlined)");
+		output__text(text->out, " (inlined)");
 }
 
 static void print_code(struct script_text *text, const struct resolved_sample *sample,
@@ -248,7 +277,8 @@ static void print_code(struct script_text *text, const struct resolved_sample *s
 	}
 }
 
-bool event__addr_is_code_or_data(const struct recorded_event *event)
+/* Whether 'addr' is a place in the sample's process, and so has a symbol and an object. */
+static bool addr_is_place(const struct recorded_event *event)
 {
 	const uint64_t config = event->attr.config;
 
@@ -263,7 +293,7 @@ static void print_addr(struct script_text *text, const struct resolved_sample *s
 	const uint64_t addr = sample->fields->addr;
 	const uint64_t of_place = FIELD_SYM | FIELD_SYMOFF | FIELD_DSO | FIELD_DSOFF;
 
-	if (event__addr_is_code_or_data(sample->event))
+	if (addr_is_place(sample->event))
 		print_place(text, sample, session__frame_at(text->session, sample, addr), addr,
 			    fields & of_place);
 	else
@@ -324,14 +354,17 @@ static void print_branch_end(struct script_text *text, const struct resolved_sam
 			     uint64_t address, uint64_t fields)
 {
 	const frame_id id = session__frame_at(text->session, sample, address);
+	struct place place;
+	char *at = begin_place(text, id, fields, &place);
 
 	if (fields & FIELD_BRSTACK)
-		output__printf(text->out, "0x%" PRIx64, address);
+		at = digits__hex(mempcpy(at, "0x", 2), address, 0);
 	else
-		print_symbol(text, id, FIELD_SYMOFF);
+		at = write_symbol(at, place, FIELD_SYMOFF);
 	if (fields & FIELD_DSO)
-		print_object(text->out, frames__get(&text->session->frames, id), fields);
-	output__char(text->out, '/');
+		at = write_object(at, place, fields);
+	*at++ = '/';
+	text->out->length = at - text->out->data;
 }
 
 static void print_branches(struct script_text *text, const struct resolved_sample *sample,
@@ -379,7 +412,8 @@ static void print_period_and_event(struct script_text *text, const struct resolv
 {
 	struct output *kept = &text->weight.text;
 
-	if (text->weight.period != sample->period || text->weight.event != sample->event) {
+	if (UNLIKELY(text->weight.period != sample->period ||
+		     text->weight.event != sample->event)) {
 		const struct name *name = session__event_name(text->session, sample->event);
 
 		text->weight.period = sample->period;
@@ -394,7 +428,7 @@ static void print_period_and_event(struct script_text *text, const struct resolv
 			output__text(kept, ": ");
 		}
 	}
-	output__bytes(text->out, kept->data, kept->length);
+	print_kept(text->out, kept);
 }
 
 void script_text__print_sample(struct script_text *text, const struct resolved_sample *sample,

@@ -21,6 +21,7 @@ struct script_text {
 	struct session *session;
 	struct output *out;
 	struct script_style style;
+	const struct name *unknown;
 	int event_width;
 	size_t data_source_width; /* the widest so far */
 	/* Parts of a line that recur are formatted once. */
@@ -46,8 +47,6 @@ void script_text__print_record(struct script_text *text, const struct record *re
 /* "K", "U", "Sp", ...: the letters of the 'misc' field. */
 void record_misc__print(uint32_t type, uint16_t misc, struct output *out);
 
-/* Whether the sample's 'addr' is a place in its process, and so has a symbol and an object. */
-bool event__addr_is_code_or_data(const struct recorded_event *event);
 /* Whether the sample is shown with its stack rather than its instruction pointer. */
 static inline bool script_style__shows_stack(struct script_style style,
 					     const struct recorded_event *event, uint64_t fields)

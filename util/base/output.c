@@ -1,36 +1,13 @@
 #include "util/base/output.h"
 
 #include "util/base/alloc.h"
+#include "util/base/digits.h"
 
-#include <endian.h>
 #include <errno.h>
 
 /* In a row, and so with nothing written in between: see interrupt__end_stalls(). */
 enum { MAX_INTERRUPTIONS = 5 };
-enum { FILE_BUFFER_SIZE = 128 * 1024, MEMORY_BUFFER_SIZE = 128, MAX_DECIMAL_DIGITS = 20 };
-
-static const uint64_t powers_of_ten[MAX_DECIMAL_DIGITS] = {
-	1ULL,
-	10ULL,
-	100ULL,
-	1000ULL,
-	10000ULL,
-	100000ULL,
-	1000000ULL,
-	10000000ULL,
-	100000000ULL,
-	1000000000ULL,
-	10000000000ULL,
-	100000000000ULL,
-	1000000000000ULL,
-	10000000000000ULL,
-	100000000000000ULL,
-	1000000000000000ULL,
-	10000000000000000ULL,
-	100000000000000000ULL,
-	1000000000000000000ULL,
-	10000000000000000000ULL,
-};
+enum { FILE_BUFFER_SIZE = 128 * 1024, MEMORY_BUFFER_SIZE = 128 };
 
 void output__init(struct output *out, int fd, const char *name)
 {
@@ -109,18 +86,14 @@ void output__printf(struct output *out, const char *format, ...)
 	}
 }
 
-/* Digits are stored eight at a time, so a number may write this far beyond its end. */
-enum { SLACK = 32 };
-
 /* Writes the padding before a field, and returns where its 'length' bytes of content go. */
 static inline char *begin_field(struct output *out, size_t length, int width)
 {
 	const size_t padding = width > (int64_t)length ? width - length : 0;
-	char *field = output__reserve(out, padding + length + SLACK);
+	char *field = output__reserve(out, padding + length + DIGITS_ROOM);
 
-	/* A fill of constant size is two stores rather than a call. */
-	if (LIKELY(padding <= SLACK))
-		memset(field, ' ', SLACK);
+	if (LIKELY(padding <= WIDEST_DIGITS))
+		memset(field, ' ', WIDEST_DIGITS);
 	else
 		memset(field, ' ', padding);
 	out->length += padding + length;
@@ -139,48 +112,11 @@ void output__padded(struct output *out, const char *text, size_t length, int wid
 	end_field(out, length, width);
 }
 
-static inline int decimal_digits(uint64_t value)
-{
-	/* 1233 / 4096 is log10(2) closely enough to be at most one short. */
-	const int estimate = (64 - __builtin_clzll(value | 1)) * 1233 >> 12;
-
-	return estimate + ((value | 1) >= powers_of_ten[estimate]);
-}
-
-/* Stores the last 'count' of eight characters, the first of which is the word's lowest byte. */
-static inline void store_characters(char *to, uint64_t characters, int count)
-{
-	characters = htole64(characters >> (8 - count) * 8);
-	memcpy(to, &characters, sizeof(characters));
-}
-
-/* A value below 10^8 as eight digits: split into halves, pairs and digits side by side. */
-static inline uint64_t eight_decimal_digits(uint64_t value)
-{
-	const uint64_t halves = value / 10000 | value % 10000 << 32;
-	const uint64_t hundreds = (halves * 10486 >> 20) & 0x0000007f0000007fULL;
-	const uint64_t pairs = hundreds | (halves - hundreds * 100) << 16;
-	const uint64_t tens = (pairs * 103 >> 10) & 0x000f000f000f000fULL;
-
-	return (tens | (pairs - tens * 10) << 8) + 0x3030303030303030ULL;
-}
-
-static void write_digits(char *to, uint64_t value, int digits)
-{
-	if (digits > 8) {
-		write_digits(to, value / 100000000, digits - 8);
-		to += digits - 8;
-		value %= 100000000;
-		digits = 8;
-	}
-	store_characters(to, eight_decimal_digits(value), digits);
-}
-
 void output__unsigned(struct output *out, uint64_t value, int width)
 {
 	const int digits = decimal_digits(value);
 
-	write_digits(begin_field(out, digits, width), value, digits);
+	digits__exactly(begin_field(out, digits, width), value, digits);
 	end_field(out, digits, width);
 }
 
@@ -192,50 +128,32 @@ void output__signed(struct output *out, int64_t value, int width)
 	char *to = begin_field(out, length, width);
 
 	to[0] = '-';
-	write_digits(to + length - digits, magnitude, digits);
+	digits__exactly(to + length - digits, magnitude, digits);
 	end_field(out, length, width);
 }
 
 void output__zero_padded(struct output *out, uint64_t value, int digits)
 {
-	digits = MAX(digits, decimal_digits(value));
-	write_digits(begin_field(out, digits, 0), value, digits);
-}
+	const int written = MIN(MAX(digits, decimal_digits(value)), 24);
 
-static inline uint64_t eight_hex_digits(uint32_t value)
-{
-	uint64_t nibbles = value;
-
-	nibbles = (nibbles | nibbles << 16) & 0x0000ffff0000ffffULL;
-	nibbles = (nibbles | nibbles << 8) & 0x00ff00ff00ff00ffULL;
-	nibbles = __builtin_bswap64((nibbles | nibbles << 4) & 0x0f0f0f0f0f0f0f0fULL);
-
-	const uint64_t letters = (nibbles + 0x0606060606060606ULL) >> 4 & 0x0101010101010101ULL;
-
-	return nibbles + 0x3030303030303030ULL + letters * ('a' - '0' - 10);
+	output__repeat(out, '0', digits - written);
+	digits__exactly(begin_field(out, written, 0), value, written);
 }
 
 void output__hex(struct output *out, uint64_t value, int width)
 {
-	const int digits = (64 - __builtin_clzll(value | 1) + 3) / 4;
-	char *to = begin_field(out, digits, width);
+	const int digits = hex_digits(value);
 
-	value <<= 64 - digits * 4;
-	store_characters(to, eight_hex_digits(value >> 32), 8);
-	if (digits > 8)
-		store_characters(to + 8, eight_hex_digits((uint32_t)value), 8);
+	digits__hex(begin_field(out, digits, width), value, 0);
 	end_field(out, digits, width);
 }
 
 void output__seconds(struct output *out, uint64_t nanoseconds, int width, int decimals)
 {
-	const uint64_t fraction = nanoseconds % NSEC_PER_SEC;
+	output__repeat(out, ' ', width - WIDEST_DIGITS);
 
-	output__unsigned(out, nanoseconds / NSEC_PER_SEC, width);
+	const char *end = digits__seconds(output__reserve(out, DIGITS_ROOM), nanoseconds,
+					  MIN(width, WIDEST_DIGITS), decimals);
 
-	char *to = begin_field(out, 1 + decimals, 0);
-
-	to[0] = '.';
-	store_characters(to + 1, eight_decimal_digits(fraction / 10), 8);
-	to[9] = (char)('0' + fraction % 10);
+	out->length = end - out->data;
 }
