@@ -1,5 +1,7 @@
 #include "ui/hist_columns.h"
 
+#include "util/base/digits.h"
+
 #include <inttypes.h>
 #include <math.h>
 
@@ -48,16 +50,9 @@ static void format_task(const struct hist_key *key, const struct hist_row *row, 
 
 static void format_address(uint64_t address, struct output *out)
 {
-	static const char DIGITS[] = "0123456789abcdef";
+	char *at = mempcpy(output__reserve(out, DIGITS_ROOM), "0x", 2);
 
-	if (address)
-		output__text(out, "0x");
-
-	char *text = output__reserve(out, ADDRESS_DIGITS);
-
-	for (int digit = ADDRESS_DIGITS; digit-- > 0; address >>= 4)
-		text[digit] = DIGITS[address & 0xf];
-	out->length += ADDRESS_DIGITS;
+	out->length = digits__whole_hex(address ? at : at - 2, address) - out->data;
 }
 
 static void format_symbol(struct frames *frames, frame_id id, const struct column_style *style,
@@ -136,11 +131,14 @@ void share__print(double percent, int width, struct output *out)
 		output__color(out, color);
 	/* printf costs as much as all the rest of a row: it is left the figures that are a toss-up.
 	 */
-	if (hundredths >= 0 && hundredths <= 10000 && fabs(hundredths - nearest) < 0.499) {
-		output__unsigned(out, (uint64_t)nearest / 100, MAX(width - 4, 0));
-		output__char(out, '.');
-		output__zero_padded(out, (uint64_t)nearest % 100, 2);
-		output__char(out, '%');
+	if (hundredths >= 0 && hundredths <= 10000 && fabs(hundredths - nearest) < 0.499 &&
+	    width <= WIDEST_DIGITS) {
+		const unsigned int value = (unsigned int)nearest;
+		const char rest[] = { '.', '0' + value / 10 % 10, '0' + value % 10, '%' };
+		char *at =
+			digits__decimal(output__reserve(out, DIGITS_ROOM), value / 100, width - 4);
+
+		out->length = (char *)mempcpy(at, rest, sizeof(rest)) - out->data;
 	} else {
 		output__printf(out, "%*.2f%%", MAX(width - 1, 0), percent);
 	}

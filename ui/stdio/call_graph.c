@@ -229,7 +229,7 @@ static void print_paths(struct printer *printer)
 void call_graph__print(const struct hist_row *row, const struct call_graph_style *style,
 		       struct output *out)
 {
-	if (style->form == CALL_GRAPH_HIDDEN)
+	if (style->form == CALL_GRAPH_HIDDEN || call_tree__is_bare(row, &style->tree))
 		return;
 
 	CLEANUP(printer__deinit)

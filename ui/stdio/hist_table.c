@@ -6,6 +6,7 @@ struct table {
 	struct hist_columns columns;
 	const struct table_style *style;
 	const char *separator;
+	size_t separator_length;
 	bool is_hierarchy;
 	uint32_t depth_indent; /* that of the lowest level */
 	struct output line;
@@ -117,7 +118,7 @@ static void print_hierarchy_headings(struct table *table)
 		}
 	}
 
-	const size_t metrics_width = table->line.length - start - strlen(table->separator);
+	const size_t metrics_width = table->line.length - start - table->separator_length;
 	const uint32_t keys_width = add_level_headings(table);
 
 	end_line(table);
@@ -133,7 +134,7 @@ static void add_cell(struct table *table, const struct hist_column *column,
 		     const struct hist_row *row)
 {
 	if (column != table->columns.items || is_padded(table))
-		output__text(&table->line, table->separator);
+		output__bytes(&table->line, table->separator, table->separator_length);
 	hist_columns__cell(&table->columns, column, row, &table->line);
 }
 
@@ -183,7 +184,7 @@ static void say_if_all_below_are_hidden(struct table *table, const struct hist_r
 	for_each_column(column, table)
 	{
 		if (hist_key__is_metric(column->key))
-			output__repeat(&table->line, ' ', strlen(table->separator) + column->width);
+			output__repeat(&table->line, ' ', table->separator_length + column->width);
 	}
 	output__printf(&table->line, "  no entry >= %.2f%%", table->style->percent_limit);
 	end_line(table);
@@ -203,6 +204,7 @@ void hist_table__print(const struct hists *hists, const struct table_style *styl
 	};
 	uint64_t rows_left = style->max_rows ?: UINT64_MAX;
 
+	table.separator_length = strlen(table.separator);
 	if (is_padded(&table))
 		table.depth_indent = (options->keys.levels - 1) * LEVEL_INDENT;
 	hist_columns__init(&table.columns, hists, &style->columns);

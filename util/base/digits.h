@@ -115,6 +115,14 @@ static inline int hex_digits(uint64_t value)
 	return (64 - __builtin_clzll(value | 1) + 3) / 4;
 }
 
+/* All sixteen digits. */
+static inline char *digits__whole_hex(char *at, uint64_t value)
+{
+	store_characters(at, eight_hex_digits(value >> 32), 8);
+	store_characters(at + 8, eight_hex_digits((uint32_t)value), 8);
+	return at + 16;
+}
+
 /* Lower case, without "0x". */
 static inline char *digits__hex(char *at, uint64_t value, int width)
 {
@@ -123,10 +131,11 @@ static inline char *digits__hex(char *at, uint64_t value, int width)
 	if (width)
 		at = pad_digits(at, count, width);
 	value <<= 64 - count * 4;
-	store_characters(at, eight_hex_digits(value >> 32), 8);
 	/* Addresses are short or long at random, and padded: a branch would cost more. */
 	if (width || count > 8)
-		store_characters(at + 8, eight_hex_digits((uint32_t)value), 8);
+		digits__whole_hex(at, value);
+	else
+		store_characters(at, eight_hex_digits(value >> 32), 8);
 	return at + count;
 }
 

@@ -56,12 +56,16 @@ static void grow(struct intern_table *table)
 	}
 }
 
-uint32_t intern_table__add(struct intern_table *table, const void *key, size_t size)
+static uint32_t hash_of(const void *key, size_t size)
+{
+	return (uint32_t)XXH3_64bits(key, size);
+}
+
+static uint32_t add_hashed(struct intern_table *table, uint32_t hash, const void *key, size_t size)
 {
 	if (!table->slots || table->keys.count * 3 >= table->mask * 2)
 		grow(table);
 
-	const uint32_t hash = (uint32_t)XXH3_64bits(key, size);
 	struct intern_slot *slot = find_slot(table, hash, key, size);
 
 	if (!slot->id_plus_one) {
@@ -73,9 +77,44 @@ uint32_t intern_table__add(struct intern_table *table, const void *key, size_t s
 	return slot->id_plus_one - 1;
 }
 
+uint32_t intern_table__add(struct intern_table *table, const void *key, size_t size)
+{
+	return add_hashed(table, hash_of(key, size), key, size);
+}
+
+/* The key that a hash most likely stands for, or NULL. */
+static const struct intern_key *guess_key(const struct intern_table *table, uint32_t hash)
+{
+	const struct intern_slot *slot = &table->slots[hash & table->mask];
+
+	if (slot->hash != hash)
+		slot = &table->slots[(hash + 1) & table->mask];
+	return slot->hash == hash && slot->id_plus_one ? &table->keys.items[slot->id_plus_one - 1]
+						       : NULL;
+}
+
+void intern_table__add_all(struct intern_table *table, const struct intern_key *keys, size_t count,
+			   uint32_t *ids)
+{
+	uint32_t *const hashes = ids;
+
+	if (!table->slots)
+		grow(table);
+	for (size_t i = 0; i < count; i++) {
+		hashes[i] = hash_of(keys[i].bytes, keys[i].size);
+		prefetch(&table->slots[hashes[i] & table->mask]);
+	}
+	for (size_t i = 0; i < count; i++)
+		prefetch(guess_key(table, hashes[i]) ?: keys);
+	for (size_t i = 0; i < count; i++)
+		prefetch((guess_key(table, hashes[i]) ?: keys)->bytes);
+	for (size_t i = 0; i < count; i++)
+		ids[i] = add_hashed(table, hashes[i], keys[i].bytes, keys[i].size);
+}
+
 uint32_t intern_table__find(const struct intern_table *table, const void *key, size_t size)
 {
 	if (!table->slots)
 		return ID_NONE;
-	return find_slot(table, (uint32_t)XXH3_64bits(key, size), key, size)->id_plus_one - 1;
+	return find_slot(table, hash_of(key, size), key, size)->id_plus_one - 1;
 }

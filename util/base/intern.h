@@ -25,6 +25,9 @@ void intern_table__deinit(struct intern_table *table);
 
 /* The key's id. It is new if it equals the count of keys before the call. */
 uint32_t intern_table__add(struct intern_table *table, const void *key, size_t size);
+/* The same for many keys in turn. In a large table that is much faster: their waits overlap. */
+void intern_table__add_all(struct intern_table *table, const struct intern_key *keys, size_t count,
+			   uint32_t *ids);
 /* The key's id, or ID_NONE. */
 uint32_t intern_table__find(const struct intern_table *table, const void *key, size_t size);
 

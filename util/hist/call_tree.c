@@ -112,6 +112,26 @@ static void add_node(struct builder *builder, const struct branch *branch)
 	vector__push(&builder->strands_by_node, branch->strands);
 }
 
+/* A row's entries lie all over the tally. Each step of the way to their frames is fetched in turn.
+ */
+static void prefetch_stacks(const struct hist_view *view, const uint32_t *entries, size_t left)
+{
+	enum { STEP = 4 };
+	const struct tally *tally = view->tally;
+	const struct tally_entry *all = tally->entries.items;
+
+	if (left <= (size_t)4 * STEP)
+		return;
+	prefetch(&all[entries[(size_t)4 * STEP]]);
+	prefetch(&tally->paths.keys.items[all[entries[(size_t)3 * STEP]].path]);
+	prefetch(intern_table__key(&tally->paths, all[entries[(size_t)2 * STEP]].path).bytes);
+
+	const frame_id leaf = tally__path(tally, &all[entries[STEP]]).frame;
+
+	prefetch(&view->index->by_frame[leaf]);
+	prefetch(&frames__get(&view->session->frames, leaf)->function);
+}
+
 static void add_root(struct builder *builder, const struct hist_row *row)
 {
 	const struct hist_view *view = row->hists->view;
@@ -121,6 +141,8 @@ static void add_root(struct builder *builder, const struct hist_row *row)
 
 	vector__reserve(&builder->strands, count);
 	for (size_t i = 0; i < count; i++) {
+		prefetch_stacks(view, entries + i, count - i);
+
 		const struct strand strand =
 			strand_of(view->index, row, &view->tally->entries.items[entries[i]],
 				  builder->options);
@@ -193,6 +215,13 @@ static void expand(struct builder *builder, uint32_t parent)
 	builder->tree->nodes.items[parent] = node;
 }
 
+bool call_tree__is_bare(const struct hist_row *row, const struct call_tree_options *options)
+{
+	return !row->hists->view->tally->options.stacks || !RB_EMPTY(&row->below) ||
+	       (!options->relative &&
+		row->counts[0].children < least_period(options, hists__total(row->hists, 0)));
+}
+
 void call_tree__build(struct call_tree *tree, const struct hist_row *row,
 		      const struct call_tree_options *options)
 {
@@ -207,9 +236,7 @@ void call_tree__build(struct call_tree *tree, const struct hist_row *row,
 
 	tree->nodes.count = 0;
 	tree->key = options->key;
-	if (!view->tally->options.stacks || !RB_EMPTY(&row->below) ||
-	    (!options->relative &&
-	     row->counts[0].children < least_period(options, builder.total))) {
+	if (call_tree__is_bare(row, options)) {
 		vector__push(&tree->nodes, (struct call_node){ ID_NONE, ID_NONE });
 		return;
 	}

@@ -38,6 +38,8 @@ struct call_tree {
 
 void call_tree__deinit(struct call_tree *tree);
 
+/* True for most rows of a large profile: it is plain at a glance that the tree is a root alone. */
+bool call_tree__is_bare(const struct hist_row *row, const struct call_tree_options *options);
 /* The first call on a view indexes its stacks by row; later ones cost only the row's own stacks. */
 void call_tree__build(struct call_tree *tree, const struct hist_row *row,
 		      const struct call_tree_options *options);

@@ -39,7 +39,7 @@ struct hist_index *hist_index__new(struct hist_view *view)
 	index->filters_frames = filter && (filter__uses(filter, ATTRIBUTE_DSO) ||
 					   filter__uses(filter, ATTRIBUTE_SYMBOL));
 	vector__extend(&index->class_by_context, view->tally->contexts.count);
-	vector__extend(&index->class_by_frame, view->session->frames.all.count);
+	index->by_frame = xcalloc(view->session->frames.all.count, sizeof(*index->by_frame));
 	return index;
 }
 
@@ -50,9 +50,8 @@ void hist_index__delete(struct hist_index *index)
 	arena__deinit(&index->arena);
 	intern_table__deinit(&index->classes);
 	vector__deinit(&index->class_by_context);
-	vector__deinit(&index->class_by_frame);
+	free(index->by_frame);
 	pair_map__deinit(&index->row_by_classes);
-	vector__deinit(&index->visit_by_row);
 	vector__deinit(&index->first_entry);
 	vector__deinit(&index->row_entries);
 	free(index);
@@ -70,7 +69,6 @@ struct hist_row *hist_index__add_row(struct hist_index *index, const struct hist
 	row->values = values_size ? arena__copy(&index->arena, values, values_size) : NULL;
 	vector__push(&index->rows, row);
 	vector__push(&index->view->hists.items[hists - index->view->hists.items].by_arrival, row);
-	vector__push(&index->visit_by_row, 0);
 	return row;
 }
 
@@ -163,7 +161,7 @@ static uint32_t classify_frame(struct hist_index *index, struct place place)
 
 static inline uint32_t frame_class(struct hist_index *index, uint32_t context, frame_id frame)
 {
-	uint32_t *class = &index->class_by_frame.items[frame];
+	uint32_t *class = &index->by_frame[frame].class;
 
 	if (UNLIKELY(*class == CLASS_UNKNOWN))
 		*class = classify_frame(index, (struct place){ context, frame, frame });
@@ -208,25 +206,78 @@ struct visit {
 	struct hist_charges *charges;
 };
 
-static inline void charge(const struct visit *visit, uint32_t class, struct place place,
+static struct hist_row *row_of(const struct visit *visit, uint32_t class, struct place place)
+{
+	struct hist_index *index = visit->index;
+	const uint32_t id = pair_map__add(&index->row_by_classes, class, visit->context_class,
+					  index->rows.count);
+
+	if (id == index->rows.count)
+		add_row_at(index, visit->seat, place);
+	return index->rows.items[id];
+}
+
+static inline void charge(const struct visit *visit, struct frame_note *note, struct place place,
 			  uint32_t height)
 {
 	struct hist_index *index = visit->index;
 
-	if (class == CLASS_FILTERED_OUT ||
-	    (class < index->is_class_wanted.count && !index->is_class_wanted.items[class]) ||
+	if (UNLIKELY(note->class == CLASS_UNKNOWN))
+		note->class = classify_frame(index, place);
+	if (note->class == CLASS_FILTERED_OUT ||
+	    (note->class < index->is_class_wanted.count &&
+	     !index->is_class_wanted.items[note->class]) ||
 	    (index->filters_frames && !passes_filter(index->view, place.context, place.frame)))
 		return;
-
-	const uint32_t id = pair_map__add(&index->row_by_classes, class, visit->context_class,
-					  index->rows.count);
-
-	if (UNLIKELY(id == index->rows.count))
-		add_row_at(index, visit->seat, place);
-	if (index->visit_by_row.items[id] != index->visits) {
-		index->visit_by_row.items[id] = index->visits;
-		vector__push(visit->charges, (struct hist_charge){ index->rows.items[id], height });
+	if (note->context_class != visit->context_class) {
+		note->context_class = visit->context_class;
+		note->row = row_of(visit, note->class, place);
 	}
+	if (note->row->visit != index->visits) {
+		note->row->visit = index->visits;
+		vector__push(visit->charges, (struct hist_charge){ note->row, height });
+	}
+}
+
+/* The callers that are furthest out are few, and always in the caches. */
+static struct tally_path path_near_leaf(const struct hist_index *index, size_t entry)
+{
+	enum { DEPTH = 4 };
+	const struct tally *tally = index->view->tally;
+	struct tally_path path = tally__path(tally, &tally->entries.items[entry]);
+
+	path.depth = index->view->options.children ? MIN(path.depth, (uint32_t)DEPTH) : 0;
+	return path;
+}
+
+static inline void prefetch_row(const struct hist_index *index, frame_id frame)
+{
+	const struct hist_row *row = index->by_frame[frame].row;
+
+	if (row && !index->is_class_wanted.count) {
+		prefetch(&row->visit);
+		prefetch(&row->counts[0].children);
+	}
+}
+
+void hist_index__prefetch(const struct hist_index *index, size_t entry, int step)
+{
+	const struct tally *tally = index->view->tally;
+	const size_t near = entry + (size_t)step * 4, far = entry + (size_t)step * 10;
+
+	if (far >= tally->entries.count)
+		return;
+
+	struct tally_path path = path_near_leaf(index, far);
+
+	prefetch(&frames__get(&tally->session->frames, path.frame)->mode);
+	prefetch(&index->by_frame[path.frame]);
+	for (uint32_t i = 1; i < path.depth; i++)
+		prefetch(&index->by_frame[path.stack[i]]);
+	path = path_near_leaf(index, near);
+	prefetch_row(index, path.frame);
+	for (uint32_t i = 1; i < path.depth; i++)
+		prefetch_row(index, path.stack[i]);
 }
 
 void hist_index__charges(struct hist_index *index, const struct tally_entry *entry,
@@ -246,13 +297,13 @@ void hist_index__charges(struct hist_index *index, const struct tally_entry *ent
 		return;
 	if (tally->options.branches) {
 		place.frame = path.stack[0];
-		charge(&visit, classify_frame(index, place), place, 0);
+		charge(&visit, &(struct frame_note){}, place, 0);
 		return;
 	}
-	charge(&visit, frame_class(index, place.context, place.frame), place, 0);
+	charge(&visit, &index->by_frame[place.frame], place, 0);
 	for (uint32_t i = 0; index->view->options.children && i < path.depth; i++) {
 		place.frame = place.source = path.stack[i];
-		charge(&visit, frame_class(index, place.context, place.frame), place, i + 1);
+		charge(&visit, &index->by_frame[place.frame], place, i + 1);
 	}
 }
 
@@ -309,6 +360,7 @@ static void list_entries(struct hist_index *index)
 	for (size_t i = tally->entries.count; i-- > 0;) {
 		if (hist_index__seat(index, &tally->entries.items[i]).member != 0)
 			continue;
+		hist_index__prefetch(index, i, -1);
 		hist_index__charges(index, &tally->entries.items[i], &charges);
 		vector__for_each (charge, &charges) {
 			if (is_listed(index, charge->row))

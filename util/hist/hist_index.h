@@ -18,6 +18,12 @@ struct hist_charge {
 
 DEFINE_VECTOR(hist_charges, struct hist_charge);
 
+struct frame_note {
+	uint32_t class;
+	uint32_t context_class; /* the last that it was charged with, ... */
+	struct hist_row *row; /* ... and the row that they made */
+};
+
 struct hist_index {
 	struct hist_view *view;
 	VECTOR(struct hist_seat) seat_by_event;
@@ -26,11 +32,11 @@ struct hist_index {
 
 	/* A class is a distinct tuple of the values of some keys. */
 	struct intern_table classes;
-	struct u32_vector class_by_context, class_by_frame;
+	struct u32_vector class_by_context;
+	struct frame_note *by_frame;
 	struct pair_map row_by_classes; /* that of the frame, then that of the context */
 	bool filters_frames;
 	bool class_is_function; /* the keys of frames tell apart functions, no more and no less */
-	struct u32_vector visit_by_row; /* the last visit that charged each row */
 	uint32_t visits;
 
 	/* Row N's entries are row_entries[first_entry[N]] up to that of row N + 1. */
@@ -64,6 +70,9 @@ static inline bool hist_index__drops(const struct hist_index *index,
 	return view->options.hide_unresolved &&
 	       !frames__symbol(&view->session->frames, tally__path(view->tally, entry).frame);
 }
+
+/* For a walk over the tally's entries by steps of 1 or -1: fetches what the next will need. */
+void hist_index__prefetch(const struct hist_index *index, size_t entry, int step);
 
 /* Replaces 'charges' with the distinct rows of an entry that pass the filters, adding new ones. */
 void hist_index__charges(struct hist_index *index, const struct tally_entry *entry,

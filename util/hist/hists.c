@@ -121,6 +121,7 @@ static void merge_entries(struct hist_view *view)
 	AUTO_VECTOR struct hist_charges charges = {};
 
 	vector__for_each (entry, &view->tally->entries) {
+		hist_index__prefetch(view->index, entry - view->tally->entries.items, 1);
 		hist_index__charges(view->index, entry, &charges);
 		if (charges.count)
 			merge_entry(view, entry, &charges);

@@ -60,6 +60,7 @@ struct hist_row {
 	uint32_t level;
 	uint32_t entries; /* the leader's that were merged into it; 0 above the lowest level */
 	uint32_t height; /* the furthest that it stood from a leaf */
+	uint32_t visit; /* the index's last one that charged it */
 	uint32_t context; /* the newest that was merged into it, ... */
 	frame_id frame; /* ... and one of its frames: for tally__value() */
 	const uint64_t *values; /* by the key's slot; in a hierarchy, 0 for lower levels */

@@ -77,7 +77,7 @@ void tally__deinit(struct tally *tally)
 	tally_options__deinit(&tally->options);
 	vector__deinit(&tally->pending);
 	vector__deinit(&tally->key);
-	vector__deinit(&tally->path);
+	vector__deinit(&tally->pending_frames);
 }
 
 static uint32_t intern_context_key(struct tally *tally, const uint64_t *key)
@@ -137,16 +137,44 @@ static inline void count(struct tally *tally, const struct tally_entry *addition
 	tally->entries.items[index].period += addition->period;
 }
 
-static uint32_t intern_stack(struct tally *tally, const struct resolved_sample *sample)
+/* Returns the length of the path. */
+static uint32_t queue_path(struct tally *tally, frame_id first, const frame_id *rest,
+			   uint32_t count)
+{
+	struct u32_vector *frames = &tally->pending_frames;
+
+	vector__reserve(frames, frames->count + 1 + count);
+	frames->items[frames->count++] = first;
+	for (uint32_t i = 0; i < count; i++)
+		frames->items[frames->count++] = rest[i];
+	return 1 + count;
+}
+
+static uint32_t queue_stack(struct tally *tally, const struct resolved_sample *sample)
 {
 	const struct stack stack = session__stack(tally->session, sample);
 
-	vector__reserve(&tally->path, (size_t)stack.depth + 1);
-	tally->path.items[0] = sample->frame;
-	if (stack.depth)
-		memcpy(tally->path.items + 1, stack.frames, stack.depth * sizeof(frame_id));
-	return intern_table__add(&tally->paths, tally->path.items,
-				 ((size_t)stack.depth + 1) * sizeof(frame_id));
+	return queue_path(tally, sample->frame, stack.frames, stack.depth);
+}
+
+static void intern_pending_paths(struct tally *tally)
+{
+	const frame_id *frames = tally->pending_frames.items;
+
+	for (size_t done = 0; done < tally->pending.count; done += SAMPLES_PER_BATCH) {
+		const size_t count = MIN(tally->pending.count - done, (size_t)SAMPLES_PER_BATCH);
+		struct tally_entry *entries = tally->pending.items + done;
+		struct intern_key paths[SAMPLES_PER_BATCH];
+		uint32_t ids[SAMPLES_PER_BATCH];
+
+		for (size_t i = 0; i < count; frames += entries[i++].path)
+			paths[i] =
+				(struct intern_key){ frames, entries[i].path * sizeof(frame_id) };
+		intern_table__add_all(&tally->paths, paths, count, ids);
+		for (size_t i = 0; i < count; i++)
+			entries[i].path = ids[i];
+	}
+	tally->pending_frames.count = 0;
 }
 
 static struct branch_traits traits_of(const struct perf_branch_entry *branch)
@@ -173,7 +201,7 @@ static void add_branches(struct tally *tally, const struct resolved_sample *samp
 		vector__push(&tally->pending,
 			     (struct tally_entry){
 				     .context = context_of(tally, sample, traits_of(&branch)),
-				     .path = intern_table__add(&tally->paths, ends, sizeof(ends)),
+				     .path = queue_path(tally, ends[0], ends + 1, 1),
 				     .samples = 1,
 				     .period = 1,
 			     });
@@ -190,7 +218,7 @@ static inline void queue(struct tally *tally, const struct resolved_sample *samp
 		&tally->pending,
 		(struct tally_entry){
 			.context = recall_context(tally, sample),
-			.path = tally->options.stacks ? intern_stack(tally, sample) : sample->frame,
+			.path = tally->options.stacks ? queue_stack(tally, sample) : sample->frame,
 			.samples = 1,
 			.period = sample->period,
 		});
@@ -199,6 +227,8 @@ static inline void queue(struct tally *tally, const struct resolved_sample *samp
 /* Entries lie all over memory. Counted in batches, their cache misses overlap. */
 static void count_pending(struct tally *tally)
 {
+	if (tally__has_paths(tally))
+		intern_pending_paths(tally);
 	vector__for_each (addition, &tally->pending)
 		pair_map__prefetch(&tally->entry_by_path, addition->path);
 	vector__for_each (addition, &tally->pending) {
@@ -260,7 +290,7 @@ static void copy_entry(struct tally *to, const struct tally *from, struct tally_
 		intern_context_key(to, intern_table__key(&from->context_keys, entry.context).bytes);
 	if (entry.context == to->contexts.count)
 		vector__push(&to->contexts, *context);
-	if (from->options.stacks || from->options.branches) {
+	if (tally__has_paths(from)) {
 		const struct intern_key path = intern_table__key(&from->paths, entry.path);
 
 		entry.path = intern_table__add(&to->paths, path.bytes, path.size);

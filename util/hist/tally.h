@@ -66,9 +66,10 @@ struct tally {
 	bool by_thread;
 	bool context_varies; /* even within one thread */
 	struct recent_context recent[128]; /* by tid */
-	VECTOR(struct tally_entry) pending; /* not yet counted; empty between calls */
+	/* Not yet counted; empty between calls. A list of frames stands as its length so far. */
+	VECTOR(struct tally_entry) pending;
+	struct u32_vector pending_frames;
 	struct u64_vector key; /* scratch */
-	struct u32_vector path; /* scratch */
 };
 
 /* The options are copied. The session must outlive the tally. */
@@ -104,6 +105,11 @@ void tally__merge(struct tally *to, const struct tally *from);
 void tally__decay(struct tally *tally);
 void tally__zero(struct tally *tally);
 
+static inline bool tally__has_paths(const struct tally *tally)
+{
+	return tally->options.stacks || tally->options.branches;
+}
+
 /* Valid until the tally decays or is zeroed. */
 struct tally_path {
 	frame_id frame; /* of the instruction pointer, or the source of a branch */
@@ -114,7 +120,7 @@ struct tally_path {
 static inline struct tally_path tally__path(const struct tally *tally,
 					    const struct tally_entry *entry)
 {
-	if (!tally->options.stacks && !tally->options.branches)
+	if (!tally__has_paths(tally))
 		return (struct tally_path){ .frame = entry->path };
 
 	const struct intern_key key = intern_table__key(&tally->paths, entry->path);

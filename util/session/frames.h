@@ -79,12 +79,13 @@ static inline frame_id frames__add(struct frames *frames, const struct mapping *
 
 /* Fetches what frames__add() will look at first. */
 static inline void frames__prefetch(const struct frames *frames, const struct mapping *mapping,
-				    uint64_t address)
+				    uint8_t mode, uint64_t address)
 {
-	const size_t table = frames__table_index(mapping->dso, 0);
+	const size_t table = frames__table_index(mapping ? mapping->dso : NULL, mode);
 
 	if (LIKELY(table < frames->by_offset.count))
-		id_map__prefetch(&frames->by_offset.items[table], address - mapping->bias);
+		id_map__prefetch(&frames->by_offset.items[table],
+				 mapping ? address - mapping->bias : address);
 }
 
 /* Valid until a frame is added. */

@@ -43,8 +43,7 @@ static void find_frames(struct stretch *stretch, struct session *session)
 
 		mappings[i] = machine__mapping(&session->machine, stretch->samples[i].thread,
 					       fields->mode, fields->ip);
-		if (LIKELY(mappings[i]))
-			frames__prefetch(frames, mappings[i], fields->ip);
+		frames__prefetch(frames, mappings[i], fields->mode, fields->ip);
 	}
 	for (uint32_t i = 0; i < count; i++) {
 		const struct sample *fields = &stretch->fields[i];
@@ -52,6 +51,26 @@ static void find_frames(struct stretch *stretch, struct session *session)
 		frames->time = fields->time;
 		stretch->samples[i].frame =
 			frames__add(frames, mappings[i], fields->mode, fields->ip);
+	}
+}
+
+/* Of a callchain in user space, the nearest caller is the one that varies most. */
+static void prefetch_callers(const struct stretch *stretch, struct session *session)
+{
+	enum { CALLER = 2 }; /* after the marker and the instruction pointer */
+
+	for (uint32_t i = 0; i < stretch->count; i++) {
+		const struct sample *fields = &stretch->fields[i];
+
+		if (fields->callchain_count <= CALLER || fields->mode != PERF_RECORD_MISC_USER)
+			continue;
+
+		const uint64_t address = load_u64(fields->callchain + CALLER * sizeof(address));
+
+		frames__prefetch(&session->frames,
+				 machine__mapping(&session->machine, stretch->samples[i].thread,
+						  fields->mode, address),
+				 fields->mode, address);
 	}
 }
 
@@ -92,6 +111,8 @@ void stretch__take(struct stretch *stretch, struct session *session, struct asse
 	if (session->options.no_frames)
 		return;
 	find_frames(stretch, session);
+	if (stretch->fields[0].callchain_count)
+		prefetch_callers(stretch, session);
 	if (session->options.names_each_sample)
 		prefetch_names(stretch, &session->frames);
 }
