@@ -31,7 +31,7 @@ PROGRAM_SOURCES := perf.c $(wildcard builtin-*.c)
 FAST_PATH := $(if $(SANITIZE)$(findstring clang,$(CC)),,$(addsuffix .c, \
 	$(addprefix util/base/,id_map intern output) $(addprefix util/data/,ordering reader record sample scanner) \
 	$(addprefix util/session/,assembler filter frames machine session stack stretch) \
-	$(addprefix util/hist/,hist_index hist_order hists tally) ui/hist_columns ui/stdio/hist_table \
+	$(addprefix util/hist/,hist_index hist_order hists tally tally_counter) ui/hist_columns ui/stdio/hist_table \
 	util/sched/scheduler ui/script_options ui/stdio/script_text))
 LIBRARY_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(filter-out $(FAST_PATH),$(LIBRARY_SOURCES))) \
 	$(if $(FAST_PATH),$(BUILD)/fast-path.o)

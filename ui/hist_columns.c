@@ -259,22 +259,34 @@ static size_t command_width(const struct hist_row *row, struct output *text)
 	return text->length;
 }
 
-void hist_columns__fit(struct hist_columns *columns, const struct hist_row *row,
-		       struct output *scratch)
+static void fit_column(const struct hist_columns *columns, struct hist_column *column,
+		       const struct hist_row *row, struct output *scratch)
 {
-	for (uint32_t i = 0; i < columns->count; i++) {
-		struct hist_column *column = &columns->items[i];
-		const struct hist_key *key = column->key;
+	const struct hist_key *key = column->key;
+	const struct hist_row *last = column->last_fitted;
 
-		if (hist_key__is_metric(key) || column->is_forced || key->level != row->level)
-			continue;
+	if (!last || last->hists != row->hists || last->context != row->context ||
+	    !hist_column__repeats(column, row, last)) {
 		scratch->length = 0;
 		hist_key__format(key, row, columns->style, scratch);
 		column->width =
 			MAX(column->width, shows(key, ATTRIBUTE_COMM) ? command_width(row, scratch)
 								      : scratch->length);
-		if (needs_address_room(columns, column, row))
-			column->width = ADDRESS_DIGITS;
+	}
+	if (needs_address_room(columns, column, row))
+		column->width = ADDRESS_DIGITS;
+	column->last_fitted = row;
+}
+
+void hist_columns__fit(struct hist_columns *columns, const struct hist_row *row,
+		       struct output *scratch)
+{
+	for (uint32_t i = 0; i < columns->count; i++) {
+		struct hist_column *column = &columns->items[i];
+
+		if (!hist_key__is_metric(column->key) && !column->is_forced &&
+		    column->key->level == row->level)
+			fit_column(columns, column, row, scratch);
 	}
 }
 
@@ -380,6 +392,21 @@ void hist_columns__cell(const struct hist_columns *columns, const struct hist_co
 		align_right(line, start, column->width);
 	else if (is_always_padded(key) || !ends_line(columns, column))
 		output__repeat(line, ' ', (int64_t)(start + column->width) - (int64_t)line->length);
+}
+
+bool hist_column__repeats(const struct hist_column *column, const struct hist_row *row,
+			  const struct hist_row *above)
+{
+	const struct hist_key *key = column->key;
+
+	if (!hist_key__is_metric(key))
+		return row->values[key->slot] == above->values[key->slot] && !shows_task(key);
+	for (uint32_t member = 0; member < row->hists->members.count; member++) {
+		if (hist_row__metric(row, key->kind, member) !=
+		    hist_row__metric(above, key->kind, member))
+			return false;
+	}
+	return true;
 }
 
 static void describe_events(const struct hists *hists, struct output *out)

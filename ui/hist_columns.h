@@ -17,6 +17,7 @@ struct hist_column {
 	const struct hist_key *key;
 	uint32_t width; /* of all the members of a group together */
 	bool is_forced;
+	const struct hist_row *last_fitted;
 };
 
 /* Holds nothing to free. The histogram and the style must outlive it. */
@@ -43,6 +44,10 @@ void hist_columns__fit(struct hist_columns *columns, const struct hist_row *row,
 void hist_columns__heading(const struct hist_column *column, struct output *out);
 void hist_columns__cell(const struct hist_columns *columns, const struct hist_column *column,
 			const struct hist_row *row, struct output *line);
+
+/* Whether two rows of one histogram are sure to have the same cell. */
+bool hist_column__repeats(const struct hist_column *column, const struct hist_row *row,
+			  const struct hist_row *above);
 
 /* A row's value for a key that is no metric, escaped, neither padded nor cut: "[.] main". */
 void hist_key__format(const struct hist_key *key, const struct hist_row *row,

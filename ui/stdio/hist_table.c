@@ -10,6 +10,9 @@ struct table {
 	bool is_hierarchy;
 	uint32_t depth_indent; /* that of the lowest level */
 	struct output line;
+	/* In the long tail, most of a row is the same as the one above, and is still in 'line'. */
+	const struct hist_row *above;
+	size_t cell_starts[HIST_MAX_KEYS];
 	struct output *out;
 };
 
@@ -154,13 +157,25 @@ static void add_hierarchy_cells(struct table *table, const struct hist_row *row)
 	}
 }
 
+static void add_flat_cells(struct table *table, const struct hist_row *row)
+{
+	const struct hist_columns *columns = &table->columns;
+	uint32_t i = 0;
+
+	while (table->above && i + 1 < columns->count &&
+	       hist_column__repeats(&columns->items[i], row, table->above))
+		i++;
+	table->line.length = table->cell_starts[i];
+	for (; i < columns->count; i++) {
+		table->cell_starts[i] = table->line.length;
+		add_cell(table, &columns->items[i], row);
+	}
+	table->above = row;
+}
+
 static void print_row(struct table *table, const struct hist_row *row)
 {
-	if (table->is_hierarchy) {
-		add_hierarchy_cells(table, row);
-	} else {
-		for_each_column(column, table) add_cell(table, column, row);
-	}
+	(table->is_hierarchy ? add_hierarchy_cells : add_flat_cells)(table, row);
 	end_line(table);
 	call_graph__print(row, &table->style->call_graph, table->out);
 }

@@ -179,6 +179,20 @@ static const struct hist_row *row_at(const struct hists *hists, size_t place)
 	return hists->by_place.items[MIN(place, hists->by_place.count - 1)];
 }
 
+/* 'before' was the last to be added to any tree. If to this one, no search is needed. */
+static void append_row(struct hists *hists, struct hist_row *row, struct hist_row *before)
+{
+	struct hist_tree *tree = row->parent ? &row->parent->below : &hists->rows;
+
+	if (!before || before->parent != row->parent) {
+		RB_INSERT(hist_tree, tree, row);
+		return;
+	}
+	RB_SET(row, before, node);
+	RB_RIGHT(before, node) = row;
+	hist_tree_RB_INSERT_COLOR(tree, row);
+}
+
 static void order_rows(struct hists *hists)
 {
 	hist_order__sort(hists);
@@ -189,7 +203,7 @@ static void order_rows(struct hists *hists)
 		prefetch(&ahead->node);
 		prefetch(&ahead->place);
 		row->place = place;
-		RB_INSERT(hist_tree, row->parent ? &row->parent->below : &hists->rows, row);
+		append_row(hists, row, place ? hists->by_place.items[place - 1] : NULL);
 	}
 }
 

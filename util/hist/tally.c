@@ -1,6 +1,8 @@
 #include "util/hist/tally.h"
 
-enum { SAMPLES_PER_BATCH = 128, DECAY_DIVISOR = 8 };
+#include "util/hist/tally_counter.h"
+
+enum { SAMPLES_PER_BATCH = 2048, DECAY_DIVISOR = 8 };
 
 void tally_options__deinit(struct tally_options *options)
 {
@@ -75,9 +77,8 @@ void tally__deinit(struct tally *tally)
 {
 	tally__zero(tally);
 	tally_options__deinit(&tally->options);
-	vector__deinit(&tally->pending);
+	tally_batch__deinit(&tally->pending);
 	vector__deinit(&tally->key);
-	vector__deinit(&tally->pending_frames);
 }
 
 static uint32_t intern_context_key(struct tally *tally, const uint64_t *key)
@@ -124,24 +125,11 @@ static inline uint32_t recall_context(struct tally *tally, const struct resolved
 	return recent->context;
 }
 
-static inline void count(struct tally *tally, const struct tally_entry *addition)
-{
-	const uint32_t index = pair_map__add(&tally->entry_by_path, addition->path,
-					     addition->context, tally->entries.count);
-
-	if (index == tally->entries.count) {
-		vector__push(&tally->entries, *addition);
-		return;
-	}
-	tally->entries.items[index].samples += addition->samples;
-	tally->entries.items[index].period += addition->period;
-}
-
 /* Returns the length of the path. */
 static uint32_t queue_path(struct tally *tally, frame_id first, const frame_id *rest,
 			   uint32_t count)
 {
-	struct u32_vector *frames = &tally->pending_frames;
+	struct u32_vector *frames = &tally->pending.frames;
 
 	vector__reserve(frames, frames->count + 1 + count);
 	frames->items[frames->count++] = first;
@@ -155,26 +143,6 @@ static uint32_t queue_stack(struct tally *tally, const struct resolved_sample *s
 	const struct stack stack = session__stack(tally->session, sample);
 
 	return queue_path(tally, sample->frame, stack.frames, stack.depth);
-}
-
-static void intern_pending_paths(struct tally *tally)
-{
-	const frame_id *frames = tally->pending_frames.items;
-
-	for (size_t done = 0; done < tally->pending.count; done += SAMPLES_PER_BATCH) {
-		const size_t count = MIN(tally->pending.count - done, (size_t)SAMPLES_PER_BATCH);
-		struct tally_entry *entries = tally->pending.items + done;
-		struct intern_key paths[SAMPLES_PER_BATCH];
-		uint32_t ids[SAMPLES_PER_BATCH];
-
-		for (size_t i = 0; i < count; frames += entries[i++].path)
-			paths[i] =
-				(struct intern_key){ frames, entries[i].path * sizeof(frame_id) };
-		intern_table__add_all(&tally->paths, paths, count, ids);
-		for (size_t i = 0; i < count; i++)
-			entries[i].path = ids[i];
-	}
-	tally->pending_frames.count = 0;
 }
 
 static struct branch_traits traits_of(const struct perf_branch_entry *branch)
@@ -198,7 +166,7 @@ static void add_branches(struct tally *tally, const struct resolved_sample *samp
 		const frame_id ends[] = { session__frame_at(tally->session, sample, branch.from),
 					  session__frame_at(tally->session, sample, branch.to) };
 
-		vector__push(&tally->pending,
+		vector__push(&tally->pending.entries,
 			     (struct tally_entry){
 				     .context = context_of(tally, sample, traits_of(&branch)),
 				     .path = queue_path(tally, ends[0], ends + 1, 1),
@@ -215,7 +183,7 @@ static inline void queue(struct tally *tally, const struct resolved_sample *samp
 		return;
 	}
 	vector__push(
-		&tally->pending,
+		&tally->pending.entries,
 		(struct tally_entry){
 			.context = recall_context(tally, sample),
 			.path = tally->options.stacks ? queue_stack(tally, sample) : sample->frame,
@@ -224,30 +192,10 @@ static inline void queue(struct tally *tally, const struct resolved_sample *samp
 		});
 }
 
-/* Entries lie all over memory. Counted in batches, their cache misses overlap. */
-static void count_pending(struct tally *tally)
-{
-	if (tally__has_paths(tally))
-		intern_pending_paths(tally);
-	vector__for_each (addition, &tally->pending)
-		pair_map__prefetch(&tally->entry_by_path, addition->path);
-	vector__for_each (addition, &tally->pending) {
-		const uint32_t guess = pair_map__guess(&tally->entry_by_path, addition->path);
-
-		if (guess != ID_NONE) {
-			prefetch(&tally->entries.items[guess].samples);
-			prefetch(&tally->entries.items[guess].period);
-		}
-	}
-	vector__for_each (addition, &tally->pending)
-		count(tally, addition);
-	tally->pending.count = 0;
-}
-
 void tally__add(struct tally *tally, const struct resolved_sample *sample)
 {
 	queue(tally, sample);
-	count_pending(tally);
+	tally__count_batch(tally, &tally->pending);
 }
 
 /* Queues the samples among the next few records, and sets 'ended' if there are no more for now. */
@@ -268,11 +216,13 @@ static struct error *read_batch(struct tally *tally, const struct filter *filter
 struct error *tally__read(struct tally *tally, const struct filter *filter,
 			  struct tally_observer *observer)
 {
+	CLEANUP(tally_counter__deinit) struct tally_counter counter;
 	struct error *error = NULL;
 
+	tally_counter__init(&counter, tally);
 	for (bool ended = false; !ended && !error;) {
 		error = read_batch(tally, filter, &ended);
-		count_pending(tally);
+		tally_counter__take(&counter);
 		if (observer && !error) {
 			const struct reader_totals totals = reader__totals(tally->session->reader);
 
@@ -295,7 +245,7 @@ static void copy_entry(struct tally *to, const struct tally *from, struct tally_
 
 		entry.path = intern_table__add(&to->paths, path.bytes, path.size);
 	}
-	count(to, &entry);
+	tally__count_entry(to, &entry);
 }
 
 void tally__merge(struct tally *to, const struct tally *from)

@@ -55,21 +55,27 @@ struct recent_context {
 	uint32_t context;
 };
 
+/* Samples that are yet to be counted. A path that is a list stands as its length so far. */
+struct tally_batch {
+	VECTOR(struct tally_entry) entries;
+	struct u32_vector frames;
+};
+
 struct tally {
 	struct session *session;
 	struct tally_options options;
-	VECTOR(struct tally_entry) entries; /* in order of arrival */
 	VECTOR(struct tally_context) contexts;
 	struct intern_table context_keys;
-	struct intern_table paths;
-	struct pair_map entry_by_path; /* and by context */
+	struct u64_vector key; /* scratch */
+	struct tally_batch pending; /* empty between calls */
 	bool by_thread;
 	bool context_varies; /* even within one thread */
 	struct recent_context recent[128]; /* by tid */
-	/* Not yet counted; empty between calls. A list of frames stands as its length so far. */
-	VECTOR(struct tally_entry) pending;
-	struct u32_vector pending_frames;
-	struct u64_vector key; /* scratch */
+
+	/* Another thread may write these, so they lie apart from the above. */
+	VECTOR(struct tally_entry) entries; /* in order of arrival */
+	struct intern_table paths;
+	struct pair_map entry_by_path; /* and by context */
 };
 
 /* The options are copied. The session must outlive the tally. */
@@ -80,7 +86,10 @@ void tally__deinit(struct tally *tally);
 /* Counts the sample that session__next() just gave. */
 void tally__add(struct tally *tally, const struct resolved_sample *sample);
 
-/* Embed one to hear how far reading has come; 'total' is 0 in a pipe. An error ends the reading. */
+/*
+ * Embed one to hear how far reading has come; 'total' is 0 in a pipe. It must not look at the
+ * tally. An error ends the reading.
+ */
 struct tally_observer {
 	struct error *(*advance)(struct tally_observer *observer, uint64_t done, uint64_t total);
 };
