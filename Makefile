@@ -30,8 +30,9 @@ PROGRAM_SOURCES := perf.c $(wildcard builtin-*.c)
 # What runs for every sample is optimized as one object, so that it is inlined across files.
 FAST_PATH := $(if $(SANITIZE)$(findstring clang,$(CC)),,$(addsuffix .c, \
 	$(addprefix util/base/,id_map intern output) $(addprefix util/data/,ordering reader record sample scanner) \
-	$(addprefix util/session/,assembler filter frames machine session stack stretch) \
-	$(addprefix util/hist/,hist_index hist_order hists tally tally_counter) ui/hist_columns ui/stdio/hist_table \
+	$(addprefix util/session/,assembler attribute filter frames machine session stack stretch) \
+	$(addprefix util/hist/,call_tree hist_index hist_order hists tally tally_counter unresolved) \
+	ui/hist_columns ui/stdio/hist_table \
 	util/sched/scheduler ui/script_options ui/stdio/script_text))
 LIBRARY_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(filter-out $(FAST_PATH),$(LIBRARY_SOURCES))) \
 	$(if $(FAST_PATH),$(BUILD)/fast-path.o)

@@ -182,20 +182,11 @@ static struct error *print_tables(const struct report *report, struct command *c
 	return output__flush(&command->out);
 }
 
-static bool filter_is_used(const struct filter *filter)
-{
-	for (enum attribute_id id = 0; id < ATTRIBUTE_COUNT; id++) {
-		if (filter__uses(filter, id))
-			return true;
-	}
-	return false;
-}
-
 /* A filter learns which names occur as a view is made, which the browser has yet to do. */
 static void warn_of_unmatched_names(const struct report *report, const struct tally *tally,
 				    struct filter *filter)
 {
-	if (report->browses && filter_is_used(filter))
+	if (report->browses && filter__has_conditions(filter))
 		hist_view__delete(hist_view__new(tally, &report->hist.view));
 	filter__warn_unmatched(filter);
 }

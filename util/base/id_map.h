@@ -42,8 +42,12 @@ static inline uint32_t id_map__get(const struct id_map *map, uint64_t key)
 
 static inline void id_map__prefetch(const struct id_map *map, uint64_t key)
 {
-	if (map->slots)
-		prefetch(&map->slots[id_map__home(map, key)]);
+	if (map->slots) {
+		const size_t home = id_map__home(map, key);
+
+		prefetch(&map->slots[home]);
+		prefetch(&map->slots[(home + 3) & map->mask]);
+	}
 }
 
 /* Adds the key, or replaces its value. */

@@ -125,11 +125,8 @@ static void prefetch_stacks(const struct hist_view *view, const uint32_t *entrie
 	prefetch(&all[entries[(size_t)4 * STEP]]);
 	prefetch(&tally->paths.keys.items[all[entries[(size_t)3 * STEP]].path]);
 	prefetch(intern_table__key(&tally->paths, all[entries[(size_t)2 * STEP]].path).bytes);
-
-	const frame_id leaf = tally__path(tally, &all[entries[STEP]]).frame;
-
-	prefetch(&view->index->by_frame[leaf]);
-	prefetch(&frames__get(&view->session->frames, leaf)->function);
+	prefetch(&frames__get(&view->session->frames, tally__path(tally, &all[entries[STEP]]).frame)
+			  ->function);
 }
 
 static void add_root(struct builder *builder, const struct hist_row *row)

@@ -39,7 +39,7 @@ struct hist_index *hist_index__new(struct hist_view *view)
 	index->filters_frames = filter && (filter__uses(filter, ATTRIBUTE_DSO) ||
 					   filter__uses(filter, ATTRIBUTE_SYMBOL));
 	vector__extend(&index->class_by_context, view->tally->contexts.count);
-	index->by_frame = xcalloc(view->session->frames.all.count, sizeof(*index->by_frame));
+	vector__extend(&index->class_by_frame, view->session->frames.all.count);
 	return index;
 }
 
@@ -50,10 +50,12 @@ void hist_index__delete(struct hist_index *index)
 	arena__deinit(&index->arena);
 	intern_table__deinit(&index->classes);
 	vector__deinit(&index->class_by_context);
-	free(index->by_frame);
-	pair_map__deinit(&index->row_by_classes);
+	vector__deinit(&index->class_by_frame);
+	vector__deinit(&index->last_by_class);
+	id_map__deinit(&index->row_by_classes);
 	vector__deinit(&index->first_entry);
 	vector__deinit(&index->row_entries);
+	vector__deinit(&index->is_frame_listed);
 	free(index);
 }
 
@@ -161,7 +163,7 @@ static uint32_t classify_frame(struct hist_index *index, struct place place)
 
 static inline uint32_t frame_class(struct hist_index *index, uint32_t context, frame_id frame)
 {
-	uint32_t *class = &index->by_frame[frame].class;
+	uint32_t *class = &index->class_by_frame.items[frame];
 
 	if (UNLIKELY(*class == CLASS_UNKNOWN))
 		*class = classify_frame(index, (struct place){ context, frame, frame });
@@ -206,78 +208,118 @@ struct visit {
 	struct hist_charges *charges;
 };
 
-static struct hist_row *row_of(const struct visit *visit, uint32_t class, struct place place)
+static uint64_t pair_of(uint32_t class, uint32_t context_class)
 {
-	struct hist_index *index = visit->index;
-	const uint32_t id = pair_map__add(&index->row_by_classes, class, visit->context_class,
-					  index->rows.count);
-
-	if (id == index->rows.count)
-		add_row_at(index, visit->seat, place);
-	return index->rows.items[id];
+	return (uint64_t) class << 32 | context_class;
 }
 
-static inline void charge(const struct visit *visit, struct frame_note *note, struct place place,
+/* Most classes of frames come with one context class, so that their rows need no hashing. */
+static void replace_last_row(const struct visit *visit, uint32_t class, struct place place)
+{
+	struct hist_index *index = visit->index;
+	struct last_row *last = &index->last_by_class.items[class];
+	uint32_t id = ID_NONE;
+
+	if (last->row) {
+		id_map__set(&index->row_by_classes, pair_of(class, last->context_class),
+			    last->row->id);
+		id = id_map__get(&index->row_by_classes, pair_of(class, visit->context_class));
+	}
+	if (id == ID_NONE) {
+		id = index->rows.count;
+		add_row_at(index, visit->seat, place);
+	}
+	*last = (struct last_row){ visit->context_class, index->rows.items[id] };
+}
+
+static inline bool is_passed_over(const struct hist_index *index, frame_id frame)
+{
+	return frame < index->is_frame_listed.count && !index->is_frame_listed.items[frame];
+}
+
+static inline void charge(const struct visit *visit, uint32_t class, struct place place,
 			  uint32_t height)
 {
 	struct hist_index *index = visit->index;
 
-	if (UNLIKELY(note->class == CLASS_UNKNOWN))
-		note->class = classify_frame(index, place);
-	if (note->class == CLASS_FILTERED_OUT ||
-	    (note->class < index->is_class_wanted.count &&
-	     !index->is_class_wanted.items[note->class]) ||
+	if (class == CLASS_FILTERED_OUT ||
 	    (index->filters_frames && !passes_filter(index->view, place.context, place.frame)))
 		return;
-	if (note->context_class != visit->context_class) {
-		note->context_class = visit->context_class;
-		note->row = row_of(visit, note->class, place);
-	}
-	if (note->row->visit != index->visits) {
-		note->row->visit = index->visits;
-		vector__push(visit->charges, (struct hist_charge){ note->row, height });
-	}
-}
+	vector__extend(&index->last_by_class, (size_t) class + 1);
+	if (index->last_by_class.items[class].context_class != visit->context_class)
+		replace_last_row(visit, class, place);
 
-/* The callers that are furthest out are few, and always in the caches. */
-static struct tally_path path_near_leaf(const struct hist_index *index, size_t entry)
-{
-	enum { DEPTH = 4 };
-	const struct tally *tally = index->view->tally;
-	struct tally_path path = tally__path(tally, &tally->entries.items[entry]);
+	struct hist_row *row = index->last_by_class.items[class].row;
 
-	path.depth = index->view->options.children ? MIN(path.depth, (uint32_t)DEPTH) : 0;
-	return path;
-}
-
-static inline void prefetch_row(const struct hist_index *index, frame_id frame)
-{
-	const struct hist_row *row = index->by_frame[frame].row;
-
-	if (row && !index->is_class_wanted.count) {
-		prefetch(&row->visit);
-		prefetch(&row->counts[0].children);
+	if (row->visit != index->visits) {
+		row->visit = index->visits;
+		vector__push(visit->charges, (struct hist_charge){ row, height });
 	}
 }
 
-void hist_index__prefetch(const struct hist_index *index, size_t entry, int step)
+static inline void charge_frame(const struct visit *visit, struct place place, uint32_t height)
 {
-	const struct tally *tally = index->view->tally;
-	const size_t near = entry + (size_t)step * 4, far = entry + (size_t)step * 10;
+	if (!is_passed_over(visit->index, place.frame))
+		charge(visit, frame_class(visit->index, place.context, place.frame), place, height);
+}
 
-	if (far >= tally->entries.count)
+/*
+ * Symbols and rows would push each other out of the caches, so where nearly every frame is sure to
+ * be shown, all are classified before any row is made.
+ */
+void hist_index__classify_all(struct hist_index *index)
+{
+	const struct hist_view *view = index->view;
+	const struct hist_view_options *options = &view->options;
+
+	if (!index->class_is_function || options->zoom_count ||
+	    (options->filter && filter__has_conditions(options->filter)) ||
+	    (view->tally->options.stacks && !options->children))
 		return;
+	for (size_t i = 0; i < view->tally->entries.count; i++) {
+		const struct tally_entry *entry = &view->tally->entries.items[i];
+		const struct tally_path path = tally__path(view->tally, entry);
 
-	struct tally_path path = path_near_leaf(index, far);
+		frame_class(index, entry->context, path.frame);
+		for (uint32_t depth = 0; depth < path.depth; depth++)
+			frame_class(index, entry->context, path.stack[depth]);
+	}
+}
 
-	prefetch(&frames__get(&tally->session->frames, path.frame)->mode);
-	prefetch(&index->by_frame[path.frame]);
-	for (uint32_t i = 1; i < path.depth; i++)
-		prefetch(&index->by_frame[path.stack[i]]);
-	path = path_near_leaf(index, near);
-	prefetch_row(index, path.frame);
-	for (uint32_t i = 1; i < path.depth; i++)
-		prefetch_row(index, path.stack[i]);
+void hist_index__prefetch(const struct hist_index *index, const struct tally_entry *entries,
+			  size_t count)
+{
+	/* The callers that are further out are few, and always in the caches. */
+	enum { MOST = 128, DEPTH = 4 };
+	const struct hist_view *view = index->view;
+	uint32_t ids[MOST];
+	size_t listed = 0;
+
+	for (size_t i = 0; i < count && listed + DEPTH <= MOST; i++) {
+		const struct tally_path path = tally__path(view->tally, &entries[i]);
+
+		prefetch(&frames__get(&view->session->frames, path.frame)->mode);
+		ids[listed++] = path.frame;
+		for (uint32_t depth = 1;
+		     view->options.children && depth < MIN(path.depth, (uint32_t)DEPTH); depth++)
+			ids[listed++] = path.stack[depth];
+	}
+	for (size_t i = 0; i < listed; i++)
+		ids[i] = index->class_by_frame.items[ids[i]];
+	for (size_t i = 0; i < listed; i++) {
+		if (ids[i] < index->last_by_class.count)
+			prefetch(&index->last_by_class.items[ids[i]]);
+	}
+	for (size_t i = 0; i < listed; i++) {
+		const struct hist_row *row = ids[i] < index->last_by_class.count
+						     ? index->last_by_class.items[ids[i]].row
+						     : NULL;
+
+		if (row) {
+			prefetch(&row->visit);
+			prefetch(&row->counts[0].period_in[HIST_USER]);
+		}
+	}
 }
 
 void hist_index__charges(struct hist_index *index, const struct tally_entry *entry,
@@ -297,19 +339,20 @@ void hist_index__charges(struct hist_index *index, const struct tally_entry *ent
 		return;
 	if (tally->options.branches) {
 		place.frame = path.stack[0];
-		charge(&visit, &(struct frame_note){}, place, 0);
+		charge(&visit, classify_frame(index, place), place, 0);
 		return;
 	}
-	charge(&visit, &index->by_frame[place.frame], place, 0);
+	charge_frame(&visit, place, 0);
 	for (uint32_t i = 0; index->view->options.children && i < path.depth; i++) {
 		place.frame = place.source = path.stack[i];
-		charge(&visit, &index->by_frame[place.frame], place, i + 1);
+		charge_frame(&visit, place, i + 1);
 	}
 }
 
 bool hist_index__is_frame_of(struct hist_index *index, const struct hist_row *row, frame_id frame)
 {
-	return frame_class(index, row->context, frame) ==
+	return !is_passed_over(index, frame) &&
+	       frame_class(index, row->context, frame) ==
 		       frame_class(index, row->context, row->frame) &&
 	       (!index->filters_frames || passes_filter(index->view, row->context, frame));
 }
@@ -327,27 +370,46 @@ static bool is_listed(const struct hist_index *index, const struct hist_row *row
 	return index->listed == LISTED_ALL || (index->listed == LISTED_HEAVY_ROWS && is_heavy(row));
 }
 
-/* Sets first_entry to where each row ends, and marks the classes of the rows that are listed. */
+/* Sets first_entry to where each row ends. */
 static void make_room_for_entries(struct hist_index *index)
 {
 	uint64_t total = 0;
 
 	index->first_entry.count = 0;
-	if (!index->view->tally->options.branches)
-		vector__extend(&index->is_class_wanted, index->row_by_classes.by_first.count);
-	vector__for_each (item, &index->rows) {
-		const struct hist_row *row = *item;
-
-		if (row->entries && is_listed(index, row)) {
-			total += row->entries;
-			if (index->is_class_wanted.count)
-				index->is_class_wanted
-					.items[frame_class(index, row->context, row->frame)] = true;
-		}
+	vector__reserve(&index->first_entry, index->rows.count + 1);
+	vector__for_each (row, &index->rows) {
+		total += is_listed(index, *row) ? (*row)->entries : 0;
 		vector__push(&index->first_entry, total);
 	}
 	vector__push(&index->first_entry, total);
 	vector__extend(&index->row_entries, total + 1);
+}
+
+static void mark_listed_frames(struct hist_index *index)
+{
+	AUTO_VECTOR VECTOR(bool) is_class_listed = {};
+
+	index->is_frame_listed.count = 0;
+	if (index->listed == LISTED_ALL || index->view->tally->options.branches)
+		return;
+	for (size_t id = 0; id < index->rows.count; id++) {
+		const struct hist_row *row = index->rows.items[id];
+
+		if (index->first_entry.items[id] == (id ? index->first_entry.items[id - 1] : 0))
+			continue;
+
+		const uint32_t class = frame_class(index, row->context, row->frame);
+
+		vector__extend(&is_class_listed, (size_t) class + 1);
+		is_class_listed.items[class] = true;
+	}
+	for (size_t frame = 0; frame < index->class_by_frame.count; frame++) {
+		const uint32_t class = index->class_by_frame.items[frame];
+
+		vector__push(&index->is_frame_listed,
+			     class == CLASS_UNKNOWN || (class < is_class_listed.count &&
+							is_class_listed.items[class]));
+	}
 }
 
 /* A counting sort: filling each row from its end backwards leaves first_entry at its start. */
@@ -357,10 +419,10 @@ static void list_entries(struct hist_index *index)
 	AUTO_VECTOR struct hist_charges charges = {};
 
 	make_room_for_entries(index);
+	mark_listed_frames(index);
 	for (size_t i = tally->entries.count; i-- > 0;) {
 		if (hist_index__seat(index, &tally->entries.items[i]).member != 0)
 			continue;
-		hist_index__prefetch(index, i, -1);
 		hist_index__charges(index, &tally->entries.items[i], &charges);
 		vector__for_each (charge, &charges) {
 			if (is_listed(index, charge->row))
@@ -368,7 +430,6 @@ static void list_entries(struct hist_index *index)
 					.items[--index->first_entry.items[charge->row->id]] = i;
 		}
 	}
-	vector__deinit(&index->is_class_wanted);
 }
 
 size_t hist_index__entries(struct hist_index *index, const struct hist_row *row,

@@ -18,11 +18,11 @@ struct hist_charge {
 
 DEFINE_VECTOR(hist_charges, struct hist_charge);
 
-struct frame_note {
-	uint32_t class;
-	uint32_t context_class; /* the last that it was charged with, ... */
-	struct hist_row *row; /* ... and the row that they made */
-};
+/* The last class of contexts that a class of frames came with, and the row of the two. */
+struct last_row {
+	uint32_t context_class;
+	struct hist_row *row;
+} __attribute__((packed, aligned(4)));
 
 struct hist_index {
 	struct hist_view *view;
@@ -32,9 +32,9 @@ struct hist_index {
 
 	/* A class is a distinct tuple of the values of some keys. */
 	struct intern_table classes;
-	struct u32_vector class_by_context;
-	struct frame_note *by_frame;
-	struct pair_map row_by_classes; /* that of the frame, then that of the context */
+	struct u32_vector class_by_context, class_by_frame;
+	VECTOR(struct last_row) last_by_class;
+	struct id_map row_by_classes; /* the rows that have been replaced there */
 	bool filters_frames;
 	bool class_is_function; /* the keys of frames tell apart functions, no more and no less */
 	uint32_t visits;
@@ -43,7 +43,7 @@ struct hist_index {
 	enum { LISTED_NONE, LISTED_HEAVY_ROWS, LISTED_ALL } listed;
 	struct u64_vector first_entry;
 	struct u32_vector row_entries;
-	VECTOR(bool) is_class_wanted; /* if not empty, frames of other classes are passed over */
+	VECTOR(bool) is_frame_listed; /* if not empty, other frames lead to no listed row */
 };
 
 struct hist_index *hist_index__new(struct hist_view *view);
@@ -71,8 +71,10 @@ static inline bool hist_index__drops(const struct hist_index *index,
 	       !frames__symbol(&view->session->frames, tally__path(view->tally, entry).frame);
 }
 
-/* For a walk over the tally's entries by steps of 1 or -1: fetches what the next will need. */
-void hist_index__prefetch(const struct hist_index *index, size_t entry, int step);
+/* Two that speed up a walk over all entries: one before it, and one before each few. */
+void hist_index__classify_all(struct hist_index *index);
+void hist_index__prefetch(const struct hist_index *index, const struct tally_entry *entries,
+			  size_t count);
 
 /* Replaces 'charges' with the distinct rows of an entry that pass the filters, adding new ones. */
 void hist_index__charges(struct hist_index *index, const struct tally_entry *entry,

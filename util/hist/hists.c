@@ -118,10 +118,16 @@ static void merge_entry(struct hist_view *view, const struct tally_entry *entry,
 
 static void merge_entries(struct hist_view *view)
 {
+	enum { STEP = 24 };
+	const size_t count = view->tally->entries.count;
 	AUTO_VECTOR struct hist_charges charges = {};
 
-	vector__for_each (entry, &view->tally->entries) {
-		hist_index__prefetch(view->index, entry - view->tally->entries.items, 1);
+	hist_index__classify_all(view->index);
+	for (size_t i = 0; i < count; i++) {
+		const struct tally_entry *entry = &view->tally->entries.items[i];
+
+		if (i % STEP == 0)
+			hist_index__prefetch(view->index, entry, MIN(count - i, (size_t)STEP));
 		hist_index__charges(view->index, entry, &charges);
 		if (charges.count)
 			merge_entry(view, entry, &charges);

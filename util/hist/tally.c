@@ -2,7 +2,7 @@
 
 #include "util/hist/tally_counter.h"
 
-enum { SAMPLES_PER_BATCH = 2048, DECAY_DIVISOR = 8 };
+enum { SAMPLES_PER_BATCH = 2048, PREFETCH_DISTANCE = 16, DECAY_DIVISOR = 8 };
 
 void tally_options__deinit(struct tally_options *options)
 {
@@ -182,6 +182,10 @@ static inline void queue(struct tally *tally, const struct resolved_sample *samp
 		add_branches(tally, sample);
 		return;
 	}
+	/* The batch was last in the caches of the thread that counts. */
+	if (tally->pending.entries.count + PREFETCH_DISTANCE < tally->pending.entries.capacity)
+		prefetch(&tally->pending.entries
+				  .items[tally->pending.entries.count + PREFETCH_DISTANCE]);
 	vector__push(
 		&tally->pending.entries,
 		(struct tally_entry){

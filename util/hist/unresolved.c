@@ -2,6 +2,7 @@
 
 /* Without -v, the list ends here. */
 enum { MOST_FILES = 8 };
+enum { PREFETCH_DISTANCE = 12 };
 
 struct unresolved_file {
 	const struct dso *dso; /* NULL for addresses that nothing was mapped at */
@@ -20,6 +21,17 @@ static int compare_files(const void *left_file, const void *right_file)
 				  right->dso ? right->dso->id : ID_NONE);
 }
 
+static bool passes(struct filter *filter, const struct tally *tally,
+		   const struct tally_entry *entry)
+{
+	if (!filter || !filter__has_conditions(filter))
+		return true;
+
+	const struct resolved_sample sample = tally__sample(tally, entry);
+
+	return filter__matches(filter, &sample);
+}
+
 /* Lists the files, the worst first, and returns the number of all samples. */
 static uint64_t list_files(const struct tally *tally, struct filter *filter,
 			   struct unresolved_files *files)
@@ -28,14 +40,16 @@ static uint64_t list_files(const struct tally *tally, struct filter *filter,
 	uint64_t total = 0;
 
 	vector__for_each (entry, &tally->entries) {
-		const struct resolved_sample sample = tally__sample(tally, entry);
+		const struct tally_entry *ahead =
+			entry + MIN(vector__last(&tally->entries) - entry, PREFETCH_DISTANCE);
+		const frame_id id = tally__path(tally, entry).frame;
 
+		prefetch(&frames__get(frames, tally__path(tally, ahead).frame)->symbol);
 		total += entry->samples;
-		if ((filter && !filter__matches(filter, &sample)) ||
-		    frames__symbol(frames, sample.frame))
+		if (!passes(filter, tally, entry) || frames__symbol(frames, id))
 			continue;
 
-		const struct frame *frame = frames__get(frames, sample.frame);
+		const struct frame *frame = frames__get(frames, id);
 		const struct dso *dso = frame->dso;
 		const bool in_hidden_kernel = frame->mode == PERF_RECORD_MISC_KERNEL &&
 					      !tally->session->machine.kernel.root;

@@ -230,6 +230,11 @@ bool filter__matches(struct filter *filter, const struct resolved_sample *sample
 	return true;
 }
 
+bool filter__has_conditions(const struct filter *filter)
+{
+	return filter->conditions.count;
+}
+
 bool filter__uses(const struct filter *filter, enum attribute_id id)
 {
 	vector__for_each (condition, &filter->conditions) {

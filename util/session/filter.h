@@ -36,7 +36,8 @@ static inline bool filter__accepts(struct filter *filter, const struct resolved_
 	       filter__matches(filter, sample);
 }
 
-/* Whether filter__matches() looks at an attribute. */
+/* Whether filter__matches() looks at anything, or at one attribute. */
+bool filter__has_conditions(const struct filter *filter);
 bool filter__uses(const struct filter *filter, enum attribute_id id);
 
 /* Call at the end: warns of each listed name or id that no sample had. */
