@@ -33,7 +33,9 @@ FAST_PATH := $(if $(SANITIZE)$(findstring clang,$(CC)),,$(addsuffix .c, \
 	$(addprefix util/session/,assembler attribute filter frames machine session stack stretch) \
 	$(addprefix util/hist/,call_tree hist_index hist_order hists tally tally_counter unresolved) \
 	ui/hist_columns ui/stdio/hist_table \
-	util/sched/scheduler ui/script_options ui/stdio/script_text))
+	$(addprefix util/sched/,latency map scheduler) ui/script_options ui/stdio/script_text))
+# Only hidden functions are inlined there. Wide loads of fields that were just stored would stall.
+FAST_FLAGS := -flto -O3 -fvisibility=hidden -fno-tree-slp-vectorize
 LIBRARY_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(filter-out $(FAST_PATH),$(LIBRARY_SOURCES))) \
 	$(if $(FAST_PATH),$(BUILD)/fast-path.o)
 PROGRAM_OBJECTS := $(PROGRAM_SOURCES:%.c=$(BUILD)/%.o)
@@ -64,16 +66,16 @@ $(BUILD)/%.o: %.c $(BUILD)/flags
 	$(call compile)
 
 $(BUILD)/%.lto.o: %.c $(BUILD)/flags
-	$(call compile,-flto -O3 -fvisibility=hidden)
+	$(call compile,$(FAST_FLAGS))
 
 $(BUILD)/fast-path.o: $(FAST_PATH:%.c=$(BUILD)/%.lto.o)
-	@$(CC) $(CFLAGS) -O3 -flto -flto-partition=one -r -flinker-output=nolto-rel -o $@ $^
+	@$(CC) $(CFLAGS) $(FAST_FLAGS) -flto-partition=one -r -flinker-output=nolto-rel -o $@ $^
 
 # Rewritten only when their text changes, so that new flags or a removed source force a rebuild.
 remember = mkdir -p $(@D) && echo '$(1)' | cmp -s - $@ || echo '$(1)' >$@
 
 $(BUILD)/flags: FORCE | $(BUILD)/packages
-	@$(call remember,$(CC) $(PROJECT_FLAGS) $(CPPFLAGS) $(CFLAGS))
+	@$(call remember,$(CC) $(PROJECT_FLAGS) $(CPPFLAGS) $(CFLAGS) $(FAST_FLAGS))
 
 $(BUILD)/sources: FORCE
 	@$(call remember,$(LIBRARY_SOURCES))

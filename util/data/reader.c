@@ -4,7 +4,7 @@
 #include "util/base/relay.h"
 #include "util/data/scanner.h"
 
-enum { LISTS = 8, SMALLEST_FILE_FOR_THREAD = 1024 * 1024, PREFETCH_DISTANCE = 48 };
+enum { LISTS = 8, SMALLEST_FILE_FOR_THREAD = 1024 * 1024 };
 
 struct reader {
 	struct recording recording;
@@ -92,17 +92,6 @@ static void start(struct reader *reader)
 			       : SCANS_HERE;
 }
 
-/* Their bytes were last touched a round ago, and by another core. */
-static void prefetch_records(const struct record_list *list, uint32_t first, uint32_t count)
-{
-	for (uint32_t i = first; i < MIN(first + count, list->count); i++) {
-		const struct record *record = &list->records[i];
-
-		prefetch(record->bytes);
-		prefetch(record->bytes + MIN(record->size, 2 * CACHE_LINE_SIZE) - 1);
-	}
-}
-
 static void take_list(struct reader *reader)
 {
 	uint32_t slot = 0;
@@ -115,7 +104,8 @@ static void take_list(struct reader *reader)
 		scanner__fill(reader->scanner, reader->lists);
 	reader->list = &reader->lists[slot];
 	reader->next = 0;
-	prefetch_records(reader->list, 0, PREFETCH_DISTANCE);
+	for (uint32_t i = 0; i < MIN(reader->list->count, (uint32_t)RECORD_PREFETCH_DISTANCE); i++)
+		record__prefetch(&reader->list->records[i]);
 }
 
 struct error *reader__next(struct reader *reader, const struct record **record,
@@ -133,7 +123,7 @@ struct error *reader__next(struct reader *reader, const struct record **record,
 	}
 	*status = READER_RECORD;
 	*record = &reader->list->records[reader->next];
-	reader__skip(reader, 1);
+	records__prefetch(*record, reader->list->count - reader->next++);
 	return NULL;
 }
 
@@ -145,6 +135,5 @@ uint32_t reader__peek(const struct reader *reader, const struct record **records
 
 void reader__skip(struct reader *reader, uint32_t count)
 {
-	prefetch_records(reader->list, reader->next + PREFETCH_DISTANCE, count);
 	reader->next += count;
 }

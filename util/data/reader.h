@@ -59,3 +59,21 @@ MUST_CHECK struct error *reader__next(struct reader *reader, const struct record
  */
 uint32_t reader__peek(const struct reader *reader, const struct record **records);
 void reader__skip(struct reader *reader, uint32_t count);
+
+enum { RECORD_PREFETCH_DISTANCE = 24 };
+
+/* Its bytes were last touched a round ago, and by another core. */
+static inline void record__prefetch(const struct record *record)
+{
+	prefetch(record->bytes);
+	prefetch(record->bytes + MIN(record->size, 2 * CACHE_LINE_SIZE) - 1);
+}
+
+/* Call for each of the records at hand in turn, with the number that are left. */
+static inline void records__prefetch(const struct record *records, uint32_t left)
+{
+	if (LIKELY(left > 2 * RECORD_PREFETCH_DISTANCE))
+		prefetch(records + (size_t)2 * RECORD_PREFETCH_DISTANCE);
+	if (LIKELY(left > RECORD_PREFETCH_DISTANCE))
+		record__prefetch(records + RECORD_PREFETCH_DISTANCE);
+}

@@ -1,10 +1,9 @@
 #include "util/data/sample.h"
 
-#define FIXED_FIELDS                                                                               \
+#define COMMON_FIELDS                                                                              \
 	(PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME |            \
 	 PERF_SAMPLE_ADDR | PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU |             \
-	 PERF_SAMPLE_PERIOD)
-#define COMMON_FIELDS (FIXED_FIELDS | PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_RAW)
+	 PERF_SAMPLE_PERIOD | PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_RAW)
 
 enum { WORD = sizeof(uint64_t), BRANCH_ENTRY_SIZE = 3 * WORD };
 
@@ -174,7 +173,34 @@ static uint64_t planned(const uint8_t *record, uint8_t offset, uint64_t otherwis
 	return offset ? load_u64(record + offset) : otherwise;
 }
 
-bool sample__decode(struct sample *sample, const struct perf_event_attr *attr,
+static inline void decode_common(struct sample *sample, uint64_t type, struct cursor *cursor)
+{
+	if (type & PERF_SAMPLE_CALLCHAIN) {
+		sample->callchain_count = cursor__u64(cursor);
+		sample->callchain = cursor__array(cursor, sample->callchain_count, WORD);
+	}
+	if (type & PERF_SAMPLE_RAW) {
+		sample->raw_size = cursor__u32(cursor);
+		sample->raw = cursor__bytes(cursor, sample->raw_size);
+	}
+}
+
+/* Kept apart, so that the usual cursor stays in registers. */
+__attribute__((noinline)) static bool decode_rare(struct sample *sample,
+						  const struct perf_event_attr *attr,
+						  const uint8_t *start, const uint8_t *end)
+{
+	struct cursor cursor = { start, end, false };
+
+	sample->has_rare_fields = true;
+	if (attr->sample_type & PERF_SAMPLE_READ)
+		decode_counters(&sample->counters, attr->read_format, &cursor);
+	decode_common(sample, attr->sample_type, &cursor);
+	decode_tail(sample, attr, &cursor);
+	return !cursor.overrun;
+}
+
+bool sample__decode(struct sample *restrict sample, const struct perf_event_attr *attr,
 		    const struct sample_plan *plan, const uint8_t *record, size_t size)
 {
 	const uint64_t type = attr->sample_type;
@@ -191,24 +217,12 @@ bool sample__decode(struct sample *sample, const struct perf_event_attr *attr,
 	sample->stream_id = planned(record, plan->stream_id, 0);
 	sample->cpu = plan->cpu ? load_u32(record + plan->cpu) : NO_CPU;
 	sample->period = planned(record, plan->period, attr->sample_period);
-	if (!(type & ~FIXED_FIELDS))
-		return true;
+	if (type & ~COMMON_FIELDS)
+		return decode_rare(sample, attr, record + plan->fixed_size, record + size);
 
 	struct cursor cursor = { record + plan->fixed_size, record + size, false };
 
-	sample->has_rare_fields = type & ~COMMON_FIELDS;
-	if (type & PERF_SAMPLE_READ)
-		decode_counters(&sample->counters, attr->read_format, &cursor);
-	if (type & PERF_SAMPLE_CALLCHAIN) {
-		sample->callchain_count = cursor__u64(&cursor);
-		sample->callchain = cursor__array(&cursor, sample->callchain_count, WORD);
-	}
-	if (type & PERF_SAMPLE_RAW) {
-		sample->raw_size = cursor__u32(&cursor);
-		sample->raw = cursor__bytes(&cursor, sample->raw_size);
-	}
-	if (sample->has_rare_fields)
-		decode_tail(sample, attr, &cursor);
+	decode_common(sample, type, &cursor);
 	return !cursor.overrun;
 }
 

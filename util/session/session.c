@@ -79,6 +79,7 @@ struct error *session__open(const struct session_options *options, const struct 
 
 	session->options = *options;
 	session->log = log;
+	session->era = 1;
 	session->state = xcalloc(1, sizeof(*session->state));
 	TRY(reader__open(&options->reader, log, &session->reader));
 	session->recording = reader__recording(session->reader);

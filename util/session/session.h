@@ -89,7 +89,7 @@ struct session {
 	struct stack_resolver *stacks;
 	struct tracepoints *tracepoints;
 	struct session_totals totals;
-	uint64_t era; /* while it stays the same, so does all that the machine knows */
+	uint64_t era; /* from 1; while it stays the same, so does all that the machine knows */
 	VECTOR(struct caveat) caveats;
 	struct session_state *state;
 };

@@ -10,12 +10,22 @@
 
 enum { LONGEST_STRETCH = 48 };
 
+/* A thread of which no sample can bring news, for as long as the session's era lasts. */
+struct settled_thread {
+	int32_t pid;
+	uint64_t era;
+	struct thread *thread;
+	int32_t tid;
+};
+
 /* A zeroed stretch is empty. */
 struct stretch {
 	uint32_t next, count;
 	const struct record *records;
 	struct resolved_sample samples[LONGEST_STRETCH];
 	struct sample fields[LONGEST_STRETCH];
+	const struct mapping *mappings[LONGEST_STRETCH]; /* of their instruction pointers */
+	struct settled_thread threads[256]; /* by tid */
 };
 
 /*
