@@ -1,6 +1,6 @@
 #include "ui/dispatch.h"
 
-#include <signal.h>
+#include "ui/bus_error.h"
 
 static void print_overview(const struct subcommand *table, struct output *out)
 {
@@ -99,24 +99,11 @@ static struct error *run_line(struct command *command, const struct subcommand *
 	return run(command, table, argc, argv);
 }
 
-/* The only files that are mapped rather than read are very large debug files. */
-static void report_shrunken_file(int signal_number, siginfo_t *info,
-				 void *context __attribute__((unused)))
-{
-	static const char message[] = "error: a debug file shrank while it was being read\n";
-
-	if (info->si_code == BUS_ADRERR && write(STDERR_FILENO, message, sizeof(message) - 1) > 0)
-		_exit(EXIT_FAILURE);
-	raise(signal_number);
-}
-
 int dispatch(const struct subcommand *table, int argc, char **argv)
 {
-	const struct sigaction on_bus_error = { .sa_sigaction = report_shrunken_file,
-						.sa_flags = SA_SIGINFO | SA_RESETHAND };
 	struct command command;
 
-	sigaction(SIGBUS, &on_bus_error, NULL);
+	bus_error__catch();
 	command__init(&command);
 	return command__finish(&command, run_line(&command, table, argc, argv));
 }

@@ -60,10 +60,10 @@ static const struct {
 	[INK_SELECTED_BAR] = { { COLOR_BLACK, COLOR_CYAN }, { 222, 239 } },
 };
 
-/* Those that end a program, other than the ones which interrupt.h turns into an orderly exit. */
-static const int FATAL_SIGNALS[] = { SIGQUIT, SIGILL,  SIGTRAP, SIGABRT, SIGBUS,    SIGFPE,
-				     SIGSEGV, SIGUSR1, SIGUSR2, SIGPIPE, SIGALRM,   SIGXCPU,
-				     SIGXFSZ, SIGSYS,  SIGPROF, SIGIO,	 SIGVTALRM, SIGPWR };
+/* Those that end a program, other than those which interrupt.h and bus_error.h catch. */
+static const int FATAL_SIGNALS[] = { SIGQUIT, SIGILL,  SIGTRAP, SIGABRT,   SIGFPE,  SIGSEGV,
+				     SIGUSR1, SIGUSR2, SIGPIPE, SIGALRM,   SIGXCPU, SIGXFSZ,
+				     SIGSYS,  SIGPROF, SIGIO,	SIGVTALRM, SIGPWR };
 
 bool terminal__is_capable(void)
 {
@@ -102,6 +102,7 @@ static void guard_exits(void)
 			sigaction(FATAL_SIGNALS[i], &action, NULL);
 	}
 	atexit(restore);
+	at_quick_exit(restore);
 }
 
 /* A resize is let in only while the program sleeps, so that it never sleeps through one. */

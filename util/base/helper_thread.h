@@ -11,6 +11,7 @@ static inline bool helper_thread__start(pthread_t *thread, void *(*run)(void *),
 	sigset_t all;
 
 	sigfillset(&all);
+	sigdelset(&all, SIGBUS); /* its own fault, which would kill us if it were blocked */
 	pthread_attr_init(&attributes);
 	pthread_attr_setsigmask_np(&attributes, &all);
 

@@ -1,34 +1,58 @@
 #include "util/data/ordering.h"
 
+#include <sys/mman.h>
+
 enum { PREFETCH_DISTANCE = 12 };
+
+static struct batch *lend(struct ordering *ordering, struct batch *batch)
+{
+	batch->references = 1;
+	batch->queued.count = 0;
+	batch->next = NULL;
+	ordering->batches_in_use++;
+	return batch;
+}
 
 struct batch *ordering__new_batch(struct ordering *ordering)
 {
 	struct batch *batch = ordering->spare;
 
-	if (batch) {
+	if (batch)
 		ordering->spare = batch->next;
-	} else {
-		batch = xmalloc(sizeof(*batch));
-		memset(batch, 0, offsetof(struct batch, bytes));
-	}
-	batch->references = 1;
-	batch->queued.count = 0;
-	ordering->batches_in_use++;
-	return batch;
+	else
+		batch = xmemdup(&(struct batch){ .bytes = xmalloc(BATCH_CAPACITY) },
+				sizeof(*batch));
+	return lend(ordering, batch);
+}
+
+struct batch *ordering__mapped_batch(struct ordering *ordering, void *mapping)
+{
+	const struct batch batch = { .bytes = mapping, .is_mapped = true };
+
+	return lend(ordering, xmemdup(&batch, sizeof(batch)));
+}
+
+static void batch__delete(struct batch *batch)
+{
+	if (batch->is_mapped)
+		munmap(batch->bytes, BATCH_CAPACITY);
+	else
+		free(batch->bytes);
+	vector__deinit(&batch->queued);
+	free(batch);
 }
 
 void ordering__release_batch(struct ordering *ordering, struct batch *batch)
 {
 	if (!batch || --batch->references)
 		return;
-
-	struct batch **pile =
-		ordering->holds_spent && batch->queued.count ? &ordering->spent : &ordering->spare;
-
-	batch->next = *pile;
-	*pile = batch;
 	ordering->batches_in_use--;
+	if (!ordering->holds_spent || !batch->queued.count) {
+		ordering__recycle(ordering, batch);
+		return;
+	}
+	batch->next = ordering->spent;
+	ordering->spent = batch;
 }
 
 void ordering__recycle(struct ordering *ordering, struct batch *spent)
@@ -37,8 +61,12 @@ void ordering__recycle(struct ordering *ordering, struct batch *spent)
 		struct batch *batch = spent;
 
 		spent = batch->next;
-		batch->next = ordering->spare;
-		ordering->spare = batch;
+		if (batch->is_mapped) {
+			batch__delete(batch);
+		} else {
+			batch->next = ordering->spare;
+			ordering->spare = batch;
+		}
 	}
 }
 
@@ -55,8 +83,7 @@ void ordering__deinit(struct ordering *ordering)
 		struct batch *batch = ordering->spare;
 
 		ordering->spare = batch->next;
-		vector__deinit(&batch->queued);
-		free(batch);
+		batch__delete(batch);
 	}
 	vector__deinit(&ordering->heap);
 	vector__deinit(&ordering->arrived);

@@ -14,7 +14,8 @@ struct batch {
 	uint32_t references;
 	VECTOR(struct record) queued;
 	struct batch *next;
-	uint8_t bytes[BATCH_CAPACITY];
+	uint8_t *bytes; /* BATCH_CAPACITY of them */
+	bool is_mapped; /* from a file, and so read-only */
 };
 
 /* The queued records of one batch from 'next' up to 'end', in rising time. */
@@ -50,6 +51,8 @@ struct ordering {
 void ordering__deinit(struct ordering *ordering);
 
 struct batch *ordering__new_batch(struct ordering *ordering);
+/* The batch takes over the mapping. */
+struct batch *ordering__mapped_batch(struct ordering *ordering, void *mapping);
 void ordering__release_batch(struct ordering *ordering, struct batch *batch);
 void ordering__recycle(struct ordering *ordering, struct batch *spent);
 

@@ -1,8 +1,10 @@
 /*
  * Reads a perf.data file or pipe, compressed or not, finished or not, and serves its records in
- * time order. It reads windows of bytes rather than mapping the file, so memory stays bounded and
- * a file that shrinks is an error rather than a signal. A large file is read and sorted on another
- * thread, with the same result.
+ * time order. It goes through windows of bytes, so memory stays bounded. A large file is read and
+ * sorted on another thread, with the same result.
+ *
+ * A file that shrinks is an error. But if it holds copies of stacks, its windows are mapped, and
+ * the error may come as SIGBUS.
  */
 #pragma once
 

@@ -354,10 +354,20 @@ static struct error *reach_end(struct scanner *scanner)
 	return end_early(scanner, outer_offset(scanner), "the data ends inside a record");
 }
 
+/* Most of a copy of a stack is never looked at, and reading it would cost more than unwinding. */
+static bool is_worth_mapping(const struct scanner *scanner)
+{
+	return !scanner->zstd &&
+	       recording__sample_type(scanner->recording) & PERF_SAMPLE_STACK_USER;
+}
+
 static struct error *read_more(struct scanner *scanner)
 {
 	ssize_t got = 0;
 
+	if (is_worth_mapping(scanner) &&
+	    window__map(&scanner->outer, &scanner->ordering, &scanner->input))
+		return NULL;
 	TRY(fill_outer(scanner, &got));
 	scanner->must_wait = got < 0;
 	return got ? NULL : reach_end(scanner);

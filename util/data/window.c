@@ -1,8 +1,12 @@
 #include "util/data/window.h"
 
+#include <sys/mman.h>
+#include <sys/stat.h>
+
 void window__make_room(struct window *window, struct ordering *ordering)
 {
-	if (window->batch && BATCH_CAPACITY - window->scanned > UINT16_MAX)
+	if (window->batch && !window->batch->is_mapped &&
+	    BATCH_CAPACITY - window->scanned > UINT16_MAX)
 		return;
 
 	const struct window next = { ordering__new_batch(ordering), 0, window__unscanned(window) };
@@ -21,4 +25,27 @@ struct error *window__fill(struct window *window, struct ordering *ordering, str
 			BATCH_CAPACITY - window->filled, got));
 	window->filled += MAX(*got, 0);
 	return NULL;
+}
+
+bool window__map(struct window *window, struct ordering *ordering, struct input *input)
+{
+	const uint64_t next = input->position - window__unscanned(window);
+	const uint64_t start = next - next % getpagesize();
+	const uint64_t end = start + BATCH_CAPACITY;
+	struct stat status;
+
+	if (!input->seekable || end > input->end || fstat(input->fd, &status) < 0 ||
+	    end > (uint64_t)status.st_size)
+		return false;
+
+	void *mapping = mmap(NULL, BATCH_CAPACITY, PROT_READ, MAP_PRIVATE | MAP_POPULATE, input->fd,
+			     (off_t)start);
+
+	if (mapping == MAP_FAILED)
+		return false;
+	ordering__release_batch(ordering, window->batch);
+	*window = (struct window){ ordering__mapped_batch(ordering, mapping), next - start,
+				   BATCH_CAPACITY };
+	input->position = end;
+	return true;
 }

@@ -35,3 +35,5 @@ void window__make_room(struct window *window, struct ordering *ordering);
 /* Adds bytes of the input to such a window. See input__read(). */
 MUST_CHECK struct error *window__fill(struct window *window, struct ordering *ordering,
 				      struct input *input, ssize_t *got);
+/* The same without copying, where a whole batch can be mapped. Otherwise false. */
+bool window__map(struct window *window, struct ordering *ordering, struct input *input);
