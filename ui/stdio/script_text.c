@@ -8,19 +8,12 @@
 
 #include <inttypes.h>
 
-/* Attributes with a place of their own in the line; the others follow the task or the object. */
-#define PLACED_FIELDS                                                                              \
-	(FIELD_COMM | FIELD_PID | FIELD_TID | FIELD_CPU | FIELD_TIME | FIELD_PERIOD |              \
-	 FIELD_EVENT | FIELD_TRACE | FIELD_CGROUP | FIELD_SYM | FIELD_DSO | FIELD_SRCLINE)
-#define OTHER_ATTRIBUTES (ATTRIBUTE_FIELDS & ~(uint64_t)PLACED_FIELDS)
 #define BEFORE_IP_FIELDS                                                                           \
 	(FIELD_TRACE | FIELD_ADDR | FIELD_DATA_SRC | FIELD_WEIGHT | FIELD_INS_LAT |                \
 	 FIELD_RETIRE_LAT | FIELD_CGROUP)
 #define AFTER_IP_FIELDS                                                                            \
 	(FIELD_IREGS | FIELD_UREGS | FIELD_BRSTACK | FIELD_BRSTACKSYM | FIELD_PHYS_ADDR |          \
 	 FIELD_DATA_PAGE_SIZE | FIELD_CODE_PAGE_SIZE)
-
-enum { ADDRESS_WIDTH = 16 };
 
 void script_text__init(struct script_text *text, struct session *session, struct script_style style,
 		       struct output *out)
@@ -29,11 +22,11 @@ void script_text__init(struct script_text *text, struct session *session, struct
 		.session = session,
 		.out = out,
 		.style = style,
-		.unknown = names__add(&session->names, "[unknown]"),
 		.weight.text = OUTPUT_MEMORY,
 	};
 	for (size_t i = 0; i < ARRAY_SIZE(text->tasks); i++)
 		text->tasks[i].text = OUTPUT_MEMORY;
+	script_places__init(&text->places, session);
 	vector__for_each (event, &session->recording->events) {
 		const int width = (int)session__event_name(session, *event)->length;
 
@@ -45,34 +38,13 @@ void script_text__deinit(struct script_text *text)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(text->tasks); i++)
 		output__deinit(&text->tasks[i].text);
+	script_places__deinit(&text->places);
 	output__deinit(&text->weight.text);
 }
 
 static void print_name(struct output *out, const struct name *name)
 {
 	output__bytes(out, name->text, name->length);
-}
-
-static const struct name *name_of(struct session *session, enum attribute_id id,
-				  const struct resolved_sample *sample)
-{
-	const struct attribute *attribute = attribute__get(id);
-
-	return attribute__describe(attribute, session,
-				   attribute__value(attribute, session, sample));
-}
-
-static void print_other_attributes(struct session *session, const struct resolved_sample *sample,
-				   uint64_t fields, enum attribute_source source,
-				   struct output *out)
-{
-	for (fields &= OTHER_ATTRIBUTES; fields; fields &= fields - 1) {
-		const enum attribute_id id = __builtin_ctzll(fields);
-
-		if (attribute__get(id)->source == source)
-			output__printf(out, source == FROM_TASK ? "%-12s " : " %s",
-				       name_of(session, id, sample)->text);
-	}
 }
 
 static void format_task(const struct script_text *text, const struct resolved_sample *sample,
@@ -93,7 +65,7 @@ static void format_task(const struct script_text *text, const struct resolved_sa
 		}
 		output__char(out, ' ');
 	}
-	print_other_attributes(text->session, sample, fields, FROM_TASK, out);
+	other_attributes__print(text->session, sample, fields, FROM_TASK, out);
 }
 
 /* A copy of constant size is a few stores rather than a call. */
@@ -171,109 +143,16 @@ static void print_start(struct script_text *text, const struct resolved_sample *
 	}
 }
 
-/* What a frame is printed from. */
-struct place {
-	const struct frame *frame;
-	const struct name *function, *object;
-};
-
-/* Reserves room for all that the write_ functions make of the place. */
-static inline char *begin_place(struct script_text *text, frame_id id, uint64_t fields,
-				struct place *place)
-{
-	struct frames *frames = &text->session->frames;
-	const struct name *function =
-		fields & (FIELD_SYM | FIELD_BRSTACKSYM) ? frames__symbol_name(frames, id) : NULL;
-	const struct frame *frame = frames__get(frames, id);
-
-	*place = (struct place){ frame, function ?: text->unknown,
-				 frame->dso ? frame->dso->path : text->unknown };
-	return output__reserve(text->out, (size_t)4 * DIGITS_ROOM + place->function->length +
-						  place->object->length);
-}
-
-static inline char *write_offset(char *at, uint64_t offset)
-{
-	return digits__hex(mempcpy(at, "+0x", 3), offset, 0);
-}
-
-static inline char *write_symbol(char *at, struct place place, uint64_t fields)
-{
-	const struct symbol *symbol = place.frame->symbol;
-
-	at = mempcpy(at, place.function->text, place.function->length);
-	return symbol && fields & FIELD_SYMOFF
-		       ? write_offset(at, place.frame->offset - symbol->start)
-		       : at;
-}
-
-static inline char *write_object(char *at, struct place place, uint64_t fields)
-{
-	const struct dso *dso = place.frame->dso;
-
-	at = mempcpy(mempcpy(at, " (", 2), place.object->text, place.object->length);
-	if (UNLIKELY(fields & FIELD_DSOFF) && dso && dso->kind != DSO_KERNEL)
-		at = write_offset(at, place.frame->offset);
-	*at = ')';
-	return at + 1;
-}
-
-static void print_source(struct script_text *text, const struct resolved_sample *sample,
-			 frame_id id, uint64_t fields)
-{
-	struct resolved_sample at_frame = *sample;
-
-	at_frame.frame = id;
-	print_other_attributes(text->session, &at_frame, fields, FROM_FRAME, text->out);
-	if (!(fields & FIELD_SRCLINE))
-		return;
-
-	const struct name *line = frames__source_line(&text->session->frames, id);
-	const struct frame *frame = frames__get(&text->session->frames, id);
-
-	if (line)
-		output__printf(text->out, "\n  %s", line->text);
-	else if (frame->dso)
-		output__printf(text->out, "\n  %s[%" PRIx64 "]", frame->dso->short_name->text,
-			       frame->offset);
-}
-
-static void print_place(struct script_text *text, const struct resolved_sample *sample, frame_id id,
-			uint64_t address, uint64_t fields)
-{
-	struct place place;
-	char *at = digits__hex(begin_place(text, id, fields, &place), address, ADDRESS_WIDTH);
-	const bool inlined = place.frame->inlined;
-
-	if (fields & FIELD_SYM) {
-		*at++ = ' ';
-		at = write_symbol(at, place, fields);
-	}
-	if (fields & FIELD_DSO && !inlined)
-		at = write_object(at, place, fields);
-	text->out->length = at - text->out->data;
-	if (UNLIKELY(fields & (FIELD_SRCLINE | OTHER_ATTRIBUTES)))
-		print_source(text, sample, id, fields);
-	if (inlined)
-		output__text(text->out, " (inlined)");
-}
-
 static void print_code(struct script_text *text, const struct resolved_sample *sample,
 		       uint64_t fields)
 {
-	if (!script_style__shows_stack(text->style, sample->event, fields)) {
-		output__char(text->out, ' ');
-		print_place(text, sample, sample->frame, sample->fields->ip, fields);
-		return;
-	}
-
-	const struct stack stack = session__stack(text->session, sample);
-
-	output__char(text->out, '\n');
-	for (uint32_t i = 0; i < stack.depth; i++) {
-		output__char(text->out, '\t');
-		print_place(text, sample, stack.frames[i], stack.addresses[i], fields);
+	if (script_style__shows_stack(text->style, sample->event, fields)) {
 		output__char(text->out, '\n');
+		script_places__print_stack(&text->places, sample, fields, text->out);
+	} else {
+		output__char(text->out, ' ');
+		script_places__print(&text->places, sample, sample->frame, sample->fields->ip,
+				     fields, text->out);
 	}
 }
 
@@ -294,8 +173,9 @@ static void print_addr(struct script_text *text, const struct resolved_sample *s
 	const uint64_t of_place = FIELD_SYM | FIELD_SYMOFF | FIELD_DSO | FIELD_DSOFF;
 
 	if (addr_is_place(sample->event))
-		print_place(text, sample, session__frame_at(text->session, sample, addr), addr,
-			    fields & of_place);
+		script_places__print(&text->places, sample,
+				     session__frame_at(text->session, sample, addr), addr,
+				     fields & of_place, text->out);
 	else
 		output__hex(text->out, addr, ADDRESS_WIDTH);
 }
@@ -350,23 +230,6 @@ static void print_registers(struct script_text *text, const struct sample_regist
 	}
 }
 
-static void print_branch_end(struct script_text *text, const struct resolved_sample *sample,
-			     uint64_t address, uint64_t fields)
-{
-	const frame_id id = session__frame_at(text->session, sample, address);
-	struct place place;
-	char *at = begin_place(text, id, fields, &place);
-
-	if (fields & FIELD_BRSTACK)
-		at = digits__hex(mempcpy(at, "0x", 2), address, 0);
-	else
-		at = write_symbol(at, place, FIELD_SYMOFF);
-	if (fields & FIELD_DSO)
-		at = write_object(at, place, fields);
-	*at++ = '/';
-	text->out->length = at - text->out->data;
-}
-
 static void print_branches(struct script_text *text, const struct resolved_sample *sample,
 			   uint64_t fields)
 {
@@ -377,8 +240,10 @@ static void print_branches(struct script_text *text, const struct resolved_sampl
 	while (cursor__left(&entries)) {
 		if (fields & FIELD_BRSTACK)
 			output__char(text->out, ' ');
-		print_branch_end(text, sample, cursor__u64(&entries), fields);
-		print_branch_end(text, sample, cursor__u64(&entries), fields);
+		script_places__print_branch_end(&text->places, sample, cursor__u64(&entries),
+						fields, text->out);
+		script_places__print_branch_end(&text->places, sample, cursor__u64(&entries),
+						fields, text->out);
 		branch_flags__print(cursor__u64(&entries), text->out);
 		output__char(text->out, ' ');
 	}

@@ -1,7 +1,7 @@
 /* The lines of "perf script", as upstream lays them out. */
 #pragma once
 
-#include "ui/script_fields.h"
+#include "ui/stdio/script_places.h"
 
 struct script_style {
 	bool nanoseconds;
@@ -21,7 +21,7 @@ struct script_text {
 	struct session *session;
 	struct output *out;
 	struct script_style style;
-	const struct name *unknown;
+	struct script_places places;
 	int event_width;
 	size_t data_source_width; /* the widest so far */
 	/* Parts of a line that recur are formatted once. */
