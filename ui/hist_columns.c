@@ -14,7 +14,6 @@ enum {
 	VERBOSE_ADDRESS_WIDTH = 18,
 	TIME_WIDTH = 12,
 	NANOSECOND_TIME_WIDTH = 16,
-	FIELD_WIDTH = 10,
 };
 
 static bool shows(const struct hist_key *key, enum attribute_id id)
@@ -162,7 +161,7 @@ static uint32_t least_width(const struct hist_columns *columns, const struct his
 		return TASK_ID_WIDTH + strlen(strchr(key->heading, ':'));
 	if (shows(key, ATTRIBUTE_TIME))
 		return columns->style->nanoseconds ? NANOSECOND_TIME_WIDTH : TIME_WIDTH;
-	return shows(key, ATTRIBUTE_TRACE_FIELD) ? MAX(heading, FIELD_WIDTH) : heading;
+	return MAX(heading, key->attribute ? key->attribute->least_width : 0);
 }
 
 /* Upstream leaves room for an address in the column of objects, if a row has no symbol. */
@@ -417,10 +416,7 @@ static void describe_events(const struct hists *hists, struct output *out)
 	const bool is_recorded = hists->is_group && leader->group_size > 1;
 
 	if (is_recorded) {
-		const bool is_named =
-			leader->group_name && strcmp(leader->group_name, "{anon_group}") != 0;
-
-		output__escaped(out, is_named ? leader->group_name : "anon group");
+		output__escaped(out, leader->group_name ?: "anon group");
 		output__text(out, " { ");
 	}
 	vector__for_each (member, &hists->members) {

@@ -109,7 +109,7 @@ static void end_interval(struct live_profile *profile)
 	const struct live_interval *interval = &profile->interval;
 	const double samples = (double)interval->samples;
 	/* An overflow may be counted both ways. */
-	const uint64_t lost = MAX(totals->lost_records, totals->lost_samples);
+	const uint64_t lost = session_totals__lost(totals);
 	const uint64_t now = clock__now();
 
 	profile->rates = (struct live_rates){

@@ -60,6 +60,19 @@ HEADER_READERS='evlist|report --header-only|data repair'
 	expect_of_each 1 "damaged at offset 0x5e48" "$HEADER_READERS"
 }
 
+# The first output holds script up in mid-file, until the rest is taken.
+@test "a recording that shrinks while it is read is an error, whether it is mapped or not" {
+	local kind
+	for kind in samples:200000 copies:10000; do
+		make-scale "${kind%:*}" "${kind#*:}" perf.data
+		assert_equal "$(perf script -F time | uniq | wc -l)" "${kind#*:}"
+		{ perf script 2>err && echo 0 >status || echo $? >status; } |
+			{ read -r && truncate -s 0 perf.data && cat >/dev/null; }
+		assert_equal "$(<status)" 1
+		assert_contains "$(<err)" "shrank while it was being read"
+	done
+}
+
 @test "a full disk is an error" {
 	cp "$RECORDING" perf.data
 	OUT=/dev/full expect_of_each 1 "no space left on device"

@@ -39,6 +39,13 @@ load ../support/sched
 		sched_trace perf.data
 	assert_equal "$(perf report -q --stdio -s trace | xargs)" "75.00% comm=a pid=7 25.00% comm=b pid=8"
 	assert_equal "$(perf report -q --stdio -s sched_waking.pid,PRIO | xargs)" "75.00% 7 120 25.00% 8 120"
+	assert_equal "$(perf report -q --stdio -s Waking.pid | xargs)" "75.00% 7 25.00% 8"
+	assert_equal "$(perf report -q --stdio -s "%$(perf evlist | grep -n waking | cut -d: -f1).pid" | xargs)" "75.00% 7 25.00% 8"
+	assert_equal "$(perf report -q --stdio -s waking.comm | head -1)" "    75.00%                 a"
+	run ! perf report --stdio -s sched.pid
+	assert_contains "$output" "'sched' could be 'sched:"
+	run ! perf report --stdio -s irq.pid
+	assert_contains "$output" "no recorded tracepoint is named like 'irq'"
 	run ! perf report --stdio -s prip
 	assert_contains "$output" prio
 }

@@ -1,6 +1,7 @@
 /*
  * make-scale KIND COUNT FILE: writes a pipe-mode recording that is large in one way. KIND is
- * samples, processes, threads, mappings or stacks. It is written round by round, at any size.
+ * samples, processes, threads, mappings, stacks or copies (of stacks). It is written round by
+ * round, at any size.
  */
 #include "tests/support/builder.h"
 
@@ -87,6 +88,19 @@ static void add_stack(struct scene *scene, uint64_t index)
 						 .callchain_count = ARRAY_SIZE(chain) });
 }
 
+static void add_copy(struct scene *scene, uint64_t index)
+{
+	enum { FIXED = 6, WORDS = 500 };
+	const uint64_t time = next(scene, PARENT, 0).time, size = WORDS * sizeof(uint64_t);
+	uint64_t body[FIXED + 1 + WORDS + 1] = {
+		1, CODE + index % 1000, (uint64_t)PARENT << 32 | PARENT, time, 0, 1, size
+	};
+
+	body[ARRAY_SIZE(body) - 1] = size;
+	builder__record(&scene->builder, PERF_RECORD_SAMPLE, PERF_RECORD_MISC_USER, body,
+			sizeof(body), NULL);
+}
+
 struct kind {
 	const char *name;
 	void (*add)(struct scene *scene, uint64_t index);
@@ -129,6 +143,7 @@ int main(int argc, char **argv)
 		{ "threads", add_thread },
 		{ "mappings", add_mapping },
 		{ "stacks", add_stack, PERF_SAMPLE_CALLCHAIN },
+		{ "copies", add_copy, PERF_SAMPLE_STACK_USER },
 	};
 
 	for (size_t i = 0; argc == 4 && i < ARRAY_SIZE(kinds); i++) {

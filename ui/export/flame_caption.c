@@ -25,7 +25,7 @@ void flame_caption__describe(const struct session *session, struct output *out)
 {
 	const struct recording *recording = session->recording;
 	const struct session_totals *totals = &session->totals;
-	const uint64_t lost = MAX(totals->lost_records, totals->lost_samples);
+	const uint64_t lost = session_totals__lost(totals);
 
 	if (recording->hostname && *recording->hostname)
 		output__text(next_part(out), recording->hostname);

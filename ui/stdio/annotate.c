@@ -83,8 +83,7 @@ static void print_event_names(const struct hists *hists, struct output *out)
 	const char *group = hists->members.items[0].event->group_name;
 
 	if (hists->is_group) {
-		output__escaped(out,
-				group && strcmp(group, "{anon_group}") != 0 ? group : "anon group");
+		output__escaped(out, group ?: "anon group");
 		output__text(out, " { ");
 	}
 	vector__for_each (member, &hists->members)

@@ -7,7 +7,7 @@
 void event_list__print_group(const struct recording *recording, const struct recorded_event *leader,
 			     struct output *out)
 {
-	if (leader->group_name && strcmp(leader->group_name, "{anon_group}") != 0)
+	if (leader->group_name)
 		output__escaped(out, leader->group_name);
 	for (uint32_t i = 0; i < leader->group_size; i++) {
 		output__char(out, i ? ',' : '{');

@@ -23,15 +23,6 @@ void script_places__deinit(struct script_places *places)
 		output__deinit(&places->inlined[i].text);
 }
 
-static const struct name *name_of(struct session *session, enum attribute_id id,
-				  const struct resolved_sample *sample)
-{
-	const struct attribute *attribute = attribute__get(id);
-
-	return attribute__describe(attribute, session,
-				   attribute__value(attribute, session, sample));
-}
-
 void other_attributes__print(struct session *session, const struct resolved_sample *sample,
 			     uint64_t fields, enum attribute_source source, struct output *out)
 {
@@ -40,7 +31,7 @@ void other_attributes__print(struct session *session, const struct resolved_samp
 
 		if (attribute__get(id)->source == source)
 			output__printf(out, source == FROM_TASK ? "%-12s " : " %s",
-				       name_of(session, id, sample)->text);
+				       attribute__name_in(id, session, sample)->text);
 	}
 }
 

@@ -6,8 +6,6 @@
 #include <locale.h>
 #include <math.h>
 
-#define CLEAR_SCREEN "\033[H\033[2J"
-
 enum { INTERVALS_PER_HEADING = 25, UNIT_WIDTH = 4, CGROUP_WIDTH = 16, SECONDS_WIDTH = 18 };
 
 static void print_ids(const char *what, const struct u32_vector *ids, struct output *out)

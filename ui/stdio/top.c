@@ -9,8 +9,6 @@
 
 enum { RULE_WIDTH = 79, HEADER_ROWS = 5 };
 
-#define CLEAR_SCREEN "\033[H\033[2J"
-
 static void print_ids(const char *kind, const struct u32_vector *ids, struct output *out)
 {
 	output__text(out, ids->count ? kind : "");

@@ -90,6 +90,7 @@ void output__escaped_bytes(struct output *out, const char *text, size_t length);
 /* A JSON string with its quotes, safe inside an HTML script; invalid UTF-8 becomes U+FFFD. */
 void output__json_string(struct output *out, const char *text, size_t length);
 
+#define CLEAR_SCREEN "\033[H\033[2J"
 #define COLOR_RESET "\033[m"
 #define COLOR_BOLD "\033[1m"
 #define COLOR_RED "\033[31m"

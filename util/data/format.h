@@ -9,6 +9,7 @@
 
 #define FILE_MAGIC "PERFILE2"
 #define FILE_MAGIC_V1 "PERFFILE"
+#define NAMELESS_GROUP "{anon_group}"
 
 struct file_section {
 	uint64_t offset;

@@ -20,7 +20,7 @@ struct recorded_event {
 	struct u64_vector ids;
 	uint32_t leader; /* the index of its group's leader; its own outside a group */
 	uint32_t group_size; /* for a leader, itself included; otherwise 1 */
-	char *group_name; /* for the leader of a described group; otherwise NULL */
+	char *group_name; /* for the leader of a named group; otherwise NULL */
 };
 
 struct recorded_build_id {

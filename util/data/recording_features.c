@@ -110,7 +110,7 @@ static void decode_groups(struct recording *recording, struct cursor *section)
 		}
 		first_free = (uint64_t)leader + size;
 		events[leader]->group_size = size;
-		events[leader]->group_name = STEAL(name);
+		events[leader]->group_name = strcmp(name, NAMELESS_GROUP) == 0 ? NULL : STEAL(name);
 		for (uint32_t i = leader; i < first_free; i++)
 			events[i]->leader = leader;
 	}

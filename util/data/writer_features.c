@@ -30,7 +30,7 @@ static void describe_groups(struct recording *recording)
 
 		if ((*event)->group_size < 2)
 			continue;
-		encode_feature_string(&groups, name && *name ? name : "{anon_group}");
+		encode_feature_string(&groups, name && *name ? name : NAMELESS_GROUP);
 		encode_u32(&groups, (*event)->index);
 		encode_u32(&groups, (*event)->group_size);
 		count++;

@@ -46,10 +46,8 @@ static void builder__deinit(struct builder *builder)
 
 static const struct name *source_line(struct session *session, frame_id frame)
 {
-	const struct attribute *srcline = attribute__get(ATTRIBUTE_SRCLINE);
-	const struct resolved_sample sample = { .frame = frame };
-
-	return attribute__describe(srcline, session, attribute__value(srcline, session, &sample));
+	return attribute__name_in(ATTRIBUTE_SRCLINE, session,
+				  &(struct resolved_sample){ .frame = frame });
 }
 
 static uint64_t key_of(const struct builder *builder, frame_id frame)

@@ -220,7 +220,7 @@ struct error *attribute__find(struct session *session, const char *name,
 {
 	*found = *name ? find_in_table(name, strlen(name)) : NULL;
 	if (!*found)
-		*found = tracepoints__field(session->tracepoints, name);
+		TRY(tracepoints__field(session->tracepoints, name, found));
 	return *found ? NULL : unknown_key(session, name);
 }
 
@@ -243,16 +243,4 @@ const struct name *attribute__describe(const struct attribute *attribute, struct
 	if (attribute->is_number)
 		return names__format(&session->names, "%" PRId64, (int64_t)value);
 	return names__get(&session->names, (uint32_t)value);
-}
-
-int attribute__compare(const struct attribute *attribute, struct session *session, uint64_t left,
-		       uint64_t right)
-{
-	if (left == right || attribute->is_number)
-		return COMPARE((int64_t)left, (int64_t)right);
-
-	const int order = strcmp(attribute__describe(attribute, session, left)->raw,
-				 attribute__describe(attribute, session, right)->raw);
-
-	return order ? order : COMPARE(left, right);
 }

@@ -42,6 +42,7 @@ struct attribute {
 	const char *heading;
 	enum attribute_source source;
 	bool is_number; /* the value is a signed number, and is ordered as one */
+	uint32_t least_width; /* of a tracepoint field's column */
 	uint64_t sample_bits; /* what the recording must sample, ... */
 	uint32_t traits; /* ... the traits that it must have, ... */
 	const char *record_flag; /* ... and the option of perf record that supplies them */
@@ -69,6 +70,12 @@ static inline uint64_t attribute__value(const struct attribute *attribute, struc
 /* A value as plain text. This interns, so call it per distinct value rather than per sample. */
 const struct name *attribute__describe(const struct attribute *attribute, struct session *session,
 				       uint64_t value);
-/* Numbers in rising order, the rest by their text. 0 only for equal values. */
-int attribute__compare(const struct attribute *attribute, struct session *session, uint64_t left,
-		       uint64_t right);
+
+static inline const struct name *attribute__name_in(enum attribute_id id, struct session *session,
+						    const struct resolved_sample *sample)
+{
+	const struct attribute *attribute = attribute__get(id);
+
+	return attribute__describe(attribute, session,
+				   attribute__value(attribute, session, sample));
+}

@@ -173,25 +173,16 @@ static bool match_subtree(struct condition *condition, const struct name *path)
 	return found;
 }
 
-static const struct name *name_of(struct session *session, enum attribute_id id,
-				  const struct resolved_sample *sample)
-{
-	const struct attribute *attribute = attribute__get(id);
-
-	return attribute__describe(attribute, session,
-				   attribute__value(attribute, session, sample));
-}
-
 /* Every spelling is tried, so that each listed one counts as matched. */
 static bool judge(struct condition *condition, struct session *session,
 		  const struct resolved_sample *sample)
 {
 	const enum attribute_id id = condition->attribute->id;
-	const struct name *name = name_of(session, id, sample);
+	const struct name *name = attribute__name_in(id, session, sample);
 	bool found = match_name(condition, name);
 
 	if (id == ATTRIBUTE_USER)
-		found |= match_name(condition, name_of(session, ATTRIBUTE_UID, sample));
+		found |= match_name(condition, attribute__name_in(ATTRIBUTE_UID, session, sample));
 	if (id == ATTRIBUTE_CGROUP)
 		found |= match_subtree(condition, name);
 	if (id == ATTRIBUTE_DSO) {

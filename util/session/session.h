@@ -72,6 +72,12 @@ struct session_totals {
 	uint64_t first_time, last_time; /* of the samples */
 };
 
+/* Recent recorders count the same overflow both ways. */
+static inline uint64_t session_totals__lost(const struct session_totals *totals)
+{
+	return MAX(totals->lost_records, totals->lost_samples);
+}
+
 /* Something that the recorder wants every reader to know. */
 struct caveat {
 	const struct name *warning, *hint;

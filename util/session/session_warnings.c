@@ -38,8 +38,7 @@ static void warn_of_losses(const struct session *session)
 	const struct session_totals *totals = &session->totals;
 	const struct log *log = session->log;
 	const uint64_t kept = totals->samples + reader__totals(session->reader).ignored_samples;
-	/* Recent recorders count the same overflow both ways. */
-	const uint64_t lost = MAX(totals->lost_records, totals->lost_samples);
+	const uint64_t lost = session_totals__lost(totals);
 
 	if (lost) {
 		log__warn(log, "%" PRIu64 " samples (%.2f%%) were lost while recording", lost,

@@ -8,7 +8,7 @@
 struct field_attribute {
 	struct attribute attribute;
 	struct tracepoints *tracepoints;
-	char *event; /* as typed; NULL for any */
+	const struct tracepoint_format *format; /* NULL for any */
 	const char *field;
 };
 
@@ -45,10 +45,8 @@ void tracepoints__delete(struct tracepoints *tracepoints)
 		return;
 	vector__for_each (slot, &tracepoints->by_text)
 		tracepoint__delete(slot->tracepoint);
-	vector__for_each (attribute, &tracepoints->attributes) {
-		free((*attribute)->event);
+	vector__for_each (attribute, &tracepoints->attributes)
 		free(*attribute);
-	}
 	if (tracepoints->is_loaded)
 		tracepoint_printer__deinit(&tracepoints->printer);
 	tracing_data__deinit(&tracepoints->data);
@@ -213,8 +211,7 @@ static const struct tep_format_field *find_field(const struct field_attribute *w
 {
 	const struct tep_event *event = format->event;
 
-	if (wanted->event && strcasecmp(wanted->event, format->name) != 0 &&
-	    strcasecmp(wanted->event, event->name) != 0)
+	if (wanted->format && wanted->format != format)
 		return NULL;
 	for (int common = 0; common < 2; common++) {
 		const struct tep_format_field *field =
@@ -275,29 +272,79 @@ static const struct tep_format_field *first_field(struct tracepoints *tracepoint
 	return NULL;
 }
 
-const struct attribute *tracepoints__field(struct tracepoints *tracepoints, const char *name)
+static bool is_named(const struct tracepoint_format *format, size_t index, const char *word)
+{
+	AUTO_FREE char *place = xasprintf("%%%zu", index + 1);
+
+	return strcasecmp(word, format->name) == 0 || strcasecmp(word, format->event->name) == 0 ||
+	       strcmp(word, place) == 0;
+}
+
+/* By its name, its place such as "%2", or a part of its name that no other has. */
+static struct error *find_format(struct tracepoints *tracepoints, const char *word,
+				 const struct tracepoint_format **found)
+{
+	const struct recording *recording = tracepoints->session->recording;
+	const struct tracepoint_format *rival = NULL;
+
+	for (size_t i = 0; i < recording->events.count; i++) {
+		const struct tracepoint_format *format =
+			tracepoints__format(tracepoints, recording->events.items[i]);
+
+		if (format && is_named(format, i, word)) {
+			*found = format;
+			return NULL;
+		}
+		if (format && format != *found && strcasestr(format->name, word)) {
+			rival = *found;
+			*found = format;
+		}
+	}
+	if (rival)
+		return error__usage("'%s' could be '%s' or '%s'", word, rival->name,
+				    (*found)->name);
+	return *found ? NULL : error__usage("no recorded tracepoint is named like '%s'", word);
+}
+
+/* As upstream: room for all of an array, or for a number in hexadecimal. */
+static uint32_t field_width(const struct tep_format_field *field)
+{
+	enum { WIDEST = 256 };
+
+	return MIN(trace_field__is_text(field) ? field->size : 2 * MIN(field->size, WIDEST) + 2,
+		   WIDEST);
+}
+
+struct error *tracepoints__field(struct tracepoints *tracepoints, const char *name,
+				 const struct attribute **found)
 {
 	const char *dot = strrchr(name, '.');
 	AUTO_FREE char *event = dot ? xstrndup(name, dot - name) : NULL;
-	struct field_attribute wanted = { .event = event, .field = dot ? dot + 1 : name };
+	struct field_attribute wanted = { .tracepoints = tracepoints,
+					  .field = dot ? dot + 1 : name };
+
+	if (event)
+		TRY(find_format(tracepoints, event, &wanted.format));
+
 	const struct tep_format_field *field = first_field(tracepoints, &wanted);
 
+	*found = NULL;
 	if (!field)
 		return NULL;
-	wanted = (struct field_attribute){
-		.attribute = { .id = ATTRIBUTE_TRACE_FIELD,
-			       .name = field->name,
-			       .heading = field->name,
-			       .source = FROM_FIELDS,
-			       .sample_bits = PERF_SAMPLE_RAW,
-			       .record_flag = "-R",
-			       .value = field_value },
-		.tracepoints = tracepoints,
-		.event = STEAL(event),
-		.field = field->name,
+	wanted.field = field->name;
+	wanted.attribute = (struct attribute){
+		.id = ATTRIBUTE_TRACE_FIELD,
+		.name = field->name,
+		.heading = field->name,
+		.source = FROM_FIELDS,
+		.least_width = field_width(field),
+		.sample_bits = PERF_SAMPLE_RAW,
+		.record_flag = "-R",
+		.value = field_value,
 	};
 	vector__push(&tracepoints->attributes, xmemdup(&wanted, sizeof(wanted)));
-	return &(*vector__last(&tracepoints->attributes))->attribute;
+	*found = &(*vector__last(&tracepoints->attributes))->attribute;
+	return NULL;
 }
 
 void tracepoints__suggest_field(struct tracepoints *tracepoints, struct suggestion *suggestion)

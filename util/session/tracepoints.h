@@ -29,11 +29,12 @@ const struct name *tracepoints__text(struct tracepoints *tracepoints,
 				     const struct resolved_sample *sample);
 
 /*
- * The attribute for "field", "event.field" or "subsystem:event.field", in any letter case; NULL if
- * no recorded tracepoint has it. It lives as long as 'tracepoints'. Its values are names' ids, and
+ * Finds the attribute for "field" or "event.field", in any letter case; NULL if no recorded
+ * tracepoint has the field. It lives as long as 'tracepoints'. Its values are names' ids, and
  * "N/A" for the samples of other events.
  */
-const struct attribute *tracepoints__field(struct tracepoints *tracepoints, const char *name);
+MUST_CHECK struct error *tracepoints__field(struct tracepoints *tracepoints, const char *name,
+					    const struct attribute **found);
 /* Offers the name of every field. */
 void tracepoints__suggest_field(struct tracepoints *tracepoints, struct suggestion *suggestion);
 
