@@ -42,10 +42,14 @@ load ../support/sched
 	assert_equal "$(perf report -q --stdio -s Waking.pid | xargs)" "75.00% 7 25.00% 8"
 	assert_equal "$(perf report -q --stdio -s "%$(perf evlist | grep -n waking | cut -d: -f1).pid" | xargs)" "75.00% 7 25.00% 8"
 	assert_equal "$(perf report -q --stdio -s waking.comm | head -1)" "    75.00%                 a"
-	run ! perf report --stdio -s sched.pid
-	assert_contains "$output" "'sched' could be 'sched:"
 	run ! perf report --stdio -s irq.pid
 	assert_contains "$output" "no recorded tracepoint is named like 'irq'"
 	run ! perf report --stdio -s prip
 	assert_contains "$output" prio
+}
+
+@test "a part of a tracepoint's name that two have is refused" {
+	printf 'task 7 7 a\nwaking 1 0 0 7\nswitch 2 0 0 R 7\n' | sched_trace perf.data
+	run ! perf report --stdio -s sched.pid
+	assert_contains "$output" "'sched' could be 'sched:sched_switch' or 'sched:sched_waking'"
 }
