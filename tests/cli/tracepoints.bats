@@ -51,5 +51,5 @@ load ../support/sched
 @test "a part of a tracepoint's name that two have is refused" {
 	printf 'task 7 7 a\nwaking 1 0 0 7\nswitch 2 0 0 R 7\n' | sched_trace perf.data
 	run ! perf report --stdio -s sched.pid
-	assert_contains "$output" "'sched' could be 'sched:sched_switch' or 'sched:sched_waking'"
+	assert_contains "$output" "'sched' could be 'sched:sched_waking' or 'sched:sched_switch'"
 }
