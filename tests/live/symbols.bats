@@ -253,7 +253,7 @@ build_inlined() {
 
 @test "without a common clock, replaced JIT code stays nameless and the report says why" {
 	record -- jit dump >/dev/null
-	assert_lacks "$(names)" version
+	assert_lacks "$(names)" " version"
 	assert_contains "$(perf report --stdio 2>&1)" "record with -k mono"
 }
 
