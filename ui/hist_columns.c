@@ -295,8 +295,8 @@ void hist_columns__init(struct hist_columns *columns, const struct hists *hists,
 	SCRATCH(scratch);
 
 	hist_columns__init_empty(columns, hists, style);
-	vector__for_each (row, &hists->by_arrival)
-		hist_columns__fit(columns, *row, &scratch);
+	for (size_t i = 0; i < hists->by_arrival.count; i++)
+		hist_columns__fit(columns, hists__row_by_arrival(hists, i), &scratch);
 }
 
 /* The longest start of a text that has at most 'most' bytes and ends on a whole character. */

@@ -29,12 +29,23 @@ static bool keys_are_functions(const struct hist_view *view)
 	return !view->tally->options.branches && hist_keys__find(keys, ATTRIBUTE_SYMBOL);
 }
 
+static bool keys_show_modes(const struct hist_key_list *keys)
+{
+	for (uint32_t i = 0; i < keys->count; i++) {
+		if (keys->items[i].kind >= HIST_KEY_KERNEL_SHARE &&
+		    keys->items[i].kind <= HIST_KEY_GUEST_USER_SHARE)
+			return true;
+	}
+	return false;
+}
+
 struct hist_index *hist_index__new(struct hist_view *view)
 {
 	struct hist_index *index = xcalloc(1, sizeof(*index));
 	const struct filter *filter = view->options.filter;
 
 	index->view = view;
+	index->counts_modes = keys_show_modes(&view->options.keys.order);
 	index->class_is_function = keys_are_functions(view);
 	index->filters_frames = filter && (filter__uses(filter, ATTRIBUTE_DSO) ||
 					   filter__uses(filter, ATTRIBUTE_SYMBOL));
@@ -47,6 +58,7 @@ void hist_index__delete(struct hist_index *index)
 {
 	vector__deinit(&index->seat_by_event);
 	vector__deinit(&index->rows);
+	vector__deinit(&index->modes_by_row);
 	arena__deinit(&index->arena);
 	intern_table__deinit(&index->classes);
 	vector__deinit(&index->class_by_context);
@@ -69,6 +81,10 @@ struct hist_row *hist_index__add_row(struct hist_index *index, const struct hist
 	row->hists = hists;
 	row->id = index->rows.count;
 	row->values = values_size ? arena__copy(&index->arena, values, values_size) : NULL;
+	if (index->counts_modes)
+		vector__push(&index->modes_by_row,
+			     arena__alloc(&index->arena,
+					  hists->members.count * sizeof(struct mode_periods)));
 	vector__push(&index->rows, row);
 	vector__push(&index->view->hists.items[hists - index->view->hists.items].by_arrival, row);
 	return row;
@@ -298,7 +314,6 @@ void hist_index__prefetch(const struct hist_index *index, const struct tally_ent
 	for (size_t i = 0; i < count && listed + DEPTH <= MOST; i++) {
 		const struct tally_path path = tally__path(view->tally, &entries[i]);
 
-		prefetch(&frames__get(&view->session->frames, path.frame)->mode);
 		ids[listed++] = path.frame;
 		for (uint32_t depth = 1;
 		     view->options.children && depth < MIN(path.depth, (uint32_t)DEPTH); depth++)
@@ -317,7 +332,7 @@ void hist_index__prefetch(const struct hist_index *index, const struct tally_ent
 
 		if (row) {
 			prefetch(&row->visit);
-			prefetch(&row->counts[0].period_in[HIST_USER]);
+			prefetch(&row->counts[0].children);
 		}
 	}
 }

@@ -10,6 +10,11 @@ struct hist_seat {
 	uint32_t hists, member; /* ID_NONE for an event that is in no histogram */
 };
 
+/* A row's own period in each CPU mode, in the order of the keys for their shares. */
+struct mode_periods {
+	uint64_t in[HIST_KEY_GUEST_USER_SHARE - HIST_KEY_KERNEL_SHARE + 1];
+};
+
 /* A row that an entry is charged to. */
 struct hist_charge {
 	struct hist_row *row;
@@ -36,6 +41,8 @@ struct hist_index {
 	VECTOR(struct last_row) last_by_class;
 	struct id_map row_by_classes; /* the rows that have been replaced there */
 	bool filters_frames;
+	bool counts_modes; /* few views show them, so they are not in the rows */
+	VECTOR(struct mode_periods *) modes_by_row; /* one for each member */
 	bool class_is_function; /* the keys of frames tell apart functions, no more and no less */
 	uint32_t visits;
 

@@ -148,8 +148,10 @@ void hist_order__sort(struct hists *hists)
 	radix_sort__init(&sort, rows->count);
 	list_columns(&columns, hists);
 	for (size_t i = 0; i < rows->count; i++) {
+		const struct hist_row *row = hists__row_by_arrival(hists, i);
+
 		vector__for_each (column, &columns)
-			column->words[i] = word_of(column, rows->items[i]);
+			column->words[i] = word_of(column, row);
 	}
 	for (size_t left = columns.count; left; left--) {
 		struct column *column = &columns.items[left - 1];

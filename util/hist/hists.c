@@ -79,18 +79,27 @@ static void make_hists(struct hist_view *view)
 	seat_events(view, totals.items);
 }
 
-static void add_own(struct hist_count *count, const struct tally_entry *entry, uint8_t mode)
+static uint64_t *period_in_mode(const struct hist_row *row, enum hist_key_kind share,
+				uint32_t member)
 {
-	count->samples += entry->samples;
-	count->period += entry->period;
-	if (mode == PERF_RECORD_MISC_KERNEL)
-		count->period_in[HIST_KERNEL] += entry->period;
-	else if (mode == PERF_RECORD_MISC_USER)
-		count->period_in[HIST_USER] += entry->period;
-	else if (mode == PERF_RECORD_MISC_GUEST_KERNEL)
-		count->period_in[HIST_GUEST_KERNEL] += entry->period;
-	else if (mode == PERF_RECORD_MISC_GUEST_USER)
-		count->period_in[HIST_GUEST_USER] += entry->period;
+	return &row->hists->view->index->modes_by_row.items[row->id][member]
+			.in[share - HIST_KEY_KERNEL_SHARE];
+}
+
+static void add_to_mode(const struct hist_view *view, const struct hist_row *row, uint32_t member,
+			const struct tally_entry *entry)
+{
+	static const enum hist_key_kind shares[CPU_MODE_COUNT] = {
+		[PERF_RECORD_MISC_KERNEL] = HIST_KEY_KERNEL_SHARE,
+		[PERF_RECORD_MISC_USER] = HIST_KEY_USER_SHARE,
+		[PERF_RECORD_MISC_GUEST_KERNEL] = HIST_KEY_GUEST_KERNEL_SHARE,
+		[PERF_RECORD_MISC_GUEST_USER] = HIST_KEY_GUEST_USER_SHARE,
+	};
+	const uint8_t mode =
+		frames__get(&view->session->frames, tally__path(view->tally, entry).frame)->mode;
+
+	if (shares[mode % CPU_MODE_COUNT])
+		*period_in_mode(row, shares[mode % CPU_MODE_COUNT], member) += entry->period;
 }
 
 static void merge_entry(struct hist_view *view, const struct tally_entry *entry,
@@ -99,16 +108,18 @@ static void merge_entry(struct hist_view *view, const struct tally_entry *entry,
 	struct hist_index *index = view->index;
 	const struct hist_seat seat = hist_index__seat(index, entry);
 	struct hist_member *member = &view->hists.items[seat.hists].members.items[seat.member];
-	const frame_id leaf = tally__path(view->tally, entry).frame;
 
 	member->shown_samples += entry->samples;
 	member->shown_period += entry->period;
 	vector__for_each (charge, charges) {
 		struct hist_row *row = charge->row;
 
-		if (!charge->height)
-			add_own(&row->counts[seat.member], entry,
-				frames__get(&view->session->frames, leaf)->mode);
+		if (!charge->height) {
+			row->counts[seat.member].samples += entry->samples;
+			row->counts[seat.member].period += entry->period;
+			if (index->counts_modes)
+				add_to_mode(view, row, seat.member, entry);
+		}
 		row->counts[seat.member].children += entry->period;
 		row->height = MAX(row->height, charge->height);
 		row->context = MAX(row->context, entry->context);
@@ -143,8 +154,10 @@ static void add_counts(struct hist_row *to, const struct hist_row *from)
 		sum->samples += count->samples;
 		sum->period += count->period;
 		sum->children += count->children;
-		for (enum hist_mode mode = 0; mode < HIST_MODES; mode++)
-			sum->period_in[mode] += count->period_in[mode];
+		for (enum hist_key_kind share = HIST_KEY_KERNEL_SHARE;
+		     to->hists->view->index->counts_modes && share <= HIST_KEY_GUEST_USER_SHARE;
+		     share++)
+			*period_in_mode(to, share, member) += *period_in_mode(from, share, member);
 	}
 	to->context = MAX(to->context, from->context);
 }
@@ -251,26 +264,38 @@ const struct hist_row *hist_row__next(const struct hist_row *row)
 	return RB_NEXT(hist_tree, NULL, (struct hist_row *)row);
 }
 
-/* Fetches a later row, and the frame of a nearer one. */
-static void prefetch_after(const struct hist_row *row)
+static void prefetch_row(const struct hist_row *row)
 {
-	const struct hists *hists = row->hists;
-	const char *later = (const char *)row_at(hists, row->place + 2 * PREFETCH_DISTANCE);
-	const struct hist_row *nearer = row_at(hists, row->place + PREFETCH_DISTANCE);
+	for (size_t line = 0; line < 3; line++)
+		prefetch((const char *)row + line * CACHE_LINE_SIZE);
+}
 
-	for (size_t line = 0; line < 4; line++)
-		prefetch(later + line * CACHE_LINE_SIZE);
-	prefetch(&frames__get(&hists->view->session->frames, nearer->frame)->symbol);
+static void prefetch_frame(const struct hist_row *row)
+{
+	const struct frame *frame = frames__get(&row->hists->view->session->frames, row->frame);
+
+	prefetch(frame);
+	prefetch(&frame->inlined);
 }
 
 const struct hist_row *hist_row__walk(const struct hist_row *row, bool descend)
 {
 	const struct hist_row *next = descend ? hist_tree__first(&row->below) : NULL;
 
-	prefetch_after(row);
+	prefetch_row(row_at(row->hists, row->place + 2 * PREFETCH_DISTANCE));
+	prefetch_frame(row_at(row->hists, row->place + PREFETCH_DISTANCE));
 	for (; !next && row; row = row->parent)
 		next = hist_row__next(row);
 	return next;
+}
+
+const struct hist_row *hists__row_by_arrival(const struct hists *hists, size_t index)
+{
+	const struct hist_rows *rows = &hists->by_arrival;
+
+	prefetch_row(rows->items[MIN(index + 2 * PREFETCH_DISTANCE, rows->count - 1)]);
+	prefetch_frame(rows->items[MIN(index + PREFETCH_DISTANCE, rows->count - 1)]);
+	return rows->items[index];
 }
 
 uint64_t hists__total(const struct hists *hists, uint32_t member)
@@ -291,7 +316,7 @@ uint64_t hist_row__metric(const struct hist_row *row, enum hist_key_kind metric,
 	case HIST_KEY_USER_SHARE:
 	case HIST_KEY_GUEST_KERNEL_SHARE:
 	case HIST_KEY_GUEST_USER_SHARE:
-		return count->period_in[HIST_KERNEL + metric - HIST_KEY_KERNEL_SHARE];
+		return *period_in_mode(row, metric, member);
 	case HIST_KEY_SAMPLES:
 		return count->samples;
 	default:

@@ -40,12 +40,9 @@ struct hist_view_options {
 	bool relative; /* shares are of what passed the filters, rather than of everything */
 };
 
-enum hist_mode { HIST_KERNEL, HIST_USER, HIST_GUEST_KERNEL, HIST_GUEST_USER, HIST_MODES };
-
 struct hist_count {
 	uint64_t samples, period; /* the row's own */
 	uint64_t children; /* the period with that of its callees; without children, the period */
-	uint64_t period_in[HIST_MODES];
 };
 
 RB_HEAD(hist_tree, hist_row);
@@ -108,9 +105,16 @@ const struct hist_row *hist_row__next(const struct hist_row *row);
 /* The next row of a walk that visits each row before those below it, if 'descend' is set. */
 const struct hist_row *hist_row__walk(const struct hist_row *row, bool descend);
 
+/* For a walk over by_arrival: the row at an index, once the frame of a later one is being fetched.
+ */
+const struct hist_row *hists__row_by_arrival(const struct hists *hists, size_t index);
+
 /* The period that is 100% for a member. */
 uint64_t hists__total(const struct hists *hists, uint32_t member);
-/* A metric's sum for one member, and the same as a percentage of hists__total(). */
+/*
+ * A metric's sum for one member, and the same as a percentage of hists__total(). The share of a CPU
+ * mode must be among the view's keys.
+ */
 uint64_t hist_row__metric(const struct hist_row *row, enum hist_key_kind metric, uint32_t member);
 double hist_row__percent(const struct hist_row *row, enum hist_key_kind metric, uint32_t member);
 
