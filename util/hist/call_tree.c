@@ -4,13 +4,16 @@
 
 #include <inttypes.h>
 
+enum { FRAMES_AT_HAND = 8 };
+
 /* What is left of one entry's stack, as it is handed down the tree. */
 struct strand {
-	const frame_id *frames;
-	uint32_t at; /* the next frame */
+	const frame_id *beyond; /* the next frame after those at hand */
 	uint32_t left;
 	uint32_t next; /* the next strand of the same node, or ID_NONE */
 	uint64_t period, samples;
+	/* The stacks lie all over memory, so their frames are copied a few at a time. */
+	frame_id at_hand[FRAMES_AT_HAND];
 };
 
 /* A node that may or may not reach the threshold. */
@@ -23,10 +26,12 @@ struct branch {
 struct builder {
 	struct call_tree *tree;
 	struct session *session;
+	const struct hist_index *index;
 	const struct call_tree_options *options;
 	uint64_t total;
 	VECTOR(struct strand) strands;
 	struct u32_vector strands_by_node;
+	uint32_t depth; /* of the node that is being expanded */
 	VECTOR(struct branch) branches; /* of the node that is being expanded */
 	struct id_map branch_by_key;
 };
@@ -55,11 +60,21 @@ static uint64_t key_of(const struct builder *builder, frame_id frame)
 	if (builder->options->key == CALL_KEY_ADDRESS)
 		return frame;
 
-	const uint64_t function = frames__function(&builder->session->frames, frame);
+	const uint64_t function = hist_index__function(builder->index, frame);
 
 	if (builder->options->key == CALL_KEY_FUNCTION)
 		return function;
 	return function << 32 | source_line(builder->session, frame)->id;
+}
+
+static inline void copy_frames(struct strand *strand, enum call_order order)
+{
+	const frame_id *from = strand->beyond;
+	const uint32_t count = MIN(strand->left, (uint32_t)FRAMES_AT_HAND);
+
+	for (uint32_t i = 0; i < count; i++)
+		strand->at_hand[i] = order == CALL_ORDER_CALLER ? *--from : *from++;
+	strand->beyond = from;
 }
 
 /*
@@ -72,24 +87,27 @@ static struct strand strand_of(struct hist_index *index, const struct hist_row *
 {
 	const struct tally_path path = tally__path(index->view->tally, entry);
 	const bool to_leaf = options->order == CALL_ORDER_CALLER;
-	struct strand strand = {
-		.frames = path.stack,
-		.at = to_leaf ? path.depth - 1 : 0,
-		.left = path.depth,
-		.period = entry->period,
-		.samples = entry->samples,
-	};
+	struct strand strand = { .left = path.depth,
+				 .period = entry->period,
+				 .samples = entry->samples };
 
-	if (!options->starts_at_row && hist_index__is_frame_of(index, row, path.frame))
-		return strand;
-	while (strand.left && !hist_index__is_frame_of(index, row, strand.frames[strand.at])) {
-		strand.at += to_leaf ? -1 : 1;
-		strand.left--;
-	}
+	if (options->starts_at_row || hist_index__count_others(index, row, &path.frame, 1, false))
+		strand.left -=
+			hist_index__count_others(index, row, path.stack, path.depth, to_leaf);
+	strand.beyond = path.stack + (to_leaf ? strand.left : path.depth - strand.left);
+	copy_frames(&strand, options->order);
 	return strand;
 }
 
-static void add_strand(struct builder *builder, struct branch *branch, uint32_t id)
+static void renew_frames(struct builder *builder, uint32_t first)
+{
+	struct strand *strands = builder->strands.items;
+
+	for (uint32_t id = first; id != ID_NONE; id = strands[id].next)
+		copy_frames(&strands[id], builder->options->order);
+}
+
+static inline void add_strand(struct builder *builder, struct branch *branch, uint32_t id)
 {
 	struct strand *strand = &builder->strands.items[id];
 
@@ -114,17 +132,15 @@ static void add_node(struct builder *builder, const struct branch *branch)
  */
 static void prefetch_stacks(const struct hist_view *view, const uint32_t *entries, size_t left)
 {
-	enum { STEP = 4 };
+	enum { STEP = 6 };
 	const struct tally *tally = view->tally;
 	const struct tally_entry *all = tally->entries.items;
 
-	if (left <= (size_t)4 * STEP)
+	if (left <= (size_t)3 * STEP)
 		return;
-	prefetch(&all[entries[(size_t)4 * STEP]]);
-	prefetch(&tally->paths.keys.items[all[entries[(size_t)3 * STEP]].path]);
-	prefetch(intern_table__key(&tally->paths, all[entries[(size_t)2 * STEP]].path).bytes);
-	prefetch(&frames__get(&view->session->frames, tally__path(tally, &all[entries[STEP]]).frame)
-			  ->function);
+	prefetch(&all[entries[(size_t)3 * STEP]]);
+	prefetch(&tally->paths.keys.items[all[entries[(size_t)2 * STEP]].path]);
+	prefetch(intern_table__key(&tally->paths, all[entries[STEP]].path).bytes);
 }
 
 static void add_root(struct builder *builder, const struct hist_row *row)
@@ -177,25 +193,37 @@ static uint64_t least_period(const struct call_tree_options *options, uint64_t w
 	return whole * (options->threshold / 100);
 }
 
+static void deal_strands(struct builder *builder, uint32_t parent)
+{
+	const uint32_t first = builder->strands_by_node.items[parent];
+	const uint32_t place = builder->depth % FRAMES_AT_HAND;
+	struct branch *branch = NULL;
+	frame_id last = ID_NONE;
+
+	if (builder->depth && !place)
+		renew_frames(builder, first);
+	for (uint32_t id = first, next; id != ID_NONE; id = next) {
+		struct strand *strand = &builder->strands.items[id];
+
+		if (!branch || strand->at_hand[place] != last)
+			branch = branch_for(builder, parent, strand->at_hand[place]);
+		last = strand->at_hand[place];
+		next = strand->next;
+		strand->left--;
+		add_strand(builder, branch, id);
+	}
+}
+
 /* Deals a node's strands out to its branches, and keeps those that are heavy enough. */
 static void expand(struct builder *builder, uint32_t parent)
 {
-	const int step = builder->options->order == CALL_ORDER_CALLER ? -1 : 1;
 	struct call_node node = builder->tree->nodes.items[parent];
 	const uint64_t least = least_period(
 		builder->options,
 		builder->options->relative ? node.period - node.own_period : builder->total);
 
 	builder->branches.count = 0;
-	for (uint32_t id = builder->strands_by_node.items[parent], next; id != ID_NONE; id = next) {
-		struct strand *strand = &builder->strands.items[id];
-		struct branch *branch = branch_for(builder, parent, strand->frames[strand->at]);
-
-		next = strand->next;
-		strand->at += step;
-		strand->left--;
-		add_strand(builder, branch, id);
-	}
+	deal_strands(builder, parent);
 	vector__sort(&builder->branches, compare_branches);
 	node.first_child = builder->tree->nodes.count;
 	vector__for_each (branch, &builder->branches) {
@@ -225,6 +253,7 @@ void call_tree__build(struct call_tree *tree, const struct hist_row *row,
 	struct builder builder = {
 		.tree = tree,
 		.session = view->session,
+		.index = view->index,
 		.options = options,
 		.total = hists__total(row->hists, 0),
 	};
@@ -236,8 +265,10 @@ void call_tree__build(struct call_tree *tree, const struct hist_row *row,
 		return;
 	}
 	add_root(&builder, row);
-	for (uint32_t node = 0; node < tree->nodes.count; node++)
-		expand(&builder, node);
+	for (uint32_t node = 0; node < tree->nodes.count; builder.depth++) {
+		for (const size_t level_end = tree->nodes.count; node < level_end; node++)
+			expand(&builder, node);
+	}
 }
 
 void call_tree__describe(const struct call_tree *tree, const struct call_node *node,

@@ -364,12 +364,27 @@ void hist_index__charges(struct hist_index *index, const struct tally_entry *ent
 	}
 }
 
-bool hist_index__is_frame_of(struct hist_index *index, const struct hist_row *row, frame_id frame)
+uint32_t hist_index__count_others(struct hist_index *index, const struct hist_row *row,
+				  const frame_id *frames, uint32_t count, bool from_end)
 {
-	return !is_passed_over(index, frame) &&
-	       frame_class(index, row->context, frame) ==
-		       frame_class(index, row->context, row->frame) &&
-	       (!index->filters_frames || passes_filter(index->view, row->context, frame));
+	const uint32_t class = frame_class(index, row->context, row->frame);
+
+	for (uint32_t i = 0; i < count; i++) {
+		const frame_id frame = frames[from_end ? count - 1 - i : i];
+
+		if (!is_passed_over(index, frame) &&
+		    frame_class(index, row->context, frame) == class &&
+		    (!index->filters_frames || passes_filter(index->view, row->context, frame)))
+			return i;
+	}
+	return count;
+}
+
+frame_id hist_index__function(const struct hist_index *index, frame_id frame)
+{
+	if (index->class_is_function && index->class_by_frame.items[frame] >= FIRST_CLASS)
+		return index->class_by_frame.items[frame] - FIRST_CLASS;
+	return frames__function(&index->view->session->frames, frame);
 }
 
 /* Few rows are, and they are all that most reports draw call graphs for. */

@@ -86,8 +86,11 @@ void hist_index__prefetch(const struct hist_index *index, const struct tally_ent
 /* Replaces 'charges' with the distinct rows of an entry that pass the filters, adding new ones. */
 void hist_index__charges(struct hist_index *index, const struct tally_entry *entry,
 			 struct hist_charges *charges);
-/* Whether an entry that is charged to a row is so through this frame. */
-bool hist_index__is_frame_of(struct hist_index *index, const struct hist_row *row, frame_id frame);
+/* How many of an entry's frames come before the first through which it is charged to a row. */
+uint32_t hist_index__count_others(struct hist_index *index, const struct hist_row *row,
+				  const frame_id *frames, uint32_t count, bool from_end);
+/* The same as frames__function(), mostly from a smaller table. */
+frame_id hist_index__function(const struct hist_index *index, frame_id frame);
 
 /* The leader's entries that are charged to a row, by their place in the tally. */
 size_t hist_index__entries(struct hist_index *index, const struct hist_row *row,

@@ -44,7 +44,7 @@ static uint64_t list_files(const struct tally *tally, struct filter *filter,
 			entry + MIN(vector__last(&tally->entries) - entry, PREFETCH_DISTANCE);
 		const frame_id id = tally__path(tally, entry).frame;
 
-		prefetch(&frames__get(frames, tally__path(tally, ahead).frame)->symbol);
+		prefetch(&frames__get(frames, tally__path(tally, ahead).frame)->looked_up);
 		total += entry->samples;
 		if (!passes(filter, tally, entry) || frames__symbol(frames, id))
 			continue;
