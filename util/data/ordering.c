@@ -4,12 +4,17 @@
 
 enum { PREFETCH_DISTANCE = 12 };
 
+static size_t weight_of(const struct batch *batch)
+{
+	return batch->is_mapped ? MAPPED_CAPACITY / BATCH_CAPACITY : 1;
+}
+
 static struct batch *lend(struct ordering *ordering, struct batch *batch)
 {
 	batch->references = 1;
 	batch->queued.count = 0;
 	batch->next = NULL;
-	ordering->batches_in_use++;
+	ordering->batches_in_use += weight_of(batch);
 	return batch;
 }
 
@@ -35,7 +40,7 @@ struct batch *ordering__mapped_batch(struct ordering *ordering, void *mapping)
 static void batch__delete(struct batch *batch)
 {
 	if (batch->is_mapped)
-		munmap(batch->bytes, BATCH_CAPACITY);
+		munmap(batch->bytes, MAPPED_CAPACITY);
 	else
 		free(batch->bytes);
 	vector__deinit(&batch->queued);
@@ -46,7 +51,7 @@ void ordering__release_batch(struct ordering *ordering, struct batch *batch)
 {
 	if (!batch || --batch->references)
 		return;
-	ordering->batches_in_use--;
+	ordering->batches_in_use -= weight_of(batch);
 	if (!ordering->holds_spent || !batch->queued.count) {
 		ordering__recycle(ordering, batch);
 		return;

@@ -7,15 +7,15 @@
 
 #include "util/data/record.h"
 
-enum { BATCH_CAPACITY = 256 * 1024 };
+enum { BATCH_CAPACITY = 256 * 1024, MAPPED_CAPACITY = 4 * BATCH_CAPACITY };
 
 /* A buffer of records. It is recycled when its owner has released it and all have come out. */
 struct batch {
 	uint32_t references;
 	VECTOR(struct record) queued;
 	struct batch *next;
-	uint8_t *bytes; /* BATCH_CAPACITY of them */
-	bool is_mapped; /* from a file, and so read-only */
+	uint8_t *bytes; /* BATCH_CAPACITY of them, ... */
+	bool is_mapped; /* ... or MAPPED_CAPACITY of a file, which are read-only */
 };
 
 /* The queued records of one batch from 'next' up to 'end', in rising time. */
@@ -45,7 +45,7 @@ struct ordering {
 	uint64_t latest_of_last_round;
 	uint64_t last_time; /* of the records that came out */
 	uint64_t late_records; /* those that came out after a later one */
-	size_t batches_in_use;
+	size_t batches_in_use; /* a mapped one counts for as many as it is larger */
 };
 
 void ordering__deinit(struct ordering *ordering);

@@ -68,7 +68,11 @@ enum { RECORD_PREFETCH_DISTANCE = 24 };
 static inline void record__prefetch(const struct record *record)
 {
 	prefetch(record->bytes);
-	prefetch(record->bytes + MIN(record->size, 2 * CACHE_LINE_SIZE) - 1);
+	prefetch(record->bytes + record->size - 1);
+	/* Of a long one, this takes in the registers and the top of the stack. */
+	for (size_t at = CACHE_LINE_SIZE;
+	     at + CACHE_LINE_SIZE < MIN(record->size, 7U * CACHE_LINE_SIZE); at += CACHE_LINE_SIZE)
+		prefetch(record->bytes + at);
 }
 
 /* Call for each of the records at hand in turn, with the number that are left. */

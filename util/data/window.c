@@ -31,21 +31,21 @@ bool window__map(struct window *window, struct ordering *ordering, struct input 
 {
 	const uint64_t next = input->position - window__unscanned(window);
 	const uint64_t start = next - next % getpagesize();
-	const uint64_t end = start + BATCH_CAPACITY;
+	const uint64_t end = start + MAPPED_CAPACITY;
 	struct stat status;
 
 	if (!input->seekable || end > input->end || fstat(input->fd, &status) < 0 ||
 	    end > (uint64_t)status.st_size)
 		return false;
 
-	void *mapping = mmap(NULL, BATCH_CAPACITY, PROT_READ, MAP_PRIVATE | MAP_POPULATE, input->fd,
-			     (off_t)start);
+	void *mapping = mmap(NULL, MAPPED_CAPACITY, PROT_READ, MAP_PRIVATE | MAP_POPULATE,
+			     input->fd, (off_t)start);
 
 	if (mapping == MAP_FAILED)
 		return false;
 	ordering__release_batch(ordering, window->batch);
 	*window = (struct window){ ordering__mapped_batch(ordering, mapping), next - start,
-				   BATCH_CAPACITY };
+				   MAPPED_CAPACITY };
 	input->position = end;
 	return true;
 }
