@@ -105,6 +105,11 @@ struct error *input__read_fully(struct input *input, void *into, uint64_t size, 
 	return NULL;
 }
 
+struct error *input__damaged(const struct input *input, uint64_t offset, const char *what)
+{
+	return error__new("%s is damaged at offset %#" PRIx64 ": %s", input->name, offset, what);
+}
+
 bool input__holds(const struct input *input, struct file_section section)
 {
 	return section.offset <= input->size && section.size <= input->size - section.offset;

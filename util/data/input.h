@@ -28,6 +28,9 @@ void input__wait(const struct input *input);
 MUST_CHECK struct error *input__read_fully(struct input *input, void *into, uint64_t size,
 					   uint64_t *got);
 
+MUST_CHECK struct error *input__damaged(const struct input *input, uint64_t offset,
+					const char *what);
+
 bool input__holds(const struct input *input, struct file_section section);
 /* Fills a memory buffer with a section of a seekable input. Fails if that lies outside. */
 MUST_CHECK struct error *input__read_section(const struct input *input, struct file_section section,

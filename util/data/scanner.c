@@ -1,8 +1,8 @@
 #include "util/data/scanner.h"
 
+#include "util/data/description.h"
 #include "util/data/file_header.h"
 
-#include <inttypes.h>
 #include <zstd.h>
 
 enum {
@@ -15,8 +15,6 @@ enum {
 	/* Real recordings shrink by a factor of tens, or hundreds with untrimmed stack copies. */
 	MAX_EXPANSION = 4096,
 	EXPANSION_ALLOWANCE = 64 * 1024 * 1024,
-	SIMPLEPERF_TRACING_DATA = 32777,
-	EVENT_UPDATE_NAME = 2,
 };
 
 struct scanner {
@@ -42,12 +40,6 @@ struct scanner {
 	struct error *failure; /* reported once the records before it are out */
 };
 
-static struct error *damaged(const struct scanner *scanner, uint64_t offset, const char *what)
-{
-	return error__new("%s is damaged at offset %#" PRIx64 ": %s", scanner->input.name, offset,
-			  what);
-}
-
 static struct error *fill_outer(struct scanner *scanner, ssize_t *got)
 {
 	return window__fill(&scanner->outer, &scanner->ordering, &scanner->input, got);
@@ -60,7 +52,8 @@ static struct error *take_payload(struct scanner *scanner, const struct record *
 	struct window *outer = &scanner->outer;
 
 	if (scanner->scans_inner)
-		return damaged(scanner, record->offset, "a compressed record claims a payload");
+		return input__damaged(&scanner->input, record->offset,
+				      "a compressed record claims a payload");
 	for (ssize_t got = 1; got;) {
 		const size_t at_hand = MIN(size, window__unscanned(outer));
 
@@ -76,79 +69,8 @@ static struct error *take_payload(struct scanner *scanner, const struct record *
 	}
 	if (scanner->recording->unfinished)
 		return NULL;
-	return damaged(scanner, record->offset, "the data ends inside a record's payload");
-}
-
-static void add_feature(struct scanner *scanner, const struct record *record, uint64_t feature,
-			struct cursor section)
-{
-	file_header__add_feature(&scanner->input, scanner->recording, scanner->log, feature,
-				 section, record->offset);
-}
-
-/* perf writes the data after the record, and simpleperf inside it. */
-static struct error *take_tracing_data(struct scanner *scanner, const struct record *record)
-{
-	struct cursor body = record__body(record);
-	const uint32_t size = cursor__u32(&body);
-
-	if (size <= cursor__left(&body)) {
-		add_feature(scanner, record, FEATURE_TRACING_DATA, cursor__slice(&body, size));
-		return NULL;
-	}
-	if (record->type == SIMPLEPERF_TRACING_DATA)
-		return NULL;
-	if (size > MAX_FEATURE_SIZE || size > scanner->input.size)
-		return damaged(scanner, record->offset, "the tracing data is larger than can be");
-
-	SCRATCH(payload);
-
-	TRY(take_payload(scanner, record, size, &payload));
-	add_feature(scanner, record, FEATURE_TRACING_DATA,
-		    cursor__over(payload.data, payload.length));
-	return NULL;
-}
-
-static struct error *take_attr(struct scanner *scanner, const struct record *record)
-{
-	struct cursor body = record__body(record);
-	struct cursor peek = body;
-	struct recorded_event *event = NULL;
-
-	cursor__u32(&peek);
-
-	const uint32_t size = cursor__u32(&peek);
-	const uint8_t *attr = cursor__bytes(&body, size);
-
-	if (!attr)
-		return damaged(scanner, record->offset, "an event is larger than its record");
-
-	struct error *error = recording__add_event(scanner->recording, attr, size, &event);
-
-	while (!error && cursor__left(&body) >= sizeof(uint64_t))
-		error = recording__add_id(scanner->recording, event, cursor__u64(&body));
-	return error__wrap(error, "%s at offset %#" PRIx64, scanner->input.name, record->offset);
-}
-
-static void take_event_update(struct scanner *scanner, struct cursor body)
-{
-	const uint64_t kind = cursor__u64(&body);
-	struct recorded_event *event =
-		recording__event_by_id(scanner->recording, cursor__u64(&body));
-	const char *name = cursor__string(&body);
-
-	if (kind == EVENT_UPDATE_NAME && event && *name)
-		recorded_event__set_name(event, name);
-}
-
-static void take_private(struct scanner *scanner, const struct record *record)
-{
-	struct cursor payload;
-
-	if (record__as_private(record, &payload) != PRIVATE_FORMAT)
-		return;
-	scanner->recording->format_version = cursor__u32(&payload);
-	scanner->recording->traits |= cursor__u32(&payload);
+	return input__damaged(&scanner->input, record->offset,
+			      "the data ends inside a record's payload");
 }
 
 static struct error *begin_inflating(struct scanner *scanner, const struct record *record)
@@ -158,7 +80,8 @@ static struct error *begin_inflating(struct scanner *scanner, const struct recor
 	if (record->type == RECORD_COMPRESSED2)
 		body = cursor__slice(&body, cursor__u64(&body));
 	if (body.overrun || scanner->scans_inner)
-		return damaged(scanner, record->offset, "a compressed record is malformed");
+		return input__damaged(&scanner->input, record->offset,
+				      "a compressed record is malformed");
 	if (!scanner->zstd) {
 		scanner->zstd = ZSTD_createDStream();
 		if (!scanner->zstd)
@@ -171,24 +94,25 @@ static struct error *begin_inflating(struct scanner *scanner, const struct recor
 	return NULL;
 }
 
+static struct error *take_description(struct scanner *scanner, const struct record *record)
+{
+	SCRATCH(payload);
+	uint32_t size = 0;
+
+	TRY(description__payload_size(&scanner->input, record, &size));
+	if (size)
+		TRY(take_payload(scanner, record, size, &payload));
+	return description__apply(&scanner->input, record,
+				  cursor__over(payload.data, payload.length), scanner->recording,
+				  scanner->log);
+}
+
 /* A tool's records say how to read those after them, so they act when scanned, not in turn. */
 static struct error *take_tool_record(struct scanner *scanner, const struct record *record)
 {
 	struct cursor body = record__body(record);
 
 	switch (record->type) {
-	case RECORD_ATTR:
-		return take_attr(scanner, record);
-	case RECORD_EVENT_TYPE:
-		take_private(scanner, record);
-		return NULL;
-	case RECORD_TRACING_DATA:
-	case SIMPLEPERF_TRACING_DATA:
-		return take_tracing_data(scanner, record);
-	case RECORD_BUILD_ID:
-		if (!recording__add_build_id(scanner->recording, record->bytes, record->size))
-			return damaged(scanner, record->offset, "a build-id record is malformed");
-		return NULL;
 	case RECORD_FINISHED_ROUND:
 		ordering__end_round(&scanner->ordering);
 		scanner->described = true;
@@ -198,40 +122,11 @@ static struct error *take_tool_record(struct scanner *scanner, const struct reco
 		return NULL;
 	case RECORD_AUXTRACE:
 		return take_payload(scanner, record, cursor__u64(&body), NULL);
-	case RECORD_EVENT_UPDATE:
-		take_event_update(scanner, body);
-		return NULL;
-	case RECORD_FEATURE: {
-		const uint64_t feature = cursor__u64(&body);
-
-		if (cursor__left(&body))
-			add_feature(scanner, record, feature, body);
-		return NULL;
-	}
 	case RECORD_COMPRESSED:
 	case RECORD_COMPRESSED2:
 		return begin_inflating(scanner, record);
 	default:
-		return NULL;
-	}
-}
-
-static bool changes_recording(const struct record *record)
-{
-	struct cursor payload;
-
-	switch (record->type) {
-	case RECORD_EVENT_TYPE:
-		return record__as_private(record, &payload) == PRIVATE_FORMAT;
-	case RECORD_ATTR:
-	case RECORD_TRACING_DATA:
-	case SIMPLEPERF_TRACING_DATA:
-	case RECORD_BUILD_ID:
-	case RECORD_EVENT_UPDATE:
-	case RECORD_FEATURE:
-		return true;
-	default:
-		return false;
+		return record__describes(record) ? take_description(scanner, record) : NULL;
 	}
 }
 
@@ -266,7 +161,7 @@ static struct error *end_early(struct scanner *scanner, uint64_t offset, const c
 
 	scanner->ended = true;
 	if (!may_end_anywhere)
-		return damaged(scanner, offset, what);
+		return input__damaged(&scanner->input, offset, what);
 	scanner->cut_bytes += (input->seekable ? input->end : input->position) - offset;
 	return NULL;
 }
@@ -316,7 +211,7 @@ static struct error *scan(struct scanner *scanner, struct window *window)
 		return NULL;
 	if (record.size < HEADER_SIZE)
 		return end_early(scanner, record.offset, "a record is shorter than its header");
-	if (changes_recording(&record) && !may_describe(scanner))
+	if (record__describes(&record) && !may_describe(scanner))
 		return NULL;
 	window->scanned += record.size;
 	ordering__push(&scanner->ordering, window->batch, &record);
@@ -333,14 +228,16 @@ static struct error *inflate(struct scanner *scanner)
 	const size_t result = ZSTD_decompressStream(scanner->zstd, &into, &scanner->compressed);
 
 	if (ZSTD_isError(result))
-		return damaged(scanner, scanner->compressed_offset, ZSTD_getErrorName(result));
+		return input__damaged(&scanner->input, scanner->compressed_offset,
+				      ZSTD_getErrorName(result));
 	scanner->inflated_bytes += into.pos - inner->filled;
 	inner->filled = into.pos;
 	scanner->inflating =
 		scanner->compressed.pos < scanner->compressed.size || into.pos == into.size;
 	if (scanner->inflated_bytes > EXPANSION_ALLOWANCE + MAX_EXPANSION * outer_offset(scanner))
-		return damaged(scanner, scanner->compressed_offset,
-			       "it decompresses to more than the limit of 4096 times its size");
+		return input__damaged(
+			&scanner->input, scanner->compressed_offset,
+			"it decompresses to more than the limit of 4096 times its size");
 	return NULL;
 }
 

@@ -27,15 +27,23 @@ struct error *window__fill(struct window *window, struct ordering *ordering, str
 	return NULL;
 }
 
+/* Mapped bytes could change after they were checked, so nobody else may be able to write them. */
+static bool is_safe_to_map(const struct input *input, uint64_t end)
+{
+	struct stat status;
+
+	return input->seekable && end <= input->end && fstat(input->fd, &status) == 0 &&
+	       end <= (uint64_t)status.st_size && !(status.st_mode & (S_IWGRP | S_IWOTH)) &&
+	       (status.st_uid == 0 || status.st_uid == geteuid());
+}
+
 bool window__map(struct window *window, struct ordering *ordering, struct input *input)
 {
 	const uint64_t next = input->position - window__unscanned(window);
 	const uint64_t start = next - next % getpagesize();
 	const uint64_t end = start + MAPPED_CAPACITY;
-	struct stat status;
 
-	if (!input->seekable || end > input->end || fstat(input->fd, &status) < 0 ||
-	    end > (uint64_t)status.st_size)
+	if (!is_safe_to_map(input, end))
 		return false;
 
 	void *mapping = mmap(NULL, MAPPED_CAPACITY, PROT_READ, MAP_PRIVATE | MAP_POPULATE,
