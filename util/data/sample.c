@@ -5,6 +5,9 @@
 	 PERF_SAMPLE_ADDR | PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU |             \
 	 PERF_SAMPLE_PERIOD | PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_RAW)
 
+#define USUAL_FIELDS (PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME) /* side by side */
+#define UNUSUAL_FIELDS (PERF_SAMPLE_ADDR | PERF_SAMPLE_STREAM_ID)
+
 enum { WORD = sizeof(uint64_t), BRANCH_ENTRY_SIZE = 3 * WORD };
 
 /* Gives a field that is present the next word, and returns its offset. */
@@ -209,12 +212,22 @@ bool sample__decode(struct sample *restrict sample, const struct perf_event_attr
 		return false;
 	decode_header(sample, record);
 	sample->id = planned(record, plan->id, 0);
-	sample->ip = planned(record, plan->ip, 0);
-	sample->pid = plan->tid ? (int32_t)load_u32(record + plan->tid) : -1;
-	sample->tid = plan->tid ? (int32_t)load_u32(record + plan->tid + 4) : -1;
-	sample->time = planned(record, plan->time, 0);
-	sample->addr = planned(record, plan->addr, 0);
-	sample->stream_id = planned(record, plan->stream_id, 0);
+	if (LIKELY((type & (USUAL_FIELDS | UNUSUAL_FIELDS)) == USUAL_FIELDS)) {
+		const uint8_t *at = record + plan->ip;
+
+		sample->ip = load_u64(at);
+		sample->pid = (int32_t)load_u32(at + WORD);
+		sample->tid = (int32_t)load_u32(at + WORD + 4);
+		sample->time = load_u64(at + (size_t)2 * WORD);
+		sample->addr = sample->stream_id = 0;
+	} else {
+		sample->ip = planned(record, plan->ip, 0);
+		sample->pid = plan->tid ? (int32_t)load_u32(record + plan->tid) : -1;
+		sample->tid = plan->tid ? (int32_t)load_u32(record + plan->tid + 4) : -1;
+		sample->time = planned(record, plan->time, 0);
+		sample->addr = planned(record, plan->addr, 0);
+		sample->stream_id = planned(record, plan->stream_id, 0);
+	}
 	sample->cpu = plan->cpu ? load_u32(record + plan->cpu) : NO_CPU;
 	sample->period = planned(record, plan->period, attr->sample_period);
 	if (type & ~COMMON_FIELDS)

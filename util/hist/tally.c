@@ -176,29 +176,37 @@ static void add_branches(struct tally *tally, const struct resolved_sample *samp
 	}
 }
 
-static inline void queue(struct tally *tally, const struct resolved_sample *sample)
+static void queue(struct tally *tally, const struct filter *filter,
+		  const struct resolved_sample *samples, size_t count)
 {
-	if (UNLIKELY(tally->options.branches)) {
-		add_branches(tally, sample);
-		return;
-	}
-	/* The batch was last in the caches of the thread that counts. */
-	if (tally->pending.entries.count + PREFETCH_DISTANCE < tally->pending.entries.capacity)
-		prefetch(&tally->pending.entries
-				  .items[tally->pending.entries.count + PREFETCH_DISTANCE]);
-	vector__push(
-		&tally->pending.entries,
-		(struct tally_entry){
+	const bool has_stacks = tally->options.stacks, has_branches = tally->options.branches;
+	struct tally_batch *batch = &tally->pending;
+
+	vector__reserve(&batch->entries, batch->entries.count + count + PREFETCH_DISTANCE);
+	for (const struct resolved_sample *sample = samples; sample < samples + count; sample++) {
+		if (UNLIKELY(filter) && !filter__in_range(filter, sample->time, sample->cpu))
+			continue;
+		if (UNLIKELY(has_branches)) {
+			add_branches(tally, sample);
+			continue;
+		}
+
+		struct tally_entry *entry = &batch->entries.items[batch->entries.count++];
+
+		/* The batch was last in the caches of the thread that counts. */
+		prefetch(entry + PREFETCH_DISTANCE);
+		*entry = (struct tally_entry){
 			.context = recall_context(tally, sample),
-			.path = tally->options.stacks ? queue_stack(tally, sample) : sample->frame,
+			.path = has_stacks ? queue_stack(tally, sample) : sample->frame,
 			.samples = 1,
 			.period = sample->period,
-		});
+		};
+	}
 }
 
 void tally__add(struct tally *tally, const struct resolved_sample *sample)
 {
-	queue(tally, sample);
+	queue(tally, NULL, sample, 1);
 	tally__count_batch(tally, &tally->pending);
 }
 
@@ -207,12 +215,18 @@ static struct error *read_batch(struct tally *tally, const struct filter *filter
 {
 	struct session_item item = {};
 
-	for (int i = 0; i < SAMPLES_PER_BATCH && !*ended; i++) {
+	for (size_t taken = 0; taken < SAMPLES_PER_BATCH && !*ended; taken++) {
 		TRY(session__next(tally->session, &item));
 		*ended = item.kind == SESSION_END || item.kind == SESSION_WAIT;
-		if (item.kind == SESSION_SAMPLE &&
-		    (!filter || filter__in_range(filter, item.sample->time, item.sample->cpu)))
-			queue(tally, item.sample);
+		if (item.kind != SESSION_SAMPLE)
+			continue;
+		queue(tally, filter, item.sample, 1);
+
+		const struct resolved_sample *more = NULL;
+		const size_t count = session__take_samples(tally->session, &more);
+
+		queue(tally, filter, more, count);
+		taken += count;
 	}
 	return NULL;
 }
@@ -223,6 +237,8 @@ struct error *tally__read(struct tally *tally, const struct filter *filter,
 	CLEANUP(tally_counter__deinit) struct tally_counter counter;
 	struct error *error = NULL;
 
+	if (filter && !filter__has_ranges(filter))
+		filter = NULL;
 	tally_counter__init(&counter, tally);
 	for (bool ended = false; !ended && !error;) {
 		error = read_batch(tally, filter, &ended);

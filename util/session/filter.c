@@ -139,6 +139,11 @@ void filter__delete(struct filter *filter)
 	free(filter);
 }
 
+bool filter__has_ranges(const struct filter *filter)
+{
+	return filter->times.count || filter->by_cpu;
+}
+
 bool filter__in_range(const struct filter *filter, uint64_t time, uint32_t cpu)
 {
 	return time_ranges__hold(&filter->times, time) &&

@@ -27,6 +27,8 @@ DEFINE_OWNED(filter)
  * anything, while those that fail the second still count towards its totals.
  */
 bool filter__in_range(const struct filter *filter, uint64_t time, uint32_t cpu);
+/* False if all is in range. */
+bool filter__has_ranges(const struct filter *filter);
 /* Needs only the lasting members of the sample. */
 bool filter__matches(struct filter *filter, const struct resolved_sample *sample);
 

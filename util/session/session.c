@@ -148,7 +148,6 @@ static bool reweigh(struct session *session, struct resolved_sample *sample)
 static inline bool hand_out(struct session *session, const struct record *record,
 			    struct resolved_sample *sample, struct session_item *item)
 {
-	session->frames.time = sample->time;
 	*item = (struct session_item){ SESSION_SAMPLE, record, sample };
 	return LIKELY(!session->state->reweighs) || reweigh(session, sample);
 }
@@ -336,11 +335,22 @@ struct error *session__next(struct session *session, struct session_item *item)
 	return next_in_stretch(session, item) ? NULL : read_on(session, item);
 }
 
+size_t session__take_samples(struct session *session, const struct resolved_sample **samples)
+{
+	struct stretch *stretch = &session->state->stretch;
+	const size_t count = session->state->reweighs ? 0 : stretch->count - stretch->next;
+
+	*samples = &stretch->samples[stretch->next];
+	stretch->next += count;
+	return count;
+}
+
 frame_id session__frame_at(struct session *session, const struct resolved_sample *sample,
 			   uint64_t address)
 {
 	static const uint8_t modes[] = { PERF_RECORD_MISC_USER, PERF_RECORD_MISC_KERNEL };
 
+	session->frames.time = sample->time;
 	for (size_t i = 0; i < ARRAY_SIZE(modes); i++) {
 		const struct mapping *mapping =
 			machine__mapping(&session->machine, sample->thread, modes[i], address);

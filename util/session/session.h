@@ -108,10 +108,17 @@ DEFINE_OWNED(session)
 /* After an error, such as damaged data, what came before is still good: show it, then fail. */
 MUST_CHECK struct error *session__next(struct session *session, struct session_item *item);
 
+/*
+ * A short cut past session__next() for the samples that it has at hand, which may be none. They are
+ * valid until it is called again, and each counts as one that it just gave.
+ */
+size_t session__take_samples(struct session *session, const struct resolved_sample **samples);
+
 /* The stack of the sample that session__next() just gave. */
 static inline struct stack session__stack(struct session *session,
 					  const struct resolved_sample *sample)
 {
+	session->frames.time = sample->time;
 	return stack_resolver__resolve(session->stacks, sample->thread, sample->event,
 				       sample->fields);
 }
