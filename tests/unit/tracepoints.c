@@ -94,6 +94,7 @@ TEST(what_would_crash_the_library_prints_as_fields)
 		"\"%*d\", REC->negative, 1",
 		"\"%n\", REC->zero",
 		"\"%s\", __print_flags(REC->zero",
+		"\"%s\", 1 ? \"a\" : \"b\001@\"",
 		"\"unterminated",
 	};
 

@@ -138,6 +138,12 @@ static bool take_conversion(struct scanner *scanner)
 	return take_one_of(scanner, has_size ? "diouxX" : "diouxXcsp%");
 }
 
+/* At any other character the library ends a string, and takes the rest of it for code. */
+static bool is_string_character(char c)
+{
+	return (c >= ' ' && c <= '~') || c == '\n';
+}
+
 /* Adjacent literals are one string. */
 static bool take_string(struct scanner *scanner, bool is_format)
 {
@@ -147,7 +153,8 @@ static bool take_string(struct scanner *scanner, bool is_format)
 		while (!take(scanner, "\"")) {
 			const char c = *scanner->at++;
 
-			if (c == '\0' || (c == '\\' && *scanner->at++ == '\0') ||
+			if (!is_string_character(c) ||
+			    (c == '\\' && !is_string_character(*scanner->at++)) ||
 			    (c == '%' && is_format && !take_conversion(scanner)))
 				return false;
 		}
