@@ -145,6 +145,7 @@ stall() {
 
 @test "SIGTERM ends a command whose output nobody reads, but waits for a reader that is late" {
 	local pid name
+	[[ ${PERF_SANITIZE:-} != thread ]] || skip "TSan holds a signal back until the write has ended"
 	[[ -e /proc/self/wchan ]] || skip "the kernel does not tell where a task waits"
 	mkfifo unopened
 	start perf record -o unopened true 2>unopened.log
