@@ -8,6 +8,7 @@ struct script {
 	const struct script_options *options;
 	struct session *session;
 	struct filter *filter;
+	bool filters; /* whether it can turn any sample away */
 	struct script_text text;
 	struct u64_vector fields_by_event;
 	uint64_t time_origin;
@@ -111,16 +112,22 @@ static struct error *check_options(const struct script_options *options)
 	return NULL;
 }
 
-static uint64_t fields_of(struct script *script, const struct recorded_event *event)
+__attribute__((noinline)) static void learn_fields(struct script *script)
 {
+	const struct recording *recording = script->session->recording;
 	struct u64_vector *known = &script->fields_by_event;
 
-	while (UNLIKELY(event->index >= known->count))
+	while (known->count < recording->events.count)
 		vector__push(known,
-			     script_fields__for_event(
-				     &script->options->fields,
-				     script->session->recording->events.items[known->count]));
-	return known->items[event->index];
+			     script_fields__for_event(&script->options->fields,
+						      recording->events.items[known->count]));
+}
+
+static uint64_t fields_of(struct script *script, const struct recorded_event *event)
+{
+	if (UNLIKELY(event->index >= script->fields_by_event.count))
+		learn_fields(script);
+	return script->fields_by_event.items[event->index];
 }
 
 static uint64_t shown_time(struct script *script, uint64_t time)
@@ -138,7 +145,7 @@ static void print_sample(struct script *script, const struct resolved_sample *sa
 {
 	const uint64_t fields = fields_of(script, sample->event);
 
-	if (!fields || !filter__accepts(script->filter, sample))
+	if (!fields || (script->filters && !filter__accepts(script->filter, sample)))
 		return;
 
 	const uint64_t time = shown_time(script, sample->time);
@@ -187,7 +194,8 @@ static struct error *print_all(struct script *script, struct output *out)
 static struct error *print_samples(const struct script_options *options, struct session *session,
 				   struct filter *filter, struct output *out)
 {
-	struct script script = { options, session, filter };
+	struct script script = { options, session, filter,
+				 filter__has_ranges(filter) || filter__has_conditions(filter) };
 
 	script_text__init(&script.text, session, options->style, out);
 

@@ -23,6 +23,7 @@ void script_text__init(struct script_text *text, struct session *session, struct
 		.out = out,
 		.style = style,
 		.weight.text = OUTPUT_MEMORY,
+		.second.text = OUTPUT_MEMORY,
 	};
 	for (size_t i = 0; i < ARRAY_SIZE(text->tasks); i++)
 		text->tasks[i].text = OUTPUT_MEMORY;
@@ -40,6 +41,7 @@ void script_text__deinit(struct script_text *text)
 		output__deinit(&text->tasks[i].text);
 	script_places__deinit(&text->places);
 	output__deinit(&text->weight.text);
+	output__deinit(&text->second.text);
 }
 
 static void print_name(struct output *out, const struct name *name)
@@ -112,8 +114,28 @@ void record_misc__print(uint32_t type, uint16_t misc, struct output *out)
 		output__text(out, misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT ? "Sp" : "S");
 }
 
-static void print_start(struct script_text *text, const struct resolved_sample *sample,
-			uint32_t record_type, uint64_t fields, uint64_t time)
+static inline void print_time(struct script_text *text, uint64_t time)
+{
+	struct output *out = text->out;
+
+	if (UNLIKELY(time < text->second.start || time - text->second.start >= NSEC_PER_SEC ||
+		     !text->second.text.length)) {
+		text->second.start = time - time % NSEC_PER_SEC;
+		text->second.text.length = 0;
+		output__unsigned(&text->second.text, time / NSEC_PER_SEC, 5);
+	}
+	print_kept(out, &text->second.text);
+
+	char *at = digits__fraction(output__reserve(out, DIGITS_ROOM), time - text->second.start,
+				    text->style.nanoseconds ? 9 : 6);
+
+	out->length = (char *)mempcpy(at, ": ", 2) - out->data;
+}
+
+__attribute__((always_inline)) static inline void print_start(struct script_text *text,
+							      const struct resolved_sample *sample,
+							      uint32_t record_type, uint64_t fields,
+							      uint64_t time)
 {
 	enum { MISC_WIDTH = 6 };
 	struct output *out = text->out;
@@ -135,12 +157,8 @@ static void print_start(struct script_text *text, const struct resolved_sample *
 		record_misc__print(record_type, sample->fields->misc, out);
 		output__repeat(out, ' ', MISC_WIDTH - (int64_t)(out->length - start));
 	}
-	if (fields & FIELD_TIME) {
-		char *at = output__reserve(out, DIGITS_ROOM);
-
-		at = digits__seconds(at, time, 5, text->style.nanoseconds ? 9 : 6);
-		out->length = (char *)mempcpy(at, ": ", 2) - out->data;
-	}
+	if (fields & FIELD_TIME)
+		print_time(text, time);
 }
 
 static void print_code(struct script_text *text, const struct resolved_sample *sample,
@@ -300,16 +318,16 @@ void script_text__print_sample(struct script_text *text, const struct resolved_s
 			       uint64_t fields, uint64_t time)
 {
 	struct output *out = text->out;
+	const struct resolved_sample *who = sample;
+	struct resolved_sample nameless;
 
+	/* Upstream's lines lose the name of a thread that is on its way out. */
 	if (UNLIKELY(sample->thread->exited)) {
-		/* Upstream's lines lose the name of a thread that is on its way out. */
-		struct resolved_sample nameless = *sample;
-
+		nameless = *sample;
 		nameless.comm = names__format(&text->session->names, ":%" PRId32, sample->tid);
-		print_start(text, &nameless, PERF_RECORD_SAMPLE, fields, time);
-	} else {
-		print_start(text, sample, PERF_RECORD_SAMPLE, fields, time);
+		who = &nameless;
 	}
+	print_start(text, who, PERF_RECORD_SAMPLE, fields, time);
 	print_period_and_event(text, sample, fields);
 	if (fields & BEFORE_IP_FIELDS)
 		print_before_code(text, sample, fields);

@@ -31,6 +31,10 @@ struct script_text {
 		uint64_t period;
 		struct output text;
 	} weight;
+	struct {
+		uint64_t start; /* in nanoseconds */
+		struct output text;
+	} second;
 };
 
 void script_text__init(struct script_text *text, struct session *session, struct script_style style,

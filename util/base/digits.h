@@ -139,14 +139,11 @@ static inline char *digits__hex(char *at, uint64_t value, int width)
 	return at + count;
 }
 
-/* Nanoseconds as seconds: the whole part in 'width' columns, then 1 to 9 decimals, truncated. */
-static inline char *digits__seconds(char *at, uint64_t nanoseconds, int width, int decimals)
+/* Less than a second as a point and 1 to 9 decimals, truncated. */
+static inline char *digits__fraction(char *at, uint32_t nanoseconds, int decimals)
 {
-	const uint64_t fraction = nanoseconds % NSEC_PER_SEC;
-
-	at = digits__decimal(at, nanoseconds / NSEC_PER_SEC, width);
 	at[0] = '.';
-	store_characters(at + 1, eight_decimal_digits(fraction / 10), 8);
-	at[9] = (char)('0' + fraction % 10);
+	store_characters(at + 1, eight_decimal_digits(nanoseconds / 10), 8);
+	at[9] = (char)('0' + nanoseconds % 10);
 	return at + 1 + decimals;
 }

@@ -150,10 +150,6 @@ void output__hex(struct output *out, uint64_t value, int width)
 
 void output__seconds(struct output *out, uint64_t nanoseconds, int width, int decimals)
 {
-	output__repeat(out, ' ', width - WIDEST_DIGITS);
-
-	const char *end = digits__seconds(output__reserve(out, DIGITS_ROOM), nanoseconds,
-					  MIN(width, WIDEST_DIGITS), decimals);
-
-	out->length = end - out->data;
+	output__unsigned(out, nanoseconds / NSEC_PER_SEC, width);
+	digits__fraction(begin_field(out, 1 + decimals, 0), nanoseconds % NSEC_PER_SEC, decimals);
 }
