@@ -12,9 +12,12 @@ setup_file() {
 	done
 }
 
+# This machine may have debug files for user space that the guest lacks.
 @test "the recording gives the same kernel and module names on another machine" {
-	assert_equal "$(perf script -q -f -i "$GUEST_OUT/module.data" -F trace:ip,sym,dso)" \
-		"$(<"$GUEST_OUT/module.txt")"
+	local kernel_frames='^\s*ffff[0-9a-f]{12} '
+	assert_equal "$(perf script -q -f -i "$GUEST_OUT/module.data" -F trace:ip,sym,dso | grep -E "$kernel_frames")" \
+		"$(grep -E "$kernel_frames" "$GUEST_OUT/module.txt")"
+	grep -qE "$kernel_frames" "$GUEST_OUT/module.txt"
 }
 
 @test "with kptr_restrict, kernel samples stay addresses and the report names the cause" {
