@@ -28,7 +28,7 @@ void tally__count_entry(struct tally *tally, const struct tally_entry *addition)
 static const frame_id *intern_paths(struct tally *tally, struct tally_entry *additions,
 				    size_t count, const frame_id *frames)
 {
-	struct intern_key paths[SAMPLES_PER_STEP];
+	struct intern_key paths[SAMPLES_PER_STEP] = {};
 	uint32_t ids[SAMPLES_PER_STEP];
 
 	for (size_t i = 0; i < count; frames += additions[i++].path)
