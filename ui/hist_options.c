@@ -1,5 +1,7 @@
 #include "ui/hist_options.h"
 
+#include "ui/choice.h"
+
 #include <ctype.h>
 #include <strings.h>
 
@@ -103,10 +105,10 @@ static struct error *handle_percentage(struct option_handler *handler, const cha
 {
 	struct hist_options *options =
 		CONTAINER_OF(handler, struct hist_options, percentage_handler);
+	unsigned int relative = 0;
 
-	options->view.relative = strcasecmp(value, "relative") == 0;
-	if (!options->view.relative && strcasecmp(value, "absolute") != 0)
-		return error__usage("'%s' is neither 'relative' nor 'absolute'", value);
+	TRY(choice__parse(value, (const char *const[]){ "absolute", "relative" }, 2, &relative));
+	options->view.relative = relative;
 	return NULL;
 }
 

@@ -15,7 +15,7 @@
 #define CPU_DIRECTORY "/sys/devices/system/cpu"
 #define NODE_DIRECTORY "/sys/devices/system/node"
 
-enum { LONGEST_COMMAND_LINE = 16 * 1024 * 1024, CLOCK_DATA_VERSION = 1 };
+enum { LONGEST_COMMAND_LINE = 16 * 1024 * 1024 };
 
 static void put_text(struct recording *recording, enum feature feature, const char *text)
 {

@@ -4,8 +4,6 @@
 
 #include <inttypes.h>
 
-enum { SIMPLEPERF_TRACING_DATA = 32777, EVENT_UPDATE_NAME = 2 };
-
 bool record__describes(const struct record *record)
 {
 	struct cursor payload;

@@ -25,7 +25,7 @@ bool recording__clock_reference(const struct recording *recording,
 	reference->clock_id = cursor__u32(&section);
 	reference->wall_time = cursor__u64(&section);
 	reference->sample_time = cursor__u64(&section);
-	return version == 1 && !section.overrun;
+	return version == CLOCK_DATA_VERSION && !section.overrun;
 }
 
 /* A named register, or a run of numbered ones that take 'bits' bits of the mask each. */

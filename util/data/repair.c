@@ -5,7 +5,7 @@
 
 #include <inttypes.h>
 
-enum { RECORDS_PER_FLUSH = 64 * 1024, SIMPLEPERF_TRACING_DATA = 32777 };
+enum { RECORDS_PER_FLUSH = 64 * 1024 };
 
 enum verdict {
 	KEEP,

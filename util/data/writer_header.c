@@ -2,12 +2,8 @@
 
 #include "util/data/encode.h"
 
-enum {
-	EVENT_UPDATE_NAME = 2,
-	/* In a stream, an empty section of this number tells upstream that the header is complete.
-	 */
-	END_OF_FEATURES = FEATURE_PMU_CAPS + 1,
-};
+/* In a stream, an empty section of this number tells upstream that the header is complete. */
+enum { END_OF_FEATURES = FEATURE_PMU_CAPS + 1 };
 
 void recorded_event__encode_attr(const struct recorded_event *event, struct output *out)
 {

@@ -1,7 +1,5 @@
 #include "util/hist/matcher.h"
 
-enum { COMM_LENGTH = 15 };
-
 /* What gcc and clang append to the name of a specialized, split or renamed copy of a function. */
 static const char *const CLONE_MARKS[] = {
 	" [clone .",  ".constprop.", ".isra.",	 ".part.",	".cold",
@@ -237,8 +235,9 @@ static void find_renames(struct matcher *matcher, struct matcher_side *side)
 		id_map__set(&side->baseline_by_object, after->name->id, before->name->id);
 		id_map__set(
 			&side->baseline_by_command,
-			names__format(&matcher->names, "%.*s", COMM_LENGTH, after->name->raw)->id,
-			names__format(&matcher->names, "%.*s", COMM_LENGTH, before->name->raw)->id);
+			names__format(&matcher->names, "%.*s", LONGEST_COMM, after->name->raw)->id,
+			names__format(&matcher->names, "%.*s", LONGEST_COMM, before->name->raw)
+				->id);
 		log__note(side->tally->session->log, "'%s' is compared with the baseline's '%s'",
 			  after->name->raw, before->name->raw);
 	}

@@ -5,8 +5,7 @@ struct tenure {
 	uint64_t start;
 	uint64_t blame; /* for the waits that cover a part of it */
 	uint32_t task; /* an index, or ID_NONE */
-	int32_t covering_change; /* how many more waits cover all of it than all of the one before
-				  */
+	int32_t covering_change; /* of the number of waits that cover all of a run */
 };
 
 struct cpu_history {
@@ -190,27 +189,27 @@ static void add_unfinished_waits(struct culprits *culprits)
 	}
 }
 
-struct tally {
+struct blame_sum {
 	const struct sched_tasks *tasks;
 	struct blame_list *list;
 	struct id_map places;
 };
 
-static void tally__add(struct tally *tally, const struct tenure *run, uint64_t time)
+static void blame_sum__add(struct blame_sum *sum, const struct tenure *run, uint64_t time)
 {
 	const struct sched_task *task =
-		run->task == ID_NONE ? NULL : tally->tasks->all.items[run->task];
+		run->task == ID_NONE ? NULL : sum->tasks->all.items[run->task];
 	const uint64_t key = task && sched_task__is_idle(task) ? UINT64_MAX : run->task;
-	uint32_t place = id_map__get(&tally->places, key);
+	uint32_t place = id_map__get(&sum->places, key);
 
 	if (!time)
 		return;
 	if (place == ID_NONE) {
-		place = tally->list->count;
-		id_map__set(&tally->places, key, place);
-		vector__push(tally->list, (struct blame){ task });
+		place = sum->list->count;
+		id_map__set(&sum->places, key, place);
+		vector__push(sum->list, (struct blame){ task });
 	}
-	tally->list->items[place].time += time;
+	sum->list->items[place].time += time;
 }
 
 static int compare_blames(const void *left_pointer, const void *right_pointer)
@@ -222,27 +221,28 @@ static int compare_blames(const void *left_pointer, const void *right_pointer)
 				  right->task ? right->task->index : ID_NONE);
 }
 
-static void tally__finish(struct tally *tally)
+static void blame_sum__finish(struct blame_sum *sum)
 {
-	id_map__deinit(&tally->places);
-	vector__sort(tally->list, compare_blames);
+	id_map__deinit(&sum->places);
+	vector__sort(sum->list, compare_blames);
 }
 
 static void add_up(struct culprits *culprits)
 {
-	struct tally tally = { &culprits->scheduler->tasks, &culprits->totals };
+	struct blame_sum sum = { &culprits->scheduler->tasks, &culprits->totals };
 
 	vector__for_each (history, &culprits->histories) {
 		int64_t covering = 0;
 
 		vector__for_each (run, &history->runs) {
 			covering += run->covering_change;
-			tally__add(&tally, run,
-				   run->blame +
-					   (covering ? covering * (run[1].start - run->start) : 0));
+			blame_sum__add(
+				&sum, run,
+				run->blame +
+					(covering ? covering * (run[1].start - run->start) : 0));
 		}
 	}
-	tally__finish(&tally);
+	blame_sum__finish(&sum);
 }
 
 /* A CPU that never switched ran one task throughout. */
@@ -305,16 +305,16 @@ void culprits__warn_unmatched(const struct culprits *culprits)
 void culprits__blame(const struct culprits *culprits, const struct long_wait *wait,
 		     struct blame_list *holders)
 {
-	struct tally tally = { &culprits->scheduler->tasks, holders };
+	struct blame_sum sum = { &culprits->scheduler->tasks, holders };
 
 	vector__for_each (stay, &wait->stays) {
 		const struct cpu_history *history = &culprits->histories.items[stay->cpu];
 		const struct tenure *last = run_at(history, stay->end);
 
 		for (const struct tenure *run = run_at(history, stay->start); run <= last; run++)
-			tally__add(&tally, run, overlap(history, run, stay));
+			blame_sum__add(&sum, run, overlap(history, run, stay));
 	}
-	tally__finish(&tally);
+	blame_sum__finish(&sum);
 }
 
 static uint64_t idle_time(const struct culprits *culprits, const struct cpu_history *history,

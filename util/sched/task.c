@@ -1,7 +1,5 @@
 #include "util/sched/task.h"
 
-enum { LONGEST_COMM = 15 };
-
 void sched_tasks__deinit(struct sched_tasks *table)
 {
 	vector__deinit(&table->all);
