@@ -9,6 +9,7 @@ struct script {
 	struct session *session;
 	struct filter *filter;
 	bool filters; /* whether it can turn any sample away */
+	struct composer composer;
 	struct script_text text;
 	struct u64_vector fields_by_event;
 	uint64_t time_origin;
@@ -171,22 +172,23 @@ static void print_record(struct script *script, const struct record *record)
 				  shown_time(script, record->time));
 }
 
-static struct error *print_all(struct script *script, struct output *out)
+static struct error *print_all(struct script *script)
 {
 	const bool may_be_live = script->session->recording->is_pipe;
 	struct session_item item;
 
-	while (!out->write_error) {
+	while (!script->composer.failed) {
 		TRY(session__next(script->session, &item));
 		if (item.kind == SESSION_SAMPLE) {
 			print_sample(script, item.sample);
 		} else if (item.kind == SESSION_RECORD) {
 			print_record(script, item.record);
 			if (may_be_live && item.record->type == RECORD_FINISHED_ROUND)
-				TRY(output__flush(out));
+				TRY(composer__flush(&script->composer));
 		} else {
 			break;
 		}
+		composer__pace(&script->composer);
 	}
 	return NULL;
 }
@@ -197,13 +199,15 @@ static struct error *print_samples(const struct script_options *options, struct 
 	struct script script = { options, session, filter,
 				 filter__has_ranges(filter) || filter__has_conditions(filter) };
 
-	script_text__init(&script.text, session, options->style, out);
+	composer__init(&script.composer, out);
+	script_text__init(&script.text, session, options->style, &script.composer);
 
-	struct error *error = print_all(&script, out);
+	struct error *error = print_all(&script);
 
+	error = error__first(composer__flush(&script.composer), error);
+	composer__deinit(&script.composer);
 	script_text__deinit(&script.text);
 	vector__deinit(&script.fields_by_event);
-	error = error__first(output__flush(out), error);
 	if (out->write_error)
 		return error;
 	filter__warn_unmatched(filter);
@@ -220,7 +224,8 @@ struct error *script_options__run(struct script_options *options, struct command
 	options->read.session.no_frames = !script_fields__may_print(&options->fields, FIELD_IP) &&
 					  !filters->dsos.count && !filters->symbols.count &&
 					  !options->dump;
-	options->read.session.names_each_sample = true;
+	options->read.session.stacks.merges_unmapped =
+		!script_fields__may_print(&options->fields, FIELD_OF(ATTRIBUTE_INLINE));
 	TRY(read_options__open(&options->read, command, &session));
 	TRY(script_fields__check(&options->fields, session->recording, &command->log));
 	TRY(filter__new(filters, session, &filter));

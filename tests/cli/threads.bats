@@ -1,4 +1,4 @@
-# Recordings that are large enough for reading and counting to start threads of their own. With
+# Recordings that are large enough for reading, counting and printing to start threads of their own. With
 # SANITIZE=thread, these are what looks for races there.
 load ../support/common
 
@@ -6,6 +6,33 @@ load ../support/common
 	make-scale stacks 30000 perf.data
 	assert_equal "$(perf script -G -F comm | uniq -c | xargs)" "30000 parent"
 	assert_equal "$(perf report --stdio -q -g none --no-children -F sample -s comm | xargs)" "30000 parent"
+}
+
+@test "every stack is printed whole and in order" {
+	make-scale stacks 30000 perf.data
+	perf script --no-inline -F comm,time,ip,dso >ours
+	awk 'BEGIN {
+		for (i = 0; i < 30000; i++) {
+			printf "parent     0.%06d: \n", i + 3
+			for (depth = 1; depth <= 12; depth++)
+				printf "\t%16x (/no/program)\n", 4194304 + depth * 16 + int(i / 4 ^ (depth - 1)) % 4
+			print ""
+		}
+	}' | cmp - ours
+}
+
+@test "a pipe that closes under the printing thread ends script quietly, by its signal" {
+	make-scale stacks 30000 perf.data
+	run -0 env --default-signal=PIPE bash -c 'perf script | head -c 8000000 | wc -c; echo "${PIPESTATUS[0]}"'
+	assert_equal "$output" $'8000000\n141'
+	run -0 bash -c 'trap "" PIPE; perf script | head -c 8000000 | wc -c; echo "${PIPESTATUS[0]}"'
+	assert_equal "$output" $'8000000\n1'
+}
+
+@test "a file that fills up under the printing thread is an error" {
+	make-scale stacks 30000 perf.data
+	run -1 bash -c 'trap "" XFSZ; ulimit -f 8000; perf script >lines'
+	assert_contains "$output" "cannot write to standard output: file too large"
 }
 
 @test "processes come and go while their samples are still being counted" {

@@ -33,17 +33,20 @@ static void print_item(struct script_text *text, const struct session_item *item
 static struct error *print_all(struct session *session)
 {
 	SCRATCH(out);
+	CLEANUP(composer__deinit) struct composer composer;
 	CLEANUP(script_text__deinit) struct script_text text;
 
-	script_text__init(&text, session, (struct script_style){}, &out);
+	composer__init(&composer, &out);
+	script_text__init(&text, session, (struct script_style){}, &composer);
 	for (int count = 0; count < MOST_ITEMS; count++) {
 		struct session_item item;
 
 		TRY(session__next(session, &item));
 		if (item.kind == SESSION_END)
 			break;
-		out.length = 0;
 		print_item(&text, &item);
+		TRY(composer__flush(&composer));
+		out.length = 0;
 	}
 	return session__conclude(session);
 }

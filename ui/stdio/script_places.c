@@ -9,18 +9,15 @@
 	(FIELD_COMM | FIELD_PID | FIELD_TID | FIELD_CPU | FIELD_TIME | FIELD_PERIOD |              \
 	 FIELD_EVENT | FIELD_TRACE | FIELD_CGROUP | FIELD_SYM | FIELD_DSO | FIELD_SRCLINE)
 #define OTHER_ATTRIBUTES (ATTRIBUTE_FIELDS & ~(uint64_t)PLACED_FIELDS)
+#define PLACE_FIELDS                                                                               \
+	(FIELD_IP | FIELD_SYM | FIELD_SYMOFF | FIELD_DSO | FIELD_DSOFF | FIELD_SRCLINE |           \
+	 OTHER_ATTRIBUTES)
 
-void script_places__init(struct script_places *places, struct session *session)
+void script_places__init(struct script_places *places, struct session *session,
+			 struct composer *composer)
 {
-	*places = (struct script_places){ session, names__add(&session->names, "[unknown]") };
-	for (size_t i = 0; i < ARRAY_SIZE(places->inlined); i++)
-		places->inlined[i].text = OUTPUT_MEMORY;
-}
-
-void script_places__deinit(struct script_places *places)
-{
-	for (size_t i = 0; i < ARRAY_SIZE(places->inlined); i++)
-		output__deinit(&places->inlined[i].text);
+	*places = (struct script_places){ session, composer,
+					  names__add(&session->names, "[unknown]") };
 }
 
 void other_attributes__print(struct session *session, const struct resolved_sample *sample,
@@ -102,12 +99,12 @@ static void print_source(struct script_places *places, const struct resolved_sam
 			       frame->offset);
 }
 
-void script_places__print(struct script_places *places, const struct resolved_sample *sample,
-			  frame_id id, uint64_t address, uint64_t fields, struct output *out)
+/* All that follows the address. */
+static void spell(struct script_places *places, const struct resolved_sample *sample, frame_id id,
+		  uint64_t fields, struct output *out)
 {
 	struct place place;
-	char *at =
-		digits__hex(begin_place(places, id, fields, &place, out), address, ADDRESS_WIDTH);
+	char *at = begin_place(places, id, fields, &place, out);
 	const bool inlined = place.frame->inlined;
 
 	if (fields & FIELD_SYM) {
@@ -123,56 +120,61 @@ void script_places__print(struct script_places *places, const struct resolved_sa
 		output__text(out, " (inlined)");
 }
 
-static inline void print_stack_line(struct script_places *places,
-				    const struct resolved_sample *sample, frame_id id,
-				    uint64_t address, uint64_t fields, struct output *out)
+/* Few recordings have events that are shown in different ways: the first way gets the phrases. */
+__attribute__((noinline)) static void print_unusual(struct script_places *places,
+						    const struct resolved_sample *sample,
+						    frame_id id, uint64_t address, uint64_t fields,
+						    bool is_line)
 {
-	output__char(out, '\t');
-	script_places__print(places, sample, id, address, fields, out);
-	output__char(out, '\n');
+	struct composer *composer = places->composer;
+	struct output *out = &composer->draft.text;
+
+	if (!places->phrase_fields && fields & FIELD_IP)
+		places->phrase_fields = fields;
+	if (fields == places->phrase_fields && fields & FIELD_IP) {
+		spell(places, sample, id, fields, composer__begin_phrase(composer, id));
+		composer__end_phrase(composer);
+		composer__insert(composer, address, id, is_line);
+		return;
+	}
+	output__repeat(out, '\t', is_line);
+	output__hex(out, address, ADDRESS_WIDTH);
+	spell(places, sample, id, fields, out);
+	output__repeat(out, '\n', is_line);
+	composer__pace(composer);
 }
 
-static void print_inlined(struct script_places *places, const struct resolved_sample *sample,
-			  struct frame_run run, uint64_t address, uint64_t fields,
-			  struct output *out)
+static inline void print_place(struct script_places *places, const struct resolved_sample *sample,
+			       frame_id id, uint64_t address, uint64_t fields, bool is_line)
 {
-	struct inlined_text *kept = &places->inlined[run.first % ARRAY_SIZE(places->inlined)];
+	fields &= PLACE_FIELDS;
+	if (LIKELY(fields == places->phrase_fields && composer__knows(places->composer, id)))
+		composer__insert(places->composer, address, id, is_line);
+	else
+		print_unusual(places, sample, id, address, fields, is_line);
+}
 
-	if (kept->first != run.first || kept->count != run.count || kept->address != address ||
-	    kept->fields != fields) {
-		*kept = (struct inlined_text){ run.first, run.count, address, fields, kept->text };
-		kept->text.length = 0;
-		for (uint32_t i = 0; i < run.count; i++)
-			print_stack_line(places, sample, run.first + i, address, fields,
-					 &kept->text);
-	}
-	output__bytes(out, kept->text.data, kept->text.length);
+void script_places__print(struct script_places *places, const struct resolved_sample *sample,
+			  frame_id id, uint64_t address, uint64_t fields)
+{
+	print_place(places, sample, id, address, fields, false);
 }
 
 void script_places__print_stack(struct script_places *places, const struct resolved_sample *sample,
-				uint64_t fields, struct output *out)
+				uint64_t fields)
 {
 	const struct stack stack = session__stack(places->session, sample);
 
-	for (uint32_t i = 0; i < stack.depth;) {
-		const uint64_t address = stack.addresses[i];
-		struct frame_run run = { stack.frames[i], 1 };
-
-		while (++i < stack.depth && stack.addresses[i] == address &&
-		       stack.frames[i] == run.first + run.count)
-			run.count++;
-		if (run.count > 1)
-			print_inlined(places, sample, run, address, fields, out);
-		else
-			print_stack_line(places, sample, run.first, address, fields, out);
-	}
+	for (uint32_t i = 0; i < stack.depth; i++)
+		print_place(places, sample, stack.frames[i], stack.addresses[i], fields, true);
 }
 
 void script_places__print_branch_end(struct script_places *places,
 				     const struct resolved_sample *sample, uint64_t address,
-				     uint64_t fields, struct output *out)
+				     uint64_t fields)
 {
 	const frame_id id = session__frame_at(places->session, sample, address);
+	struct output *out = &places->composer->draft.text;
 	struct place place;
 	char *at = begin_place(places, id, fields, &place, out);
 
@@ -184,4 +186,5 @@ void script_places__print_branch_end(struct script_places *places,
 		at = write_object(at, place, fields);
 	*at++ = '/';
 	out->length = at - out->data;
+	composer__pace(places->composer);
 }

@@ -15,19 +15,47 @@
 	(FIELD_IREGS | FIELD_UREGS | FIELD_BRSTACK | FIELD_BRSTACKSYM | FIELD_PHYS_ADDR |          \
 	 FIELD_DATA_PAGE_SIZE | FIELD_CODE_PAGE_SIZE)
 
+/* A copy of constant size is a few stores rather than a call, so kept texts have this much room. */
+enum { USUAL_SIZE = 32 };
+
+static struct output *begin_kept(struct output *kept)
+{
+	kept->length = 0;
+	output__reserve(kept, USUAL_SIZE);
+	return kept;
+}
+
+static inline char *write_kept(char *at, const struct output *kept)
+{
+	const size_t length = kept->length;
+
+	if (LIKELY(length <= USUAL_SIZE))
+		memcpy(at, kept->data, USUAL_SIZE);
+	else
+		memcpy(at, kept->data, length);
+	return at + length;
+}
+
+__attribute__((noinline)) static void keep_second(struct script_text *text, uint64_t time)
+{
+	text->second.start = time - time % NSEC_PER_SEC;
+	output__unsigned(begin_kept(&text->second.text), time / NSEC_PER_SEC, 5);
+}
+
 void script_text__init(struct script_text *text, struct session *session, struct script_style style,
-		       struct output *out)
+		       struct composer *composer)
 {
 	*text = (struct script_text){
 		.session = session,
-		.out = out,
+		.out = &composer->draft.text,
 		.style = style,
 		.weight.text = OUTPUT_MEMORY,
 		.second.text = OUTPUT_MEMORY,
 	};
 	for (size_t i = 0; i < ARRAY_SIZE(text->tasks); i++)
 		text->tasks[i].text = OUTPUT_MEMORY;
-	script_places__init(&text->places, session);
+	keep_second(text, 0);
+	script_places__init(&text->places, session, composer);
 	vector__for_each (event, &session->recording->events) {
 		const int width = (int)session__event_name(session, *event)->length;
 
@@ -39,7 +67,6 @@ void script_text__deinit(struct script_text *text)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(text->tasks); i++)
 		output__deinit(&text->tasks[i].text);
-	script_places__deinit(&text->places);
 	output__deinit(&text->weight.text);
 	output__deinit(&text->second.text);
 }
@@ -70,33 +97,26 @@ static void format_task(const struct script_text *text, const struct resolved_sa
 	other_attributes__print(text->session, sample, fields, FROM_TASK, out);
 }
 
-/* A copy of constant size is a few stores rather than a call. */
-static inline void print_kept(struct output *out, const struct output *kept)
+__attribute__((noinline)) static void keep_task(const struct script_text *text,
+						struct task_text *task,
+						const struct resolved_sample *sample,
+						uint64_t fields)
 {
-	enum { USUAL_SIZE = 48 };
-
-	if (UNLIKELY(kept->length > USUAL_SIZE || kept->capacity < USUAL_SIZE)) {
-		output__bytes(out, kept->data, kept->length);
-		return;
-	}
-	memcpy(output__reserve(out, USUAL_SIZE), kept->data, USUAL_SIZE);
-	out->length += kept->length;
+	*task = (struct task_text){ sample->comm,   sample->pid,   sample->tid, sample->uid,
+				    sample->cgroup, sample->event, task->text };
+	format_task(text, sample, fields, begin_kept(&task->text));
 }
 
-static inline void print_task(struct script_text *text, const struct resolved_sample *sample,
-			      uint64_t fields)
+static inline const struct output *task_text(struct script_text *text,
+					     const struct resolved_sample *sample, uint64_t fields)
 {
 	struct task_text *last = &text->tasks[(uint32_t)sample->tid % ARRAY_SIZE(text->tasks)];
 
-	if (last->tid != sample->tid || last->comm != sample->comm || last->pid != sample->pid ||
-	    last->event != sample->event || last->uid != sample->uid ||
-	    last->cgroup != sample->cgroup) {
-		*last = (struct task_text){ sample->comm,   sample->pid,   sample->tid, sample->uid,
-					    sample->cgroup, sample->event, last->text };
-		last->text.length = 0;
-		format_task(text, sample, fields, &last->text);
-	}
-	print_kept(text->out, &last->text);
+	if (UNLIKELY(last->tid != sample->tid || last->comm != sample->comm ||
+		     last->pid != sample->pid || last->event != sample->event ||
+		     last->uid != sample->uid || last->cgroup != sample->cgroup))
+		keep_task(text, last, sample, fields);
+	return &last->text;
 }
 
 void record_misc__print(uint32_t type, uint16_t misc, struct output *out)
@@ -114,51 +134,50 @@ void record_misc__print(uint32_t type, uint16_t misc, struct output *out)
 		output__text(out, misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT ? "Sp" : "S");
 }
 
-static inline void print_time(struct script_text *text, uint64_t time)
+static inline char *write_time(char *at, struct script_text *text, uint64_t time)
 {
-	struct output *out = text->out;
+	if (UNLIKELY(time < text->second.start || time - text->second.start >= NSEC_PER_SEC))
+		keep_second(text, time);
 
-	if (UNLIKELY(time < text->second.start || time - text->second.start >= NSEC_PER_SEC ||
-		     !text->second.text.length)) {
-		text->second.start = time - time % NSEC_PER_SEC;
-		text->second.text.length = 0;
-		output__unsigned(&text->second.text, time / NSEC_PER_SEC, 5);
-	}
-	print_kept(out, &text->second.text);
+	const uint32_t fraction = time - text->second.start;
 
-	char *at = digits__fraction(output__reserve(out, DIGITS_ROOM), time - text->second.start,
-				    text->style.nanoseconds ? 9 : 6);
-
-	out->length = (char *)mempcpy(at, ": ", 2) - out->data;
+	at = digits__fraction(write_kept(at, &text->second.text), fraction,
+			      text->style.nanoseconds ? 9 : 6);
+	return mempcpy(at, ": ", 2);
 }
 
-__attribute__((always_inline)) static inline void print_start(struct script_text *text,
-							      const struct resolved_sample *sample,
-							      uint32_t record_type, uint64_t fields,
-							      uint64_t time)
+static inline char *write_cpu(char *at, uint32_t cpu)
+{
+	*at++ = '[';
+	at = cpu == NO_CPU ? mempcpy(at, "-01", 3)
+			   : digits__exactly(at, cpu, MAX(decimal_digits(cpu), 3));
+	return mempcpy(at, "] ", 2);
+}
+
+__attribute__((noinline)) static char *write_misc(char *at, uint32_t record_type, uint16_t misc)
 {
 	enum { MISC_WIDTH = 6 };
-	struct output *out = text->out;
+	SCRATCH(letters);
 
-	print_task(text, sample, fields);
-	if (fields & FIELD_CPU) {
-		output__char(out, '[');
-		if (sample->cpu == NO_CPU)
-			output__text(out, "-01");
-		else
-			output__zero_padded(out, sample->cpu, 3);
-		output__text(out, "] ");
-	}
-	if (UNLIKELY(fields & FIELD_MISC)) {
-		output__reserve(out, MISC_WIDTH);
+	record_misc__print(record_type, misc, &letters);
+	output__repeat(&letters, ' ', MISC_WIDTH - (int64_t)letters.length);
+	return mempcpy(at, letters.data, letters.length);
+}
 
-		const size_t start = out->length;
+/* Who and when. Returns their end, where 'more' bytes of kept text may follow. */
+__attribute__((always_inline)) static inline char *
+write_start(struct script_text *text, const struct resolved_sample *sample, uint32_t record_type,
+	    uint64_t fields, uint64_t time, size_t more)
+{
+	const struct output *task = task_text(text, sample, fields);
+	char *at = write_kept(
+		output__reserve(text->out, task->length + more + (size_t)4 * DIGITS_ROOM), task);
 
-		record_misc__print(record_type, sample->fields->misc, out);
-		output__repeat(out, ' ', MISC_WIDTH - (int64_t)(out->length - start));
-	}
-	if (fields & FIELD_TIME)
-		print_time(text, time);
+	if (fields & FIELD_CPU)
+		at = write_cpu(at, sample->cpu);
+	if (UNLIKELY(fields & FIELD_MISC))
+		at = write_misc(at, record_type, sample->fields->misc);
+	return fields & FIELD_TIME ? write_time(at, text, time) : at;
 }
 
 static void print_code(struct script_text *text, const struct resolved_sample *sample,
@@ -166,11 +185,11 @@ static void print_code(struct script_text *text, const struct resolved_sample *s
 {
 	if (script_style__shows_stack(text->style, sample->event, fields)) {
 		output__char(text->out, '\n');
-		script_places__print_stack(&text->places, sample, fields, text->out);
+		script_places__print_stack(&text->places, sample, fields);
 	} else {
 		output__char(text->out, ' ');
 		script_places__print(&text->places, sample, sample->frame, sample->fields->ip,
-				     fields, text->out);
+				     fields);
 	}
 }
 
@@ -193,7 +212,7 @@ static void print_addr(struct script_text *text, const struct resolved_sample *s
 	if (addr_is_place(sample->event))
 		script_places__print(&text->places, sample,
 				     session__frame_at(text->session, sample, addr), addr,
-				     fields & of_place, text->out);
+				     fields & of_place);
 	else
 		output__hex(text->out, addr, ADDRESS_WIDTH);
 }
@@ -209,8 +228,8 @@ static void print_data_source(struct script_text *text, uint64_t source)
 	output__padded(text->out, field.data, field.length, -(int)text->data_source_width);
 }
 
-static void print_before_code(struct script_text *text, const struct resolved_sample *sample,
-			      uint64_t fields)
+__attribute__((noinline)) static void
+print_before_code(struct script_text *text, const struct resolved_sample *sample, uint64_t fields)
 {
 	const struct sample *values = sample->fields;
 	struct output *out = text->out;
@@ -259,16 +278,16 @@ static void print_branches(struct script_text *text, const struct resolved_sampl
 		if (fields & FIELD_BRSTACK)
 			output__char(text->out, ' ');
 		script_places__print_branch_end(&text->places, sample, cursor__u64(&entries),
-						fields, text->out);
+						fields);
 		script_places__print_branch_end(&text->places, sample, cursor__u64(&entries),
-						fields, text->out);
+						fields);
 		branch_flags__print(cursor__u64(&entries), text->out);
 		output__char(text->out, ' ');
 	}
 }
 
-static void print_after_code(struct script_text *text, const struct resolved_sample *sample,
-			     uint64_t fields)
+__attribute__((noinline)) static void
+print_after_code(struct script_text *text, const struct resolved_sample *sample, uint64_t fields)
 {
 	const struct sample *values = sample->fields;
 
@@ -290,28 +309,22 @@ static void print_after_code(struct script_text *text, const struct resolved_sam
 	}
 }
 
-static void print_period_and_event(struct script_text *text, const struct resolved_sample *sample,
-				   uint64_t fields)
+__attribute__((noinline)) static void
+keep_weight(struct script_text *text, const struct resolved_sample *sample, uint64_t fields)
 {
-	struct output *kept = &text->weight.text;
+	const struct name *name = session__event_name(text->session, sample->event);
+	struct output *kept = begin_kept(&text->weight.text);
 
-	if (UNLIKELY(text->weight.period != sample->period ||
-		     text->weight.event != sample->event)) {
-		const struct name *name = session__event_name(text->session, sample->event);
-
-		text->weight.period = sample->period;
-		text->weight.event = sample->event;
-		kept->length = 0;
-		if (fields & FIELD_PERIOD) {
-			output__unsigned(kept, sample->period, 10);
-			output__char(kept, ' ');
-		}
-		if (fields & FIELD_EVENT) {
-			output__padded(kept, name->text, name->length, text->event_width);
-			output__text(kept, ": ");
-		}
+	text->weight.period = sample->period;
+	text->weight.event = sample->event;
+	if (fields & FIELD_PERIOD) {
+		output__unsigned(kept, sample->period, 10);
+		output__char(kept, ' ');
 	}
-	print_kept(text->out, kept);
+	if (fields & FIELD_EVENT) {
+		output__padded(kept, name->text, name->length, text->event_width);
+		output__text(kept, ": ");
+	}
 }
 
 void script_text__print_sample(struct script_text *text, const struct resolved_sample *sample,
@@ -327,8 +340,13 @@ void script_text__print_sample(struct script_text *text, const struct resolved_s
 		nameless.comm = names__format(&text->session->names, ":%" PRId32, sample->tid);
 		who = &nameless;
 	}
-	print_start(text, who, PERF_RECORD_SAMPLE, fields, time);
-	print_period_and_event(text, sample, fields);
+	if (UNLIKELY(text->weight.period != sample->period || text->weight.event != sample->event))
+		keep_weight(text, sample, fields);
+
+	char *at =
+		write_start(text, who, PERF_RECORD_SAMPLE, fields, time, text->weight.text.length);
+
+	out->length = write_kept(at, &text->weight.text) - out->data;
 	if (fields & BEFORE_IP_FIELDS)
 		print_before_code(text, sample, fields);
 	if (fields & FIELD_IP)
@@ -373,7 +391,10 @@ void script_text__print_record(struct script_text *text, const struct record *re
 		.fields = &who,
 	};
 
-	if (record->event)
-		print_start(text, &start, record->type, fields, time);
+	if (record->event) {
+		const char *end = write_start(text, &start, record->type, fields, time, 0);
+
+		text->out->length = end - text->out->data;
+	}
 	record__print(record, text->out);
 }

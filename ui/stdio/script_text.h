@@ -19,7 +19,7 @@ struct task_text {
 
 struct script_text {
 	struct session *session;
-	struct output *out;
+	struct output *out; /* the composer's plain text */
 	struct script_style style;
 	struct script_places places;
 	int event_width;
@@ -38,7 +38,7 @@ struct script_text {
 };
 
 void script_text__init(struct script_text *text, struct session *session, struct script_style style,
-		       struct output *out);
+		       struct composer *composer);
 void script_text__deinit(struct script_text *text);
 
 /* 'fields' is the same for all samples of an event; 'time' is what to show as the time. */

@@ -47,6 +47,19 @@ static inline void prefetch(const void *address)
 	__asm__ volatile("");
 }
 
+/*
+ * For a buffer that is filled from start to end, and that another core has read since it last was:
+ * takes over the line some way beyond 'at', which need not exist.
+ */
+static inline void prefetch_to_fill(const void *at)
+{
+#ifdef __x86_64__
+	__asm__ volatile("prefetchw 768(%0)" : : "r"(at));
+#else
+	__builtin_prefetch((const char *)at + 768, 1);
+#endif
+}
+
 #define NSEC_PER_USEC 1000ULL
 #define NSEC_PER_MSEC 1000000ULL
 #define NSEC_PER_SEC 1000000000ULL

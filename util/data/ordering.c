@@ -222,6 +222,7 @@ static size_t merge_runs(struct ordering *ordering, struct record *restrict reco
 	while (count < most && first->time <= limit) {
 		const struct record *queued = &first->batch->queued.items[first->next++];
 
+		prefetch_to_fill(&records[count]);
 		records[count++] = *queued;
 		if (UNLIKELY(first->next == first->end)) {
 			ordering->lent = first->batch;

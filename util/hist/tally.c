@@ -2,7 +2,7 @@
 
 #include "util/hist/tally_counter.h"
 
-enum { SAMPLES_PER_BATCH = 2048, PREFETCH_DISTANCE = 16, DECAY_DIVISOR = 8 };
+enum { SAMPLES_PER_BATCH = 2048, DECAY_DIVISOR = 8 };
 
 void tally_options__deinit(struct tally_options *options)
 {
@@ -182,7 +182,7 @@ static void queue(struct tally *tally, const struct filter *filter,
 	const bool has_stacks = tally->options.stacks, has_branches = tally->options.branches;
 	struct tally_batch *batch = &tally->pending;
 
-	vector__reserve(&batch->entries, batch->entries.count + count + PREFETCH_DISTANCE);
+	vector__reserve(&batch->entries, batch->entries.count + count);
 	for (const struct resolved_sample *sample = samples; sample < samples + count; sample++) {
 		if (UNLIKELY(filter) && !filter__in_range(filter, sample->time, sample->cpu))
 			continue;
@@ -193,8 +193,7 @@ static void queue(struct tally *tally, const struct filter *filter,
 
 		struct tally_entry *entry = &batch->entries.items[batch->entries.count++];
 
-		/* The batch was last in the caches of the thread that counts. */
-		prefetch(entry + PREFETCH_DISTANCE);
+		prefetch_to_fill(entry);
 		*entry = (struct tally_entry){
 			.context = recall_context(tally, sample),
 			.path = has_stacks ? queue_stack(tally, sample) : sample->frame,

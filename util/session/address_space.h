@@ -35,19 +35,31 @@ void address_space__remove(struct address_space *space, uint64_t start, uint64_t
 
 const struct mapping *address_space__search(const struct address_space *space, uint64_t address);
 
+static inline size_t address_space__cache_slot(uint64_t address)
+{
+	return (address >> 20) % ADDRESS_SPACE_CACHE_SIZE;
+}
+
+/* The mapping that holds an address if it was found lately, or else NULL. */
+static inline const struct mapping *address_space__recall(const struct address_space *space,
+							  uint64_t address)
+{
+	const struct mapping *recent = space->recent[address_space__cache_slot(address)];
+
+	return recent && address - recent->start < recent->end - recent->start ? recent : NULL;
+}
+
 /* The mapping that holds an address, or NULL; valid until the space changes. */
 static inline const struct mapping *address_space__find(struct address_space *space,
 							uint64_t address)
 {
-	const struct mapping **recent = &space->recent[(address >> 20) % ADDRESS_SPACE_CACHE_SIZE];
+	const struct mapping *found = address_space__recall(space, address);
 
-	if (LIKELY(*recent && address >= (*recent)->start && address < (*recent)->end))
-		return *recent;
-
-	const struct mapping *found = address_space__search(space, address);
-
+	if (LIKELY(found))
+		return found;
+	found = address_space__search(space, address);
 	if (found)
-		*recent = found;
+		space->recent[address_space__cache_slot(address)] = found;
 	return found;
 }
 

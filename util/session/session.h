@@ -51,7 +51,6 @@ struct session_options {
 	struct symbol_options symbols;
 	struct stack_options stacks;
 	bool no_frames; /* the instruction pointer is of no interest */
-	bool names_each_sample; /* a hint: every frame is looked at as it comes, not only counted */
 	bool keep_exited_threads;
 	uint64_t time_quantum; /* the step of the 'time' attribute; 0 means 100 ms */
 	enum cpu_view cpu_view;

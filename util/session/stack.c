@@ -16,7 +16,7 @@ struct stack_resolver {
 	struct machine *machine;
 	struct frames *frames;
 	uint32_t max_depth;
-	bool inlines;
+	bool inlines, merges_unmapped;
 	struct unwinder unwinder;
 	struct stack_tally tally;
 	struct frame_pointer_check frame_pointers;
@@ -37,6 +37,7 @@ struct stack_resolver *stack_resolver__new(const struct stack_options *options,
 	resolver->frames = frames;
 	resolver->max_depth = MIN(options->max_depth ?: MAX_STACK_DEPTH, MAX_STACK_DEPTH);
 	resolver->inlines = options->inlines;
+	resolver->merges_unmapped = options->merges_unmapped;
 	unwinder__init(&resolver->unwinder, recording, frames, &resolver->tally);
 	return resolver;
 }
@@ -64,14 +65,20 @@ static inline void add_frame(struct stack_resolver *resolver, frame_id frame, ui
 	calls->is_return_address[calls->depth++] = is_return_address;
 }
 
-static inline void add_address(struct stack_resolver *resolver, uint8_t mode, uint64_t address,
-			       bool is_return_address)
+static inline frame_id frame_at(const struct stack_resolver *resolver, uint8_t mode,
+				uint64_t address)
 {
 	const struct mapping *mapping =
 		machine__mapping(resolver->machine, resolver->thread, mode, address);
 
-	add_frame(resolver, frames__add(resolver->frames, mapping, mode, address), address,
-		  is_return_address);
+	return frames__add(resolver->frames, mapping, mode,
+			   mapping || !resolver->merges_unmapped ? address : 0);
+}
+
+static void add_address(struct stack_resolver *resolver, uint8_t mode, uint64_t address,
+			bool is_return_address)
+{
+	add_frame(resolver, frame_at(resolver, mode, address), address, is_return_address);
 }
 
 /* The CPU mode of the addresses that follow a marker; false for a marker that no kernel writes. */
@@ -104,32 +111,55 @@ static uint64_t callchain_entry(const struct sample *sample, uint64_t index)
 	return load_u64(sample->callchain + index * sizeof(uint64_t));
 }
 
+/* Adds the entries from 'first' up to the next marker, and returns where that is. */
+__attribute__((always_inline)) static inline uint64_t add_run(struct stack_resolver *resolver,
+							      const struct sample *sample,
+							      uint64_t first, uint8_t mode,
+							      bool holds_calls)
+{
+	struct call_list *calls = &resolver->calls;
+	const uint64_t count = sample->callchain_count;
+	uint32_t depth = calls->depth;
+	uint64_t i = first;
+
+	for (; i < count && callchain_entry(sample, i) < PERF_CONTEXT_MAX; i++) {
+		const uint64_t address = callchain_entry(sample, i);
+
+		if (UNLIKELY(depth == resolver->max_depth))
+			continue;
+		calls->frames[depth] = frame_at(resolver, mode, address);
+		calls->addresses[depth] = address;
+		calls->is_return_address[depth++] = i > first && !holds_calls;
+	}
+	calls->depth = depth;
+	if (mode != PERF_RECORD_MISC_USER && i > first)
+		calls->user_start = depth;
+	return i;
+}
+
 /* Returns how many addresses the chain has, those beyond the greatest depth included. */
 static uint64_t add_callchain(struct stack_resolver *resolver, const struct sample *sample,
 			      bool user_part_holds_calls)
 {
-	struct call_list *calls = &resolver->calls;
 	uint8_t mode = PERF_RECORD_MISC_USER;
-	bool is_return_address = false;
-	uint64_t count = 0;
+	uint64_t next = 0, markers = 0;
 
-	for (uint64_t i = 0; i < sample->callchain_count; i++) {
-		const uint64_t address = callchain_entry(sample, i);
+	while (next < sample->callchain_count) {
+		const uint64_t entry = callchain_entry(sample, next);
 
-		if (UNLIKELY(address >= PERF_CONTEXT_MAX)) {
-			is_return_address = false;
-			if (mode_after_marker(address, &mode))
-				continue;
-			resolver->tally.damaged += address != CONTEXT_USER_DEFERRED;
+		if (entry >= PERF_CONTEXT_MAX && !mode_after_marker(entry, &mode)) {
+			resolver->tally.damaged += entry != CONTEXT_USER_DEFERRED;
 			break;
 		}
-		add_address(resolver, mode, address, is_return_address);
-		if (mode != PERF_RECORD_MISC_USER)
-			calls->user_start = calls->depth;
-		is_return_address = mode != PERF_RECORD_MISC_USER || !user_part_holds_calls;
-		count++;
+		markers += entry >= PERF_CONTEXT_MAX;
+		next += entry >= PERF_CONTEXT_MAX;
+		if (mode == PERF_RECORD_MISC_USER)
+			next = add_run(resolver, sample, next, PERF_RECORD_MISC_USER,
+				       user_part_holds_calls);
+		else
+			next = add_run(resolver, sample, next, mode, false);
 	}
-	return count;
+	return next - markers;
 }
 
 static void mark_if_cut(struct stack_resolver *resolver, enum stack_end end)

@@ -7,6 +7,8 @@
 struct stack_options {
 	uint64_t max_depth; /* 0 keeps every frame */
 	bool inlines; /* add a frame for each inlined call */
+	/* One frame stands for all addresses outside any mapping: most are junk, and all differ. */
+	bool merges_unmapped;
 };
 
 /* Valid until the next stack is resolved. To keep one, intern its frames. */

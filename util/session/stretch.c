@@ -32,10 +32,10 @@ static inline void prefetch_caller(struct session *session, struct thread *threa
 		return;
 
 	const uint64_t address = load_u64(fields->callchain + CALLER * sizeof(address));
+	const struct mapping *mapping = address_space__recall(&thread->process->space, address);
 
-	frames__prefetch(&session->frames,
-			 machine__mapping(&session->machine, thread, fields->mode, address),
-			 fields->mode, address);
+	if (mapping)
+		frames__prefetch(&session->frames, mapping, fields->mode, address);
 }
 
 static inline void locate(struct stretch *stretch, struct session *session, uint32_t i)
@@ -88,31 +88,6 @@ static void find_frames(struct stretch *stretch, struct frames *frames)
 	}
 }
 
-static void prefetch_names(const struct stretch *stretch, const struct frames *frames)
-{
-	const struct symbol *symbols[LONGEST_STRETCH];
-	uint32_t count = 0;
-
-	for (uint32_t i = 0; i < stretch->count; i++) {
-		const struct frame *frame = frames__get(frames, stretch->samples[i].frame);
-
-		prefetch(frame);
-		prefetch(&frame->inlined);
-	}
-	for (uint32_t i = 0; i < stretch->count; i++) {
-		symbols[count] = frames__get(frames, stretch->samples[i].frame)->symbol;
-		count += symbols[count] != NULL;
-	}
-	for (uint32_t i = 0; i < count; i++)
-		prefetch(&symbols[i]->name);
-	for (uint32_t i = 0; i < count; i++)
-		prefetch(symbols[i]->name);
-	for (uint32_t i = 0; i < count; i++) {
-		if (LIKELY(symbols[i]->name))
-			prefetch(symbols[i]->name->text);
-	}
-}
-
 void stretch__take(struct stretch *stretch, struct session *session, struct assembler *assembler)
 {
 	const uint32_t at_hand = reader__peek(session->reader, &stretch->records);
@@ -121,9 +96,6 @@ void stretch__take(struct stretch *stretch, struct session *session, struct asse
 	stretch->count = decode(stretch, session, assembler, at_hand);
 	reader__skip(session->reader, stretch->count);
 	session->totals.samples += stretch->count;
-	if (session->options.no_frames)
-		return;
-	find_frames(stretch, &session->frames);
-	if (session->options.names_each_sample)
-		prefetch_names(stretch, &session->frames);
+	if (!session->options.no_frames)
+		find_frames(stretch, &session->frames);
 }
