@@ -1,51 +1,64 @@
 compare "record true" 5x record -o record.data true
 
 # A machine's speed drifts by more than a recorder costs. So three shells, one under each recorder and
-# one alone, take many short turns at the same job, and each turn is compared with its neighbours.
-overhead_rounds=${PERF_BENCH_ROUNDS:-150}
+# one alone, take many short turns at the same job in shuffled order, and are compared within a round.
+overhead_rounds=${PERF_BENCH_ROUNDS:-400}
 # They share one CPU, as two CPUs of a virtual machine need not be equally fast.
 worker_cpu=$(taskset -cp $$ | grep -oE '[0-9]+$')
 echo 'int sum(int *a, int n) { int s = 0; while (n--) s += *a++; return s; }' >job.c
 
-# start_worker NAME RECORDER...: for each line in NAME.in, it runs the job and answers in NAME.out
-# with the microseconds that this took. At the end, the CPU time that is not the worker's is known.
+# For each job that it is told, a worker answers with the microseconds that it took.
+cat >worker.sh <<'END'
+computes() { for ((i = 0; i < 5000; i++)); do :; done; }
+compiles() { gcc -O2 -c -o /dev/null job.c; }
+while read -r job; do
+	start=${EPOCHREALTIME/.}
+	"$job"
+	echo $((${EPOCHREALTIME/.} - start))
+done <"$1.in" >"$1.out"
+END
+
+# start_worker NAME RECORDER...: at the end, the CPU time that is not the worker's is known.
 start_worker() {
 	local name=$1
 	shift
 	mkfifo "$name".{in,out}
-	cat >"$name.sh" <<-END
-		while read -r; do
-			start=\${EPOCHREALTIME/.}
-			gcc -O2 -c -o /dev/null job.c
-			echo \$((\${EPOCHREALTIME/.} - start))
-		done <$name.in >$name.out
-	END
-	measure 1 "$@" sh -c "measure 1 taskset -c $worker_cpu bash $name.sh >$name.worker" >"$name.all" &
+	measure 1 "$@" sh -c "measure 1 taskset -c $worker_cpu bash worker.sh $name >$name.worker" >"$name.all" &
 }
 
-take_turn() {
-	local took
-	echo >&"$1"
-	read -r took <&"$2"
-	printf '%s ' "$took"
-}
-
-# Prints a line for each round: the times alone, under our recorder and under the reference.
+# Each round is a line in JOB.turns: the times alone, under our recorder and under the reference.
 take_turns() {
-	local round
-	for ((round = 0; round < overhead_rounds; round++)); do
-		take_turn 3 4 && take_turn 5 6 && take_turn 7 8
-		echo
+	local job round worker took=() orders=("0 1 2" "0 2 1" "1 0 2" "1 2 0" "2 0 1" "2 1 0")
+	for job in computes compiles; do
+		for ((round = 0; round < overhead_rounds; round++)); do
+			for worker in ${orders[RANDOM % 6]}; do
+				echo "$job" >&$((3 + 2 * worker))
+				read -r "took[worker]" <&$((4 + 2 * worker))
+			done
+			echo "${took[*]}"
+		done >"$job.turns"
 	done 3>alone.in 4<alone.out 5>ours.in 6<ours.out 7>theirs.in 8<theirs.out
 }
 
-# median_ratio COLUMN BASE_COLUMN
-median_ratio() {
-	awk -v a="$1" -v b="$2" '{ print $a / $b }' turns | sort -n | sed -n "$((overhead_rounds / 2 + 1))p"
+# excess JOB COLUMN BASE_COLUMN: the median in percent, and half of its 95% confidence interval.
+excess() {
+	awk -v a="$2" -v b="$3" '{ printf "%f\n", 100 * ($a / $b - 1) }' "$1.turns" | sort -n | awk '
+		{ sorted[NR] = $1 }
+		END {
+			middle = int(NR / 2) + 1
+			reach = int(sqrt(NR))
+			printf "%+.1f%% %.1f%%\n", sorted[middle], (sorted[middle + reach] - sorted[middle - reach]) / 2
+		}'
 }
 
-slowdown() {
-	awk -v ratio="$(median_ratio "$1" 1)" 'BEGIN { printf "%+.1f%%", 100 * (ratio - 1) }'
+# slowdown_rows RATE JOB
+slowdown_rows() {
+	local ours theirs difference margin
+	read -r ours _ < <(excess "$2" 2 1)
+	read -r theirs _ < <(excess "$2" 3 1)
+	read -r difference margin < <(excess "$2" 2 3)
+	row "record at $1 Hz: slows a job that $2" "$ours" "$theirs" "$difference" "<= 0%"
+	row "  give or take" "" "" "$margin" ""
 }
 
 recorder_cpu_time() {
@@ -57,12 +70,12 @@ for rate in 4000 20000; do
 	start_worker alone env
 	start_worker ours "$PERF" record -e cpu-clock -F $rate -o ours.data
 	start_worker theirs "$PERF_REFERENCE" record -e cpu-clock -F $rate -o theirs.data
-	take_turns >turns
+	take_turns
 	wait
 	row "record at $rate Hz: the recorder's CPU time" "$(recorder_cpu_time ours) s" \
 		"$(recorder_cpu_time theirs) s" \
 		"$(ratio "$(recorder_cpu_time theirs)" "$(recorder_cpu_time ours)")" 1x
-	row "record at $rate Hz: the workload's slowdown" "$(slowdown 2)" "$(slowdown 3)" \
-		"$(printf %.2fx "$(median_ratio 3 2)")" 1x
+	slowdown_rows $rate computes
+	slowdown_rows $rate compiles
 done
-rm -f {alone,ours,theirs}.* job.c turns record.data record.data.old
+rm -f {alone,ours,theirs}.* job.c worker.sh ./*.turns record.data record.data.old
