@@ -1,4 +1,5 @@
 #include "builtin.h"
+#include "ui/choice.h"
 #include "ui/record_run.h"
 #include "ui/script_options.h"
 #include "ui/stdio/sched_history.h"
@@ -6,8 +7,6 @@
 #include "ui/stdio/sched_map.h"
 #include "ui/stdio/sched_why.h"
 #include "util/sched/preset.h"
-
-#include <strings.h>
 
 #define OPT_DUMP OPT_REFUSED('D', "dump-raw-trace", "'perf report -D' dumps a recording")
 #define OPT_TIME(to)                                                                               \
@@ -159,19 +158,17 @@ static struct error *sched_map(struct command *command, int argc, char **argv)
 static struct error *choose_grouping(const char *typed, bool by_thread,
 				     enum latency_grouping *grouping)
 {
-	AUTO_FREE char *copy = xstrdup(typed ? typed : "");
-	const char *word = text__trim(copy);
+	static const char *const owners[] = {
+		[LATENCY_BY_USER] = "user", [LATENCY_BY_CGROUP] = "cgroup"
+	};
+	unsigned int chosen = by_thread ? LATENCY_BY_THREAD : LATENCY_BY_COMM;
 
 	if (typed && by_thread)
 		return error__usage("--by and --pids exclude each other");
-	if (!typed)
-		*grouping = by_thread ? LATENCY_BY_THREAD : LATENCY_BY_COMM;
-	else if (strcasecmp(word, "user") == 0)
-		*grouping = LATENCY_BY_USER;
-	else if (strcasecmp(word, "cgroup") == 0)
-		*grouping = LATENCY_BY_CGROUP;
-	else
-		return error__usage("option '--by': '%s' is neither user nor cgroup", word);
+	if (typed)
+		TRY(error__wrap(choice__parse(typed, owners, ARRAY_SIZE(owners), &chosen),
+				"option '--by'"));
+	*grouping = chosen;
 	return NULL;
 }
 

@@ -108,7 +108,6 @@ static void end_interval(struct live_profile *profile)
 	const struct session_totals *totals = &profile->session->totals;
 	const struct live_interval *interval = &profile->interval;
 	const double samples = (double)interval->samples;
-	/* An overflow may be counted both ways. */
 	const uint64_t lost = session_totals__lost(totals);
 	const uint64_t now = clock__now();
 

@@ -1,5 +1,6 @@
 #include "ui/script_fields.h"
 
+#include "ui/choice.h"
 #include <strings.h>
 
 _Static_assert(ATTRIBUTE_COUNT < 32, "attributes take the low half of a set of fields");
@@ -126,25 +127,17 @@ static struct error *parse_list(const char *text, struct field_list *list)
 	return NULL;
 }
 
-static struct error *find_class(const char *name, size_t *kind)
-{
-	for (*kind = 0; *kind < ARRAY_SIZE(class_names); ++*kind) {
-		if (strcasecmp(class_names[*kind], name) == 0)
-			return NULL;
-	}
-	return error__usage("'%s' is not a type of event: use hw, sw, trace, raw or break", name);
-}
-
 struct error *script_fields__parse(struct script_fields *fields, const char *text)
 {
 	AUTO_FREE char *copy = xstrdup(text);
 	char *colon = strchr(copy, ':');
 	struct field_list list = {};
-	size_t first = 0;
+	unsigned int first = 0;
 
 	if (colon) {
 		*colon = '\0';
-		TRY(find_class(text__trim(copy), &first));
+		TRY(error__wrap(choice__parse(copy, class_names, ARRAY_SIZE(class_names), &first),
+				"the type of event"));
 	}
 	TRY(parse_list(colon ? colon + 1 : copy, &list));
 
