@@ -31,6 +31,7 @@ PROGRAM_SOURCES := perf.c $(wildcard builtin-*.c)
 FAST_PATH := $(if $(SANITIZE)$(findstring clang,$(CC)),,$(addsuffix .c, \
 	$(addprefix util/base/,id_map intern output) $(addprefix util/data/,ordering reader record sample scanner) \
 	$(addprefix util/session/,assembler attribute filter frames machine session stack stretch) \
+	$(addprefix util/session/tracepoint,s _expression _printer _program) \
 	$(addprefix util/hist/,call_tree hist_index hist_order hists tally tally_counter unresolved) \
 	ui/hist_columns ui/stdio/hist_table \
 	$(addprefix util/sched/,latency map scheduler) ui/script_options \

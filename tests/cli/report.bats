@@ -233,11 +233,3 @@ stack_profile() {
 		[[ $traits == *sample-read* ]] || assert_equal "$path $shown" "$path $samples"
 	done < <(corpus_index)
 }
-
-@test "a recording that is large enough for threads is counted exactly" {
-	make-scale samples 200000 perf.data
-	assert_equal "$(perf report -q --stdio -F sample,symbol | awk 'NF { print $1 }' | uniq -c | xargs)" "1000 200"
-	make-scale stacks 50000 perf.data
-	perf report -q --stdio --no-children -s comm -g folded,0,count >stacks
-	assert_equal "$(grep '^1 ' stacks | sort -u | wc -l)" 50000
-}

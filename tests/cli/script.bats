@@ -192,3 +192,17 @@ words() {
 	run ! bash -c 'trap "" PIPE; exec 3<>pipe 4>pipe 3<&-; perf script >&4'
 	assert_equal "$output" ""
 }
+
+@test "each address outside all mappings is shown as it is" {
+	make-profile perf.data <<<'0x10;0x20;leaf'
+	assert_equal "$(words --kallsyms perf.data.kallsyms -F ip,sym | xargs)" \
+		"ffffffff81000048 leaf 20 [unknown] 10 [unknown]"
+	assert_equal "$(words --kallsyms perf.data.kallsyms -F ip,inline | xargs)" \
+		"ffffffff81000048 leaf 20 0x0000000000000020 10 0x0000000000000010"
+}
+
+@test "events that are shown with different fields do not borrow each other's" {
+	printf 'main event=%d\n' 0 1 0 1 | make-profile perf.data cpu-clock raw
+	assert_equal "$(words --kallsyms perf.data.kallsyms -F sw:ip,sym -F raw:ip,dso | xargs)" \
+		"$(printf 'ffffffff81000048 %s\n' main '([kernel.kallsyms])' main '([kernel.kallsyms])' | xargs)"
+}

@@ -2,10 +2,17 @@
 # SANITIZE=thread, these are what looks for races there.
 load ../support/common
 
-@test "every sample with a stack is counted once" {
-	make-scale stacks 30000 perf.data
-	assert_equal "$(perf script -G -F comm | uniq -c | xargs)" "30000 parent"
-	assert_equal "$(perf report --stdio -q -g none --no-children -F sample -s comm | xargs)" "30000 parent"
+@test "every sample is counted once, under its own address" {
+	make-scale samples 200000 perf.data
+	assert_equal "$(perf report -q --stdio -F sample,symbol | awk 'NF { print $1 }' | uniq -c | xargs)" "1000 200"
+}
+
+@test "every sample with a stack is counted once, under its own stack" {
+	make-scale stacks 50000 perf.data
+	assert_equal "$(perf script -G -F comm | uniq -c | xargs)" "50000 parent"
+	assert_equal "$(perf report --stdio -q -g none --no-children -F sample -s comm | xargs)" "50000 parent"
+	perf report -q --stdio --no-children -s comm -g folded,0,count >stacks
+	assert_equal "$(grep '^1 ' stacks | sort -u | wc -l)" 50000
 }
 
 @test "every stack is printed whole and in order" {

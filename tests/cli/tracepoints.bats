@@ -48,6 +48,12 @@ load ../support/sched
 	assert_contains "$output" prio
 }
 
+@test "a short name stands for its tracepoint in every subsystem, and a full name for one" {
+	printf 'task 7 7 a\ntask 8 8 b\nwaking 1 0 0 7\nnamesake 2 0 8\n' | sched_trace perf.data
+	assert_equal "$(perf report -q --stdio -s sched_waking.pid | xargs)" "100.00% 7 100.00% 8"
+	assert_equal "$(perf report -q --stdio -s other:sched_waking.pid | xargs)" "100.00% 100.00% 8"
+}
+
 @test "a part of a tracepoint's name that two have is refused" {
 	printf 'task 7 7 a\nwaking 1 0 0 7\nswitch 2 0 0 R 7\n' | sched_trace perf.data
 	run ! perf report --stdio -s sched.pid

@@ -8,6 +8,7 @@
  * A function is a kernel symbol. A frame that starts with 0x is an address outside all mappings,
  * [lib] one in a missing library, and [jit] one in anonymous memory. 'fork' makes the thread anew.
  * If no stack has callers, the recording has no call graphs. The default event is cpu-clock.
+ * Events are software events, unless their name starts with "raw".
  */
 #include "tests/support/builder.h"
 #include "util/base/file.h"
@@ -201,7 +202,9 @@ static void add_events(struct builder *builder, const char *description, char **
 	}
 	for (uint64_t config = PERF_COUNT_SW_PAGE_FAULTS; *names; names++, config++)
 		builder__event(builder, *names,
-			       (struct perf_event_attr){ .type = PERF_TYPE_SOFTWARE,
+			       (struct perf_event_attr){ .type = text__after(*names, "raw")
+									 ? PERF_TYPE_RAW
+									 : PERF_TYPE_SOFTWARE,
 							 .config = config,
 							 .sample_period = 1,
 							 .sample_type = bits });

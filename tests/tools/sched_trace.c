@@ -11,6 +11,7 @@
  *	waking TIME CPU WAKER TID | new TIME CPU WAKER TID
  *	migrate TIME CPU MOVER TID FROM TO
  *	runtime TIME CPU TID MICROSECONDS
+ *	namesake TIME CPU TID		a sched_waking of the subsystem "other"
  *	lost TIME CPU COUNT
  */
 #include "tests/support/builder.h"
@@ -19,7 +20,7 @@
 
 #include <err.h>
 
-enum event { SWITCH, WAKING, WAKEUP_NEW, MIGRATE, RUNTIME, EVENTS };
+enum event { SWITCH, WAKING, WAKEUP_NEW, MIGRATE, RUNTIME, NAMESAKE, EVENTS };
 enum { FIRST_ID = 300, COMM_SIZE = 16, PRIORITY = 120, MAX_WORDS = 8 };
 
 struct payload {
@@ -57,6 +58,7 @@ static const struct {
 		      FIELD("int orig_cpu", 8, 4) FIELD("int dest_cpu", 16, 4) TASK("")
 			      PRINT_TASK },
 	[RUNTIME] = { "sched:sched_stat_runtime", FIELD("u64 runtime", 8, 8) TASK("") PRINT_TASK },
+	[NAMESAKE] = { "other:sched_waking", TASK("") PRINT_TASK },
 };
 
 struct task {
@@ -175,6 +177,8 @@ static void add_line(struct trace *trace)
 			(struct payload){ .value = number(trace, 5), .other = number(trace, 6) });
 	} else if (is(trace, "runtime")) {
 		add_sample(trace, RUNTIME, 3, (struct payload){ .value = number(trace, 4) * 1000 });
+	} else if (is(trace, "namesake")) {
+		add_sample(trace, NAMESAKE, 3, (struct payload){});
 	} else if (is(trace, "task")) {
 		task_of(trace, 1)->pid = number(trace, 2);
 		name_task(trace, 1, trace->words[3]);
@@ -225,7 +229,8 @@ static void add_formats(struct builder *builder)
 
 		vector__push(&texts, text);
 		vector__push(&data.formats,
-			     (struct format_text){ "sched", cursor__over(text, strlen(text)) });
+			     (struct format_text){ event == NAMESAKE ? "other" : "sched",
+						   cursor__over(text, strlen(text)) });
 	}
 	tracing_data__encode(&data, cursor__over(NULL, 0), cursor__over(NULL, 0),
 			     &builder->features[FEATURE_TRACING_DATA]);

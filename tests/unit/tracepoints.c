@@ -51,6 +51,9 @@ TEST(plain_formats_are_compiled)
 	assert_true(check_printing("\"%d %u %hhx %04d|%-3d|\", REC->negative, REC->negative, "
 				   "REC->negative, REC->negative, REC->zero",
 				   "-5 4294967291 fb -005|0  |"));
+	assert_true(check_printing(
+		"\"0123456789abcde%%%%0123456789abcde%u0123456789abcdef%%\", REC->zero",
+		"0123456789abcde%%0123456789abcde00123456789abcdef%"));
 	assert_true(check_printing("\"%s 100%%\", __get_str(text)", "hi 100%"));
 	assert_true(check_printing("\"%s\", REC->zero ? \"a\" : __print_flags(REC->negative & 15, "
 				   "\"|\", { 1, \"x\" }, { 4, \"y\" }, { 8, \"z\" })",

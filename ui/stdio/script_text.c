@@ -49,11 +49,12 @@ void script_text__init(struct script_text *text, struct session *session, struct
 		.session = session,
 		.out = &composer->draft.text,
 		.style = style,
-		.weight.text = OUTPUT_MEMORY,
 		.second.text = OUTPUT_MEMORY,
 	};
 	for (size_t i = 0; i < ARRAY_SIZE(text->tasks); i++)
 		text->tasks[i].text = OUTPUT_MEMORY;
+	for (size_t i = 0; i < ARRAY_SIZE(text->weights); i++)
+		text->weights[i].text = OUTPUT_MEMORY;
 	keep_second(text, 0);
 	script_places__init(&text->places, session, composer);
 	vector__for_each (event, &session->recording->events) {
@@ -67,7 +68,8 @@ void script_text__deinit(struct script_text *text)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(text->tasks); i++)
 		output__deinit(&text->tasks[i].text);
-	output__deinit(&text->weight.text);
+	for (size_t i = 0; i < ARRAY_SIZE(text->weights); i++)
+		output__deinit(&text->weights[i].text);
 	output__deinit(&text->second.text);
 }
 
@@ -80,10 +82,8 @@ static void format_task(const struct script_text *text, const struct resolved_sa
 			uint64_t fields, struct output *out)
 {
 	if (fields & FIELD_COMM) {
-		const bool above_stack =
-			script_style__shows_stack(text->style, sample->event, fields);
-
-		output__padded(out, sample->comm->text, sample->comm->length, above_stack ? 0 : 16);
+		output__padded(out, sample->comm->text, sample->comm->length,
+			       fields & FIELD_IP ? 0 : 16);
 		output__char(out, ' ');
 	}
 	if (fields & (FIELD_PID | FIELD_TID)) {
@@ -102,8 +102,8 @@ __attribute__((noinline)) static void keep_task(const struct script_text *text,
 						const struct resolved_sample *sample,
 						uint64_t fields)
 {
-	*task = (struct task_text){ sample->comm,   sample->pid,   sample->tid, sample->uid,
-				    sample->cgroup, sample->event, task->text };
+	*task = (struct task_text){ sample->comm,   sample->pid, sample->tid, sample->uid,
+				    sample->cgroup, fields,	 task->text };
 	format_task(text, sample, fields, begin_kept(&task->text));
 }
 
@@ -112,8 +112,10 @@ static inline const struct output *task_text(struct script_text *text,
 {
 	struct task_text *last = &text->tasks[(uint32_t)sample->tid % ARRAY_SIZE(text->tasks)];
 
+	if (!script_style__shows_stack(text->style, sample->event, fields))
+		fields &= ~FIELD_IP;
 	if (UNLIKELY(last->tid != sample->tid || last->comm != sample->comm ||
-		     last->pid != sample->pid || last->event != sample->event ||
+		     last->pid != sample->pid || last->fields != fields ||
 		     last->uid != sample->uid || last->cgroup != sample->cgroup))
 		keep_task(text, last, sample, fields);
 	return &last->text;
@@ -309,14 +311,16 @@ print_after_code(struct script_text *text, const struct resolved_sample *sample,
 	}
 }
 
-__attribute__((noinline)) static void
-keep_weight(struct script_text *text, const struct resolved_sample *sample, uint64_t fields)
+__attribute__((noinline)) static void keep_weight(struct script_text *text,
+						  struct weight_text *weight,
+						  const struct resolved_sample *sample,
+						  uint64_t fields)
 {
 	const struct name *name = session__event_name(text->session, sample->event);
-	struct output *kept = begin_kept(&text->weight.text);
+	struct output *kept = begin_kept(&weight->text);
 
-	text->weight.period = sample->period;
-	text->weight.event = sample->event;
+	weight->period = sample->period;
+	weight->event = sample->event;
 	if (fields & FIELD_PERIOD) {
 		output__unsigned(kept, sample->period, 10);
 		output__char(kept, ' ');
@@ -331,6 +335,8 @@ void script_text__print_sample(struct script_text *text, const struct resolved_s
 			       uint64_t fields, uint64_t time)
 {
 	struct output *out = text->out;
+	struct weight_text *weight =
+		&text->weights[sample->event->index % ARRAY_SIZE(text->weights)];
 	const struct resolved_sample *who = sample;
 	struct resolved_sample nameless;
 
@@ -340,13 +346,12 @@ void script_text__print_sample(struct script_text *text, const struct resolved_s
 		nameless.comm = names__format(&text->session->names, ":%" PRId32, sample->tid);
 		who = &nameless;
 	}
-	if (UNLIKELY(text->weight.period != sample->period || text->weight.event != sample->event))
-		keep_weight(text, sample, fields);
+	if (UNLIKELY(weight->period != sample->period || weight->event != sample->event))
+		keep_weight(text, weight, sample, fields);
 
-	char *at =
-		write_start(text, who, PERF_RECORD_SAMPLE, fields, time, text->weight.text.length);
+	char *at = write_start(text, who, PERF_RECORD_SAMPLE, fields, time, weight->text.length);
 
-	out->length = write_kept(at, &text->weight.text) - out->data;
+	out->length = write_kept(at, &weight->text) - out->data;
 	if (fields & BEFORE_IP_FIELDS)
 		print_before_code(text, sample, fields);
 	if (fields & FIELD_IP)

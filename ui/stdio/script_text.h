@@ -13,7 +13,13 @@ struct task_text {
 	int32_t pid, tid;
 	uint32_t uid;
 	const struct name *cgroup;
+	uint64_t fields; /* FIELD_IP stands for a stack below */
+	struct output text;
+};
+
+struct weight_text {
 	const struct recorded_event *event;
+	uint64_t period;
 	struct output text;
 };
 
@@ -26,11 +32,7 @@ struct script_text {
 	size_t data_source_width; /* the widest so far */
 	/* Parts of a line that recur are formatted once. */
 	struct task_text tasks[256]; /* by tid */
-	struct {
-		const struct recorded_event *event;
-		uint64_t period;
-		struct output text;
-	} weight;
+	struct weight_text weights[16]; /* by event */
 	struct {
 		uint64_t start; /* in nanoseconds */
 		struct output text;

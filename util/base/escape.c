@@ -46,6 +46,10 @@ size_t printable_span(const char *text, size_t length)
 
 	while (span + sizeof(uint64_t) <= length && is_plain_ascii(load_u64(bytes + span)))
 		span += sizeof(uint64_t);
+	/* The last eight bytes overlap those, but end the search without a loop. */
+	if (span && span + sizeof(uint64_t) > length &&
+	    is_plain_ascii(load_u64(bytes + length - sizeof(uint64_t))))
+		return length;
 	while (span < length) {
 		if (bytes[span] >= ' ' && bytes[span] <= '~') {
 			span++;

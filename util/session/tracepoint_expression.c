@@ -75,7 +75,7 @@ static uint64_t length_of(struct payload payload, const struct tep_format_field 
 	return payload__array(payload, array).size == claimed ? claimed : 0;
 }
 
-uint64_t expression__number(const struct expression *expression, struct payload payload)
+static uint64_t evaluate(const struct expression *expression, struct payload payload)
 {
 	while (expression->kind == CHOICE)
 		expression = expression__number(expression->condition, payload) ? expression->left
@@ -88,6 +88,13 @@ uint64_t expression__number(const struct expression *expression, struct payload 
 		return length_of(payload, expression->field);
 	return operate(expression->symbol, expression__number(expression->left, payload),
 		       expression__number(expression->right, payload));
+}
+
+/* The usual case is apart, so that it is inlined. */
+uint64_t expression__number(const struct expression *expression, struct payload payload)
+{
+	return LIKELY(expression->kind == FIELD) ? payload__number(payload, expression->field)
+						 : evaluate(expression, payload);
 }
 
 static void print_unnamed(uint64_t value, struct output *out)

@@ -1,10 +1,12 @@
 #include "util/session/tracepoint_program.h"
 
+#include "util/base/digits.h"
+
 #include <ctype.h>
 
 /* Some fixed text, and then one conversion unless 'argument' is NULL. */
 struct print_step {
-	const char *text;
+	char text[16]; /* a copy of constant size is a store rather than a call */
 	size_t length;
 	const struct expression *argument;
 	char conversion; /* d, u, x or s */
@@ -222,13 +224,13 @@ static void compile_format(struct compiler *compiler, const char *at)
 
 	program->has_steps = !strchr(at, '\\');
 	while (*at) {
-		struct print_step step = { .text = at, .length = strcspn(at, "%") };
+		struct print_step step = {};
 
-		at += step.length;
-		if (*at == '%' && at[1] == '%') {
-			step.length++;
-			at += 2;
-		} else if (*at == '%') {
+		while (*at && step.length < sizeof(step.text) && (*at != '%' || at[1] == '%')) {
+			step.text[step.length++] = *at;
+			at += *at == '%' ? 2 : 1;
+		}
+		if (*at == '%' && at[1] != '%') {
 			at = compile_conversion(compiler, at + 1, &step);
 			program->has_steps &= step.argument != NULL;
 		}
@@ -272,7 +274,11 @@ static void print_number(const struct print_step *step, uint64_t value, struct o
 	const int64_t signed_value = (int64_t)(value << step->unused_bits) >> step->unused_bits;
 	const bool negative = step->conversion == 'd' && signed_value < 0;
 
-	if (step->zero_padded && step->conversion == 'x')
+	if (LIKELY(!step->width && !negative && step->conversion != 'x'))
+		out->length = digits__exactly(output__reserve(out, DIGITS_ROOM), unsigned_value,
+					      decimal_digits(unsigned_value)) -
+			      out->data;
+	else if (step->zero_padded && step->conversion == 'x')
 		output__printf(out, "%0*llx", step->width, (unsigned long long)unsigned_value);
 	else if (step->zero_padded && negative)
 		output__printf(out, "%0*lld", step->width, (long long)signed_value);
@@ -290,7 +296,8 @@ void tracepoint_program__run(const struct tracepoint_program *program, struct pa
 			     struct output *out)
 {
 	vector__for_each (step, &program->steps) {
-		output__bytes(out, step->text, step->length);
+		memcpy(output__reserve(out, sizeof(step->text)), step->text, sizeof(step->text));
+		out->length += step->length;
 		if (step->conversion == 's')
 			expression__print(step->argument, payload, out);
 		else if (step->argument)

@@ -9,6 +9,7 @@ struct field_attribute {
 	struct attribute attribute;
 	struct tracepoints *tracepoints;
 	const struct tracepoint_format *format; /* NULL for any */
+	bool in_any_subsystem; /* those of the same short name count too */
 	const char *field;
 };
 
@@ -157,13 +158,13 @@ static struct payload payload_of(const struct resolved_sample *sample)
 	return (struct payload){ sample->fields->raw, sample->fields->raw_size };
 }
 
-/* Leaves the sample's text in the scratch buffer, or returns NULL. */
+/* Appends the sample's text, unescaped, to a memory buffer; or returns NULL. */
 static const struct tracepoint *render(struct tracepoints *tracepoints,
-				       const struct resolved_sample *sample)
+				       const struct resolved_sample *sample, struct output *text)
 {
 	const struct tracepoint *tracepoint = tracepoint_of(tracepoints, sample->event);
 	const struct payload payload = payload_of(sample);
-	struct output *text = &tracepoints->scratch;
+	const size_t start = text->length;
 
 	if (!tracepoint || !payload.size) {
 		tracepoints->formatless +=
@@ -174,21 +175,34 @@ static const struct tracepoint *render(struct tracepoints *tracepoints,
 		tracepoints->misfits++;
 		return NULL;
 	}
-	text->length = 0;
 	tracepoint_printer__print(&tracepoints->printer, tracepoint, payload, text);
-	if (text->length && text->data[text->length - 1] == '\n')
+	if (text->length > start && text->data[text->length - 1] == '\n')
 		text->length--;
 	return tracepoint;
+}
+
+static struct output *empty_scratch(struct tracepoints *tracepoints)
+{
+	tracepoints->scratch.length = 0;
+	return &tracepoints->scratch;
 }
 
 void tracepoints__print(struct tracepoints *tracepoints, const struct resolved_sample *sample,
 			struct output *out)
 {
-	if (!render(tracepoints, sample))
+	const size_t start = out->length;
+
+	if (!render(tracepoints, sample, out))
 		return;
 
-	const char *at = output__string(&tracepoints->scratch);
-	const char *end = at + tracepoints->scratch.length;
+	const size_t length = out->length - start;
+
+	if (LIKELY(!length || printable_span(out->data + start, length) == length))
+		return;
+	output__bytes(empty_scratch(tracepoints), out->data + start, length);
+	out->length = start;
+
+	const char *at = tracepoints->scratch.data, *end = at + length;
 
 	/* Some formats align their text with tabs, which do no harm. */
 	for (const char *tab; (tab = memchr(at, '\t', end - at)); at = tab + 1) {
@@ -202,8 +216,9 @@ const struct name *tracepoints__text(struct tracepoints *tracepoints,
 				     const struct resolved_sample *sample)
 {
 	return names__add(&tracepoints->session->names,
-			  render(tracepoints, sample) ? output__string(&tracepoints->scratch)
-						      : "N/A");
+			  render(tracepoints, sample, empty_scratch(tracepoints))
+				  ? output__string(&tracepoints->scratch)
+				  : "N/A");
 }
 
 static const struct tep_format_field *find_field(const struct field_attribute *wanted,
@@ -211,7 +226,8 @@ static const struct tep_format_field *find_field(const struct field_attribute *w
 {
 	const struct tep_event *event = format->event;
 
-	if (wanted->format && wanted->format != format)
+	if (wanted->format && wanted->format != format &&
+	    !(wanted->in_any_subsystem && strcmp(wanted->format->event->name, event->name) == 0))
 		return NULL;
 	for (int common = 0; common < 2; common++) {
 		const struct tep_format_field *field =
@@ -242,8 +258,8 @@ static uint64_t field_value(const struct attribute *attribute, struct session *s
 {
 	const struct field_attribute *wanted =
 		CONTAINER_OF(attribute, struct field_attribute, attribute);
-	struct output *text = &wanted->tracepoints->scratch;
-	const struct tracepoint *tracepoint = render(wanted->tracepoints, sample);
+	struct output *text = empty_scratch(wanted->tracepoints);
+	const struct tracepoint *tracepoint = render(wanted->tracepoints, sample, text);
 	const struct tep_format_field *field =
 		tracepoint ? find_field(wanted, &tracepoint->format) : NULL;
 
@@ -323,8 +339,10 @@ struct error *tracepoints__field(struct tracepoints *tracepoints, const char *na
 	struct field_attribute wanted = { .tracepoints = tracepoints,
 					  .field = dot ? dot + 1 : name };
 
-	if (event)
+	if (event) {
 		TRY(find_format(tracepoints, event, &wanted.format));
+		wanted.in_any_subsystem = strcasecmp(event, wanted.format->event->name) == 0;
+	}
 
 	const struct tep_format_field *field = first_field(tracepoints, &wanted);
 

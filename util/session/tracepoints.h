@@ -21,7 +21,7 @@ const struct tracepoint_format *tracepoints__format(struct tracepoints *tracepoi
 const char *tracepoints__event_name(struct tracepoints *tracepoints,
 				    const struct recorded_event *event);
 
-/* The sample's trace text, escaped and without a newline; nothing if it has none. */
+/* Appends any trace text of the sample, escaped and without a newline, to a memory buffer. */
 void tracepoints__print(struct tracepoints *tracepoints, const struct resolved_sample *sample,
 			struct output *out);
 /* That text as a name, whose id is the value of the 'trace' attribute; "N/A" if it has none. */
