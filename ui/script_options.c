@@ -174,20 +174,18 @@ static void print_record(struct script *script, const struct record *record)
 
 static struct error *print_all(struct script *script)
 {
-	const bool may_be_live = script->session->recording->is_pipe;
 	struct session_item item;
 
 	while (!script->composer.failed) {
 		TRY(session__next(script->session, &item));
-		if (item.kind == SESSION_SAMPLE) {
+		if (item.kind == SESSION_SAMPLE)
 			print_sample(script, item.sample);
-		} else if (item.kind == SESSION_RECORD) {
+		else if (item.kind == SESSION_RECORD)
 			print_record(script, item.record);
-			if (may_be_live && item.record->type == RECORD_FINISHED_ROUND)
-				TRY(composer__flush(&script->composer));
-		} else {
+		else if (item.kind == SESSION_WAIT)
+			TRY(composer__flush(&script->composer));
+		else
 			break;
-		}
 		composer__pace(&script->composer);
 	}
 	return NULL;
@@ -226,6 +224,7 @@ struct error *script_options__run(struct script_options *options, struct command
 					  !options->dump;
 	options->read.session.stacks.merges_unmapped =
 		!script_fields__may_print(&options->fields, FIELD_OF(ATTRIBUTE_INLINE));
+	options->read.session.reader.says_wait_first = !options->dump;
 	TRY(read_options__open(&options->read, command, &session));
 	TRY(script_fields__check(&options->fields, session->recording, &command->log));
 	TRY(filter__new(filters, session, &filter));

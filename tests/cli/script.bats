@@ -164,6 +164,41 @@ words() {
 	assert_equal "$(words < <(cat file.data))" "$(words -i file.data)"
 }
 
+has_lines() {
+	(($(wc -l <"$2") == $1))
+}
+
+@test "what a pipe has brought is printed while the pipe stays open" {
+	make-session burst burst.data
+	{
+		cat burst.data
+		wait_for has_lines 10 printed >&2
+	} | perf script -i - >printed
+	assert_equal "${PIPESTATUS[*]}" "0 0"
+}
+
+# trickle COMMAND...: feeds it burst.data through a non-blocking pipe, with a pause near the end.
+trickle() {
+	{
+		head -c -100 burst.data
+		sleep 0.2
+		tail -c 100 burst.data
+	} | {
+		dd iflag=nonblock count=0 status=none
+		"$@"
+	}
+}
+
+@test "a pause in a non-blocking pipe is not taken for its end" {
+	make-session burst burst.data
+	# Rounds, which have the reader start on the samples, and then the samples again.
+	tail -c 576 burst.data >again
+	cat again >>burst.data
+	assert_equal "$(perf script -i burst.data | wc -l)" 20
+	assert_equal "$(trickle perf script -i - | wc -l)" 20
+	assert_contains "$(trickle perf report --stdio -i -)" "Samples: 20 "
+}
+
 @test "a missing, empty or foreign file gets its own error" {
 	run -1 perf script
 	assert_contains "$output" "make a recording with 'perf record'"

@@ -135,6 +135,17 @@ static void malformed(struct builder *builder)
 	sample(builder, at(2, 10, 0), CODE);
 }
 
+/* A stream that has had its say for now: the second round releases the samples of the first. */
+static void burst(struct builder *builder)
+{
+	builder->pipe = true;
+	builder__cpu_clock(builder, 0);
+	for (uint64_t i = 1; i <= 10; i++)
+		sample(builder, at(i, 10, 0), CODE);
+	builder__round(builder);
+	builder__round(builder);
+}
+
 int main(int argc, char **argv)
 {
 	static const struct {
@@ -142,7 +153,7 @@ int main(int argc, char **argv)
 		void (*build)(struct builder *builder);
 	} scenes[] = {
 		{ "lifetimes", lifetimes }, { "owners", owners },	{ "sleeps", sleeps },
-		{ "deferred", deferred },   { "malformed", malformed },
+		{ "deferred", deferred },   { "malformed", malformed }, { "burst", burst },
 	};
 	CLEANUP(builder__deinit) struct builder builder;
 

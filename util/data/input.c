@@ -48,6 +48,7 @@ struct error *input__init(struct input *input, const struct reader_options *opti
 
 	*input = (struct input){
 		.fd = -1,
+		.is_polled = options->use_fd,
 		.name = is_stdin ? xstrdup("standard input") : xasprintf("'%s'", options->path),
 	};
 	if (by_path)
@@ -72,10 +73,14 @@ void input__deinit(struct input *input)
 struct error *input__read(struct input *input, void *into, size_t size, ssize_t *got)
 {
 	size = MIN(size, input->end - input->position);
-	do {
+	for (;;) {
 		*got = input->seekable ? pread(input->fd, into, size, (off_t)input->position)
 				       : read(input->fd, into, size);
-	} while (*got < 0 && errno == EINTR);
+		if (*got < 0 && errno == EAGAIN && !input->is_polled)
+			input__wait(input);
+		else if (*got >= 0 || errno != EINTR)
+			break;
+	}
 	if (*got < 0)
 		return errno == EAGAIN ? NULL : error__errno(errno, "cannot read %s", input->name);
 	if (*got == 0 && size && input->seekable)

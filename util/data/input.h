@@ -9,6 +9,8 @@ struct input {
 	int fd;
 	char *name; /* for messages, with its quotes */
 	bool seekable;
+	bool is_polled; /* by whoever lent the descriptor; others are waited for, even with
+			   O_NONBLOCK */
 	uint64_t size; /* when it was opened; INPUT_ENDLESS for a pipe */
 	uint64_t position; /* of the next input__read() */
 	uint64_t end; /* where input__read() stops */
@@ -19,7 +21,7 @@ MUST_CHECK struct error *input__init(struct input *input, const struct reader_op
 void input__deinit(struct input *input);
 
 /*
- * Reads some bytes. *got is 0 at the end, and -1 if a non-blocking pipe has none now. A file that
+ * Reads some bytes. *got is 0 at the end, and -1 if a polled pipe has none now. A file that
  * ends earlier than it did when it was opened is an error.
  */
 MUST_CHECK struct error *input__read(struct input *input, void *into, size_t size, ssize_t *got);

@@ -12,6 +12,7 @@ struct reader {
 	struct record_list *lists; /* without a thread, only the first is used */
 	struct record_list *list; /* the one in hand */
 	uint32_t next;
+	bool says_wait_first;
 
 	enum { NOT_STARTED, SCANS_HERE, SCANS_ON_THREAD } mode;
 	struct relay relay;
@@ -26,6 +27,8 @@ struct error *reader__open(const struct reader_options *options, const struct lo
 	reader->relay = RELAY(LISTS);
 	reader->list = reader->lists = xcalloc(LISTS, sizeof(*reader->lists));
 	TRY(scanner__open(options, log, &reader->recording, &reader->scanner));
+	reader->says_wait_first =
+		options->says_wait_first && !scanner__input(reader->scanner)->seekable;
 	*opened = STEAL(reader);
 	return NULL;
 }
@@ -104,6 +107,8 @@ static void take_list(struct reader *reader)
 		scanner__fill(reader->scanner, reader->lists);
 	reader->list = &reader->lists[slot];
 	reader->next = 0;
+	if (reader->says_wait_first && reader->list->then == READER_RECORD)
+		reader->list->then = READER_WAIT;
 	for (uint32_t i = 0; i < MIN(reader->list->count, (uint32_t)RECORD_PREFETCH_DISTANCE); i++)
 		record__prefetch(&reader->list->records[i]);
 }

@@ -17,6 +17,7 @@ struct reader_options {
 	const char *path; /* "-" is standard input */
 	bool force; /* read a file that belongs to neither us nor root */
 	bool file_order; /* do not sort by time */
+	bool says_wait_first; /* READER_WAIT comes before each read that may block */
 	/* Read a pipe-mode stream from 'fd' instead, which stays the caller's; 'path' only names
 	 * it. */
 	bool use_fd;

@@ -31,7 +31,7 @@ struct session_item {
 	enum {
 		SESSION_SAMPLE, /* with PERF_SAMPLE_READ, one for each counter that moved */
 		SESSION_RECORD, /* any record that gives no sample, once the machine has seen it */
-		SESSION_WAIT, /* a live source has nothing for now: poll its descriptor */
+		SESSION_WAIT, /* a live source may have nothing for now; see READER_WAIT */
 		SESSION_END,
 	} kind;
 	const struct record *record; /* both are valid until the next call */
