@@ -2,14 +2,15 @@
 
 #include <signal.h>
 #include <stdatomic.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 static void say_why(void)
 {
-	dprintf(STDERR_FILENO,
-		"error: a file shrank while it was being read, or its disk failed\n");
+	static const char why[] =
+		"error: a file shrank while it was being read, or its disk failed\n";
+
+	(void)!write(STDERR_FILENO, why, sizeof(why) - 1);
 }
 
 static void give_up(int number, siginfo_t *info, void *context __attribute__((unused)))
