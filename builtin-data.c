@@ -187,14 +187,18 @@ static const struct subcommand subcommands[] = {
 
 struct error *cmd_data(struct command *command, int argc, char **argv)
 {
-	SCRATCH(usage);
+	static const char misplaced[] = "it must follow the subcommand";
+	const struct option_spec table[] = {
+		OPT_REFUSED('i', "input", misplaced),
+		OPT_REFUSED('f', "force", misplaced),
+		OPT_END,
+	};
 	const struct subcommand *chosen = NULL;
 
-	output__text(&usage, "<subcommand> [<options>]\n\n");
-	subcommand__print_table(subcommands, &usage);
-	usage.length--; /* help ends the line */
+	options__add(&command->options, table);
+	command->subcommands = subcommands;
 	command->options.stop_at_word = true;
-	TRY(command__parse(command, output__string(&usage), &argc, &argv));
+	TRY(command__parse(command, "<subcommand> [<options>]", &argc, &argv));
 	if (!argc)
 		return error__usage("'perf data' needs a subcommand: convert or repair");
 	TRY(subcommand__find(subcommands, "perf data", argv[0], &chosen));

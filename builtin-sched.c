@@ -366,16 +366,13 @@ static struct error *run_subcommand(const struct subcommand *subcommand,
 struct error *cmd_sched(struct command *command, int argc, char **argv)
 {
 	CLEANUP(read_options__deinit) struct read_options options = {};
-	SCRATCH(usage);
 	const struct subcommand *subcommand = NULL;
 
-	output__text(&usage, "[<options>] <command> [<options>]\n\n");
-	subcommand__print_table(subcommands, &usage);
-	usage.length--;
+	command->subcommands = subcommands;
 	options__add(&command->options, (const struct option_spec[]){ OPT_DUMP, OPT_END });
 	read_options__add_input(&options, command);
 	command->options.stop_at_word = true;
-	TRY(command__parse(command, output__string(&usage), &argc, &argv));
+	TRY(command__parse(command, "[<options>] <command> [<options>]", &argc, &argv));
 	if (!argc)
 		return error__hint(error__usage("'perf sched' needs a command"),
 				   "one of record, map, latency, timehist, why and script");

@@ -1,6 +1,7 @@
 #include "ui/command.h"
 
 #include "ui/choice.h"
+#include "ui/lacking.h"
 #include "ui/pager.h"
 
 #include <errno.h>
@@ -64,7 +65,8 @@ bool command__wants_color(const struct command *command, int fd)
 struct error *command__parse(struct command *command, const char *usage, int *argc, char ***argv)
 {
 	bool help = false;
-	bool list = false;
+	bool list = false, list_commands = false;
+	const struct subcommand *subcommands = STEAL(command->subcommands);
 	const struct option_spec common[] = {
 		OPT_COUNTER('v', "verbose", &command->log.verbosity, "say more about what is done"),
 		OPT_FLAG('q', "quiet", &command->log.quiet, "print no notes or warnings"),
@@ -73,6 +75,8 @@ struct error *command__parse(struct command *command, const char *usage, int *ar
 			    .value = OPTION_VALUE_ATTACHED, .negatable = true),
 		OPT_FLAG('h', "help", &help, "show this help"),
 		OPT_FLAG(0, "list-opts", &list, "list the options for completion", .hidden = true),
+		OPT_FLAG(0, "list-cmds", &list_commands, "list the subcommands for completion",
+			 .hidden = true),
 		OPT_END,
 	};
 
@@ -81,6 +85,7 @@ struct error *command__parse(struct command *command, const char *usage, int *ar
 	CLEANUP(options__deinit) struct options options = command->options;
 
 	command->options = (struct options){};
+	options.lacking = lacking__options(command->name);
 
 	struct error *error = options__parse(&options, argc, argv);
 
@@ -91,11 +96,18 @@ struct error *command__parse(struct command *command, const char *usage, int *ar
 	command->out.color = command__wants_color(command, STDOUT_FILENO);
 	if (help) {
 		output__printf(&command->out, "usage: perf %s %s\n\n", command->name, usage);
+		if (subcommands) {
+			subcommand__print_table(subcommands, &command->out);
+			output__char(&command->out, '\n');
+		}
 		options__print_help(&options, &command->out);
 	} else if (list) {
 		options__print_names(&options, &command->out);
+	} else if (list_commands) {
+		subcommand__print_names(subcommands, &command->out);
+		output__char(&command->out, '\n');
 	}
-	return help || list ? error__exit(0) : NULL;
+	return help || list || list_commands ? error__exit(0) : NULL;
 }
 
 struct error *command__parse_all(struct command *command, const char *usage, int argc, char **argv)
@@ -135,4 +147,10 @@ void subcommand__print_table(const struct subcommand *table, struct output *out)
 {
 	for (; table->name; table++)
 		output__printf(out, "   %-15s %s\n", table->name, table->summary);
+}
+
+void subcommand__print_names(const struct subcommand *table, struct output *out)
+{
+	for (; table && table->name; table++)
+		output__printf(out, "%s ", table->name);
 }

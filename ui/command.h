@@ -14,6 +14,7 @@ struct command {
 	struct log log;
 	struct options options; /* add tables with options__add(), then call command__parse() */
 	const char *name; /* "report", or "sched map" */
+	const struct subcommand *subcommands; /* if it has some, set this before command__parse() */
 	int exit_status; /* for a command that succeeds with another status than 0 */
 	bool no_pager;
 	bool stdout_is_terminal;
@@ -54,3 +55,5 @@ void command__start_pager(struct command *command);
 MUST_CHECK struct error *subcommand__find(const struct subcommand *table, const char *parent,
 					  const char *name, const struct subcommand **found);
 void subcommand__print_table(const struct subcommand *table, struct output *out);
+/* For completion: each name, and a space. 'table' may be NULL. */
+void subcommand__print_names(const struct subcommand *table, struct output *out);

@@ -1,6 +1,7 @@
 #include "ui/dispatch.h"
 
 #include "ui/bus_error.h"
+#include "ui/lacking.h"
 
 static void print_overview(const struct subcommand *table, struct output *out)
 {
@@ -11,37 +12,12 @@ static void print_overview(const struct subcommand *table, struct output *out)
 			  "'perf help <command>' shows the options of a command.\n");
 }
 
-static void print_names(const struct subcommand *table, struct output *out)
-{
-	for (; table->name; table++)
-		output__printf(out, "%s ", table->name);
-	output__text(out, "help\n");
-}
-
-/* Upstream's other commands are refused by name, rather than taken for mistyped ones of ours. */
-static struct error *check_supported(const char *name)
-{
-	static const char *const lacking[] = {
-		"archive", "bench",  "c2c",    "check",	   "config",	"daemon",
-		"ftrace",  "inject", "iostat", "kallsyms", "kmem",	"kvm",
-		"kwork",   "lock",   "mem",    "probe",	   "timechart", "trace",
-	};
-
-	for (size_t i = 0; i < ARRAY_SIZE(lacking); i++) {
-		if (strcmp(name, lacking[i]) == 0)
-			return error__hint(error__new("'perf %s' is not supported", name),
-					   "upstream perf has it, and reads our recordings; 'perf "
-					   "help' lists our commands");
-	}
-	return NULL;
-}
-
 static struct error *run(struct command *command, const struct subcommand *table, int argc,
 			 char **argv)
 {
 	const struct subcommand *found = NULL;
 
-	TRY(check_supported(argv[0]));
+	TRY(lacking__check_command(argv[0]));
 	TRY(subcommand__find(table, "perf", argv[0], &found));
 	command->name = found->name;
 	return found->run(command, argc, argv);
@@ -51,7 +27,7 @@ static struct error *run(struct command *command, const struct subcommand *table
 static struct error *run_help(struct command *command, const struct subcommand *table, int argc,
 			      char **argv)
 {
-	if (!argc || argv[0][0] == '-' || strcmp(argv[0], "help") == 0) {
+	if (!argc || strcmp(argv[0], "help") == 0) {
 		print_overview(table, &command->out);
 		return NULL;
 	}
@@ -64,26 +40,52 @@ static struct error *run_help(struct command *command, const struct subcommand *
 	return run(command, table, argc + 1, words);
 }
 
+static struct error *cmd_help(struct command *command, const struct subcommand *table, int argc,
+			      char **argv)
+{
+	static const char use_man[] = "man(1) shows the manual pages";
+	const struct option_spec own[] = {
+		OPT_IMPLIED('a', "all", NULL, "all commands are always listed"),
+		OPT_REFUSED('m', "man", use_man),
+		OPT_REFUSED('i', "info", use_man),
+		OPT_REFUSED('w', "web", use_man),
+		OPT_END,
+	};
+
+	command->name = "help";
+	options__add(&command->options, own);
+	command->options.stop_at_word = true;
+	TRY(command__parse(command, "[<command> [<subcommand>]]", &argc, &argv));
+	return run_help(command, table, argc, argv);
+}
+
 static struct error *run_line(struct command *command, const struct subcommand *table, int argc,
 			      char **argv)
 {
 	bool help = false;
 	bool version = false;
-	bool list = false;
+	bool list = false, list_options = false;
 	const struct option_spec globals[] = {
 		OPT_FLAG('h', "help", &help, ""),
 		OPT_FLAG('v', "version", &version, ""),
 		OPT_FLAG(0, "no-pager", &command->no_pager, ""),
 		OPT_IMPLIED('p', "paginate", NULL, ""),
-		OPT_FLAG(0, "list-cmds", &list, ""),
+		OPT_FLAG(0, "list-cmds", &list, "", .hidden = true),
+		OPT_FLAG(0, "list-opts", &list_options, "", .hidden = true),
 		OPT_END,
 	};
-	CLEANUP(options__deinit) struct options options = { .stop_at_word = true };
+	CLEANUP(options__deinit)
+	struct options options = { .stop_at_word = true, .lacking = lacking__options("") };
 
 	options__add(&options, globals);
 	TRY(options__parse(&options, &argc, &argv));
 	if (list) {
-		print_names(table, &command->out);
+		subcommand__print_names(table, &command->out);
+		output__text(&command->out, "help\n");
+		return NULL;
+	}
+	if (list_options) {
+		options__print_names(&options, &command->out);
 		return NULL;
 	}
 	if (version)
@@ -95,7 +97,7 @@ static struct error *run_line(struct command *command, const struct subcommand *
 		return error__exit(EXIT_FAILURE);
 	}
 	if (strcmp(argv[0], "help") == 0)
-		return run_help(command, table, argc - 1, argv + 1);
+		return cmd_help(command, table, argc, argv);
 	return run(command, table, argc, argv);
 }
 

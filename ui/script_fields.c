@@ -39,12 +39,9 @@ static const struct field plain_fields[] = {
 };
 
 /* Upstream's fields for hardware traces, guests, metrics and source text. */
-static const char *const unsupported_fields[] = {
-	"bpf-output", "brcntr",	    "brstackdisasm", "brstackinsn", "brstackinsnlen",
-	"brstackoff", "callindent", "disasm",	     "flags",	    "insn",
-	"insnlen",    "ipc",	    "machine_pid",   "metric",	    "srccode",
-	"synth",      "tod",	    "vcpu",
-};
+static const char unsupported_fields[] =
+	"bpf-output brcntr brstackdisasm brstackinsn brstackinsnlen brstackoff callindent disasm "
+	"flags insn insnlen ipc machine_pid metric srccode synth tod vcpu";
 
 static const char *const class_names[] = {
 	[CLASS_HW] = "hw",   [CLASS_SW] = "sw",	      [CLASS_TRACE] = "trace",
@@ -88,11 +85,9 @@ static struct error *find_field(const char *name, uint64_t *bit)
 		suggestion__consider(&suggestion, field.name);
 		output__printf(&all, "%s%s", i ? ", " : "", field.name);
 	}
-	for (size_t i = 0; i < ARRAY_SIZE(unsupported_fields); i++) {
-		if (strcasecmp(unsupported_fields[i], name) == 0)
-			return error__hint(error__usage("the field '%s' is not supported", name),
-					   "the fields are %s", output__string(&all));
-	}
+	if (text__has_word_in_any_case(unsupported_fields, name))
+		return error__hint(error__usage("the field '%s' is not supported", name),
+				   "the fields are %s", output__string(&all));
 
 	struct error *error = error__usage("unknown field '%s'", name);
 

@@ -15,6 +15,17 @@ load ../support/common
 @test "a command that only upstream has is refused by name" {
 	run -1 perf trace true
 	assert_contains "$output" "'perf trace' is not supported"
+	run -129 perf script record syscall-counts
+	assert_contains "$output" "'perf script record' is not supported"
+}
+
+@test "an option that only upstream has is refused in each of its spellings" {
+	run -129 perf script -L
+	assert_contains "$output" "option '-L': not supported"
+	run -129 perf report --no-source
+	assert_contains "$output" "option '--no-source': not supported"
+	run -129 perf report --pretty=raw
+	assert_contains "$output" "option '--pretty': not supported"
 }
 
 @test "every command answers -h" {
@@ -32,6 +43,7 @@ load ../support/common
 
 @test "help for a command equals its -h" {
 	assert_equal "$(perf help version)" "$(perf version -h)"
+	assert_equal "$(perf help --all sched map)" "$(perf sched map -h)"
 }
 
 @test "a failed write to standard output is an error" {

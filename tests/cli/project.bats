@@ -31,13 +31,12 @@ options_in_help() {
 }
 
 @test "every command has a manual page that names each option of its -h" {
-	local command option page missing=()
+	local command inner option page missing=()
 	for command in $(perf --list-cmds); do
-		[[ $command != help && $command != version ]] || continue
 		page=$PROJECT/Documentation/perf-$command.md
 		[[ -f $page ]] || fail "$page is missing"
 		for option in $(options_in_help "$command"
-			perf "$command" -h | sed -nE 's/^   ([a-z-]+) .*/\1/p' | while read -r inner; do
+			for inner in $(perf "$command" --list-cmds); do
 				options_in_help "$command" "$inner"
 			done); do
 			grep -qE -- "\`${option}[\`[=]" "$page" "$PROJECT/Documentation/perf.md" ||
@@ -63,8 +62,44 @@ unlisted_options() {
 			[[ ! $output =~ ^error:.*(not\ supported|unknown\ option|ambiguous) ]] || fail "${command[*]}: $output"
 			((++tried))
 		done
-	done < <(printf '%s\n' annotate buildid-{cache,list} 'data convert' diff evlist list record report script stat top)
+	done < <(printf '%s\n' annotate buildid-{cache,list} 'data convert' diff evlist list record report script stat test top)
 	((tried > 0)) # --list-opts leaves out other spellings
+}
+
+# listed_as_lacking ROW: the names in that row of a table in compatibility.md, up to any remark.
+listed_as_lacking() {
+	grep -F "| $1 | \`" "$PROJECT/Documentation/compatibility.md" | cut -d'|' -f3 | cut -d';' -f1 | tr -d '`,'
+}
+
+@test "every option that compatibility.md lists is refused by name" {
+	local command option row tried=0
+	for command in '' $(perf --list-cmds) 'data convert'; do
+		row=${command:+\`$command\`}
+		for option in $(listed_as_lacking "${row:-before a command}"); do
+			# The next word is a value for the option, or else an error: nothing is ever recorded.
+			# shellcheck disable=SC2086 # the command is no word, or several
+			run -129 perf $command "$option" --wrong --wrong
+			assert_contains "$output" "option '$option': not supported"
+			((++tried))
+		done
+	done
+	((tried > 150))
+}
+
+@test "every sort key and field that compatibility.md lists is refused by name" {
+	local name tried=0
+	make-session owners perf.data
+	for name in $(listed_as_lacking 'sort keys') WEIGHT; do
+		run -129 perf report --stdio -s "$name"
+		assert_contains "$output" "the key '$name' is not supported"
+		((++tried))
+	done
+	for name in $(listed_as_lacking fields) Insn; do
+		run -129 perf script -F "$name"
+		assert_contains "$output" "the field '$name' is not supported"
+		((++tried))
+	done
+	((tried > 50))
 }
 
 @test "the saved fuzz cases pass" {

@@ -4,11 +4,6 @@
 
 #include <inttypes.h>
 
-/* Attributes with a place of their own in the line; the others follow the task or the object. */
-#define PLACED_FIELDS                                                                              \
-	(FIELD_COMM | FIELD_PID | FIELD_TID | FIELD_CPU | FIELD_TIME | FIELD_PERIOD |              \
-	 FIELD_EVENT | FIELD_TRACE | FIELD_CGROUP | FIELD_SYM | FIELD_DSO | FIELD_SRCLINE)
-#define OTHER_ATTRIBUTES (ATTRIBUTE_FIELDS & ~(uint64_t)PLACED_FIELDS)
 #define PLACE_FIELDS                                                                               \
 	(FIELD_IP | FIELD_SYM | FIELD_SYMOFF | FIELD_DSO | FIELD_DSOFF | FIELD_SRCLINE |           \
 	 OTHER_ATTRIBUTES)
@@ -27,7 +22,7 @@ void other_attributes__print(struct session *session, const struct resolved_samp
 		const enum attribute_id id = __builtin_ctzll(fields);
 
 		if (attribute__get(id)->source == source)
-			output__printf(out, source == FROM_TASK ? "%-12s " : " %s",
+			output__printf(out, source == FROM_FRAME ? " %s" : "%-12s ",
 				       attribute__name_in(id, session, sample)->text);
 	}
 }

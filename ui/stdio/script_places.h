@@ -4,6 +4,12 @@
 #include "ui/script_fields.h"
 #include "ui/stdio/composer.h"
 
+/* Attributes with a place of their own in the line; the others follow the task, event or object. */
+#define PLACED_FIELDS                                                                              \
+	(FIELD_COMM | FIELD_PID | FIELD_TID | FIELD_CPU | FIELD_TIME | FIELD_PERIOD |              \
+	 FIELD_EVENT | FIELD_TRACE | FIELD_CGROUP | FIELD_SYM | FIELD_DSO | FIELD_SRCLINE)
+#define OTHER_ATTRIBUTES (ATTRIBUTE_FIELDS & ~(uint64_t)PLACED_FIELDS)
+
 struct script_places {
 	struct session *session;
 	struct composer *composer;
@@ -24,6 +30,6 @@ void script_places__print_branch_end(struct script_places *places,
 				     const struct resolved_sample *sample, uint64_t address,
 				     uint64_t fields);
 
-/* The attributes of a task or a frame for which upstream's lines have no place. */
+/* The attributes from one source for which upstream's lines have no place. */
 void other_attributes__print(struct session *session, const struct resolved_sample *sample,
 			     uint64_t fields, enum attribute_source source, struct output *out);

@@ -10,7 +10,7 @@
 
 #define BEFORE_IP_FIELDS                                                                           \
 	(FIELD_TRACE | FIELD_ADDR | FIELD_DATA_SRC | FIELD_WEIGHT | FIELD_INS_LAT |                \
-	 FIELD_RETIRE_LAT | FIELD_CGROUP)
+	 FIELD_RETIRE_LAT | FIELD_CGROUP | OTHER_ATTRIBUTES)
 #define AFTER_IP_FIELDS                                                                            \
 	(FIELD_IREGS | FIELD_UREGS | FIELD_BRSTACK | FIELD_BRSTACKSYM | FIELD_PHYS_ADDR |          \
 	 FIELD_DATA_PAGE_SIZE | FIELD_CODE_PAGE_SIZE)
@@ -236,6 +236,8 @@ print_before_code(struct script_text *text, const struct resolved_sample *sample
 	const struct sample *values = sample->fields;
 	struct output *out = text->out;
 
+	if (UNLIKELY(fields & OTHER_ATTRIBUTES))
+		other_attributes__print(text->session, sample, fields, FROM_SAMPLE, out);
 	if (fields & FIELD_TRACE)
 		tracepoints__print(text->session->tracepoints, sample, out);
 	if (fields & FIELD_ADDR)

@@ -44,17 +44,11 @@ struct error *tui__choose(const struct command *command, bool stdio, bool tui, b
 
 void tui__add_attributes(const struct recording *recording, struct tally_options *options)
 {
-	static const enum attribute_id WANTED[] = {
-		ATTRIBUTE_PID,	 ATTRIBUTE_TID,	   ATTRIBUTE_COMM,
-		ATTRIBUTE_CPU,	 ATTRIBUTE_USER,   ATTRIBUTE_UID,
-		ATTRIBUTE_EVENT, ATTRIBUTE_CGROUP, ATTRIBUTE_CONTAINER,
-	};
-
-	for (size_t i = 0; i < ARRAY_SIZE(WANTED); i++) {
-		const struct attribute *attribute = attribute__get(WANTED[i]);
+	for (enum attribute_id id = 0; id < ATTRIBUTE_COUNT; id++) {
+		const struct attribute *attribute = attribute__get(id);
 		OWNED(error) missing = attribute__require(attribute, recording);
 
-		if (!missing)
+		if (!missing && (attribute->source == FROM_TASK || id == ATTRIBUTE_CPU))
 			tally_options__add(options, attribute);
 	}
 }

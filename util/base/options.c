@@ -206,6 +206,20 @@ static struct error *unknown_long_option(const struct getopt_tables *tables, con
 			       : error;
 }
 
+/* Fails if the unknown option, or its opposite, is one that we lack. */
+static struct error *check_lacking(const struct options *options, const char *word)
+{
+	AUTO_FREE char *name =
+		optopt ? xasprintf("-%c", optopt) : xstrndup(word, strcspn(word, "="));
+	AUTO_FREE char *positive = xasprintf("--%s", text__after(name, "--no-") ?: "");
+
+	if (!options->lacking ||
+	    !(text__has_word(options->lacking, name) || text__has_word(options->lacking, positive)))
+		return NULL;
+	return error__hint(error__usage("option '%s': not supported", name),
+			   "upstream perf has it; -h lists the options that perf-ng has");
+}
+
 static struct error *explain_mistake(const struct options *options,
 				     const struct getopt_tables *tables, int code, const char *word)
 {
@@ -216,6 +230,7 @@ static struct error *explain_mistake(const struct options *options,
 				   optopt);
 	if (spec)
 		return name_option(error__usage("takes no value"), spec, optopt);
+	TRY(check_lacking(options, word));
 	if (optopt)
 		return error__usage("unknown option '-%c'", optopt);
 	return unknown_long_option(tables, word);

@@ -86,6 +86,8 @@ struct option_spec {
 struct options {
 	VECTOR(struct option_spec) specs;
 	bool stop_at_word; /* the first non-option ends the options, as before a workload */
+	/* Such as "-a --all": refused like OPT_REFUSED, but no abbreviation becomes ambiguous. */
+	const char *lacking;
 };
 
 void options__deinit(struct options *options);

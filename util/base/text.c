@@ -51,6 +51,23 @@ const char *text__after(const char *text, const char *prefix)
 	return strncmp(text, prefix, length) == 0 ? text + length : NULL;
 }
 
+bool text__has_word(const char *words, const char *word)
+{
+	CLEANUP(text_list__deinit) struct text_list list = {};
+
+	text_list__split(&list, words, " ");
+	return text_list__has(&list, word);
+}
+
+bool text__has_word_in_any_case(const char *lower_words, const char *word)
+{
+	AUTO_FREE char *lower = xstrdup(word);
+
+	for (char *letter = lower; *letter; letter++)
+		*letter = (char)tolower((unsigned char)*letter);
+	return text__has_word(lower_words, lower);
+}
+
 bool text__ends_with(const char *text, const char *suffix)
 {
 	const size_t length = strlen(text);

@@ -22,6 +22,9 @@ char *text__trim(char *text);
 /* What follows the prefix, or NULL. */
 const char *text__after(const char *text, const char *prefix);
 bool text__ends_with(const char *text, const char *suffix);
+/* Whether it is one of some words with spaces between them. */
+bool text__has_word(const char *words, const char *word);
+bool text__has_word_in_any_case(const char *lower_words, const char *word);
 
 /* Decimal, or hexadecimal after "0x"; a leading zero does not mean octal. */
 MUST_CHECK struct error *text__to_u64(const char *text, uint64_t *value);

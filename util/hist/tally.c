@@ -35,13 +35,6 @@ void tally_options__add_filter(struct tally_options *options, const struct filte
 	}
 }
 
-/* Whether the attribute is the same for all samples of one event, thread and cgroup. */
-static bool is_of_thread(const struct attribute *attribute)
-{
-	return attribute->source == FROM_TASK && attribute->id != ATTRIBUTE_CPU &&
-	       attribute->id != ATTRIBUTE_TIME && attribute->id != ATTRIBUTE_PERIOD;
-}
-
 void tally__init(struct tally *tally, struct session *session, const struct tally_options *options)
 {
 	*tally = (struct tally){
@@ -50,7 +43,7 @@ void tally__init(struct tally *tally, struct session *session, const struct tall
 	};
 	vector__for_each (attribute, &options->attributes) {
 		tally_options__add(&tally->options, *attribute);
-		tally->context_varies |= !is_of_thread(*attribute);
+		tally->context_varies |= (*attribute)->source == FROM_SAMPLE;
 	}
 	tally->by_thread =
 		attribute_index(options, attribute__get(ATTRIBUTE_TID)) < options->attributes.count;

@@ -166,17 +166,17 @@ static const struct attribute attributes[ATTRIBUTE_COUNT] = {
 	ROW(COMM, "comm", "Command", FROM_TASK, comm_value),
 	ROW(DSO, "dso", "Shared Object", FROM_FRAME, dso_value),
 	ROW(SYMBOL, "symbol", "Symbol", FROM_FRAME, symbol_value, .describe = describe_function),
-	ROW(CPU, "cpu", "CPU", FROM_TASK, cpu_value, NUMBER,
+	ROW(CPU, "cpu", "CPU", FROM_SAMPLE, cpu_value, NUMBER,
 	    NEEDS(PERF_SAMPLE_CPU, "--sample-cpu")),
-	ROW(TIME, "time", "Time", FROM_TASK, time_value, NUMBER, .describe = describe_time,
+	ROW(TIME, "time", "Time", FROM_SAMPLE, time_value, NUMBER, .describe = describe_time,
 	    NEEDS(PERF_SAMPLE_TIME, "-T")),
-	ROW(PERIOD, "period", "Period", FROM_TASK, period_value, NUMBER),
+	ROW(PERIOD, "period", "Period", FROM_SAMPLE, period_value, NUMBER),
 	ROW(TID, "tid", "Tid", FROM_TASK, tid_value, NUMBER),
 	ROW(USER, "user", "User", FROM_TASK, user_value, NEEDS_UIDS),
 	ROW(UID, "uid", "Uid", FROM_TASK, uid_value, NUMBER, NEEDS_UIDS),
 	ROW(CGROUP, "cgroup", "Cgroup", FROM_TASK, cgroup_value, NEEDS_CGROUPS),
 	ROW(CONTAINER, "container", "Container", FROM_TASK, container_value, NEEDS_CGROUPS),
-	ROW(TRACE, "trace", "Trace output", FROM_FIELDS, trace_value,
+	ROW(TRACE, "trace", "Trace output", FROM_SAMPLE, trace_value,
 	    NEEDS(PERF_SAMPLE_RAW, "-e subsystem:tracepoint")),
 	ROW(SRCLINE, "srcline", "Source:Line", FROM_FRAME, srcline_value),
 	ROW(SRCFILE, "srcfile", "Source File", FROM_FRAME, srcfile_value),
@@ -198,18 +198,28 @@ static const struct attribute *find_in_table(const char *name, size_t compared_l
 	return NULL;
 }
 
+/* Upstream's keys for memory accesses, weights, data types and the like. */
+static const char unsupported_keys[] =
+	"addr addr_from addr_to blocked cgroup_id code_page_size data_page_size dcacheline "
+	"dso_daddr dso_size ins_lat ipc_lbr ipc_null local_ins_lat local_p_stage_cyc "
+	"local_retire_lat local_weight locked mem p_stage_cyc parent phys_daddr retire_lat simd "
+	"snoop socket symbol_daddr symbol_iaddr symbol_size symoff tlb trace_fields transaction "
+	"type typecln typeoff weight weight1 weight2 weight3";
+
 static struct error *unknown_key(struct session *session, const char *name)
 {
 	SCRATCH(keys);
 	struct suggestion suggestion = { .word = name };
-	struct error *error = error__usage("unknown key '%s'", name);
+	const bool is_upstreams = text__has_word_in_any_case(unsupported_keys, name);
+	struct error *error = error__usage(
+		is_upstreams ? "the key '%s' is not supported" : "unknown key '%s'", name);
 
 	for (size_t i = 0; i < ATTRIBUTE_COUNT; i++) {
 		suggestion__consider(&suggestion, attributes[i].name);
 		output__printf(&keys, "%s, ", attributes[i].name);
 	}
 	tracepoints__suggest_field(session->tracepoints, &suggestion);
-	if (suggestion.best)
+	if (suggestion.best && !is_upstreams)
 		return error__hint(error, "did you mean '%s'?", suggestion.best);
 	return error__hint(error, "the keys are %sand the fields of recorded tracepoints",
 			   output__string(&keys));

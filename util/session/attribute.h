@@ -31,9 +31,9 @@ enum attribute_id {
 };
 
 enum attribute_source {
-	FROM_TASK, /* needs only the lasting members of a resolved sample, other than its frame */
+	FROM_TASK, /* the same for samples of one event, thread, command, user and cgroup */
 	FROM_FRAME, /* needs only its frame: put a caller's there to ask about the caller */
-	FROM_FIELDS, /* needs sample->fields */
+	FROM_SAMPLE, /* may differ from each sample to the next */
 };
 
 struct attribute {

@@ -354,7 +354,7 @@ struct error *tracepoints__field(struct tracepoints *tracepoints, const char *na
 		.id = ATTRIBUTE_TRACE_FIELD,
 		.name = field->name,
 		.heading = field->name,
-		.source = FROM_FIELDS,
+		.source = FROM_SAMPLE,
 		.least_width = field_width(field),
 		.sample_bits = PERF_SAMPLE_RAW,
 		.record_flag = "-R",
