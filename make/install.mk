@@ -13,12 +13,13 @@ VERSION := $(shell sed -n 's/^\#define PERF_NG_VERSION "\(.*\)"/\1/p' util/base/
 
 MAN_DIR := $(BUILD)/man/$(PROGRAM)
 MAN1_PAGES := $(patsubst Documentation/perf%.md,$(PROGRAM)%.1,$(wildcard Documentation/perf.md Documentation/perf-*.md))
-MAN7_PAGES := $(PROGRAM)-events.7
+MAN7_PAGES := $(PROGRAM)-browser.7 $(PROGRAM)-events.7
+PAGE_INPUTS := packaging/render-page util/base/version.h
 DIST_FILES := $(wildcard Makefile LICENSE* *.md *.c *.h .ci .clang-* .gitignore .shellcheckrc) \
 	Documentation make packaging scripts tests ui util
 
 # Under another name, the pages and completions follow it, and 'perf' gets a directory of its own.
-RENAME = sed -E 's/\bperf(-[a-z-]+)?(\([17]\)| - )/$(PROGRAM)\1\2/g; s/^(complete .*|\#compdef) perf$$/\1 $(PROGRAM)/'
+RENAME = sed -E 's/^(complete .*|\#compdef) perf$$/\1 $(PROGRAM)/'
 ALIAS_DIR := $(if $(filter-out perf,$(PROGRAM)),$(PREFIX)/lib/$(PROGRAM))
 ARM64_ROOT := build/arm64-root
 
@@ -27,18 +28,16 @@ ARM64_ROOT := build/arm64-root
 define render_page
 	@command -v lowdown >/dev/null || { echo "error: the manual needs the package lowdown" >&2; exit 1; }
 	@mkdir -p $(@D)
-	@$(RENAME) $< | lowdown -s -Tman --out-no-smarty -M title=$(basename $(@F)) \
-		-M section=$(subst .,,$(suffix $@)) -M source='perf-ng $(VERSION)' \
-		-M volume='perf-ng manual' -o $@
+	@packaging/render-page $(PROGRAM) $(VERSION) $< $@
 endef
 
-$(MAN_DIR)/$(PROGRAM).1: Documentation/perf.md util/base/version.h
+$(MAN_DIR)/$(PROGRAM).1: Documentation/perf.md $(PAGE_INPUTS)
 	$(render_page)
 
-$(MAN_DIR)/$(PROGRAM)-%.1: Documentation/perf-%.md util/base/version.h
+$(MAN_DIR)/$(PROGRAM)-%.1: Documentation/perf-%.md $(PAGE_INPUTS)
 	$(render_page)
 
-$(MAN_DIR)/$(PROGRAM)-%.7: Documentation/%.md util/base/version.h
+$(MAN_DIR)/$(PROGRAM)-%.7: Documentation/%.md $(PAGE_INPUTS)
 	$(render_page)
 
 man: $(addprefix $(MAN_DIR)/,$(MAN1_PAGES) $(MAN7_PAGES))

@@ -4,12 +4,12 @@
 _perf_ng_candidates() {
 	local program=$1 previous=$2 current=$3 command=${4:-} inner nested word
 	if [[ -z $command || ($command == help && $# == 4) ]]; then
-		"$program" --list-cmds
+		if [[ $current == -* ]]; then "$program" --list-opts; else "$program" --list-cmds; fi
 		return
 	fi
-	nested=$("$program" help "$command" | sed -nE 's/^   ([a-z-]+) .*/\1/p')
+	nested=$("$program" "$command" --list-cmds)
 	for word in "${@:5}"; do
-		[[ -n $inner || $'\n'$nested$'\n' != *$'\n'"$word"$'\n'* ]] || inner=$word
+		[[ -n $inner || " $nested" != *" $word "* ]] || inner=$word
 	done
 	if [[ $current == -* ]]; then
 		"$program" "$command" ${inner:+"$inner"} --list-opts
@@ -30,11 +30,19 @@ _perf_ng() {
 	for word in "${words[@]:1}"; do
 		[[ $word == -* ]] || operands+=("$word")
 	done
+	COMPREPLY=()
+	if [[ ${words[-1]} == -- ]]; then
+		mapfile -t COMPREPLY < <(compgen -c -- "$current" | sort -u)
+	fi
+	[[ " ${words[*]} " != *" -- "* ]] || return 0
+	if [[ $current == --*=* ]]; then
+		words+=("${current%%=*}")
+		current=${current#*=}
+	fi
 	read -d '' -ra candidates < <(_perf_ng_candidates "${1/#\~/$HOME}" "${words[-1]}" "$current" \
 		"${operands[@]}" 2>/dev/null)
 
 	local item=${current##*[,\{]} kept=${current%"$2"}
-	COMPREPLY=()
 	for word in "${candidates[@]}"; do
 		[[ $word == "$item"* ]] || continue
 		word=${current%"$item"}$word

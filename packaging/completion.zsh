@@ -6,11 +6,16 @@ local -a operands nested inner
 operands=(${${words[2,CURRENT-1]}:#-*})
 
 if ((!$#operands)) || [[ "$operands" == help ]]; then
-	compadd -- $($program --list-cmds)
+	[[ $PREFIX == -* ]] && compadd -- $($program --list-opts) || compadd -- $($program --list-cmds)
+	return
+elif ((${words[(i)--]} < CURRENT)); then
+	compset -n $((${words[(i)--]} + 1))
+	_normal
 	return
 fi
-nested=($($program help $operands[1] 2>/dev/null | sed -nE 's/^   ([a-z-]+) .*/\1/p'))
+nested=($($program $operands[1] --list-cmds 2>/dev/null))
 inner=(${operands:*nested})
+compset -P 1 '--*=' && previous=${IPREFIX%=}
 
 if [[ $PREFIX == -* ]]; then
 	compadd -- $($program $operands[1] $inner[1] --list-opts 2>/dev/null)

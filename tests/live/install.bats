@@ -10,10 +10,10 @@ teardown() {
 	close_terminal
 }
 
-# complete_in_bash LINE: what bash offers for the last word, which it breaks at a colon.
+# complete_in_bash LINE: what bash offers for the last word, which it breaks at a colon or an equals sign.
 complete_in_bash() {
 	COMP_LINE=$1 COMP_POINT=${#1} bash -c '. "$0"; _perf_ng perf "$1"; echo "${COMPREPLY[*]}"' \
-		"$PROJECT/packaging/completion.bash" "${1##*[ :]}"
+		"$PROJECT/packaging/completion.bash" "${1##*[ :=]}"
 }
 
 @test "make install gives a working perf with its manual, and uninstall takes all of it away" {
@@ -25,6 +25,8 @@ complete_in_bash() {
 		grep -qx NAME "$root/opt/perf/share/man/man1/$(basename "$page" .md).1"
 	done
 	assert_contains "$(man -M "$root/opt/perf/share/man" perf-stat)" "--for-each-cgroup"
+	assert_contains "$(man -M "$root/opt/perf/share/man" perf-test)" "perf_event_open(2)"
+	assert_contains "$(man -M "$root/opt/perf/share/man" perf-browser)" "perf-top(1)"
 	project_make uninstall DESTDIR="$root" PREFIX=/opt/perf
 	assert_equal "$(find "$root" ! -type d)" ""
 }
@@ -39,6 +41,8 @@ complete_in_bash() {
 	root/usr/lib/perf-ng/perf test symbols
 	assert_equal "$(find root ! -type d | grep -v perf-ng)" ""
 	assert_contains "$(zcat root/usr/share/man/man1/perf-ng-stat.1.gz)" "perf-ng-events(7)"
+	assert_contains "$(zcat root/usr/share/man/man1/perf-ng-stat.1.gz)" "perf-ng stat -u alice"
+	assert_contains "$(zcat root/usr/share/man/man1/perf-ng-test.1.gz)" 'Upstream'\''s \fBperf test'
 	assert_contains "$(<root/usr/share/bash-completion/completions/perf-ng)" "-F _perf_ng perf-ng"
 }
 
@@ -56,6 +60,11 @@ complete_in_bash() {
 	assert_equal "$(complete_in_bash 'perf record -e cs,task-')" cs,task-clock
 	assert_equal "$(complete_in_bash 'perf record -u roo')" root
 	assert_equal "$(complete_in_bash 'perf report -i ')" ""
+	assert_equal "$(complete_in_bash 'perf --no-p')" --no-pager
+	assert_equal "$(complete_in_bash 'perf record --event=task-')" task-clock
+	assert_equal "$(complete_in_bash 'perf top --uid=roo')" root
+	assert_equal "$(complete_in_bash 'perf record -g -- make-prof')" make-profile
+	assert_equal "$(complete_in_bash 'perf record -- make --a')" ""
 	((EUID != 0)) || assert_equal "$(complete_in_bash 'perf stat -e sched:sched_swi')" sched_switch
 }
 
@@ -64,8 +73,8 @@ complete_in_bash() {
 	cp "$PROJECT/packaging/completion.zsh" _perf
 	echo 'fpath[1,0]=(~); autoload compinit; compinit -uD; PS1="ready "' >.zshrc
 	# zsh passes over a directory of PATH that has ".." in it.
-	PATH=$(realpath "$PERF_BUILD"):$PATH open_terminal 200 24 'zsh -d'
+	PATH=$(realpath "$PERF_BUILD"):$(realpath "$PERF_BUILD/tools"):$PATH open_terminal 200 24 'zsh -d'
 	see ready
-	press 'perf sch' Tab 'rec' Tab '--all-cp' Tab '-e cs,task-' Tab
-	see "perf sched record --all-cpus -e cs,task-clock"
+	press 'perf sch' Tab 'rec' Tab '--all-cp' Tab '-e cs,task-' Tab '--event=task-' Tab '-- make-prof' Tab
+	see "perf sched record --all-cpus -e cs,task-clock --event=task-clock -- make-profile"
 }
