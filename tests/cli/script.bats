@@ -170,6 +170,7 @@ has_lines() {
 
 @test "what a pipe has brought is printed while the pipe stays open" {
 	make-session burst burst.data
+	# shellcheck disable=SC2094 # the writer waits for the reader's output
 	{
 		cat burst.data
 		wait_for has_lines 10 printed >&2

@@ -28,6 +28,7 @@ load ../support/common
 	}' | cmp - ours
 }
 
+# shellcheck disable=SC2016 # the inner shell expands it
 @test "a pipe that closes under the printing thread ends script quietly, by its signal" {
 	make-scale stacks 30000 perf.data
 	run -0 env --default-signal=PIPE bash -c 'perf script | head -c 8000000 | wc -c; echo "${PIPESTATUS[0]}"'
