@@ -170,6 +170,52 @@ one:1 2.000 1 1.000 1.000"
 	assert_contains "$output" "hint: a recording of some tasks"
 }
 
+@test "in a recording of some tasks, the wait of another is not trusted" {
+	sched_trace perf.data <<-END
+		task 1 1 ours
+		task 2 1 ours
+		stranger 9 other
+		waking 1000 0 1 9
+		switch 2000 0 1 S 0
+		waking 599000 0 1 2
+		switch 600000 0 1 R 9
+		switch 602000 0 1 S 2
+	END
+	assert_equal "$(latency_rows | grep -v other)" "ours:2 0.000 1 3.000 3.000"
+	assert_contains "$(perf sched latency -q | grep other)" "(1 left out: events missing)"
+	assert_contains "$(perf sched why -q)" "Total delay by culprit: 3.000 ms"
+}
+
+@test "in a recording of some CPUs, a wait that passed through another is not trusted" {
+	sched_trace perf.data <<-END
+		cpus 2
+		confined
+		task 1 1 waker
+		task 2 2 strayed
+		task 3 3 pulled
+		task 4 4 placed
+		switch 1000 0 0 R 1
+		waking 2000 0 1 2
+		migrate 2001 0 1 2 0 1
+		waking 3000 0 1 3
+		migrate 3001 0 1 3 0 1
+		waking 500000 0 1 4
+		migrate 500001 0 1 4 1 0
+		switch 501000 0 1 S 4
+		migrate 600000 0 4 3 1 0
+		switch 600001 0 4 S 3
+		switch 700000 0 3 S 2
+	END
+	assert_equal "$(perf sched latency -q | grep -F 'left out' | cut -d: -f1 | sort | xargs)" "pulled strayed"
+	assert_contains "$(perf sched why -q)" "Total delay by culprit: 1.000 ms"
+}
+
+@test "an unfinished file without formats is said to be so" {
+	printf '%s\n' unfinished 'switch 1 0 0 R 0' | sched_trace perf.data
+	run -1 perf sched latency
+	assert_contains "$output" "'perf.data' is unfinished, and lacks the formats"
+}
+
 @test "why names the waker, the hog with its user and cgroup, and the idle CPU" {
 	build_hog_trace
 	run -0 perf sched why --comm victim

@@ -3,12 +3,14 @@
  * microseconds after 100 s. The fields of its tracepoints lie where no kernel has them.
  *
  *	cpus COUNT | pipe | round | owners (the recording has users and cgroups)
+ *	confined			its command line has -C
+ *	unfinished			it ends without its features
  *	task TID PID COMM		a thread that exists from the start
  *	stranger TID COMM		one that only the tracepoints name
  *	owner TIME TID UID USER CGROUP
  *	fork TIME TID PID PARENT | exec TIME TID COMM | exit TIME TID
  *	switch TIME CPU TID STATE NEXT	STATE is R, R+, S, D, X or Z
- *	waking TIME CPU WAKER TID | new TIME CPU WAKER TID
+ *	waking TIME CPU WAKER TID | new TIME CPU WAKER TID	their target is that CPU
  *	migrate TIME CPU MOVER TID FROM TO
  *	runtime TIME CPU TID MICROSECONDS
  *	namesake TIME CPU TID		a sched_waking of the subsystem "other"
@@ -51,7 +53,7 @@ static const struct {
 					 "& 255, \"|\", { 1, \"S\" }, "
 					 "{ 2, \"D\" }, { 16, \"X\" }, { 32, \"Z\" }) : \"R\", "
 					 "REC->next_pid\n" },
-	[WAKING] = { "sched:sched_waking", TASK("") PRINT_TASK },
+	[WAKING] = { "sched:sched_waking", FIELD("int target_cpu", 16, 4) TASK("") PRINT_TASK },
 	[WAKEUP_NEW] = { "sched:sched_wakeup_new",
 			 FIELD("int target_cpu", 16, 4) TASK("") PRINT_TASK },
 	[MIGRATE] = { "sched:sched_migrate_task",
@@ -206,6 +208,11 @@ static void add_line(struct trace *trace)
 		builder__traits(builder, TRAIT_UIDS);
 	} else if (is(trace, "cpus")) {
 		builder__cpus(builder, number(trace, 1));
+	} else if (is(trace, "confined")) {
+		builder__feature(builder, FEATURE_CMDLINE, &(uint32_t){ 1 }, sizeof(uint32_t));
+		builder__text_feature(builder, FEATURE_CMDLINE, "-C0");
+	} else if (is(trace, "unfinished")) {
+		builder->unfinished = true;
 	} else if (is(trace, "round")) {
 		builder__round(builder);
 	} else if (is(trace, "pipe")) {

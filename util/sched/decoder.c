@@ -71,6 +71,8 @@ static bool find_fields(struct sched_decoder *decoder, enum sched_tracepoint kin
 	if (layout->destination &&
 	    !(decoder->destination = tracepoint_format__number(format, layout->destination)))
 		return false;
+	if (kind == TRACEPOINT_WAKING || kind == TRACEPOINT_WAKEUP)
+		decoder->destination = tracepoint_format__number(format, "target_cpu");
 	if (kind == TRACEPOINT_SWITCH) {
 		decoder->next = find_task_fields(format, "next_");
 		learn_state_letters(decoder);

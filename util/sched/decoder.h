@@ -26,7 +26,7 @@ struct sched_decoder {
 	struct task_fields subject; /* of a switch, the task that leaves */
 	struct task_fields next;
 	const struct tep_format_field *value; /* its state, its runtime, or the CPU it moves from */
-	const struct tep_format_field *destination;
+	const struct tep_format_field *destination; /* a plain wakeup may lack it */
 	char state_letters[16]; /* by bit */
 };
 

@@ -19,13 +19,20 @@ static void add_decoders(struct scheduler *scheduler)
 static struct error *check_events(const struct scheduler *scheduler)
 {
 	const uint64_t needed = PERF_SAMPLE_TIME | PERF_SAMPLE_CPU;
-	const struct session *session = scheduler->session;
-	const char *name = reader__name(session->reader);
+	const struct recording *recording = scheduler->session->recording;
+	const char *name = reader__name(scheduler->session->reader);
 
+	if (recording->unfinished && recording__sample_type(recording) & PERF_SAMPLE_RAW &&
+	    !recording->features[FEATURE_TRACING_DATA].present)
+		return error__hint(
+			error__new("%s is unfinished, and lacks the formats of its tracepoints",
+				   name),
+			"upstream perf writes them last; our 'perf sched record' writes them "
+			"first");
 	if (!scheduler->has[TRACEPOINT_SWITCH])
 		return error__hint(error__new("%s holds no usable sched:sched_switch events", name),
 				   "record with 'perf sched record'");
-	vector__for_each (event, &session->recording->events) {
+	vector__for_each (event, &recording->events) {
 		if (scheduler->decoders.items[(*event)->index].kind != TRACEPOINT_OTHER &&
 		    ((*event)->attr.sample_type & needed) != needed)
 			return error__hint(
@@ -167,6 +174,21 @@ static void leave_cpu(struct sched_task *task, const struct sched_event *event)
 	}
 }
 
+/*
+ * Whether a waiting task may have had a CPU and slept again, with no record of it. A recording of
+ * some tasks sees a stranger only when it takes over from one of them.
+ */
+static bool may_have_run_unseen(const struct scheduler *scheduler, const struct sched_task *task,
+				uint32_t cpu)
+{
+	const bool is_stranger = !task->comm_is_tracked && !task->wait.left;
+
+	if (is_stranger && (scheduler->broken_runs || !scheduler->cpus.items[cpu].since))
+		return true;
+	return scheduler->may_omit_cpus && scheduler->has[TRACEPOINT_MIGRATION] &&
+	       task->cpu != NO_CPU && task->cpu != cpu;
+}
+
 static void enter_cpu(struct scheduler *scheduler, struct sched_task *task,
 		      const struct sched_event *event)
 {
@@ -182,7 +204,8 @@ static void enter_cpu(struct scheduler *scheduler, struct sched_task *task,
 	task->woken_early = false;
 	wait->arrived = event->time;
 	wait->left_is_broken |= wait->left && wait->left < scheduler->last_loss;
-	wait->ready_is_broken = wait->ready && wait->ready < scheduler->last_loss;
+	wait->ready_is_broken |= wait->ready && (wait->ready < scheduler->last_loss ||
+						 may_have_run_unseen(scheduler, task, event->cpu));
 	task->state = TASK_RUNNING;
 	task->cpu = event->cpu;
 }
@@ -214,8 +237,16 @@ static void take_switch(struct scheduler *scheduler, const struct sched_decoder 
 	cpu->lost_events = false;
 }
 
+static uint32_t cpu_field(struct payload payload, const struct tep_format_field *field)
+{
+	const uint64_t cpu = payload__number(payload, field);
+
+	return cpu < CPU_LIMIT ? cpu : NO_CPU;
+}
+
 /* Waking a task that runs, or that waits for a CPU already, starts no wait. */
-static void take_wakeup(struct scheduler *scheduler, struct sched_event *event)
+static void take_wakeup(struct scheduler *scheduler, const struct sched_decoder *decoder,
+			struct payload payload, struct sched_event *event)
 {
 	struct sched_task *task = event->task;
 	const struct sched_task *waker = scheduler__actor(scheduler, event);
@@ -233,13 +264,27 @@ static void take_wakeup(struct scheduler *scheduler, struct sched_event *event)
 					 .ready = event->time,
 					 .waker = waker,
 					 .waker_comm = waker ? waker->comm : NULL };
+	if (scheduler->may_omit_cpus && decoder->destination)
+		task->cpu = cpu_field(payload, decoder->destination);
 }
 
-static uint32_t cpu_field(struct payload payload, const struct tep_format_field *field)
+static void take_migration(struct scheduler *scheduler, const struct sched_decoder *decoder,
+			   struct payload payload, struct sched_event *event)
 {
-	const uint64_t cpu = payload__number(payload, field);
+	struct sched_task *task = event->task;
+	const uint32_t from = cpu_field(payload, decoder->value);
 
-	return cpu < CPU_LIMIT ? cpu : NO_CPU;
+	event->kind = SCHED_MIGRATION;
+	event->migration.from = from;
+	event->migration.to = cpu_field(payload, decoder->destination);
+	if (task->state == TASK_RUNNING)
+		return;
+	task->cpu = event->migration.to;
+	/* Unless its waker is placing it, it was queued where it may have run unrecorded. */
+	if (scheduler->may_omit_cpus && task->wait.ready &&
+	    task->wait.ready != scheduler->cpus.items[event->cpu].last_wakeup)
+		task->wait.ready_is_broken |=
+			from >= scheduler->cpus.count || !scheduler->cpus.items[from].last_event;
 }
 
 static void take_birth(struct scheduler *scheduler, const struct sched_decoder *decoder,
@@ -255,15 +300,17 @@ static void take_birth(struct scheduler *scheduler, const struct sched_decoder *
 		if (!event->task->comm_is_tracked)
 			event->task->comm = earlier->comm;
 	}
-	take_wakeup(scheduler, event);
+	take_wakeup(scheduler, decoder, payload, event);
 	event->task->cpu = cpu_field(payload, decoder->destination);
 	if (event->task->wait.waker && !event->task->cgroup)
 		event->task->cgroup = event->task->wait.waker->cgroup;
 }
 
-static bool take_sample(struct scheduler *scheduler, const struct resolved_sample *sample,
+static bool take_sample(struct scheduler *scheduler, const struct session_item *item,
 			struct sched_event *event)
 {
+	const struct resolved_sample *sample = item->sample;
+
 	if (UNLIKELY(sample->event->index >= scheduler->decoders.count))
 		add_decoders(scheduler);
 
@@ -274,7 +321,8 @@ static bool take_sample(struct scheduler *scheduler, const struct resolved_sampl
 		return false;
 	if (UNLIKELY(!payload__fits(payload, decoder->format) || sample->cpu >= CPU_LIMIT ||
 		     !sample->time)) {
-		scheduler->misfits++;
+		if (!scheduler->misfits++)
+			scheduler->first_misfit = item->record->offset;
 		return false;
 	}
 	vector__extend(&scheduler->cpus, sample->cpu + 1);
@@ -301,17 +349,13 @@ static bool take_sample(struct scheduler *scheduler, const struct resolved_sampl
 		event->runtime = payload__number(payload, decoder->value);
 		return true;
 	case TRACEPOINT_MIGRATION:
-		event->kind = SCHED_MIGRATION;
-		event->migration.from = cpu_field(payload, decoder->value);
-		event->migration.to = cpu_field(payload, decoder->destination);
-		if (event->task->state != TASK_RUNNING)
-			event->task->cpu = event->migration.to;
+		take_migration(scheduler, decoder, payload, event);
 		return true;
 	case TRACEPOINT_WAKEUP_NEW:
 		take_birth(scheduler, decoder, payload, event);
 		return true;
 	default:
-		take_wakeup(scheduler, event);
+		take_wakeup(scheduler, decoder, payload, event);
 		return true;
 	}
 }
@@ -349,7 +393,7 @@ bool scheduler__next(struct scheduler *scheduler, struct sched_event *event)
 	while (!(scheduler->failure = session__next(scheduler->session, &item)) &&
 	       item.kind != SESSION_END) {
 		if (LIKELY(item.kind == SESSION_SAMPLE)) {
-			if (take_sample(scheduler, item.sample, event))
+			if (take_sample(scheduler, &item, event))
 				return true;
 		} else if (item.kind == SESSION_RECORD) {
 			if (item.record->type == PERF_RECORD_LOST &&
@@ -415,7 +459,9 @@ struct error *scheduler__conclude(struct scheduler *scheduler)
 	}
 	report_missing_wakeups(scheduler);
 	if (scheduler->misfits && !scheduler->failure)
-		return error__new("%" PRIu64 " scheduler events are damaged and were skipped",
-				  scheduler->misfits);
+		return error__new("%" PRIu64 " scheduler events are damaged and were skipped, the "
+				  "first at offset %#" PRIx64 " of %s",
+				  scheduler->misfits, scheduler->first_misfit,
+				  reader__name(scheduler->session->reader));
 	return STEAL(scheduler->failure);
 }

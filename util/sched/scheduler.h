@@ -56,6 +56,7 @@ struct scheduler {
 	uint64_t first_time, now; /* of the scheduler's events */
 	uint64_t last_loss; /* its time, or 0 */
 	uint64_t switches, broken_runs, missing_wakeups, misfits;
+	uint64_t first_misfit; /* its offset */
 	struct error *failure;
 };
 

@@ -17,7 +17,8 @@ struct task_wait {
 	const struct sched_task *waker; /* NULL after a preemption, or if it is not known */
 	const struct name *waker_comm; /* at that time */
 	bool preempted;
-	bool left_is_broken, ready_is_broken; /* events were lost between then and its arrival */
+	bool left_is_broken,
+		ready_is_broken; /* events may be missing between then and its arrival */
 };
 
 struct sched_task {
