@@ -87,6 +87,28 @@ instruction_addresses() {
 	assert_contains "$stderr" "$PWD/app"
 }
 
+@test "a full disk is an error, and an unfinished recording is said to be so" {
+	build_inlined
+	run -1 bash -c 'perf annotate --stdio >/dev/full'
+	assert_contains "$output" "no space left on device"
+	dd if=/dev/zero of=perf.data bs=1 seek=48 count=8 conv=notrunc status=none # the data's size
+	run -0 perf annotate --stdio
+	assert_contains "$output" "'perf.data' is unfinished"
+}
+
+@test "no control character in a file's name, a symbol or a line of source reaches the output" {
+	need_x86
+	sed $'s|while (--\\*counter > 0)|& /* \e */|' "$SOURCES/inlined.c" >inlined.c
+	gcc -O2 -g -o $'a\epp' inlined.c
+	sample_at $'a\epp' x86_64 host
+	objcopy --redefine-sym $'host=ho\est' $'a\epp'
+	run -0 perf annotate --stdio
+	assert_contains "$output" 'a\x1bpp'
+	assert_contains "$output" '<ho\x1bst>'
+	assert_contains "$output" '/* \x1b */'
+	assert_lacks "$output" $'\e'
+}
+
 @test "arm64 code is disassembled" {
 	build_arm64 arm
 	sample_at arm aarch64 leaf 4

@@ -48,10 +48,12 @@ poke() {
 
 RECORDING=$PROJECT/tests/recordings/format-v1.data
 HEADER_READERS='evlist|report --header-only|data repair'
+# It has nothing to print without the recorded binaries; annotate.bats holds it to the same.
+NEEDS_BINARIES=annotate
 
 @test "a copy that is cut short is read, and said to be unfinished" {
 	head -c 30001 "$RECORDING" >perf.data
-	expect_of_each 0 "'perf.data' is unfinished" "$HEADER_READERS"
+	expect_of_each 0 "'perf.data' is unfinished" "$HEADER_READERS|$NEEDS_BINARIES"
 }
 
 @test "damage is an error that gives its offset" {
@@ -75,7 +77,7 @@ HEADER_READERS='evlist|report --header-only|data repair'
 
 @test "a full disk is an error" {
 	cp "$RECORDING" perf.data
-	OUT=/dev/full expect_of_each 1 "no space left on device"
+	OUT=/dev/full expect_of_each 1 "no space left on device" $NEEDS_BINARIES
 }
 
 @test "a recording that claims too much is refused under a memory cap" {
@@ -97,7 +99,9 @@ HEADER_READERS='evlist|report --header-only|data repair'
 
 	echo 'switch 1 2000000000 0 R 0' | sched_trace perf.data
 	run -1 perf sched map
-	assert_contains "$output" "1 scheduler events are damaged and were skipped"
+	local offset
+	offset=$(perf script -D | grep -aoE '^0x[0-9a-f]+.* event: 9$' | cut -d@ -f1)
+	assert_contains "$output" "1 scheduler events are damaged and were skipped, the first at offset $offset of 'perf.data'"
 }
 
 @test "root refuses another user's recording" {
@@ -108,7 +112,7 @@ HEADER_READERS='evlist|report --header-only|data repair'
 
 @test "no control character in a command, user, cgroup, file, symbol or event reaches the output" {
 	LC_ALL=C sed -E 's/(spl|ali|serv|three_qu|exam|cpu-cl|__sched)[a-z]/\1\x1b/g' "$RECORDING" >perf.data
-	OUT=text expect_of_each 0 "" 'data convert --to-pprof|data repair'
+	OUT=text expect_of_each 0 "" "data convert --to-pprof|data repair|$NEEDS_BINARIES"
 	assert_contains "$(<text)" 'three_qu\x1brters'
 	assert_equal "$(grep -c $'\e' text)" 0
 }
