@@ -3,6 +3,8 @@
 #include "ui/bus_error.h"
 #include "ui/lacking.h"
 
+#include <signal.h>
+
 static void print_overview(const struct subcommand *table, struct output *out)
 {
 	output__text(out, "usage: perf [--no-pager] [--version] <command> [<args>]\n\n");
@@ -101,11 +103,24 @@ static struct error *run_line(struct command *command, const struct subcommand *
 	return run(command, table, argc, argv);
 }
 
+static void do_nothing(int signal __attribute__((unused)))
+{
+}
+
+/* A handler makes a write past the limit fail like any other, and is not inherited by a workload.
+ */
+static void survive_file_size_limit(void)
+{
+	if (signal(SIGXFSZ, do_nothing) == SIG_IGN)
+		signal(SIGXFSZ, SIG_IGN);
+}
+
 int dispatch(const struct subcommand *table, int argc, char **argv)
 {
 	struct command command;
 
 	bus_error__catch();
+	survive_file_size_limit();
 	command__init(&command);
 	return command__finish(&command, run_line(&command, table, argc, argv));
 }

@@ -3,16 +3,17 @@
 #include "ui/interrupt.h"
 #include "ui/record_flags.h"
 
+#include <errno.h>
 #include <inttypes.h>
 
 /* All that a signal handler can reach. */
 static struct recorder *_Atomic signalled_recorder;
 static volatile sig_atomic_t was_interrupted;
 
-/* Handling SIGPIPE and SIGXFSZ at all makes the write that caused them fail instead. */
+/* Handling SIGPIPE at all makes the write that caused it fail instead. */
 static void handle_signal(int signal)
 {
-	if (signal == SIGPIPE || signal == SIGXFSZ || !signalled_recorder)
+	if (signal == SIGPIPE || !signalled_recorder)
 		return;
 	if (signal == SIGUSR2) {
 		recorder__switch_output(signalled_recorder);
@@ -26,7 +27,7 @@ static void handle_signal(int signal)
 /* A hang-up that our caller ignores, as under nohup, stays ignored. */
 static struct error *run_until_signal(struct recorder *recorder, const struct inheritance *caller)
 {
-	static const int handled[] = { SIGINT, SIGTERM, SIGHUP, SIGUSR2, SIGPIPE, SIGXFSZ };
+	static const int handled[] = { SIGINT, SIGTERM, SIGHUP, SIGUSR2, SIGPIPE };
 	struct sigaction earlier[ARRAY_SIZE(handled)];
 	sigset_t signals;
 
@@ -119,6 +120,11 @@ static bool shares_standard_output(const struct output_settings *output)
 	       (strcmp(output->path, "-") == 0 || strcmp(output->path, "/dev/stdout") == 0);
 }
 
+static bool is_lack_of_room(int code)
+{
+	return code == ENOSPC || code == EDQUOT || code == EFBIG;
+}
+
 struct error *record_run(struct record_options *options, struct command *command, int argc,
 			 char **argv)
 {
@@ -143,10 +149,13 @@ struct error *record_run(struct record_options *options, struct command *command
 	if (argc)
 		TRY(workload__init(&workload, &launch));
 	TRY(recorder__new(&job, &recorder));
-	TRY(run_until_signal(recorder, &inheritance));
 
+	struct error *error = run_until_signal(recorder, &inheritance);
 	const struct recorder_totals totals = recorder__totals(recorder);
 
+	if (error && totals.samples && is_lack_of_room(error->code))
+		return error__hint(error, "what was written until then can be read");
+	TRY(error);
 	if (argc)
 		command->exit_status = end_workload(&workload);
 	print_totals(&totals, output, &command->log);

@@ -59,12 +59,12 @@ server;main;serve;parse 300000000"
 	for format in --to-folded --to-pprof; do
 		for name in out/file out/link; do
 			run -1 convert "$format" "$name" --comms nobody
-			run -1 bash -c "trap '' XFSZ; ulimit -f 0; perf data convert $format $name"
+			run -1 bash -c "ulimit -f 0; perf data convert $format $name"
 			assert_contains "$output" "file too large"
 		done
 	done
 	run -1 convert --to-trace out/file
-	run -1 bash -c "trap '' XFSZ; ulimit -f 1; perf data repair -o out/file"
+	run -1 bash -c "ulimit -f 1; perf data repair -o out/file"
 	assert_equal "$(cat out/*)" $'earlier\nearlier'
 	run -1 convert --to-folded /dev/full
 	assert_contains "$output" "no space left on device"
@@ -97,6 +97,17 @@ server;main;serve;parse 300000000"
 		cmp expected actual
 		run -1 grep unfinished warnings
 	done
+}
+
+@test "a file that shrinks under a repair is an error, not damage to leave out" {
+	echo 'main;leaf count=400000' | make-profile perf.data
+	perf data repair -o - 2>errors | {
+		head -c 1
+		truncate -s 5000 perf.data
+		cat
+	} >/dev/null
+	assert_equal "${PIPESTATUS[0]}" 1
+	assert_contains "$(<errors)" "error: 'perf.data' shrank while it was being read"
 }
 
 @test "damage stops an export, and repair saves what comes before it" {

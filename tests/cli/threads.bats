@@ -39,7 +39,7 @@ load ../support/common
 
 @test "a file that fills up under the printing thread is an error" {
 	make-scale stacks 30000 perf.data
-	run -1 bash -c 'trap "" XFSZ; ulimit -f 8000; perf script >lines'
+	run -1 bash -c 'ulimit -f 8000; perf script >lines'
 	assert_contains "$output" "cannot write to standard output: file too large"
 }
 

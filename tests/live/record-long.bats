@@ -116,6 +116,7 @@ has_exited() {
 	for option in -g -z; do
 		run -1 prlimit --fsize=12000 perf record -e cpu-clock $option split 100000
 		assert_contains "$output" "error: cannot write to 'perf.data': file too large"
+		assert_contains "$output" "what was written until then can be read"
 		assert_between "$(count_samples three_quarters)" 50 100000
 		assert_contains "$(perf report --stdio 2>&1)" unfinished
 	done

@@ -20,7 +20,10 @@ static struct error *open_output(struct stat_session *session, const struct comm
 		return error__errno(errno, "cannot create '%s'", session->path);
 	if (*fd < 0)
 		return error__errno(errno, "cannot write to descriptor %d", session->fd);
-	output__init(&session->out, *fd, session->path ? session->path : "the counts");
+	output__init(&session->out, *fd,
+		     session->path		    ? session->path
+		     : session->fd == STDERR_FILENO ? "standard error"
+						    : "the descriptor of --log-fd");
 	session->out.color = command__wants_color(command, *fd);
 	return NULL;
 }

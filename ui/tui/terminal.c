@@ -60,10 +60,10 @@ static const struct {
 	[INK_SELECTED_BAR] = { { COLOR_BLACK, COLOR_CYAN }, { 222, 239 } },
 };
 
-/* Those that end a program, other than those which interrupt.h and bus_error.h catch. */
-static const int FATAL_SIGNALS[] = { SIGQUIT, SIGILL,  SIGTRAP, SIGABRT,   SIGFPE,  SIGSEGV,
-				     SIGUSR1, SIGUSR2, SIGPIPE, SIGALRM,   SIGXCPU, SIGXFSZ,
-				     SIGSYS,  SIGPROF, SIGIO,	SIGVTALRM, SIGPWR };
+/* Those that end a program, other than those which dispatch() and interrupt.h catch. */
+static const int FATAL_SIGNALS[] = { SIGQUIT, SIGILL,  SIGTRAP,	  SIGABRT, SIGFPE,  SIGSEGV,
+				     SIGUSR1, SIGUSR2, SIGPIPE,	  SIGALRM, SIGXCPU, SIGSYS,
+				     SIGPROF, SIGIO,   SIGVTALRM, SIGPWR };
 
 bool terminal__is_capable(void)
 {

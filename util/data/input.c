@@ -70,6 +70,17 @@ void input__deinit(struct input *input)
 	free(input->name);
 }
 
+/* It has an errno, as it is no damage that a repair could leave out. */
+static struct error *shrank(const struct input *input)
+{
+	struct error *error =
+		error__new("%s shrank while it was being read: it ends before offset %#" PRIx64,
+			   input->name, input->position + 1);
+
+	error->code = EIO;
+	return error;
+}
+
 struct error *input__read(struct input *input, void *into, size_t size, ssize_t *got)
 {
 	size = MIN(size, input->end - input->position);
@@ -84,9 +95,7 @@ struct error *input__read(struct input *input, void *into, size_t size, ssize_t 
 	if (*got < 0)
 		return errno == EAGAIN ? NULL : error__errno(errno, "cannot read %s", input->name);
 	if (*got == 0 && size && input->seekable)
-		return error__new(
-			"%s shrank while it was being read: it ends before offset %#" PRIx64,
-			input->name, input->position + 1);
+		return shrank(input);
 	input->position += *got;
 	return NULL;
 }

@@ -228,8 +228,9 @@ static struct error *inflate(struct scanner *scanner)
 	const size_t result = ZSTD_decompressStream(scanner->zstd, &into, &scanner->compressed);
 
 	if (ZSTD_isError(result))
-		return input__damaged(&scanner->input, scanner->compressed_offset,
-				      ZSTD_getErrorName(result));
+		return error__hint(input__damaged(&scanner->input, scanner->compressed_offset,
+						  "its compressed data cannot be unpacked"),
+				   "zstd says: %s", ZSTD_getErrorName(result));
 	scanner->inflated_bytes += into.pos - inner->filled;
 	inner->filled = into.pos;
 	scanner->inflating =
