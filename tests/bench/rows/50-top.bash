@@ -8,6 +8,12 @@ open_top() {
 	top_tmux new-session -d -x 120 -y 40 -P -F '#{pane_pid}' "$1" top "${@:2}"
 }
 
+# A dying server would still take the next client.
+close_top() {
+	top_tmux kill-server
+	rm -f "$BENCH_DIR/top.tmux"
+}
+
 cpu_seconds_of() {
 	awk -v hz="$(getconf CLK_TCK)" '{ printf "%.2f", ($14 + $15) / hz }' "/proc/$1/stat"
 }
@@ -27,7 +33,7 @@ top_cpu_row() {
 	sleep 10
 	timings_row "$job" 2x "$(cpu_seconds_of "$ours") 0 $(megabytes_of "$ours")" \
 		"$(cpu_seconds_of "$theirs") 0 $(megabytes_of "$theirs")"
-	top_tmux kill-server
+	close_top
 	kill -- "-$target"
 	wait "$target" || true
 }
@@ -47,7 +53,7 @@ top_memory_row() {
 	before=$(megabytes_of "$top")
 	run_short_processes "$uid" 20000
 	after=$(megabytes_of "$top")
-	top_tmux kill-server
+	close_top
 	row "top --uid, memory after 20,000 more processes" "$before MB" "" \
 		"$(awk -v a="$after" -v b="$before" 'BEGIN { printf "%+.1f MB", a - b }')" flat "$after MB"
 }
