@@ -111,6 +111,12 @@ hot_functions() {
 	assert_equal "$(hot_functions)" "first_hot second_hot first_hot second_hot"
 }
 
+@test "a container gets its names after many dull processes have made the recorder less hasty" {
+	make_container
+	record -N -- sh -c 'seq 500 | xargs -n 1 true; ./contain first second'
+	assert_equal "$(hot_functions)" "first_hot second_hot"
+}
+
 @test "a container's names survive a pipe, and with -B the host's are not lent" {
 	make_container
 	record -B -N -- ./contain first

@@ -36,6 +36,7 @@ struct binaries {
 	struct jit_processes jits;
 	struct copier *copier; /* NULL if nothing is to be cached */
 	uint32_t file_number; /* from 1 */
+	uint64_t searches; /* for a file, or for those of a JIT */
 };
 
 struct binaries *binaries__new(const struct log *log, bool cache_unreachable)
@@ -83,6 +84,11 @@ void binaries__note_process(struct binaries *binaries, int32_t pid, int32_t pare
 void binaries__end_reading(struct binaries *binaries)
 {
 	containers__sweep(&binaries->containers);
+}
+
+uint64_t binaries__races(const struct binaries *binaries)
+{
+	return binaries->searches + binaries->containers.opened;
 }
 
 static struct known_file *known_file_of(struct binaries *binaries, const struct mmap_record *mmap)
@@ -202,6 +208,7 @@ static void find_file(struct binaries *binaries, struct known_file *known,
 	AUTO_CLOSE int root = -1;
 	struct stat status, at_path;
 
+	binaries->searches++;
 	file = file ?: open_unreachable(binaries, known, mmap, &root);
 	if (!file || fstat(file->fd, &status) < 0)
 		return;
@@ -255,6 +262,7 @@ static bool is_code_file(const struct mmap_record *mmap)
 void binaries__open(struct binaries *binaries, const struct mmap_record *mmap)
 {
 	if (concerns_jit(mmap)) {
+		binaries->searches++;
 		jit_processes__open(&binaries->jits, &binaries->holder, mmap);
 	} else if (is_code_file(mmap)) {
 		struct known_file *known = known_file_of(binaries, mmap);

@@ -21,6 +21,8 @@ void binaries__note_process(struct binaries *binaries, int32_t pid, int32_t pare
 void binaries__end_reading(struct binaries *binaries);
 /* Call as soon as a mapping is known, in any order. */
 void binaries__open(struct binaries *binaries, const struct mmap_record *mmap);
+/* How often something new had to be caught while its process lived. */
+uint64_t binaries__races(const struct binaries *binaries);
 /* Call before a mapping is written: appends the PRIVATE_FILE_IDENTITY records that are news. */
 void binaries__identify(struct binaries *binaries, const struct mmap_record *mmap,
 			struct output *records);

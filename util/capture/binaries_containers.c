@@ -77,6 +77,7 @@ bool containers__note(struct containers *containers, int32_t pid)
 	struct container seen =
 		index < containers->count ? recent[index] : container__open(pid, view);
 
+	containers->opened += index == containers->count;
 	if (index == REMEMBERED_CONTAINERS)
 		container__close(&recent[--index]);
 	else if (index == containers->count)

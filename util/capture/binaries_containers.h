@@ -30,6 +30,7 @@ struct containers {
 	struct view ours;
 	struct container recent[REMEMBERED_CONTAINERS]; /* the last seen first */
 	size_t count;
+	uint64_t opened; /* counts those that were new */
 	uint64_t round; /* counts the readings of the records */
 	uint64_t swept_at;
 };

@@ -16,7 +16,9 @@
 
 enum {
 	ROUND_SIZE = 8 * 1024 * 1024, /* a reader holds two rounds in memory */
-	SIDE_BAND_PAUSE_MS = 1, /* so that one wake-up serves a burst of records */
+	/* A pause after side-band records lets one wake-up serve a burst. */
+	SHORTEST_PAUSE_MS = 1,
+	SIDE_BAND_BYTES_PER_MS = 64 * 1024, /* what a CPU makes that does nothing but mmap() */
 	STACK_SIZE_UNDER_PRESSURE = 2048,
 };
 
@@ -37,6 +39,7 @@ struct drain {
 	int ready_fd, quit_fd;
 	pthread_t thread;
 	bool started;
+	_Atomic int pause_ms;
 
 	pthread_mutex_t lock; /* for the contents of the rings, and all below */
 	struct harvest harvest;
@@ -124,6 +127,7 @@ struct error *drain__new(const struct drain_options *options, struct drain **mad
 		.options = *options,
 		.ready_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),
 		.quit_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),
+		.pause_ms = SHORTEST_PAUSE_MS,
 		.lock = PTHREAD_MUTEX_INITIALIZER,
 		.harvest = HARVEST_EMPTY,
 	};
@@ -293,7 +297,7 @@ static void *drain_until_told(void *argument)
 			vector__push(&watched, (struct pollfd){ ring->fd, POLLIN });
 	}
 	for (uint64_t now = clock__now(); !watched.items[0].revents;) {
-		const int ready = pause ? poll(watched.items, without_side_band, SIDE_BAND_PAUSE_MS)
+		const int ready = pause ? poll(watched.items, without_side_band, drain->pause_ms)
 					: poll(watched.items, watched.count,
 					       (int)howmany(round_due - now, NSEC_PER_MSEC));
 		const bool samples_wait =
@@ -331,6 +335,13 @@ struct error *drain__start(struct drain *drain)
 	return error__hint(
 		error__errno(code, "cannot take real-time priority %d", priority.sched_priority),
 		"that needs root, CAP_SYS_NICE or a higher 'ulimit -r'");
+}
+
+void drain__allow_delay(struct drain *drain, uint32_t milliseconds)
+{
+	const size_t ring_lasts = drain__ring_size(drain, RING_SIDE_BAND) / SIDE_BAND_BYTES_PER_MS;
+
+	drain->pause_ms = (int)MAX(MIN(ring_lasts, milliseconds), (size_t)SHORTEST_PAUSE_MS);
 }
 
 int drain__ready_fd(const struct drain *drain)

@@ -43,6 +43,8 @@ MUST_CHECK struct error *drain__start(struct drain *drain);
 
 /* Polls as readable when there is a harvest: within a millisecond of any side-band record. */
 int drain__ready_fd(const struct drain *drain);
+/* Lets a record that closely follows another wait that long instead, if its ring cannot fill. */
+void drain__allow_delay(struct drain *drain, uint32_t milliseconds);
 /* Adds all that the rings hold now to the harvest, on the calling thread. */
 void drain__sweep(struct drain *drain);
 /* Replaces a harvest that has been dealt with by the next one, which may be empty. */

@@ -1,6 +1,7 @@
 #include "util/capture/pipeline.h"
 
 enum { HEADER_SIZE = sizeof(struct perf_event_header), ID_SIZE = sizeof(uint64_t) };
+enum { DULL_HARVESTS_PER_MS = 8, LONGEST_DELAY_MS = 8 };
 
 struct error *pipeline__init(struct pipeline *pipeline, struct attachment *attachment,
 			     struct sink *sink)
@@ -187,6 +188,20 @@ static void receive(struct pipeline *pipeline, enum ring_kind kind)
 	}
 }
 
+/* Waking for every process costs more than all its samples, and is in vain while none is new. */
+static void adapt_haste(struct pipeline *pipeline)
+{
+	const uint64_t races = binaries__races(pipeline->sink->binaries);
+
+	if (races != pipeline->races || uid_tracker__looks_at_execs(&pipeline->uids))
+		pipeline->dull_harvests = 0;
+	else if (pipeline->dull_harvests < DULL_HARVESTS_PER_MS * LONGEST_DELAY_MS)
+		pipeline->dull_harvests += pipeline->harvest.records[RING_SIDE_BAND].length > 0;
+	pipeline->races = races;
+	drain__allow_delay(pipeline->attachment->drain,
+			   pipeline->dull_harvests / DULL_HARVESTS_PER_MS);
+}
+
 /*
  * Changes of uid are collected before the harvest is taken. So none is later than the next sweep of
  * the rings, and all that precede the end of a round are here before it is released.
@@ -200,6 +215,7 @@ static void take_harvest(struct pipeline *pipeline)
 	cgroup_watch__collect(&pipeline->cgroups);
 	receive(pipeline, RING_SIDE_BAND);
 	binaries__end_reading(pipeline->sink->binaries);
+	adapt_haste(pipeline);
 	receive(pipeline, RING_SAMPLES);
 	if (pipeline->harvest.dropped_samples) {
 		pipeline->dropped += pipeline->harvest.dropped_samples;

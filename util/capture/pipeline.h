@@ -34,6 +34,8 @@ struct pipeline {
 	struct batch *batch;
 	size_t batch_size;
 	struct flight_buffer flight;
+	uint64_t races; /* those of the binaries, at the last harvest */
+	uint32_t dull_harvests; /* in a row, whose side-band records could have waited */
 
 	uint64_t samples_seen; /* of any thread */
 	uint64_t lost_in_rings, lost_side_band;

@@ -96,15 +96,19 @@ void uid_tracker__collect(struct uid_tracker *tracker, struct synthesis *changes
 }
 
 /* Nearly every change of uid is followed by an exec, whose record reaches us at once. */
+bool uid_tracker__looks_at_execs(const struct uid_tracker *tracker)
+{
+	return tracker->sink->plan->tracks_uids && tracker->connector < 0;
+}
+
 void uid_tracker__note_comm(const struct uid_tracker *tracker, const struct record *record,
 			    struct synthesis *changes)
 {
 	struct thread_status status;
 	struct comm_record comm;
 
-	if (!tracker->sink->plan->tracks_uids || tracker->connector >= 0 ||
-	    !record__as_comm(record, &comm) || !comm.exec ||
-	    !thread_status__read(&status, comm.tid))
+	if (!uid_tracker__looks_at_execs(tracker) || !record__as_comm(record, &comm) ||
+	    !comm.exec || !thread_status__read(&status, comm.tid))
 		return;
 	changes->time = record->time;
 	synthesis__uid(changes, comm.pid, comm.tid, status.uid);

@@ -20,6 +20,7 @@ void uid_tracker__init(struct uid_tracker *tracker, struct sink *sink,
 /* Accepts a zeroed tracker. */
 void uid_tracker__deinit(struct uid_tracker *tracker);
 
+bool uid_tracker__looks_at_execs(const struct uid_tracker *tracker);
 /* Both append a PRIVATE_THREAD_UID record for each change, of any thread, under its time. */
 void uid_tracker__collect(struct uid_tracker *tracker, struct synthesis *changes);
 void uid_tracker__note_comm(const struct uid_tracker *tracker, const struct record *record,

@@ -7,15 +7,18 @@ overhead_rounds=${PERF_BENCH_ROUNDS:-400}
 worker_cpu=$(taskset -cp $$ | grep -oE '[0-9]+$')
 echo 'int sum(int *a, int n) { int s = 0; while (n--) s += *a++; return s; }' >job.c
 
-# For each job that it is told, a worker answers with the microseconds that it took.
+# For each job that it is told, a worker answers with the microseconds that it took. It is renewed
+# often, since the layout of one process's memory can make it a percent or two slower than another.
 cat >worker.sh <<'END'
+[[ -z $1 ]] || exec <"$1.in" >"$1.out"
+renew() { exec bash worker.sh; }
 computes() { for ((i = 0; i < 5000; i++)); do :; done; }
 compiles() { gcc -O2 -c -o /dev/null job.c; }
 while read -r job; do
 	start=${EPOCHREALTIME/.}
 	"$job"
 	echo $((${EPOCHREALTIME/.} - start))
-done <"$1.in" >"$1.out"
+done
 END
 
 # start_worker NAME RECORDER...: at the end, the CPU time that is not the worker's is known.
@@ -31,6 +34,10 @@ take_turns() {
 	local job round worker took=() orders=("0 1 2" "0 2 1" "1 0 2" "1 2 0" "2 0 1" "2 1 0")
 	for job in computes compiles; do
 		for ((round = 0; round < overhead_rounds; round++)); do
+			((round % 10)) || for worker in 0 1 2; do
+				printf '%s\n' renew : >&$((3 + 2 * worker))
+				read -r <&$((4 + 2 * worker))
+			done
 			for worker in ${orders[RANDOM % 6]}; do
 				echo "$job" >&$((3 + 2 * worker))
 				read -r "took[worker]" <&$((4 + 2 * worker))
