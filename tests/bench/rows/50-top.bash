@@ -26,7 +26,8 @@ megabytes_of() {
 top_cpu_row() {
 	local job=$1 target ours theirs
 	shift
-	setsid sh -c 'while :; do split 100; ls -lR /usr/include >/dev/null; done' &
+	# It ends with the benchmark, even if that fails.
+	setsid sh -c "while kill -0 $$; do split 100; ls -lR /usr/include >/dev/null; done" &
 	target=$!
 	ours=$(open_top "$PERF" -p "$target" "$@")
 	theirs=$(open_top "$PERF_REFERENCE" -p "$target" "$@")
