@@ -8,7 +8,8 @@ static inline struct thread *known_thread(struct stretch *stretch, const struct 
 		&stretch->threads[(uint32_t)fields->tid % ARRAY_SIZE(stretch->threads)];
 
 	if (LIKELY(settled->tid == fields->tid && settled->pid == fields->pid &&
-		   settled->era == session->era))
+		   settled->era == session->era &&
+		   !(settled->is_in_exec && fields->mode == PERF_RECORD_MISC_USER)))
 		return settled->thread;
 
 	struct thread *thread = machine__find_thread(&session->machine, fields->tid);
@@ -16,9 +17,9 @@ static inline struct thread *known_thread(struct stretch *stretch, const struct 
 	if (!thread || thread->pid != fields->pid || thread->comm == session->machine.nameless ||
 	    thread__completes_exec(thread, fields->mode))
 		return NULL;
-	if (!thread__completes_exec(thread, PERF_RECORD_MISC_USER))
-		*settled =
-			(struct settled_thread){ fields->pid, session->era, thread, fields->tid };
+	*settled = (struct settled_thread){ fields->pid,
+					    thread__completes_exec(thread, PERF_RECORD_MISC_USER),
+					    session->era, thread, fields->tid };
 	return thread;
 }
 

@@ -13,6 +13,7 @@ enum { LONGEST_STRETCH = 48 };
 /* A thread of which no sample can bring news, for as long as the session's era lasts. */
 struct settled_thread {
 	int32_t pid;
+	bool is_in_exec; /* then one in user space can */
 	uint64_t era;
 	struct thread *thread;
 	int32_t tid;
