@@ -35,7 +35,7 @@ FAST_PATH := $(if $(SANITIZE)$(findstring clang,$(CC)),,$(addsuffix .c, \
 	$(addprefix util/hist/,call_tree hist_index hist_order hists tally tally_counter unresolved) \
 	ui/hist_columns ui/stdio/hist_table \
 	$(addprefix util/sched/,latency map scheduler) ui/script_options \
-	$(addprefix ui/stdio/,composer sched_history sched_timehist script_places script_text)))
+	$(addprefix ui/stdio/,composer sched_history sched_map sched_timehist script_places script_text)))
 # Only hidden functions are inlined there. Wide loads of fields that were just stored would stall.
 FAST_FLAGS := -flto -O3 -fvisibility=hidden -fno-tree-slp-vectorize
 LIBRARY_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(filter-out $(FAST_PATH),$(LIBRARY_SOURCES))) \

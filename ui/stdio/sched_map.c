@@ -16,6 +16,7 @@ struct grid {
 	struct output *out;
 	int name_width;
 	struct cell *cells; /* by CPU */
+	struct cell (*named_cells)[2]; /* by the number of a task, and whether it is blue */
 	bool *has_column; /* by CPU */
 	struct u32_vector columns; /* their CPUs */
 	uint32_t *legends; /* by task: one more than the id of the comm that was last shown, or 0 */
@@ -50,9 +51,9 @@ static void write_short_name(const struct grid *grid, uint32_t number, char mark
 		to[i] = (char)('0' + number % 10);
 }
 
-static void set_cell(const struct grid *grid, uint32_t cpu, uint32_t number, char mark, bool blue)
+static void draw_cell(const struct grid *grid, struct cell *cell, uint32_t number, char mark,
+		      bool blue)
 {
-	struct cell *cell = &grid->cells[cpu];
 	char *at = blue ? stpcpy(cell->text, COLOR_BLUE) : cell->text;
 
 	write_short_name(grid, number, mark, at);
@@ -61,14 +62,23 @@ static void set_cell(const struct grid *grid, uint32_t cpu, uint32_t number, cha
 	cell->length = (blue ? stpcpy(at, COLOR_RESET) : at) - cell->text;
 }
 
+static inline void set_cell(const struct grid *grid, uint32_t cpu, uint32_t number, char mark,
+			    bool blue)
+{
+	if (number)
+		grid->cells[cpu] = grid->named_cells[number][blue];
+	else
+		draw_cell(grid, &grid->cells[cpu], 0, mark, blue);
+}
+
 static void print_cells(const struct grid *grid, uint32_t switching_cpu)
 {
 	static const char red_star[] = COLOR_ON_RED "*" COLOR_RESET;
 	struct output *out = grid->out;
 	const bool is_red =
 		out->color && cpu_map__has(&grid->style->highlighted_cpus, switching_cpu);
-	char *at =
-		output__reserve(out, 2 + sizeof(red_star) + grid->columns.count * (1 + CELL_SIZE));
+	char *at = output__reserve(out, 2 + sizeof(red_star) +
+						grid->columns.count * (1 + sizeof(struct cell)));
 
 	at = mempcpy(at, "  ", 2);
 	vector__for_each (cpu, &grid->columns) {
@@ -78,7 +88,7 @@ static void print_cells(const struct grid *grid, uint32_t switching_cpu)
 			at = stpcpy(at, red_star);
 		else
 			*at++ = *cpu == switching_cpu ? '*' : ' ';
-		memcpy(at, cell->text, CELL_SIZE);
+		memcpy(at, cell, sizeof(*cell));
 		at += cell->length;
 	}
 	out->length = at - out->data;
@@ -147,16 +157,17 @@ void sched_map__print(const struct sched_map *map, const struct map_style *style
 {
 	const size_t cpus = map->scheduler->cpus.count;
 	AUTO_FREE struct cell *cells = xcalloc(cpus, sizeof(*cells));
+	AUTO_FREE struct cell(*named_cells)[2] =
+		xcalloc(map->numbered_tasks + 1, sizeof(*named_cells));
 	AUTO_FREE bool *has_column = xcalloc(cpus, sizeof(*has_column));
 	AUTO_FREE uint32_t *legends = xcalloc(map->tasks.count, sizeof(*legends));
-	struct grid grid = { map,
-			     style,
-			     out,
-			     name_width(map->numbered_tasks),
-			     cells,
-			     has_column,
-			     .legends = legends };
+	struct grid grid = { map,   style,	 out,	     name_width(map->numbered_tasks),
+			     cells, named_cells, has_column, .legends = legends };
 
+	for (uint32_t number = 1; number <= map->numbered_tasks; number++) {
+		draw_cell(&grid, &named_cells[number][false], number, ' ', false);
+		draw_cell(&grid, &named_cells[number][true], number, ' ', true);
+	}
 	for (uint32_t cpu = 0; cpu < cpus; cpu++) {
 		set_cell(&grid, cpu, 0, ' ', false);
 		if (!style->compact)

@@ -1,12 +1,10 @@
 #include "util/sched/map.h"
 
-static void judge_name(struct sched_map *map, const struct sched_task *task)
+static void judge_new_name(struct sched_map *map, const struct sched_task *task)
 {
 	const struct text_list *names = &map->options->task_names;
 	struct map_task *entry = &map->tasks.items[task->index];
 
-	if (entry->judged_comm == task->comm)
-		return;
 	entry->judged_comm = task->comm;
 	entry->is_chosen |= !names->count;
 	for (size_t i = 0; i < names->count; i++) {
@@ -15,6 +13,12 @@ static void judge_name(struct sched_map *map, const struct sched_task *task)
 		     strstr(task->comm->raw, names->items[i])))
 			entry->is_chosen = map->name_matched.items[i] = true;
 	}
+}
+
+static inline void judge_name(struct sched_map *map, const struct sched_task *task)
+{
+	if (UNLIKELY(map->tasks.items[task->index].judged_comm != task->comm))
+		judge_new_name(map, task);
 }
 
 static bool has_highlighted_owner(const struct map_options *options, const struct sched_task *task)
@@ -32,11 +36,11 @@ static bool has_highlighted_owner(const struct map_options *options, const struc
 }
 
 /* A run is judged when it ends, since only a task's own events tell its user and its cgroup. */
-static void end_run(struct sched_map *map, uint32_t cpu)
+static inline void end_run(struct sched_map *map, uint32_t cpu)
 {
 	const size_t open_run = map->open_runs.items[cpu];
 
-	if (open_run) {
+	if (open_run && (map->options->highlighted_users || map->options->highlighted_cgroups)) {
 		struct map_switch *start = &map->switches.items[open_run - 1];
 
 		start->by_owner = has_highlighted_owner(
