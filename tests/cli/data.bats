@@ -52,6 +52,7 @@ server;main;serve;parse 300000000"
 }
 
 @test "a failed export leaves the earlier file whole, and nothing else behind" {
+	[[ ${PERF_SANITIZE:-} != thread ]] || trap '' XFSZ # it writes a file before main() begins
 	make_known_stacks
 	mkdir out
 	echo earlier >out/file

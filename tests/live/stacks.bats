@@ -95,11 +95,16 @@ assert_as_good_as_reference() {
 	done
 }
 
+# Some processors hardly ever take a timer's interrupt in a stub, so a breakpoint is set there.
 @test "a PLT without CFI is unwound" {
 	need_program ld.lld
-	build shapes shapes.c -fuse-ld=lld
-	record dwarf ./shapes plt 100
-	assert_stacks '^[^;]*@plt' '@plt;call_library;main;'
+	perf test breakpoints >/dev/null || skip "this machine has no breakpoints"
+	build shapes shapes.c -fuse-ld=lld -no-pie
+	local stub
+	stub=$(objdump -d shapes | awk '$2 == "<sched_getcpu@plt>:" { print $1 }')
+	perf record -q -e "mem:0x$stub:x" -c 5000 --call-graph dwarf ./shapes plt 10
+	stacks --no-inline >folded
+	assert_stacks . '^sched_getcpu@plt;call_library;main;'
 }
 
 @test ".debug_frame serves where there is no .eh_frame, and frame pointers where there is neither" {

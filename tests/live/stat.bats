@@ -100,7 +100,8 @@ send() {
 }
 
 @test "the workload keeps its caller's signals, descriptors and descriptor limit" {
-	local script='grep -E "^Sig(Blk|Ign)" /proc/self/status; ulimit -n; ls /proc/self/fd'
+	# Only the standard signals are compared: the C library keeps the next two for itself.
+	local script='grep -E "^Sig(Blk|Ign)" /proc/self/status | cut -c1-8,18-; ulimit -n; ls /proc/self/fd'
 	ulimit -Sn 300
 	assert_equal "$(trap '' HUP && perf stat -o counts sh -c "$script")" "$(trap '' HUP && sh -c "$script")"
 }
