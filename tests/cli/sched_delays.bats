@@ -205,8 +205,10 @@ one:1 2.000 1 1.000 1.000"
 		migrate 600000 0 4 3 1 0
 		switch 600001 0 4 S 3
 		switch 700000 0 3 S 2
+		switch 700001 0 2 S 1
 	END
 	assert_equal "$(perf sched latency -q | grep -F 'left out' | cut -d: -f1 | sort | xargs)" "pulled strayed"
+	assert_contains "$(perf sched latency 2>&1)" "other delays may be too long"
 	assert_contains "$(perf sched why -q)" "Total delay by culprit: 1.000 ms"
 }
 

@@ -432,12 +432,16 @@ static void report_missing_wakeups(const struct scheduler *scheduler)
 		scheduler__is_complete(scheduler) &&
 		(scheduler->has[TRACEPOINT_WAKING] || scheduler->has[TRACEPOINT_WAKEUP]);
 
-	if (scheduler->missing_wakeups && !scheduler->ignores[TRACEPOINT_WAKING])
-		(is_usual ? log__verbose : log__warn)(
-			scheduler->session->log,
-			"%" PRIu64
-			" sleeps ended without a recorded wakeup, so their delays are unknown",
-			scheduler->missing_wakeups);
+	if (!scheduler->missing_wakeups || scheduler->ignores[TRACEPOINT_WAKING])
+		return;
+	(is_usual ? log__verbose : log__warn)(
+		scheduler->session->log,
+		"%" PRIu64 " sleeps ended without a recorded wakeup, so their delays are unknown",
+		scheduler->missing_wakeups);
+	if (scheduler->may_omit_cpus)
+		log__hint(scheduler->session->log,
+			  "if some CPUs were not recorded, other delays may be too long; record "
+			  "them all, and filter with -C when reading");
 }
 
 struct error *scheduler__conclude(struct scheduler *scheduler)
