@@ -107,8 +107,7 @@ static void do_nothing(int signal __attribute__((unused)))
 {
 }
 
-/* A handler makes a write past the limit fail like any other, and is not inherited by a workload.
- */
+/* With a handler, a write past the limit fails like any other. No workload inherits it. */
 static void survive_file_size_limit(void)
 {
 	if (signal(SIGXFSZ, do_nothing) == SIG_IGN)

@@ -188,7 +188,7 @@ static void receive(struct pipeline *pipeline, enum ring_kind kind)
 	}
 }
 
-/* Waking for every process costs more than all its samples, and is in vain while none is new. */
+/* Waking for every process is most of what we cost, and is in vain while none brings news. */
 static void adapt_haste(struct pipeline *pipeline)
 {
 	const uint64_t races = binaries__races(pipeline->sink->binaries);

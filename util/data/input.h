@@ -9,8 +9,7 @@ struct input {
 	int fd;
 	char *name; /* for messages, with its quotes */
 	bool seekable;
-	bool is_polled; /* by whoever lent the descriptor; others are waited for, even with
-			   O_NONBLOCK */
+	bool is_polled; /* by its lender; any other is waited for, even with O_NONBLOCK */
 	uint64_t size; /* when it was opened; INPUT_ENDLESS for a pipe */
 	uint64_t position; /* of the next input__read() */
 	uint64_t end; /* where input__read() stops */
