@@ -100,8 +100,11 @@ send() {
 }
 
 @test "the workload keeps its caller's signals, descriptors and descriptor limit" {
-	# Only the standard signals are compared: the C library keeps the next two for itself.
-	local script='grep -E "^Sig(Blk|Ign)" /proc/self/status | cut -c1-8,18-; ulimit -n; ls /proc/self/fd'
+	# Signals 32 and 33 are left out: the C library keeps them for itself.
+	# shellcheck disable=SC2016 # the inner shell expands it
+	local script='grep -E "^Sig(Blk|Ign)" /proc/self/status | while read -r name mask; do
+		echo "$name ${mask%?????????} $((0x${mask#???????} & ~(3 << 31)))"
+	done; ulimit -n; ls /proc/self/fd'
 	ulimit -Sn 300
 	assert_equal "$(trap '' HUP && perf stat -o counts sh -c "$script")" "$(trap '' HUP && sh -c "$script")"
 }
