@@ -44,6 +44,13 @@ char *text__trim(char *text)
 	return text;
 }
 
+char *text__lower(char *text)
+{
+	for (char *letter = text; *letter; letter++)
+		*letter = (char)tolower((unsigned char)*letter);
+	return text;
+}
+
 const char *text__after(const char *text, const char *prefix)
 {
 	const size_t length = strlen(prefix);
@@ -61,10 +68,8 @@ bool text__has_word(const char *words, const char *word)
 
 bool text__has_word_in_any_case(const char *lower_words, const char *word)
 {
-	AUTO_FREE char *lower = xstrdup(word);
+	AUTO_FREE char *lower = text__lower(xstrdup(word));
 
-	for (char *letter = lower; *letter; letter++)
-		*letter = (char)tolower((unsigned char)*letter);
 	return text__has_word(lower_words, lower);
 }
 

@@ -19,6 +19,8 @@ bool text_list__has(const struct text_list *list, const char *text);
 
 /* Cuts white space off both ends, in place. */
 char *text__trim(char *text);
+/* Changes it in place, and returns it. */
+char *text__lower(char *text);
 /* What follows the prefix, or NULL. */
 const char *text__after(const char *text, const char *prefix);
 bool text__ends_with(const char *text, const char *suffix);

@@ -95,12 +95,12 @@ void uid_tracker__collect(struct uid_tracker *tracker, struct synthesis *changes
 	tracker->next_scan = next_proc_scan(now);
 }
 
-/* Nearly every change of uid is followed by an exec, whose record reaches us at once. */
 bool uid_tracker__looks_at_execs(const struct uid_tracker *tracker)
 {
 	return tracker->sink->plan->tracks_uids && tracker->connector < 0;
 }
 
+/* Nearly every change of uid is followed by an exec, whose record reaches us at once. */
 void uid_tracker__note_comm(const struct uid_tracker *tracker, const struct record *record,
 			    struct synthesis *changes)
 {

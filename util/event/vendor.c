@@ -1,8 +1,8 @@
 #include "util/event/vendor.h"
 
 #include "util/base/alloc.h"
+#include "util/base/text.h"
 
-#include <ctype.h>
 #include <perfmon/pfmlib_perf_event.h>
 
 /* The library also has a made-up PMU for the kernel's generic events, which we know ourselves. */
@@ -34,10 +34,8 @@ bool vendor_event__encode(const char *name, struct perf_event_attr *attr)
 static void visit(struct vendor_visitor *visitor, const char *model, const char *event,
 		  const char *mask, const char *description)
 {
-	AUTO_FREE char *name = xasprintf("%s%s%s", event, *mask ? "." : "", mask);
+	AUTO_FREE char *name = text__lower(xasprintf("%s%s%s", event, *mask ? "." : "", mask));
 
-	for (char *c = name; *c; c++)
-		*c = tolower((unsigned char)*c);
 	visitor->visit(visitor, &(struct vendor_event){ model, name, description });
 }
 

@@ -21,6 +21,11 @@ static inline void judge_name(struct sched_map *map, const struct sched_task *ta
 		judge_new_name(map, task);
 }
 
+static bool highlights_owners(const struct map_options *options)
+{
+	return options->highlighted_users || options->highlighted_cgroups;
+}
+
 static bool has_highlighted_owner(const struct map_options *options, const struct sched_task *task)
 {
 	if (sched_task__is_idle(task))
@@ -40,7 +45,7 @@ static inline void end_run(struct sched_map *map, uint32_t cpu)
 {
 	const size_t open_run = map->open_runs.items[cpu];
 
-	if (open_run && (map->options->highlighted_users || map->options->highlighted_cgroups)) {
+	if (open_run && highlights_owners(map->options)) {
 		struct map_switch *start = &map->switches.items[open_run - 1];
 
 		start->by_owner = has_highlighted_owner(
@@ -95,7 +100,7 @@ void sched_map__init(struct sched_map *map, struct scheduler *scheduler,
 	scheduler__ignore(scheduler, TRACEPOINT_WAKEUP);
 	scheduler__ignore(scheduler, TRACEPOINT_MIGRATION);
 	/* These tell the owner of a task that is never switched out. */
-	if (!options->highlighted_users && !options->highlighted_cgroups)
+	if (!highlights_owners(options))
 		scheduler__ignore(scheduler, TRACEPOINT_RUNTIME);
 	while (scheduler__next(scheduler, &event)) {
 		if (event.kind == SCHED_SWITCH)
