@@ -52,13 +52,12 @@ echo >/tmp/go
 cat /tmp/done
 end_all
 
-# Two users, one with twice the other's load. The jobs are of a fixed size and take turns on one CPU,
-# so that a busy host holds them up alike.
-echo 'exec taskset -c 1 awk "BEGIN { for (i = 0; i < 80000; i++) continue }"' >/tmp/job
+# Two users, one with twice the other's load. It is set in CPU time: under emulation, the same
+# instructions take one process half as long again as another.
 for method in bpf filter; do begin root split-$method -u alice,bob --uid-method $method; done
 # shellcheck disable=SC2016
 perf record -q -B -F 250 -u alice,bob --uid-method threads -o split-threads.data \
-	sh -c 'for user in alice bob alice; do su $user -c ". /tmp/job" & done; wait'
+	sh -c 'for user in alice bob alice; do su $user -c "exec /tmp/worker 2000"; done'
 end_all
 
 perf record -q -N -F 250 -a --sample-uid --call-graph unwind -o machine.data su bob -c '/tmp/worker 200'
