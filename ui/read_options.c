@@ -1,7 +1,6 @@
 #include "ui/read_options.h"
 
 #include "ui/choice.h"
-#include "util/base/huge_heap.h"
 
 #include <poll.h>
 #include <sys/stat.h>
@@ -109,14 +108,10 @@ static bool recording_is_piped_in(void)
 struct error *read_options__open(struct read_options *options, struct command *command,
 				 struct session **session)
 {
-	enum { LARGE_RECORDING = 8 * 1024 * 1024 };
 	struct reader_options *reader = &options->session.reader;
 
 	if (!reader->path)
 		reader->path = recording_is_piped_in() ? "-" : "perf.data";
 	options->session.stacks.inlines = !options->no_inline;
-	TRY(session__open(&options->session, &command->log, session));
-	if ((*session)->recording->data.size >= LARGE_RECORDING)
-		huge_heap__enable();
-	return NULL;
+	return session__open(&options->session, &command->log, session);
 }

@@ -1,10 +1,6 @@
 #include "util/base/alloc.h"
 
-#include <stdint.h>
 #include <string.h>
-#include <sys/mman.h>
-
-enum { HUGE_PAGE_SIZE = 2 * 1024 * 1024 };
 
 void out_of_memory(void)
 {
@@ -19,17 +15,6 @@ static void *checked(void *memory)
 	return memory;
 }
 
-/* The large blocks are hash tables and indexes, where a miss in the TLB doubles a lookup's cost. */
-static void *with_huge_pages(void *memory, size_t size)
-{
-	if (size >= HUGE_PAGE_SIZE) {
-		const size_t lead = (uintptr_t)memory % getpagesize();
-
-		madvise((char *)memory - lead, lead + size, MADV_HUGEPAGE);
-	}
-	return memory;
-}
-
 void *xmalloc(size_t size)
 {
 	return checked(malloc(size ? size : 1));
@@ -37,13 +22,12 @@ void *xmalloc(size_t size)
 
 void *xcalloc(size_t count, size_t size)
 {
-	return with_huge_pages(checked(calloc(count ? count : 1, size ? size : 1)), count * size);
+	return checked(calloc(count ? count : 1, size ? size : 1));
 }
 
 void *xreallocarray(void *memory, size_t count, size_t size)
 {
-	return with_huge_pages(checked(reallocarray(memory, count ? count : 1, size ? size : 1)),
-			       count * size);
+	return checked(reallocarray(memory, count ? count : 1, size ? size : 1));
 }
 
 void *xmemdup(const void *memory, size_t size)
