@@ -25,8 +25,8 @@ inlines_rows() {
 	for ((run = 0; run < RUNS; run++)); do
 		rm -rf empty-cache
 		first+=("$(XDG_CACHE_HOME=$PWD/empty-cache measure 1 "$PERF" "$@")")
-		with+=("$(measure 3 "$PERF" "$@")")
-		without+=("$(measure 3 "$PERF" "$@" --no-inline)")
+		with+=("$(measure 1 "$PERF" "$@")")
+		without+=("$(measure 1 "$PERF" "$@" --no-inline)")
 		theirs+=("$(measure 1 "$PERF_REFERENCE" "$@")")
 	done
 	local ours plain reference
