@@ -42,7 +42,9 @@ static void grow(struct intern_table *table)
 	const size_t old_size = old ? table->mask + 1 : 0;
 	const size_t size = old ? old_size * 2 : INITIAL_SLOTS;
 
-	table->slots = xcalloc(size, sizeof(*table->slots));
+	/* A page from calloc() would fault twice: when it is probed, and when it is filled. */
+	table->slots = xreallocarray(NULL, size, sizeof(*table->slots));
+	memset(table->slots, 0, size * sizeof(*table->slots));
 	table->mask = size - 1;
 	for (size_t from = 0; from < old_size; from++) {
 		if (!old[from].id_plus_one)

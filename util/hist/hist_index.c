@@ -51,6 +51,8 @@ struct hist_index *hist_index__new(struct hist_view *view)
 					   filter__uses(filter, ATTRIBUTE_SYMBOL));
 	vector__extend(&index->class_by_context, view->tally->contexts.count);
 	vector__extend(&index->class_by_frame, view->session->frames.all.count);
+	if (index->class_is_function)
+		vector__reserve(&index->last_by_class, FIRST_CLASS + index->class_by_frame.count);
 	return index;
 }
 

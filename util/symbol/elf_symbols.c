@@ -99,8 +99,8 @@ static enum symbol_binding binding_of(const GElf_Sym *symbol)
 				     : SYMBOL_LOCAL;
 }
 
-void elf_symbols__add(struct symbol_table *table, const struct elf_file *file, uint32_t type,
-		      const struct elf_file *layout)
+struct cursor elf_symbols__add(struct symbol_table *table, const struct elf_file *file,
+			       uint32_t type, const struct elf_file *layout)
 {
 	GElf_Shdr header;
 	Elf_Scn *section = section_of_type(file, type, &header);
@@ -110,7 +110,7 @@ void elf_symbols__add(struct symbol_table *table, const struct elf_file *file, u
 		data ? copy_strings(table, file, header.sh_link, &strings_size) : NULL;
 
 	if (!strings)
-		return;
+		return cursor__over(NULL, 0);
 
 	AUTO_FREE uint8_t *roles = classify_sections(file);
 	const size_t count = data->d_size / gelf_fsize(file->elf, ELF_T_SYM, 1, EV_CURRENT);
@@ -131,6 +131,7 @@ void elf_symbols__add(struct symbol_table *table, const struct elf_file *file, u
 		if (!layout || elf_file__offset_of(layout, start, &start))
 			symbol_table__add(table, start, symbol.st_size, name, binding_of(&symbol));
 	}
+	return cursor__over(strings, strings_size);
 }
 
 static bool inflate_xz(struct cursor packed, struct output *into)

@@ -36,7 +36,8 @@ static void load_debug_alone(struct dso_entry *entry)
 	vector__deinit(&layout.segments);
 }
 
-static void load_binary(struct dso_entry *entry)
+/* Returns the names of the dynamic symbols. */
+static struct cursor load_binary(struct dso_entry *entry)
 {
 	const struct elf_file *binary = entry->binary;
 	const struct elf_file *layout = entry->dso.kind == DSO_MODULE ? NULL : binary;
@@ -50,15 +51,19 @@ static void load_binary(struct dso_entry *entry)
 		dso_entry__explain(entry, entry->dso.kind == DSO_VDSO
 						  ? "the vdso names only its entry points"
 						  : "it is stripped: install its debug symbols");
-	elf_symbols__add(&entry->symbols, binary, SHT_DYNSYM, layout);
+
+	const struct cursor names = elf_symbols__add(&entry->symbols, binary, SHT_DYNSYM, layout);
+
 	symbol_table__seal(&entry->symbols);
+	return names;
 }
 
 void dso_entry__read_symbols(struct dso_entry *entry)
 {
 	if (entry->binary) {
-		load_binary(entry);
-		plt__add_stubs(&entry->stubs, entry->binary, &entry->symbols);
+		const struct cursor dynamic_names = load_binary(entry);
+
+		plt__add_stubs(&entry->stubs, entry->binary, &entry->symbols, dynamic_names);
 	} else if (entry->debug) {
 		load_debug_alone(entry);
 	}

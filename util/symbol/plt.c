@@ -14,6 +14,7 @@ struct slot_target {
 struct stub_reader {
 	const struct elf_file *file;
 	struct symbol_table *stubs, *functions;
+	struct cursor dynamic_names;
 	struct id_map target_by_slot;
 	VECTOR(struct slot_target) targets;
 	uint64_t got; /* what %ebx holds in 32-bit x86 code */
@@ -43,11 +44,9 @@ static void read_targets(struct stub_reader *reader, Elf_Scn *section, const GEl
 	Elf *elf = reader->file->elf;
 	Elf_Scn *symbols = elf_getscn(elf, header->sh_link);
 	Elf_Data *data = elf_getdata(section, NULL), *symbol_data = elf_getdata(symbols, NULL);
-	GElf_Shdr symbols_header = {};
 	GElf_Rela relocation;
 	GElf_Sym symbol;
 
-	gelf_getshdr(symbols, &symbols_header);
 	for (int i = 0; read_relocation(data, header, i, &relocation); i++) {
 		const uint32_t index = id_map__get(&reader->target_by_slot, relocation.r_offset);
 
@@ -59,8 +58,9 @@ static void read_targets(struct stub_reader *reader, Elf_Scn *section, const GEl
 		if (is_ifunc_relocation(reader->file->header.e_machine,
 					GELF_R_TYPE(relocation.r_info)))
 			target->resolver = relocation.r_addend;
-		else if (gelf_getsym(symbol_data, GELF_R_SYM(relocation.r_info), &symbol))
-			target->name = elf_strptr(elf, symbols_header.sh_link, symbol.st_name);
+		else if (gelf_getsym(symbol_data, GELF_R_SYM(relocation.r_info), &symbol) &&
+			 symbol.st_name < cursor__left(&reader->dynamic_names))
+			target->name = (const char *)reader->dynamic_names.at + symbol.st_name;
 	}
 }
 
@@ -202,10 +202,12 @@ static void name_header(struct stub_reader *reader, uint64_t first_stub)
 }
 
 void plt__add_stubs(struct symbol_table *stubs, const struct elf_file *file,
-		    struct symbol_table *functions)
+		    struct symbol_table *functions, struct cursor dynamic_names)
 {
 	static const char *const sections[] = { ".plt", ".plt.sec", ".plt.got", ".iplt" };
-	struct stub_reader reader = { .file = file, .stubs = stubs, .functions = functions };
+	struct stub_reader reader = {
+		.file = file, .stubs = stubs, .functions = functions, .dynamic_names = dynamic_names
+	};
 	GElf_Shdr header;
 
 	if (elf_file__section(file, ".got.plt", &header) ||
