@@ -29,8 +29,7 @@ struct run {
 struct ordering {
 	bool keep_order; /* let every record out at once, unsorted */
 	VECTOR(struct run) heap;
-	/* Those not yet in the heap. One without a batch ends a round, and its time is the limit.
-	 */
+	/* Those not yet in the heap. One without a batch ends a round, at its time. */
 	VECTOR(struct run) arrived;
 	size_t admitted; /* how many at their start have gone there since */
 	struct run open_run; /* the newest of those, which is still growing */
@@ -63,8 +62,7 @@ void ordering__push(struct ordering *ordering, struct batch *batch, const struct
 void ordering__end_round(struct ordering *ordering);
 /* Lets out the records up to a time; UINT64_MAX lets out all. */
 void ordering__release_until(struct ordering *ordering, uint64_t time);
-/* Once a pop has given nothing: lets out the older half of the queued time span, to bound memory.
- */
+/* After an empty pop: lets out the older half of the queued time span, to bound memory. */
 void ordering__release_half(struct ordering *ordering);
 
 static inline bool ordering__is_empty(const struct ordering *ordering)
