@@ -252,11 +252,11 @@ static struct error *reach_end(struct scanner *scanner)
 	return end_early(scanner, outer_offset(scanner), "the data ends inside a record");
 }
 
-/* Most of a copy of a stack is never looked at, and reading it would cost more than unwinding. */
+/* Much of a stack copy or a tracepoint's data is never looked at, so reading it all is a waste. */
 static bool is_worth_mapping(const struct scanner *scanner)
 {
-	return !scanner->zstd &&
-	       recording__sample_type(scanner->recording) & PERF_SAMPLE_STACK_USER;
+	return !scanner->zstd && recording__sample_type(scanner->recording) &
+					 (PERF_SAMPLE_STACK_USER | PERF_SAMPLE_RAW);
 }
 
 static struct error *read_more(struct scanner *scanner)
