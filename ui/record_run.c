@@ -81,12 +81,16 @@ static void warn_of_losses(const struct recorder_totals *totals, const struct lo
 {
 	const uint64_t taken = totals->samples_seen + totals->lost_samples;
 	const uint64_t larger = 4 * totals->ring_size / 1024;
+	const bool kernel_lost_some = totals->lost_samples > totals->samples_given_up;
 
 	if (totals->lost_samples)
 		log__warn(log, "lost %" PRIu64 " of %" PRIu64 " samples (%.2f%%)",
 			  totals->lost_samples, taken,
 			  100.0 * (double)totals->lost_samples / (double)taken);
-	if (totals->lost_samples > totals->samples_given_up)
+	if (kernel_lost_some && totals->rings_had_room)
+		log__hint(log, "the kernel dropped them although the rings had room: take fewer "
+			       "samples (-F, -c)");
+	else if (kernel_lost_some)
 		log__hint(log,
 			  "use larger rings (-m %" PRIu64
 			  "%c), fewer samples (-F, -c) or a real-time "

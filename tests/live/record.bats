@@ -177,6 +177,14 @@ attr() {
 	assert_contains "$(perf report --stdio 2>/dev/null)" "Total Lost Samples: $lost"
 }
 
+@test "larger rings are not advised for samples that were lost while the rings had room" {
+	need_root
+	run -0 perf record -B -m 16M -F 20000 -e cpu-clock sh -c 'seq 200 | xargs -n 1 true'
+	[[ $output == *"warning: lost "* ]] || skip "this kernel drops no samples at 20 kHz"
+	assert_contains "$output" "hint: the kernel dropped them although the rings had room"
+	[[ $output != *"larger rings"* ]]
+}
+
 @test "tracepoints are recorded with their formats, filters and periods" {
 	need_tracepoints
 	local dd=(dd if=/dev/zero of=/dev/null bs=77 count=50 status=none)

@@ -232,6 +232,8 @@ static void empty_ring(struct drain *drain, enum ring_kind kind, struct ring *ri
 
 	if (!size)
 		return;
+	/* A ring goes on filling while it is read, so a full one can be seen as two halves. */
+	drain->harvest.may_overflow |= kind == RING_SAMPLES && 2 * size + UINT16_MAX > ring->size;
 	if (kind == RING_SIDE_BAND ||
 	    (!drain->stack_events.count && out->length < drain->options.backlog_limit)) {
 		ring__copy(ring, span.start, size, (uint8_t *)output__reserve(out, size));

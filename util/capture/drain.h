@@ -24,6 +24,7 @@ struct drain_options {
 struct harvest {
 	struct output records[RING_KINDS];
 	uint64_t dropped_samples, cut_stacks;
+	bool may_overflow; /* a ring of samples was full enough for that */
 	bool ends_round; /* every ring was read once more; happens ten times a second or more */
 };
 

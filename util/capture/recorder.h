@@ -27,6 +27,7 @@ struct recorder_totals {
 	/* As the output fell behind: some of the lost samples, and stacks copied only in part. */
 	uint64_t samples_given_up, stacks_given_up;
 	uint64_t ring_size;
+	bool rings_had_room; /* always, so none overflowed */
 	uint64_t wakeups;
 	uint64_t file_samples; /* of the last file */
 	const char *path; /* of the last file; NULL for a stream */
