@@ -182,7 +182,7 @@ attr() {
 	run -0 perf record -B -m 16M -F 20000 -e cpu-clock sh -c 'seq 200 | xargs -n 1 true'
 	[[ $output == *"warning: lost "* ]] || skip "this kernel drops no samples at 20 kHz"
 	assert_contains "$output" "hint: the kernel dropped them although the rings had room"
-	[[ $output != *"larger rings"* ]]
+	assert_lacks "$output" "larger rings"
 }
 
 @test "tracepoints are recorded with their formats, filters and periods" {

@@ -40,6 +40,7 @@ struct drain {
 	pthread_t thread;
 	bool started;
 	_Atomic int pause_ms;
+	_Atomic bool may_have_overflowed;
 
 	pthread_mutex_t lock; /* for the contents of the rings, and all below */
 	struct harvest harvest;
@@ -233,7 +234,8 @@ static void empty_ring(struct drain *drain, enum ring_kind kind, struct ring *ri
 	if (!size)
 		return;
 	/* A ring goes on filling while it is read, so a full one can be seen as two halves. */
-	drain->harvest.may_overflow |= kind == RING_SAMPLES && 2 * size + UINT16_MAX > ring->size;
+	if (kind == RING_SAMPLES && 2 * size + UINT16_MAX > ring->size)
+		drain->may_have_overflowed = true;
 	if (kind == RING_SIDE_BAND ||
 	    (!drain->stack_events.count && out->length < drain->options.backlog_limit)) {
 		ring__copy(ring, span.start, size, (uint8_t *)output__reserve(out, size));
@@ -368,4 +370,9 @@ void drain__take(struct drain *drain, struct harvest *harvest)
 size_t drain__ring_size(const struct drain *drain, enum ring_kind kind)
 {
 	return drain->options.ring_sizes[kind];
+}
+
+bool drain__rings_had_room(const struct drain *drain)
+{
+	return !drain->may_have_overflowed;
 }

@@ -24,7 +24,6 @@ struct drain_options {
 struct harvest {
 	struct output records[RING_KINDS];
 	uint64_t dropped_samples, cut_stacks;
-	bool may_overflow; /* a ring of samples was full enough for that */
 	bool ends_round; /* every ring was read once more; happens ten times a second or more */
 };
 
@@ -52,3 +51,5 @@ void drain__sweep(struct drain *drain);
 void drain__take(struct drain *drain, struct harvest *harvest);
 
 size_t drain__ring_size(const struct drain *drain, enum ring_kind kind);
+/* Whether it is certain that no ring of samples has overflowed so far. */
+bool drain__rings_had_room(const struct drain *drain);

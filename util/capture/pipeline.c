@@ -212,7 +212,6 @@ static void take_harvest(struct pipeline *pipeline)
 	drain__take(pipeline->attachment->drain, &pipeline->harvest);
 	pipeline->samples_given_up += pipeline->harvest.dropped_samples;
 	pipeline->stacks_given_up += pipeline->harvest.cut_stacks;
-	pipeline->may_overflow |= pipeline->harvest.may_overflow;
 	cgroup_watch__collect(&pipeline->cgroups);
 	receive(pipeline, RING_SIDE_BAND);
 	binaries__end_reading(pipeline->sink->binaries);

@@ -41,7 +41,6 @@ struct pipeline {
 	uint64_t lost_in_rings, lost_side_band;
 	uint64_t dropped; /* by the processor or by us */
 	uint64_t samples_given_up, stacks_given_up; /* by the drain */
-	bool may_overflow; /* as in any harvest */
 };
 
 MUST_CHECK struct error *pipeline__init(struct pipeline *pipeline, struct attachment *attachment,

@@ -339,7 +339,7 @@ struct recorder_totals recorder__totals(const struct recorder *recorder)
 	totals.samples_seen = recorder->pipeline.samples_seen;
 	totals.samples_given_up = recorder->pipeline.samples_given_up;
 	totals.stacks_given_up = recorder->pipeline.stacks_given_up;
-	totals.rings_had_room = !recorder->pipeline.may_overflow;
+	totals.rings_had_room = drain__rings_had_room(recorder->attachment.drain);
 	totals.ring_size = drain__ring_size(recorder->attachment.drain, RING_SAMPLES);
 	return totals;
 }
