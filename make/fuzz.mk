@@ -1,9 +1,10 @@
 # "make fuzz" runs each libFuzzer target of tests/fuzz (or those in TARGETS) for FUZZ_SECONDS of
 # CPU time under ASan and UBSan. "make check" replays the cases saved in tests/fuzz/cases/TARGET.
 
-FUZZ_TARGETS := $(filter-out replay,$(basename $(notdir $(wildcard tests/fuzz/*.c))))
+FUZZ_TARGETS := $(filter-out replay suppressions,$(basename $(notdir $(wildcard tests/fuzz/*.c))))
 TARGETS ?= $(FUZZ_TARGETS)
 FUZZ_SECONDS ?= 600
+FUZZ_LINKED := $(BUILD)/tests/fuzz/suppressions.o $(BUILD)/libsupport.a $(BUILD)/libperf-ng.a
 
 .PHONY: fuzz fuzzers
 
@@ -15,11 +16,10 @@ fuzz:
 
 fuzzers: $(TARGETS:%=$(BUILD)/fuzz-%)
 
-$(BUILD)/fuzz-%: $(BUILD)/tests/fuzz/%.o $(BUILD)/libsupport.a $(BUILD)/libperf-ng.a
+$(BUILD)/fuzz-%: $(BUILD)/tests/fuzz/%.o $(FUZZ_LINKED)
 	@$(CC) $(PROJECT_FLAGS) -fsanitize=fuzzer $(CFLAGS) -o $@ $^ $(LDLIBS)
 
 test-programs: $(FUZZ_TARGETS:%=$(BUILD)/tools/replay-%)
 
-$(BUILD)/tools/replay-%: $(BUILD)/tests/fuzz/%.o $(BUILD)/tests/fuzz/replay.o $(BUILD)/libsupport.a \
-		$(BUILD)/libperf-ng.a
+$(BUILD)/tools/replay-%: $(BUILD)/tests/fuzz/%.o $(BUILD)/tests/fuzz/replay.o $(FUZZ_LINKED)
 	$(link_test_program)

@@ -8,16 +8,9 @@
 
 #include <dlfcn.h>
 
-const char *__lsan_default_suppressions(void);
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned int seed);
 /* Weak, as the replay has no libFuzzer. */
 __attribute__((weak)) size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t max_size);
-
-/* The library leaks a little whenever it gives up on a print format. */
-const char *__lsan_default_suppressions(void)
-{
-	return "leak:libtraceevent\n";
-}
 
 /* Keeps the library's plugins mapped: loading them anew would be most of the work on an input. */
 int dlclose(void *handle)

@@ -1,0 +1,9 @@
+/* What LeakSanitizer overlooks in the fuzz targets. The test suite overlooks nothing. */
+
+const char *__lsan_default_suppressions(void);
+
+/* The library leaks a little whenever it gives up on a print format. */
+const char *__lsan_default_suppressions(void)
+{
+	return "leak:libtraceevent\n";
+}
