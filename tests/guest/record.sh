@@ -41,7 +41,7 @@ echo >/tmp/done
 exec sleep 1000
 END
 for method in bpf filter; do
-	begin root $method -u alice --uid-method $method -e cpu-clock,syscalls:sys_enter_exit_group
+	begin root $method -u alice --uid-method $method -e cpu-clock,syscalls:sys_enter_exit_group/period=1/
 done
 begin alice threads -u alice -e cpu-clock,page-faults/period=1/ sh /tmp/alice-job
 kill -CONT $early
