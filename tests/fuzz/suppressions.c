@@ -1,4 +1,4 @@
-/* What LeakSanitizer overlooks in the fuzz targets. The test suite overlooks nothing. */
+/* What LeakSanitizer overlooks in the fuzz targets and their replays, and in no other program. */
 
 const char *__lsan_default_suppressions(void);
 
