@@ -54,9 +54,9 @@ has_dumped() {
 @test "--overwrite keeps the latest samples, with the names of processes that are gone" {
 	(($(nproc --all) <= 8)) || skip "with so many CPUs, the smallest rings hold too much"
 	cp "$WORKLOADS/split" early
-	perf record -q -N -e cpu-clock --overwrite -m $((16 / $(nproc --all) + 1))K sh -c './early 20; split 600'
+	perf record -q -N -e cpu-clock --overwrite -m $((16 / $(nproc --all) + 1))K sh -c './early 20; split 400'
 	assert_equal "$(count_samples '^ *early ')" 0
-	assert_between "$(count_samples 'split.*one_quarter')" 50 600
+	assert_between "$(count_samples 'split.*one_quarter')" 50 600 # 100 ms at 4 kHz make 400
 	assert_upstream_agrees perf.data
 }
 
