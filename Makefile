@@ -15,7 +15,7 @@ comma := ,
 BUILD ?= build/$(if $(SANITIZE),$(subst $(comma),-,$(SANITIZE)),release)
 PKG_CONFIG ?= pkg-config
 
-LIBRARIES := libelf libdw libtraceevent ncursesw zlib libzstd liblzma libdeflate capstone
+LIBRARIES := libelf libdw libtraceevent ncursesw zlib libzstd liblzma libdeflate capstone libbpf
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wformat=2 \
 	-Wno-format-nonliteral -Wno-missing-field-initializers $(if $(WERROR),-Werror)
 CFLAGS ?= $(if $(SANITIZE),-O1,-O2) -g
@@ -25,7 +25,7 @@ SANITIZER_FLAGS := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover
 LIBRARY_FLAGS := $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags-only-I $(LIBRARIES) 2>/dev/null))
 LDLIBS := -Wl,--as-needed $(shell $(PKG_CONFIG) --libs $(LIBRARIES) 2>/dev/null) -liberty -lpfm -lm
 
-LIBRARY_SOURCES := $(sort $(shell find util ui -name '*.c'))
+LIBRARY_SOURCES := $(sort $(shell find util ui -name '*.c' ! -name '*.bpf.c'))
 PROGRAM_SOURCES := perf.c $(wildcard builtin-*.c)
 # What runs for every sample is optimized as one object, so that it is inlined across files.
 FAST_PATH := $(if $(SANITIZE)$(findstring clang,$(CC)),,$(addsuffix .c, \
@@ -61,7 +61,7 @@ $(BUILD)/libperf-ng.a: $(LIBRARY_OBJECTS) $(BUILD)/sources
 define compile
 	@mkdir -p $(@D)
 	@echo "  CC    $<"
-	@$(CC) $(PROJECT_FLAGS) $(CPPFLAGS) $(CFLAGS) $(1) -MMD -MP -c -o $@ $<
+	@$(CC) $(PROJECT_FLAGS) $(CPPFLAGS) $(CFLAGS) $(1) -Wa,-I$(BUILD)/bpf -MMD -MP -c -o $@ $<
 endef
 
 $(BUILD)/%.o: %.c $(BUILD)/flags
@@ -83,7 +83,7 @@ $(BUILD)/sources: FORCE
 	@$(call remember,$(LIBRARY_SOURCES))
 
 $(BUILD)/packages: scripts/packages
-	@CC='$(CC)' scripts/packages check
+	@CC='$(CC)' BPF_CC='$(BPF_CC)' scripts/packages check
 	@mkdir -p $(@D) && touch $@
 
 demo:

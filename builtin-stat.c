@@ -1,6 +1,7 @@
 #include "builtin.h"
 #include "ui/stdio/stat_session.h"
 #include "ui/target_options.h"
+#include "util/event/companions.h"
 #include "util/stat/presets.h"
 
 #define NO_METRICS "metric formulas are not included; count their events with -e"
@@ -202,6 +203,9 @@ static struct error *settle_events(struct stat_options *options, struct command 
 	TRY(target_options__resolve(&options->events, command, has_workload));
 	if (options->each_cgroup.count)
 		TRY(stat_presets__repeat_for_cgroups(evlist, &options->each_cgroup));
+	evlist__add_slots(evlist);
+	if (target->kind != TARGET_CPUS || options->per[AGGREGATE_THREAD])
+		evlist__cover_all_cores(evlist);
 	return NULL;
 }
 

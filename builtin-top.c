@@ -4,6 +4,7 @@
 #include "ui/record_options.h"
 #include "ui/stdio/top.h"
 #include "ui/tui/tui.h"
+#include "util/capture/cgroup_watch.h"
 #include "util/hist/unresolved.h"
 #include "util/system/permissions.h"
 
@@ -162,7 +163,7 @@ static void choose_what_to_sample(struct top *top)
 				(wants_all && !top->uids_given);
 	sampling->all_cgroups |= hist_options__mention(hist, ATTRIBUTE_CGROUP) ||
 				 hist_options__mention(hist, ATTRIBUTE_CONTAINER) ||
-				 (wants_all && !top->cgroups_given);
+				 (wants_all && !top->cgroups_given && cgroup_watch__is_possible());
 	if (top->uses_browser || hist_options__mention(hist, ATTRIBUTE_CPU))
 		sampling->sample_bits |= PERF_SAMPLE_CPU;
 }

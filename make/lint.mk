@@ -23,7 +23,7 @@ lint-shell:
 
 build/tidy/%.ok: %.c .clang-tidy $(filter %.h,$(FILES))
 	@mkdir -p $(@D)
-	@clang-tidy --quiet $< -- $(PROJECT_FLAGS) 2>/dev/null
+	@clang-tidy --quiet $< -- $(if $(filter %.bpf.c,$<),$(BPF_FLAGS),$(PROJECT_FLAGS)) 2>/dev/null
 	@touch $@
 
 format:

@@ -2,6 +2,7 @@
 
 UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/unit/%,$(wildcard tests/unit/*.c))
 SUPPORT_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/support/*.c))
+MACHINE_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/machines/*.c))
 TEST_TOOLS := $(patsubst tests/tools/%.c,$(BUILD)/tools/%,$(wildcard tests/tools/*.c))
 WORKLOADS := $(patsubst tests/workloads/%.c,$(BUILD)/workloads/%,$(wildcard tests/workloads/*.c))
 
@@ -14,7 +15,7 @@ test:
 check: test-programs
 	@PERF_BUILD=$(abspath $(BUILD)) PERF_SANITIZE=$(SANITIZE) tests/run $(SUITES)
 
-test-programs: all $(UNIT_TESTS) $(TEST_TOOLS) $(WORKLOADS)
+test-programs: all $(BUILD)/tools/imitated-perf $(UNIT_TESTS) $(TEST_TOOLS) $(WORKLOADS)
 
 $(BUILD)/libsupport.a: $(SUPPORT_OBJECTS)
 	@rm -f $@ && $(AR) qcs $@ $^
@@ -28,6 +29,9 @@ $(BUILD)/unit/%: $(BUILD)/tests/unit/%.o $(BUILD)/libsupport.a $(BUILD)/libperf-
 	$(link_test_program)
 
 $(BUILD)/tools/%: $(BUILD)/tests/tools/%.o $(BUILD)/libsupport.a $(BUILD)/libperf-ng.a
+	$(link_test_program)
+
+$(BUILD)/tools/imitated-perf: $(PROGRAM_OBJECTS) $(MACHINE_OBJECTS) $(BUILD)/libsupport.a $(BUILD)/libperf-ng.a
 	$(link_test_program)
 
 # Workloads are what gets profiled, so they are never sanitized.

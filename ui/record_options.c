@@ -2,6 +2,7 @@
 
 #include "ui/record_flags.h"
 #include "util/capture/sampling.h"
+#include "util/event/companions.h"
 
 void record_options__deinit(struct record_options *options)
 {
@@ -41,5 +42,8 @@ struct error *record_options__resolve(struct record_options *options, struct com
 		TRY(evlist__add_default(evlist));
 	if (options->settings.sampling.off_cpu)
 		sampling__add_off_cpu_event(evlist);
-	return target_options__resolve(&options->target, command, has_workload);
+	TRY(target_options__resolve(&options->target, command, has_workload));
+	if (options->settings.sampling.sample_bits & PERF_SAMPLE_DATA_SRC)
+		evlist__add_mem_loads_aux(evlist);
+	return NULL;
 }

@@ -142,3 +142,18 @@ methods() {
 	stop_recorder
 	assert_spun 'crowd.*late_thread' 30
 }
+
+@test "an ordinary user's -u says how many short processes it missed, and so do its readers" {
+	need_paranoid 2
+	need_exact_uids
+	start_recorder exec_as_spare_user perf record -N -u "$SPARE_UID" -e cpu-clock:u
+	for _ in $(seq 40); do
+		as_spare_user true
+	done
+	stop_recorder
+	missed=$(grep -oP 'missed (up to )?\K[0-9]+' recorder.log)
+	seen=$(perf script -f -q --show-task-events | grep -c 'true.*EXIT' || true)
+	assert_between $((missed + seen)) 38 10000
+	run -0 perf report -f --stdio
+	assert_contains "$output" "missed"
+}

@@ -25,7 +25,7 @@ values() {
 start_stat() {
 	mkfifo commands acks
 	exec 8<>commands 9<>acks
-	start perf stat -x, -o counts --control fifo:commands,acks "$@" 2>messages
+	start "${STAT_PROGRAM:-perf}" stat -x, -o counts --control fifo:commands,acks "$@" 2>messages
 	STAT=$STARTED_PID
 	send ping
 }
@@ -172,9 +172,8 @@ send() {
 	assert_contains "$(values counts 3)" faults
 }
 
-@test "-u counts present threads, descendants and newcomers once, and nobody else" {
-	need_system_call_counts
-	make_spare_user
+# A user's task that was there before, one that comes later, and an orphan make 123 calls in all.
+count_calls_of_spare_user() {
 	mkfifo -m 666 ready old new orphan
 	# Held open, since a reader that opens it anew may meet the last writer's end of file.
 	exec {ready}<>ready
@@ -189,17 +188,53 @@ send() {
 	start_stat -v -u "$SPARE_UID" -e syscalls:sys_enter_madvise
 	start exec_as_spare_user sh task new 20
 	read -r -t 100 -u "$ready"
-	wait_for grep -q newcomer messages
+	wait_for grep -qE 'method: bpf|now counting 2' messages
 	countable 0 5000 0
 	for name in new old orphan; do
 		# An orphan looks like a newcomer, unless it is seen before its parent exits.
-		[[ $name != orphan ]] || timeout 3 sh -c 'until grep -q "counting 1 thread" messages; do sleep 0.01; done' || true
+		[[ $name != orphan ]] || timeout 3 sh -c "until grep -qE 'bpf \(|counting 1\>' messages; do sleep 0.01; done" || true
 		echo >$name
 		read -r -t 100 -u "$ready"
 	done
 	send stop
 	wait "$STAT"
 	assert_equal "$(values counts)" 123
+}
+
+need_bpf_counters() {
+	make_spare_user
+	[[ $(perf stat -v -u "$SPARE_UID" -e task-clock true 2>&1) == *"method: bpf"* ]] ||
+		skip "counters cannot be split by a BPF program here"
+}
+
+@test "-u counts present threads, descendants and newcomers once, and nobody else" {
+	need_system_call_counts
+	need_bpf_counters
+	count_calls_of_spare_user
+}
+
+@test "-u counts the same thread by thread, where the kernel cannot split counters" {
+	need_system_call_counts
+	make_spare_user
+	PERF_MACHINE='none 4.18' STAT_PROGRAM=imitated-perf count_calls_of_spare_user
+	assert_contains "$(<messages)" "uid method: threads"
+}
+
+@test "-u with privilege misses no short process, and counts none while it is another user's" {
+	need_system_call_counts
+	need_bpf_counters
+	perf stat -x, -o counts -u "$SPARE_UID" -e $GETPPID -- sh -c "for i in \$(seq 50); do
+		setpriv --reuid $SPARE_UID ./countable 7 0 0; ./countable 1000 0 0; done"
+	assert_equal "$(values counts)" 350
+	perf stat -x, -o counts -u "$SPARE_UID" -e task-clock chameleon real "$SPARE_UID" 100
+	assert_between "$(values counts)" 99 190
+}
+
+@test "-u thread by thread stops counting a process that changes to another user" {
+	make_spare_user
+	PERF_MACHINE='none 4.18' imitated-perf stat -x, -o counts -u "$SPARE_UID" -e task-clock \
+		chameleon real "$SPARE_UID" 600
+	assert_between "$(values counts)" 200 1000
 }
 
 @test "an ordinary user counts user space, and is told why not more" {

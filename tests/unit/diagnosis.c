@@ -1,7 +1,6 @@
 #include "util/event/diagnosis.h"
 #include "tests/support/unit.h"
 #include "util/event/evlist.h"
-#include "util/event/fallback.h"
 
 #include <errno.h>
 
@@ -97,34 +96,12 @@ TEST(hidden_kernel_addresses_name_the_setting)
 		&(struct permissions){ .kptr_restrict = 1, .syslog = true }));
 }
 
-TEST(cycles_fall_back_to_user_space_then_less_precision_then_a_timer)
-{
-	OWNED(evsel) evsel = evsel__new(
-		&(struct perf_event_attr){ .sample_period = 1, .precise_ip = 3 }, "cycles:P");
-	const struct permissions user = { .paranoid = 2 };
-	const struct log silence = {};
-
-	evsel->most_precise = true;
-	assert_false(evsel__fall_back(evsel, EACCES, &(struct permissions){}, false, &silence));
-	assert_true(evsel__fall_back(evsel, EACCES, &user, false, &silence));
-	assert_string_equal(evsel->name, "cycles:Pu");
-	for (unsigned int precision = 3; precision-- > 0;) {
-		assert_true(evsel__fall_back(evsel, EOPNOTSUPP, &user, false, &silence));
-		assert_int_equal(evsel->attr.precise_ip, precision);
-	}
-	assert_true(evsel__fall_back(evsel, ENOENT, &user, false, &silence));
-	assert_string_equal(evsel->name, "cpu-clock:u");
-	assert_true(evsel__is_clock(evsel) && evsel->attr.exclude_kernel);
-	assert_false(evsel__fall_back(evsel, ENOENT, &user, false, &silence));
-}
-
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(each_refusal_has_its_own_cause_and_fix),
 		cmocka_unit_test(a_ring_that_is_too_large_names_the_limit),
 		cmocka_unit_test(hidden_kernel_addresses_name_the_setting),
-		cmocka_unit_test(cycles_fall_back_to_user_space_then_less_precision_then_a_timer),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

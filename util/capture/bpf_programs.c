@@ -1,6 +1,6 @@
 #include "util/capture/bpf_programs.h"
 
-#include "util/capture/bpf.h"
+#include <bpf/bpf.h>
 
 enum { MAX_PROGRAM_FUNCTIONS = 256 };
 
@@ -17,17 +17,10 @@ static void describe_program(struct synthesis *synthesis, uint32_t id)
 		.jited_func_lens = (uintptr_t)lengths,
 		.prog_tags = (uintptr_t)tags,
 	};
-	ZEROED_ATTR(by_id);
-	ZEROED_ATTR(query);
+	uint32_t size = sizeof(info);
+	AUTO_CLOSE const int fd = bpf_prog_get_fd_by_id(id);
 
-	by_id.prog_id = id;
-
-	AUTO_CLOSE const int fd = bpf(BPF_PROG_GET_FD_BY_ID, &by_id);
-
-	query.info.bpf_fd = fd;
-	query.info.info_len = sizeof(info);
-	query.info.info = (uintptr_t)&info;
-	if (fd < 0 || bpf(BPF_OBJ_GET_INFO_BY_FD, &query) < 0)
+	if (fd < 0 || bpf_obj_get_info_by_fd(fd, &info, &size) < 0)
 		return;
 	for (size_t i = 0; i < MAX_PROGRAM_FUNCTIONS && starts[i]; i++) {
 		SCRATCH(name);
@@ -48,8 +41,6 @@ static void describe_program(struct synthesis *synthesis, uint32_t id)
 
 void synthesis__bpf_programs(struct synthesis *synthesis)
 {
-	ZEROED_ATTR(attr);
-
-	for (; bpf(BPF_PROG_GET_NEXT_ID, &attr) == 0; attr.start_id = attr.next_id)
-		describe_program(synthesis, attr.next_id);
+	for (uint32_t id = 0; bpf_prog_get_next_id(id, &id) == 0;)
+		describe_program(synthesis, id);
 }

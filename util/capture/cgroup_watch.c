@@ -1,10 +1,19 @@
 #include "util/capture/cgroup_watch.h"
 
 #include "util/base/file.h"
+#include "util/event/kernel_features.h"
 
 #include <errno.h>
 #include <limits.h>
 #include <sys/inotify.h>
+
+bool cgroup_watch__is_possible(void)
+{
+	CLEANUP(cgroup_hierarchy__deinit) struct cgroup_hierarchy hierarchy = {};
+	OWNED(error) unmounted = cgroup_hierarchy__init(&hierarchy, NULL);
+
+	return !unmounted && kernel__has(KERNEL_CGROUP_SAMPLES);
+}
 
 struct error *cgroup_watch__init(struct cgroup_watch *watch, struct sink *sink, bool uses_inotify)
 {

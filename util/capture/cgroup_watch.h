@@ -16,6 +16,9 @@ struct cgroup_watch {
 	bool warned;
 };
 
+/* Whether this machine can tell the cgroup of a sample. */
+bool cgroup_watch__is_possible(void);
+
 MUST_CHECK struct error *cgroup_watch__init(struct cgroup_watch *watch, struct sink *sink,
 					    bool uses_inotify);
 void cgroup_watch__deinit(struct cgroup_watch *watch);

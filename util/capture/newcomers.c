@@ -12,12 +12,20 @@ enum thread_state { THREAD_COVERED, THREAD_REFUSED, THREAD_NAMED };
 
 void newcomers__init(struct newcomers *newcomers, struct attachment *attachment)
 {
+	const struct capture_plan *plan = attachment->plan;
+
 	*newcomers = (struct newcomers){ .attachment = attachment };
-	vector__for_each (thread, &attachment->plan->threads.threads)
+	if (plan->selection == SELECT_USERS && !plan->per_cpu)
+		coverage__init(&newcomers->coverage, &plan->job.target->uids,
+			       !capture_plan__sampling(plan)->no_inherit);
+	vector__for_each (thread, &plan->threads.threads) {
 		id_map__set(&newcomers->state_by_tid, thread->tid, THREAD_NAMED);
+		coverage__set(&newcomers->coverage, thread->pid, false);
+	}
 	vector__for_each (descriptor,
 			  &attachment->lists[LIST_SIDE_BAND]->events.items[0]->descriptors) {
 		id_map__set(&newcomers->state_by_tid, descriptor->thread.tid, THREAD_COVERED);
+		coverage__set(&newcomers->coverage, descriptor->thread.pid, true);
 		newcomers->first_late_id = descriptor->id + 1;
 	}
 }
@@ -26,6 +34,7 @@ void newcomers__deinit(struct newcomers *newcomers)
 {
 	id_map__deinit(&newcomers->state_by_tid);
 	id_map__deinit(&newcomers->id_by_thread_slot);
+	coverage__deinit(&newcomers->coverage);
 }
 
 /* The exec of a set-uid program also ends a thread's events, with an exit record. */
@@ -35,6 +44,7 @@ void newcomers__note(struct newcomers *newcomers, const struct record *record)
 
 	if (!record__as_task(record, &task))
 		return;
+	newcomers->coverage.tasks_seen += record->type == PERF_RECORD_FORK;
 	if (record->type == PERF_RECORD_EXIT)
 		id_map__remove(&newcomers->state_by_tid, task.tid);
 	else if (!capture_plan__sampling(newcomers->attachment->plan)->no_inherit)
@@ -104,7 +114,10 @@ void newcomers__attach(struct newcomers *newcomers, const struct thread_map *lis
 		newcomers->warned = true;
 		return;
 	}
+	coverage__update(&newcomers->coverage);
 	vector__for_each (thread, &wanted.threads) {
+		coverage__set(&newcomers->coverage, thread->pid,
+			      thread_map__has(attached, thread->tid));
 		if (thread_map__has(attached, thread->tid))
 			id_map__set(&newcomers->state_by_tid, thread->tid, THREAD_COVERED);
 		else

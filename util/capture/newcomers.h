@@ -5,6 +5,7 @@
 #pragma once
 
 #include "util/capture/attachment.h"
+#include "util/capture/coverage.h"
 #include "util/data/record.h"
 
 struct newcomers {
@@ -15,6 +16,7 @@ struct newcomers {
 	struct id_map id_by_thread_slot;
 	uint64_t last_id, last_time; /* of a sample */
 	bool warned;
+	struct coverage coverage; /* for the threads of users */
 };
 
 void newcomers__init(struct newcomers *newcomers, struct attachment *attachment);

@@ -69,11 +69,8 @@ static struct error *plan_for_tasks(struct capture_plan *plan)
 	return NULL;
 }
 
-/* A program sees the uids of the first user namespace, which need not be ours. */
 static struct error *load_uid_filter(struct capture_plan *plan)
 {
-	if (plan->permissions.in_user_namespace)
-		return error__new("BPF cannot tell the users of a user namespace apart");
 	return uid_filter__load(&plan->job.target->uids, &plan->uid_program);
 }
 

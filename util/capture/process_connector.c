@@ -54,12 +54,14 @@ static bool receive_report(int fd, struct report *report)
 	return true;
 }
 
-/* Forks and exits would fill the socket. A socket filter loads words in network byte order. */
-static void keep_only_uid_reports(int fd)
+/* Unwanted reports would fill the socket. A socket filter loads words in network byte order. */
+static void choose_reports(int fd, bool only_uids)
 {
+	const uint32_t wanted =
+		PROC_EVENT_UID | (only_uids ? 0 : PROC_EVENT_FORK | PROC_EVENT_EXIT);
 	struct sock_filter code[] = {
 		BPF_STMT(BPF_LD | BPF_W | BPF_ABS, PAYLOAD_OFFSET),
-		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, htonl(PROC_EVENT_UID), 2, 0),
+		BPF_JUMP(BPF_JMP | BPF_JSET | BPF_K, htonl(wanted), 2, 0),
 		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, htonl(PROC_EVENT_NONE), 1, 0),
 		BPF_STMT(BPF_RET | BPF_K, 0),
 		BPF_STMT(BPF_RET | BPF_K, UINT32_MAX),
@@ -79,7 +81,6 @@ static struct error *subscribe(int fd)
 	const uint32_t token = arc4random();
 	struct report report;
 
-	keep_only_uid_reports(fd);
 	if (bind(fd, (const struct sockaddr *)&group, sizeof(group)) < 0 ||
 	    !send_request(fd, PROC_CN_MCAST_LISTEN, token))
 		return error__errno(errno, "cannot listen to the process connector");
@@ -94,11 +95,12 @@ static struct error *subscribe(int fd)
 	return error__new("the process connector does not answer, as is usual in a container");
 }
 
-struct error *process_connector__open(int *fd)
+struct error *process_connector__open(bool only_uids, int *fd)
 {
 	*fd = socket(AF_NETLINK, SOCK_DGRAM | SOCK_CLOEXEC | SOCK_NONBLOCK, NETLINK_CONNECTOR);
 	if (*fd < 0)
 		return error__errno(errno, "cannot open the process connector");
+	choose_reports(*fd, only_uids);
 
 	struct error *error = subscribe(*fd);
 
@@ -118,18 +120,34 @@ void process_connector__close(int fd)
 	close(fd);
 }
 
-enum connector_status process_connector__next(int fd, struct uid_change *change)
+static bool read_change(const struct proc_event *event, struct task_change *change)
+{
+	const struct id_proc_event *id = &event->event_data.id;
+	const struct fork_proc_event *fork = &event->event_data.fork;
+	const struct exit_proc_event *exit = &event->event_data.exit;
+	const uint64_t time = event->timestamp_ns;
+
+	if (event->what == PROC_EVENT_UID)
+		*change = (struct task_change){ TASK_CHANGES_UID, time, id->process_tgid,
+						id->process_pid, id->r.ruid };
+	else if (event->what == PROC_EVENT_FORK)
+		*change = (struct task_change){ TASK_STARTS, time, fork->child_tgid,
+						fork->child_pid, .parent_pid = fork->parent_tgid };
+	else if (event->what == PROC_EVENT_EXIT)
+		*change = (struct task_change){ TASK_ENDS, time, exit->process_tgid,
+						exit->process_pid };
+	else
+		return false;
+	return true;
+}
+
+enum connector_status process_connector__next(int fd, struct task_change *change)
 {
 	struct report report;
 
 	while (receive_report(fd, &report)) {
-		const struct id_proc_event *id = &report.event.event_data.id;
-
-		if (report.event.what != PROC_EVENT_UID)
-			continue;
-		*change = (struct uid_change){ report.event.timestamp_ns, id->process_tgid,
-					       id->process_pid, id->r.ruid };
-		return CONNECTOR_CHANGE;
+		if (read_change(&report.event, change))
+			return CONNECTOR_CHANGE;
 	}
 	return errno == ENOBUFS ? CONNECTOR_OVERFLOWED : CONNECTOR_EMPTY;
 }

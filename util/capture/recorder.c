@@ -254,13 +254,14 @@ static struct error *do_what_is_due(struct recorder *recorder)
 static struct error *wait_and_serve(struct recorder *recorder)
 {
 	enum { REQUEST, WORKLOAD, CONTROL };
-	const struct workload *workload = recorder->plan.job.workload;
+	struct workload *workload = recorder->plan.job.workload;
 	struct pollfd watched[] = {
 		[REQUEST] = { recorder->request_fd, POLLIN },
-		[WORKLOAD] = { workload ? workload->exit_fd : -1, POLLIN },
+		[WORKLOAD] = { workload ? workload->change_fd : -1, POLLIN },
 		[CONTROL] = { control__poll_fd(&recorder->control), POLLIN },
 		{ drain__ready_fd(recorder->attachment.drain), POLLIN },
 		{ recorder->pipeline.uids.connector, POLLIN },
+		{ coverage__poll_fd(&recorder->pipeline.newcomers.coverage), POLLIN },
 		{ cgroup_watch__poll_fd(&recorder->pipeline.cgroups), POLLIN },
 	};
 	const uint64_t now = clock__now();
@@ -270,10 +271,11 @@ static struct error *wait_and_serve(struct recorder *recorder)
 	poll(watched, ARRAY_SIZE(watched), (int)howmany(pause, NSEC_PER_MSEC));
 	if (watched[REQUEST].revents)
 		eventfd_read(recorder->request_fd, &requests);
-	if (watched[WORKLOAD].revents)
+	if (watched[WORKLOAD].revents && workload__has_exited(workload))
 		recorder->must_stop = true;
 	if (watched[CONTROL].revents)
 		TRY(obey_control(recorder));
+	coverage__update(&recorder->pipeline.newcomers.coverage);
 	TRY(pipeline__advance(&recorder->pipeline));
 	return do_what_is_due(recorder);
 }
@@ -321,6 +323,8 @@ struct error *recorder__run(struct recorder *recorder)
 		TRY(wait_and_serve(recorder));
 	TRY(attachment__switch(&recorder->attachment, false));
 	cgroup_watch__check_controller(&recorder->pipeline.cgroups);
+	pipeline__catch_up(&recorder->pipeline);
+	sink__add_warning(sink, coverage__gaps(&recorder->pipeline.newcomers.coverage));
 	TRY(close_file(recorder, true));
 	if (sink->is_full)
 		log__note(recorder->plan.job.log,

@@ -162,6 +162,13 @@ void sink__add_caveat(struct sink *sink, const char *warning, const char *hint)
 	write_records(sink, &sink->notices.records, start);
 }
 
+void sink__add_warning(struct sink *sink, struct error *warning)
+{
+	if (warning)
+		sink__add_caveat(sink, warning->message, warning->hint);
+	error__delete(warning);
+}
+
 static bool samples_kernel(const struct recording *recording)
 {
 	vector__for_each (event, &recording->events) {

@@ -54,5 +54,7 @@ void sink__add_synthesized(struct sink *sink, struct synthesis *synthesis);
 /* Both hold for this file and all later ones. The caveat is also a warning in the log. */
 void sink__add_traits(struct sink *sink, uint32_t traits);
 void sink__add_caveat(struct sink *sink, const char *warning, const char *hint);
+/* The same for an error with a hint, which it deletes. Ignores NULL. */
+void sink__add_warning(struct sink *sink, struct error *warning);
 
 uint64_t sink__file_size(const struct sink *sink);

@@ -31,7 +31,7 @@ void uid_tracker__init(struct uid_tracker *tracker, struct sink *sink,
 	if (!sink->plan->tracks_uids)
 		return;
 
-	OWNED(error) error = process_connector__open(&tracker->connector);
+	OWNED(error) error = process_connector__open(true, &tracker->connector);
 
 	if (!error)
 		return;
@@ -74,7 +74,7 @@ static void note_overflow(struct uid_tracker *tracker)
 void uid_tracker__collect(struct uid_tracker *tracker, struct synthesis *changes)
 {
 	const uint64_t now = clock__now();
-	struct uid_change change;
+	struct task_change change;
 
 	while (tracker->connector >= 0) {
 		const enum connector_status status =

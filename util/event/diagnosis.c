@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <linux/hw_breakpoint.h>
+#include <time.h>
 
 /* An error with a hint that needs no formatting. */
 #define CAUSE(hint, ...) error__hint(error__new(__VA_ARGS__), hint)
@@ -74,6 +75,13 @@ static struct error *explain_breakpoint(const struct failed_open *failure)
 		"the processor cannot set such a breakpoint");
 }
 
+/* Any other event may be sampled in an NMI, where only these two clocks can be read. */
+static bool has_unsafe_clock(const struct perf_event_attr *attr)
+{
+	return attr->use_clockid && attr->type != PERF_TYPE_SOFTWARE &&
+	       attr->clockid != CLOCK_MONOTONIC && attr->clockid != CLOCK_MONOTONIC_RAW;
+}
+
 static struct error *explain_unsupported(const struct failed_open *failure,
 					 const struct permissions *permissions)
 {
@@ -85,6 +93,12 @@ static struct error *explain_unsupported(const struct failed_open *failure,
 					      attr->sample_freq),
 				   "use '-F %" PRIu64 "', or raise that setting",
 				   failure->max_sample_rate);
+	if (failure->opens_only_alone)
+		return CAUSE("make the group smaller, or weak with ':W'",
+			     "it cannot be counted together with '%s'", evsel->leader->name);
+	if (failure->code == EINVAL && has_unsafe_clock(attr))
+		return CAUSE("use '-k monotonic' or '-k monotonic_raw'",
+			     "the kernel times only software events by the clock of -k");
 	if (attr->sample_type & PERF_SAMPLE_BRANCH_STACK)
 		return CAUSE("leave out -b, -j and '--call-graph lbr'",
 			     "this machine cannot record branch stacks with it");
@@ -101,14 +115,11 @@ static struct error *explain_unsupported(const struct failed_open *failure,
 		return CAUSE("cgroup v2 turns it on once any controller is enabled, as by writing "
 			     "'+pids' to the root's cgroup.subtree_control",
 			     "cgroup '%s' has no perf_event controller", evsel->cgroup);
-	if (failure->code == ENOENT)
-		return CAUSE("'perf list' shows what it has", "this machine has no such event");
 	if (attr->precise_ip)
 		return CAUSE("use fewer 'p' modifiers, or ':P' for as many as work",
 			     "it cannot be that precise here");
-	if (evsel->leader != evsel)
-		return CAUSE("make the group smaller, or weak with ':W'",
-			     "it cannot be counted together with '%s'", evsel->leader->name);
+	if (failure->code == ENOENT)
+		return CAUSE("'perf list' shows what it has", "this machine has no such event");
 	if (attr->sample_period && evsel->pmu_name)
 		return CAUSE("count it with perf stat", "the PMU '%s' cannot sample it",
 			     evsel->pmu_name);

@@ -13,6 +13,7 @@ struct failed_open {
 	pid_t tid; /* -1 for a whole CPU or a cgroup */
 	int cpu;
 	bool thread_is_forbidden; /* the same event opens on our own thread */
+	bool opens_only_alone; /* and not in its group */
 	bool call_is_filtered; /* the system call never reaches the kernel's own checks */
 	bool has_core_pmu;
 	uint64_t max_sample_rate;

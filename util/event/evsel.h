@@ -60,6 +60,8 @@ struct evsel {
 	bool most_precise; /* :P */
 	bool sample_read; /* :S */
 	bool weak_group; /* :W */
+	bool needs_leader; /* its PMU takes it only in its group */
+	bool is_hidden; /* stat counts it for its own use */
 	enum tool_event tool;
 	char *tracepoint; /* "subsystem:name", or NULL */
 	char *filter; /* or NULL */
@@ -68,8 +70,11 @@ struct evsel {
 
 	char *pmu_name; /* or NULL */
 	bool has_cpus; /* it opens only on 'cpus' */
+	bool is_hybrid; /* those are one of several kinds of core */
+	bool needs_cpu; /* also on a task, it is opened for each CPU */
 	bool is_uncore; /* it counts for a part of the machine, never for a task */
 	struct cpu_map cpus;
+	const struct generic_event *same_as; /* for a name from sysfs such as "instructions" */
 	char *unit; /* or NULL */
 	double scale;
 	bool snapshot;
@@ -102,6 +107,8 @@ static inline bool evsel__is(const struct evsel *evsel, uint32_t type, uint64_t 
 	/* On a hybrid processor, the top half of a generic event's config names the PMU. */
 	const uint64_t mask = type == PERF_TYPE_SOFTWARE ? UINT64_MAX : UINT32_MAX;
 
+	if (evsel->same_as)
+		return evsel->same_as->type == type && evsel->same_as->config == config;
 	return !evsel->tool && evsel->attr.type == type && (evsel->attr.config & mask) == config;
 }
 

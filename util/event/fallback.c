@@ -1,8 +1,93 @@
 #include "util/event/fallback.h"
 
+#include "util/data/attr_text.h"
 #include "util/event/modifiers.h"
 
 #include <errno.h>
+
+int evsel__open_at(const struct evsel *evsel, const struct place *place)
+{
+	struct {
+		struct perf_event_attr attr;
+		uint64_t room_for_config3;
+	} wide = { evsel->attr };
+	const bool in_cgroup = place->cgroup_fd >= 0;
+
+	if (evsel->config3) {
+		wide.attr.size = PERF_ATTR_SIZE_VER7 + sizeof(evsel->config3);
+		memcpy((char *)&wide + PERF_ATTR_SIZE_VER7, &evsel->config3,
+		       sizeof(evsel->config3));
+	}
+
+	const int fd =
+		perf_event_open(&wide.attr, in_cgroup ? place->cgroup_fd : place->thread.tid,
+				place->cpu, place->group_fd, in_cgroup ? PERF_FLAG_PID_CGROUP : 0);
+
+	return fd < 0 ? -errno : fd;
+}
+
+static void log_attr(const struct log *log, const struct evsel *evsel)
+{
+	SCRATCH(text);
+	static const char rule[] = "------------------------------------------------------------";
+
+	output__printf(&text, "%s\nperf_event_attr:\n", rule);
+	attr__print(&evsel->attr, evsel->pmu_name, ATTR_LAYOUT_TABLE, &text);
+	output__text(&text, rule);
+	output__string(&text);
+	for (char *rest = text.data; rest;)
+		log__verbose(log, "%s", strsep(&rest, "\n"));
+}
+
+static int attempt(const struct evsel *evsel, const struct place *place, const struct log *log)
+{
+	if (log->verbosity >= 2)
+		log_attr(log, evsel);
+
+	const int fd = evsel__open_at(evsel, place);
+
+	if (fd < 0 && log->verbosity >= 2)
+		log__verbose(log, "opening '%s' for thread %d on CPU %d: %s", evsel->name,
+			     place->thread.tid, place->cpu, strerror(-fd));
+	return fd;
+}
+
+static bool means_absent(int result)
+{
+	return result == -EOPNOTSUPP || result == -ENOENT || result == -ENXIO || result == -ENODEV;
+}
+
+/* AMD's IBS and many uncore PMUs cannot leave guests out, and Apple's PMU cannot count them. */
+static int try_either_side(struct evsel *evsel, const struct place *place, const struct log *log)
+{
+	const int fd = attempt(evsel, place, log);
+
+	if (evsel->guest_given || (fd != -EINVAL && fd != -EOPNOTSUPP))
+		return fd;
+	evsel->attr.exclude_guest ^= 1;
+
+	const int other = attempt(evsel, place, log);
+
+	if (other >= 0)
+		return other;
+	evsel->attr.exclude_guest ^= 1;
+	return fd;
+}
+
+static int try_precisions(struct evsel *evsel, const struct place *place, const struct log *log)
+{
+	struct perf_event_attr *attr = &evsel->attr;
+
+	if (evsel->most_precise && attr->sample_period)
+		attr->precise_ip = HIGHEST_PRECISION;
+	for (;; attr->precise_ip--) {
+		const int fd = try_either_side(evsel, place, log);
+
+		if (!evsel->most_precise || !attr->precise_ip ||
+		    (fd != -EINVAL && !means_absent(fd)))
+			return fd;
+	}
+}
 
 static void rename_event(char **name, const char *stem, const char *modifiers)
 {
@@ -25,77 +110,55 @@ static bool leave_out_kernel(struct evsel *evsel, const struct permissions *perm
 	return true;
 }
 
-static bool lower_precision(struct evsel *evsel)
+/* If so, what the PMU refused is something else that was asked for, and a timer is no answer. */
+static bool samples_plain_cycles(const struct evsel *evsel, const struct place *place)
 {
-	if (!evsel->most_precise || !evsel->attr.precise_ip)
-		return false;
-	evsel->attr.precise_ip--;
-	return true;
+	struct evsel plain = { .attr = { .size = sizeof(plain.attr),
+					 .config = evsel->attr.config,
+					 .sample_period = INT32_MAX,
+					 .disabled = 1,
+					 .exclude_kernel = evsel->attr.exclude_kernel } };
+	AUTO_CLOSE const int fd = try_either_side(
+		&plain, &(struct place){ place->thread, place->cpu, -1, place->cgroup_fd },
+		&(struct log){});
+
+	return fd >= 0;
 }
 
-/* Tries attr bits on an event that every kernel has, so that nothing else can be the cause. */
-static bool kernel_lacks(struct perf_event_attr attr)
-{
-	attr.type = PERF_TYPE_SOFTWARE;
-	attr.size = sizeof(attr);
-	attr.config = PERF_COUNT_SW_DUMMY;
-	attr.disabled = attr.exclude_kernel = 1;
-
-	AUTO_CLOSE const int fd = perf_event_open(&attr, 0, -1, -1, 0);
-
-	return fd < 0 && errno == EINVAL;
-}
-
-static bool drop_optional_bit(struct evsel *evsel)
+static bool use_timer(struct evsel *evsel, const struct place *place, bool was_chosen,
+		      const struct log *log)
 {
 	struct perf_event_attr *attr = &evsel->attr;
 
-	if ((attr->read_format & PERF_FORMAT_LOST) &&
-	    kernel_lacks((struct perf_event_attr){ .read_format = PERF_FORMAT_LOST }))
-		attr->read_format &= ~(uint64_t)PERF_FORMAT_LOST;
-	else if (attr->build_id && kernel_lacks((struct perf_event_attr){ .build_id = 1 }))
-		attr->build_id = 0;
-	else if (attr->exclude_guest && !evsel->guest_given)
-		attr->exclude_guest = 0;
-	else
+	if (!attr->sample_period || attr->type != PERF_TYPE_HARDWARE ||
+	    !evsel__is(evsel, PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES) ||
+	    samples_plain_cycles(evsel, place))
 		return false;
-	return true;
-}
 
-static bool use_timer(struct evsel *evsel, bool was_chosen, const struct log *log)
-{
-	struct perf_event_attr *attr = &evsel->attr;
+	AUTO_FREE char *name = evsel->is_hybrid ? xasprintf("%s/cpu-clock/", evsel->pmu_name)
+						: xstrdup("cpu-clock");
 
-	if (!attr->sample_period || !evsel__is(evsel, PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES))
-		return false;
 	(was_chosen ? log__warn : log__verbose)(
 		log, "this machine cannot sample '%s'; sampling cpu-clock instead", evsel->name);
 	attr->type = PERF_TYPE_SOFTWARE;
 	attr->config = PERF_COUNT_SW_CPU_CLOCK;
 	attr->precise_ip = 0;
 	evsel->most_precise = false;
-	rename_event(&evsel->name, "cpu-clock",
+	rename_event(&evsel->name, name,
 		     attr->exclude_kernel ? "u"
 		     : attr->exclude_user ? "k"
 					  : "");
 	return true;
 }
 
-bool evsel__fall_back(struct evsel *evsel, int code, const struct permissions *permissions,
-		      bool was_chosen, const struct log *log)
+int evsel__negotiate(struct evsel *evsel, const struct place *place,
+		     const struct permissions *permissions, bool was_chosen, const struct log *log)
 {
-	switch (code) {
-	case EACCES:
-	case EPERM:
-		return leave_out_kernel(evsel, permissions);
-	case EINVAL:
-		return lower_precision(evsel) || drop_optional_bit(evsel);
-	case EOPNOTSUPP:
-	case ENOENT:
-	case ENXIO:
-	case ENODEV:
-		return lower_precision(evsel) || use_timer(evsel, was_chosen, log);
-	default:
-		return false;
-	}
+	int fd = try_precisions(evsel, place, log);
+
+	if ((fd == -EACCES || fd == -EPERM) && leave_out_kernel(evsel, permissions))
+		fd = try_precisions(evsel, place, log);
+	if (means_absent(fd) && use_timer(evsel, place, was_chosen, log))
+		fd = attempt(evsel, place, log);
+	return fd;
 }

@@ -1,9 +1,9 @@
 #include "util/event/open.h"
 
-#include "util/data/attr_text.h"
 #include "util/data/generic_event.h"
 #include "util/event/diagnosis.h"
 #include "util/event/fallback.h"
+#include "util/event/kernel_features.h"
 #include "util/system/cgroups.h"
 #include "util/system/limits.h"
 #include "util/system/pmu.h"
@@ -27,14 +27,6 @@ struct opener {
 	struct failed_open failure; /* the latest, if its code is set */
 };
 
-/* Where one descriptor is to be opened. */
-struct place {
-	struct thread_id thread;
-	int cpu;
-	int group_fd;
-	int cgroup_fd;
-};
-
 static bool is_per_cpu(const struct opener *opener, const struct evsel *evsel)
 {
 	return !opener->options->threads || evsel->cgroup || evsel->is_uncore;
@@ -46,7 +38,7 @@ static bool find_cpus(const struct opener *opener, const struct evsel *evsel, st
 	*cpus = opener->options->cpus ? *opener->options->cpus : opener->online;
 	if (evsel->has_cpus)
 		cpu_map__intersect(cpus, &evsel->cpus);
-	return opener->options->cpus || is_per_cpu(opener, evsel);
+	return opener->options->cpus || is_per_cpu(opener, evsel) || evsel->needs_cpu;
 }
 
 static size_t new_thread_count(const struct opener *opener, const struct evsel *evsel)
@@ -60,61 +52,6 @@ static size_t new_thread_count(const struct opener *opener, const struct evsel *
 	return options->threads->threads.count - options->first_thread;
 }
 
-static int call_kernel(const struct evsel *evsel, const struct place *place)
-{
-	struct {
-		struct perf_event_attr attr;
-		uint64_t room_for_config3;
-	} wide = { evsel->attr };
-	const bool in_cgroup = place->cgroup_fd >= 0;
-
-	if (evsel->config3) {
-		wide.attr.size = PERF_ATTR_SIZE_VER7 + sizeof(evsel->config3);
-		memcpy((char *)&wide + PERF_ATTR_SIZE_VER7, &evsel->config3,
-		       sizeof(evsel->config3));
-	}
-	return perf_event_open(&wide.attr, in_cgroup ? place->cgroup_fd : place->thread.tid,
-			       place->cpu, place->group_fd, in_cgroup ? PERF_FLAG_PID_CGROUP : 0);
-}
-
-static void log_attr(const struct log *log, const struct evsel *evsel)
-{
-	SCRATCH(text);
-	static const char rule[] = "------------------------------------------------------------";
-
-	if (log->verbosity < 2)
-		return;
-	output__printf(&text, "%s\nperf_event_attr:\n", rule);
-	attr__print(&evsel->attr, evsel->pmu_name, ATTR_LAYOUT_TABLE, &text);
-	output__text(&text, rule);
-	output__string(&text);
-	for (char *rest = text.data; rest;)
-		log__verbose(log, "%s", strsep(&rest, "\n"));
-}
-
-/* A descriptor, or a negated errno. The attr may change only until it has first been opened. */
-static int open_with_fallbacks(const struct opener *opener, struct evsel *evsel,
-			       const struct place *place)
-{
-	for (;;) {
-		if (!evsel->descriptors.count)
-			log_attr(opener->log, evsel);
-
-		const int fd = call_kernel(evsel, place);
-		const int code = errno;
-
-		if (fd >= 0)
-			return fd;
-		if (opener->log->verbosity >= 2)
-			log__verbose(opener->log, "opening '%s' for thread %d on CPU %d: %s",
-				     evsel->name, place->thread.tid, place->cpu, strerror(code));
-		if (evsel->descriptors.count ||
-		    !evsel__fall_back(evsel, code, &opener->permissions,
-				      !opener->evlist->is_default, opener->log))
-			return -code;
-	}
-}
-
 /* The fault lies with the thread, not the event, if we can open the same event on ourselves. */
 static bool is_thread_forbidden(const struct evsel *evsel, const struct place *place, int code)
 {
@@ -123,18 +60,32 @@ static bool is_thread_forbidden(const struct evsel *evsel, const struct place *p
 	if (evsel->descriptors.count)
 		return true;
 
-	AUTO_CLOSE const int fd = call_kernel(evsel, &(struct place){ {}, place->cpu, -1, -1 });
+	AUTO_CLOSE const int fd = evsel__open_at(evsel, &(struct place){ {}, place->cpu, -1, -1 });
 
-	return fd >= 0 || (errno != EACCES && errno != EPERM);
+	return fd != -EACCES && fd != -EPERM;
 }
 
-/* False after a failure that is not just this thread's. */
+static bool opens_only_alone(const struct evsel *evsel, struct place place, int code)
+{
+	if (place.group_fd < 0 || code != EINVAL)
+		return false;
+	place.group_fd = -1;
+
+	AUTO_CLOSE const int fd = evsel__open_at(evsel, &place);
+
+	return fd >= 0;
+}
+
+/* False after a failure that is not just this thread's. An attr is settled by its first opening. */
 static bool open_at(struct opener *opener, struct evsel *evsel, const struct place *place)
 {
 	if (thread_map__has(&opener->forbidden, place->thread.tid))
 		return true;
 
-	const int fd = open_with_fallbacks(opener, evsel, place);
+	const int fd = evsel->descriptors.count
+			       ? evsel__open_at(evsel, place)
+			       : evsel__negotiate(evsel, place, &opener->permissions,
+						  !opener->evlist->is_default, opener->log);
 
 	if (fd >= 0) {
 		struct event_descriptor descriptor = { fd, place->cpu, place->thread };
@@ -151,6 +102,7 @@ static bool open_at(struct opener *opener, struct evsel *evsel, const struct pla
 		.tid = place->thread.tid,
 		.cpu = place->cpu,
 		.thread_is_forbidden = is_thread_forbidden(evsel, place, -fd),
+		.opens_only_alone = opens_only_alone(evsel, *place, -fd),
 	};
 	if (!opener->failure.thread_is_forbidden || !opener->options->skip_forbidden)
 		return false;
@@ -252,7 +204,8 @@ static bool means_unsupported(const struct failed_open *failure)
 {
 	const int code = failure->code;
 
-	if (failure->evsel->cgroup && !is_core_event_type(failure->evsel->attr.type))
+	if (failure->opens_only_alone ||
+	    (failure->evsel->cgroup && !is_core_event_type(failure->evsel->attr.type)))
 		return false;
 	/* For a breakpoint, EINVAL is about what the user asked for. */
 	if (code == EINVAL)
@@ -260,17 +213,35 @@ static bool means_unsupported(const struct failed_open *failure)
 	return code == ENOENT || code == EOPNOTSUPP || code == ENXIO || code == ENODEV;
 }
 
-static void dissolve_group(struct evlist *evlist, struct evsel *leader)
+static void start_like(struct evsel *member, const struct evsel *leader)
 {
-	for (uint32_t i = 0; i < leader->group_size; i++) {
-		struct evsel *member = evlist->events.items[leader->index + i];
+	member->attr.disabled = leader->attr.disabled;
+	member->attr.enable_on_exec = leader->attr.enable_on_exec;
+}
 
-		member->leader = member;
-		member->attr.disabled = leader->attr.disabled;
-		member->attr.enable_on_exec = leader->attr.enable_on_exec;
+/* Members that cannot be without their leader stand right behind it, and stay. */
+static void dissolve_group(struct opener *opener, struct evsel *leader)
+{
+	struct evsel **members = opener->evlist->events.items + leader->index;
+	uint32_t kept = 1;
+
+	while (kept < leader->group_size && members[kept]->needs_leader)
+		kept++;
+	for (uint32_t i = kept; i < leader->group_size; i++) {
+		close_new(opener, members[i]);
+		start_like(members[i], leader);
+		members[i]->leader = members[i];
 	}
-	leader->group_size = 1;
-	free(STEAL(leader->group_name));
+	leader->group_size = kept;
+	if (kept == 1)
+		free(STEAL(leader->group_name));
+}
+
+/* The members of a group that is read in its leader's samples take none of their own. */
+static bool may_leave_group(const struct evsel *evsel, const struct evsel *leader)
+{
+	return (evsel->weak_group || leader->weak_group) && !evsel->needs_leader &&
+	       !(evsel->attr.read_format & PERF_FORMAT_GROUP);
 }
 
 /* Where a leader is a tool event or unsupported, the first member that is open stands in. */
@@ -297,17 +268,22 @@ static struct error *open_event(struct opener *opener, struct evsel *evsel)
 		TRY(cgroup_hierarchy__init(&opener->cgroups, NULL));
 	if (evsel->cgroup)
 		TRY(cgroup_hierarchy__open(&opener->cgroups, evsel->cgroup, &cgroup_fd));
-	if (is_first_time && evsel->most_precise && evsel->attr.sample_period)
-		evsel->attr.precise_ip = HIGHEST_PRECISION;
+	if (!leader && is_first_time)
+		start_like(evsel, evsel->leader);
 	if (leader ? open_member(opener, evsel, leader, cgroup_fd)
 		   : open_leader(opener, evsel, cgroup_fd))
 		return evsel->filter ? apply_filter(opener, evsel) : NULL;
 
 	close_new(opener, evsel);
-	if (is_first_time && leader && (evsel->weak_group || leader->weak_group)) {
+	if (is_first_time && leader && may_leave_group(evsel, leader)) {
+		const uint32_t first = evsel->leader->index;
+
 		log__verbose(opener->log, "the weak group of '%s' does not fit", leader->name);
-		dissolve_group(opener->evlist, evsel->leader);
-		return open_event(opener, evsel);
+		dissolve_group(opener, evsel->leader);
+		for (uint32_t i = first + opener->evlist->events.items[first]->group_size;
+		     i <= evsel->index; i++)
+			TRY(open_event(opener, opener->evlist->events.items[i]));
+		return NULL;
 	}
 	if (!is_first_time || !opener->options->keep_unsupported ||
 	    !means_unsupported(&opener->failure))
@@ -344,6 +320,8 @@ static struct error *open_all(struct opener *opener)
 	const struct evlist *evlist = opener->evlist;
 
 	TRY(cpu_map__online(&opener->online));
+	vector__for_each (evsel, &evlist->events)
+		TRY((*evsel)->descriptors.count ? NULL : evsel__fit_to_kernel(*evsel));
 	vector__for_each (evsel, &evlist->events)
 		TRY(open_event(opener, *evsel));
 	if (opener->failure.thread_is_forbidden && !opener->options->first_thread &&

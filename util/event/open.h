@@ -1,12 +1,11 @@
 /*
- * Opening an evlist. Where the kernel refuses an event as it is, these are tried, and the evsel's
- * attr and name then tell what was opened:
+ * Opening an evlist. Each event is first fitted to the kernel (util/event/kernel_features.h). Where
+ * its PMU refuses it, these are tried, and the evsel's attr and name then tell what was opened:
  *
+ *   - exclude_guest the other way, unless :G or :H chose it
  *   - less precision, for :P
  *   - user space only, if the kernel may not be observed and the event names no levels
- *   - cpu-clock for cycles, when sampling without a hardware PMU
- *   - without exclude_guest, and without the attr bits that an older kernel lacks
- *     (PERF_FORMAT_LOST, build_id)
+ *   - cpu-clock for cycles, where cycles cannot be sampled at all
  *   - the members of a :W group one by one
  *
  * Any other failure is worded by util/event/diagnosis.h. The descriptor limit is raised as needed.

@@ -74,6 +74,7 @@ static void bind_to_pmu(struct evsel *evsel, const struct pmu *pmu, bool is_hybr
 	evsel->pmu_name = xstrdup(pmu->name);
 	evsel->has_cpus = pmu->has_cpus;
 	evsel->is_uncore = pmu->has_cpus && !pmu->is_core;
+	evsel->is_hybrid = is_hybrid && pmu->is_core;
 	evsel->cpus = pmu->cpus;
 	if (is_hybrid && (type == PERF_TYPE_HARDWARE || type == PERF_TYPE_HW_CACHE))
 		evsel->attr.config |= (uint64_t)pmu->type << PERF_PMU_TYPE_SHIFT;
@@ -204,6 +205,8 @@ static struct error *add_vendor(const struct lookup *lookup)
 	if (!vendor_event__encode(lookup->name, &meaning.attr))
 		return NULL;
 	meaning.pmu = pmu_table__by_type(&lookup->resolver->pmus, meaning.attr.type);
+	meaning.show_pmu =
+		meaning.pmu && meaning.pmu->is_core && lookup->resolver->pmus.core_count > 1;
 	return add_meaning(lookup, &meaning);
 }
 

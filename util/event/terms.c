@@ -176,6 +176,7 @@ static struct error *apply_term(struct encoder *encoder, const struct term_synta
 		return apply_setting(&encoder->evsel->terms, setting, term);
 	if (term_is(term, "name"))
 		return term_text(term, &encoder->evsel->name);
+	encoder->evsel->same_as = NULL;
 	return apply_field(encoder, term);
 }
 
@@ -203,6 +204,25 @@ static struct error *apply_alias_terms(struct encoder *encoder, const char *text
 	return NULL;
 }
 
+/* x86 and Apple list the generic hardware events under their own names, and Arm under its. */
+static const struct generic_event *generic_twin(const char *alias)
+{
+	static const char *const arm_names[PERF_COUNT_HW_MAX] = {
+		[PERF_COUNT_HW_CPU_CYCLES] = "cpu_cycles",
+		[PERF_COUNT_HW_INSTRUCTIONS] = "inst_retired",
+		[PERF_COUNT_HW_STALLED_CYCLES_FRONTEND] = "stall_frontend",
+		[PERF_COUNT_HW_STALLED_CYCLES_BACKEND] = "stall_backend",
+	};
+
+	for (const struct generic_event *event = generic_events; event->name; event++) {
+		if (event->type == PERF_TYPE_HARDWARE &&
+		    (strcmp(alias, event->name) == 0 || strcmp(alias, event->alias ?: "") == 0 ||
+		     strcmp(alias, arm_names[event->config] ?: "") == 0))
+			return event;
+	}
+	return NULL;
+}
+
 static struct error *apply_alias(struct encoder *encoder, const struct pmu_alias *alias)
 {
 	struct evsel *evsel = encoder->evsel;
@@ -210,6 +230,7 @@ static struct error *apply_alias(struct encoder *encoder, const struct pmu_alias
 	evsel->unit = alias->unit ? xstrdup(alias->unit) : NULL;
 	evsel->scale = alias->scale;
 	evsel->snapshot = alias->snapshot;
+	evsel->same_as = encoder->pmu->is_core ? generic_twin(alias->name) : NULL;
 	return error__wrap(apply_alias_terms(encoder, alias->terms), "event '%s'", alias->name);
 }
 

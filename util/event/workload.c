@@ -1,9 +1,11 @@
 #include "util/event/workload.h"
 
+#include "util/base/clock.h"
+
 #include <errno.h>
 #include <poll.h>
 #include <stdlib.h>
-#include <sys/pidfd.h>
+#include <sys/signalfd.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -51,6 +53,7 @@ static _Noreturn void run_child(const struct workload_options *options, int chan
 
 struct error *workload__init(struct workload *workload, const struct workload_options *options)
 {
+	sigset_t child_signal;
 	int ends[2];
 
 	*workload = (struct workload){};
@@ -60,23 +63,25 @@ struct error *workload__init(struct workload *workload, const struct workload_op
 	/* The children of a process that ignores SIGCHLD leave no exit status. */
 	if (sigismember(&options->inheritance->ignored, SIGCHLD))
 		signal(SIGCHLD, SIG_DFL);
+	sigemptyset(&child_signal);
+	sigaddset(&child_signal, SIGCHLD);
+	pthread_sigmask(SIG_BLOCK, &child_signal, NULL);
 
-	const pid_t pid = fork();
+	const int change_fd = signalfd(-1, &child_signal, SFD_CLOEXEC | SFD_NONBLOCK);
+	const pid_t pid = change_fd < 0 ? -1 : fork();
+	const int code = errno;
 
 	if (pid == 0) {
 		close(ends[0]);
 		run_child(options, ends[1]);
 	}
-
-	const int exit_fd = pid < 0 ? -1 : pidfd_open(pid, 0);
-	const int code = errno;
-
 	close(ends[1]);
-	if (exit_fd < 0) {
+	if (pid < 0) {
+		close(change_fd);
 		close(ends[0]);
 		return error__errno(code, "cannot start '%s'", options->argv[0]);
 	}
-	*workload = (struct workload){ pid, exit_fd, ends[0], options->argv[0] };
+	*workload = (struct workload){ pid, change_fd, ends[0], options->argv[0] };
 	return NULL;
 }
 
@@ -86,7 +91,7 @@ void workload__deinit(struct workload *workload)
 		return;
 	workload__stop(workload, SIGTERM);
 	close(workload->channel);
-	close(workload->exit_fd);
+	close(workload->change_fd);
 	*workload = (struct workload){};
 }
 
@@ -116,6 +121,10 @@ static bool reap(struct workload *workload, int flags)
 
 bool workload__has_exited(struct workload *workload)
 {
+	struct signalfd_siginfo change;
+
+	if (workload->pid)
+		(void)!read(workload->change_fd, &change, sizeof(change));
 	return reap(workload, WNOHANG);
 }
 
@@ -126,15 +135,18 @@ void workload__wait(struct workload *workload)
 
 void workload__stop(struct workload *workload, int signal)
 {
-	struct pollfd exited = { workload->exit_fd, POLLIN };
-	sigset_t all;
+	const uint64_t deadline = clock__now() + GRACE_SECONDS * NSEC_PER_SEC;
+	struct pollfd change = { workload->change_fd, POLLIN };
 
 	if (!workload->pid || workload__has_exited(workload))
 		return;
 	kill(workload->pid, workload->released ? signal : SIGKILL);
-	sigfillset(&all); /* a signal must neither cut the grace short nor begin it anew */
-	if (ppoll(&exited, 1, &(struct timespec){ GRACE_SECONDS }, &all) <= 0)
-		kill(workload->pid, SIGKILL);
+	for (uint64_t now; (now = clock__now()) < deadline;) {
+		poll(&change, 1, (int)howmany(deadline - now, NSEC_PER_MSEC));
+		if (workload__has_exited(workload))
+			return;
+	}
+	kill(workload->pid, SIGKILL);
 	workload__wait(workload);
 }
 

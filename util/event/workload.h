@@ -29,7 +29,7 @@ struct workload_options {
 /* A zeroed workload is none. */
 struct workload {
 	pid_t pid;
-	int exit_fd; /* polls as readable once it has exited */
+	int change_fd; /* polls as readable when workload__has_exited() is worth asking */
 	int channel;
 	const char *program;
 	bool released;
@@ -38,6 +38,7 @@ struct workload {
 	struct rusage usage;
 };
 
+/* Leaves SIGCHLD blocked on this thread, as it must be on all others. */
 MUST_CHECK struct error *workload__init(struct workload *workload,
 					const struct workload_options *options);
 /* A held workload never runs. One that is still running is stopped with workload__stop(). */

@@ -101,20 +101,27 @@ void aggregation__deinit(struct aggregation *aggregation)
 	id_map__deinit(&aggregation->unit_by_id);
 }
 
-uint32_t aggregation__unit_of(struct aggregation *aggregation,
-			      const struct event_descriptor *descriptor)
+uint32_t aggregation__unit_of_thread(struct aggregation *aggregation, pid_t tid, const char *comm)
 {
 	if (aggregation->mode == AGGREGATE_ALL)
 		return 0;
-	if (aggregation->mode != AGGREGATE_THREAD)
-		return id_map__get(&aggregation->unit_by_id, descriptor->cpu);
 
-	const pid_t tid = descriptor->thread.tid;
 	const uint32_t unit = id_map__get(&aggregation->unit_by_id, tid);
 	struct thread_status status;
 
 	if (unit != ID_NONE || tid < 0)
 		return unit;
-	return add_unit(aggregation, thread_status__read(&status, tid) ? status.comm : "unknown",
+	return add_unit(aggregation,
+			comm
+				?: thread_status__read(&status, tid) ? status.comm
+								     : "unknown",
 			tid);
+}
+
+uint32_t aggregation__unit_of(struct aggregation *aggregation,
+			      const struct event_descriptor *descriptor)
+{
+	if (aggregation->mode == AGGREGATE_ALL || aggregation->mode == AGGREGATE_THREAD)
+		return aggregation__unit_of_thread(aggregation, descriptor->thread.tid, NULL);
+	return id_map__get(&aggregation->unit_by_id, descriptor->cpu);
 }

@@ -32,3 +32,5 @@ void aggregation__deinit(struct aggregation *aggregation);
 /* The index of the unit that a descriptor counts for, or ID_NONE. */
 uint32_t aggregation__unit_of(struct aggregation *aggregation,
 			      const struct event_descriptor *descriptor);
+/* The same where units are no sets of CPUs. Without 'comm', a new thread is named by /proc. */
+uint32_t aggregation__unit_of_thread(struct aggregation *aggregation, pid_t tid, const char *comm);

@@ -1,10 +1,13 @@
 #include "util/stat/counters.h"
 
+#include "util/stat/core_times.h"
+
 #include <errno.h>
 #include <sys/ioctl.h>
 
 void counters__deinit(struct counters *counters)
 {
+	user_counter__delete(counters->by_user);
 	vector__for_each (readings, &counters->previous)
 		vector__deinit(readings);
 	vector__deinit(&counters->previous);
@@ -21,10 +24,12 @@ struct error *counters__open(struct counters *counters, struct open_options opti
 			return error__usage("'%s' has a term that is only for sampling",
 					    evsel->name);
 		attr->read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
-		attr->disabled = 1;
+		/* The kernel does not count a disabled member when it checks that a group fits. */
+		attr->disabled = evsel == evsel->leader;
+		attr->enable_on_exec = attr->disabled && on_exec;
 		attr->inherit = counters->inherit;
-		attr->enable_on_exec = on_exec;
 		evsel__apply_terms(evsel);
+		attr->inherit &= options.threads != NULL;
 	}
 	options.keep_unsupported = true;
 	TRY(evlist__open(counters->evlist, &options));
@@ -50,39 +55,100 @@ struct error *counters__enable_on_cpus(const struct counters *counters)
 	return NULL;
 }
 
-static struct error *collect_event(struct counters *counters, const struct evsel *evsel,
-				   struct counts *counts)
-{
-	const uint32_t row = counts->layout->row_of_event.items[evsel->index];
+/* What an event has counted at one place, or for one thread, since it was last read. */
+struct step {
+	const struct evsel *evsel;
+	const struct event_descriptor *descriptor;
+	struct reading reading;
+};
 
+DEFINE_VECTOR(step_vector, struct step);
+
+/* Of a thread's descriptors on several CPUs, each is enabled throughout and runs in turn. */
+static void add_step(struct step_vector *steps, struct step step)
+{
+	struct step *last = steps->count ? vector__last(steps) : NULL;
+	const struct event_descriptor *place = step.descriptor;
+
+	if (!last || last->evsel != step.evsel || place->thread.tid < 0 ||
+	    last->descriptor->thread.tid != place->thread.tid ||
+	    last->descriptor->cpu >= place->cpu) {
+		vector__push(steps, step);
+		return;
+	}
+	last->descriptor = place;
+	last->reading.value += step.reading.value;
+	last->reading.running += step.reading.running;
+	last->reading.enabled = MAX(last->reading.enabled, step.reading.enabled);
+}
+
+static struct error *read_event(struct counters *counters, const struct evsel *evsel,
+				struct step_vector *steps)
+{
 	for (size_t i = 0; i < evsel->descriptors.count; i++) {
 		const struct event_descriptor *descriptor = &evsel->descriptors.items[i];
-		const uint32_t unit = aggregation__unit_of(counters->aggregation, descriptor);
 		struct reading *before = &counters->previous.items[evsel->index].items[i];
 		struct reading now = *before;
 
 		/* A pinned event that has lost its counter reads as empty. */
 		if (read(descriptor->fd, &now, sizeof(now)) < 0)
 			return error__errno(errno, "cannot read '%s'", evsel->name);
-
-		const struct reading step = {
-			now.value - (evsel->snapshot ? 0 : MIN(before->value, now.value)),
-			now.enabled - MIN(before->enabled, now.enabled),
-			now.running - MIN(before->running, now.running),
-		};
-
-		*before = now;
-		if (unit != ID_NONE)
-			count__add_reading(counts__cell(counts, unit, row), step, counters->scale);
+		before->value = evsel->snapshot ? 0 : before->value;
+		add_step(steps, (struct step){ evsel, descriptor, reading__advance(before, now) });
 	}
+	return NULL;
+}
+
+static bool moves_between_kinds(const struct step *step)
+{
+	return step->evsel->is_hybrid && step->descriptor->thread.tid >= 0;
+}
+
+static void add_to_cell(const struct counters *counters, struct counts *counts, uint32_t event,
+			uint32_t unit, struct reading reading)
+{
+	const uint32_t row = counts->layout->row_of_event.items[event];
+
+	if (unit != ID_NONE && row != ID_NONE)
+		count__add_reading(counts__cell(counts, unit, row), reading, counters->scale);
+}
+
+static struct error *collect_by_user(struct counters *counters, struct counts *counts)
+{
+	AUTO_VECTOR struct user_reading_vector readings = {};
+
+	TRY(user_counter__read(counters->by_user, &readings));
+	vector__for_each (each, &readings)
+		add_to_cell(
+			counters, counts, each->event,
+			aggregation__unit_of_thread(counters->aggregation, each->tid, each->comm),
+			each->reading);
 	return NULL;
 }
 
 struct error *counters__collect(struct counters *counters, struct counts *counts)
 {
-	vector__for_each (evsel, &counters->evlist->events)
-		TRY(collect_event(counters, *evsel, counts));
-	return NULL;
+	CLEANUP(core_times__deinit) struct core_times times = {};
+	AUTO_VECTOR struct step_vector steps = {};
+
+	vector__for_each (evsel, &counters->evlist->events) {
+		if (!counters->by_user || (*evsel)->is_uncore)
+			TRY(read_event(counters, *evsel, &steps));
+	}
+	vector__for_each (step, &steps) {
+		if (moves_between_kinds(step))
+			core_times__add(&times, step->evsel, step->descriptor->thread.tid,
+					step->reading);
+	}
+	vector__for_each (step, &steps) {
+		if (moves_between_kinds(step))
+			core_times__correct(&times, step->evsel, step->descriptor->thread.tid,
+					    &step->reading);
+		add_to_cell(counters, counts, step->evsel->index,
+			    aggregation__unit_of(counters->aggregation, step->descriptor),
+			    step->reading);
+	}
+	return counters->by_user ? collect_by_user(counters, counts) : NULL;
 }
 
 static void drop_oldest(struct evsel *evsel, struct reading_vector *previous, size_t old_count)

@@ -3,7 +3,7 @@
 
 #include "util/event/open.h"
 #include "util/stat/aggregation.h"
-#include "util/stat/counts.h"
+#include "util/stat/user_counter.h"
 
 DEFINE_VECTOR(reading_vector, struct reading);
 
@@ -14,6 +14,7 @@ struct counters {
 	bool inherit;
 	bool scale;
 	VECTOR(struct reading_vector) previous; /* by event, then descriptor */
+	struct user_counter *by_user; /* or NULL; picks some users' part out of per-CPU counts */
 };
 
 /* Closes the events. */

@@ -14,7 +14,7 @@ void count_layout__init(struct count_layout *layout, const struct evlist *evlist
 			evsel->family_name && (evsel->is_uncore ? merge_uncore : merge_cores);
 		uint32_t row = merged ? id_map__get(&row_by_origin, evsel->origin) : ID_NONE;
 
-		if (row == ID_NONE) {
+		if (row == ID_NONE && !evsel->is_hidden) {
 			row = layout->rows.count;
 			vector__push(&layout->rows, (struct count_row){ evsel, merged });
 		}

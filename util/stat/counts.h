@@ -10,6 +10,17 @@ struct reading {
 	uint64_t running; /* those in which it had a counter */
 };
 
+/* What has been added since 'before', which becomes 'now'. */
+static inline struct reading reading__advance(struct reading *before, struct reading now)
+{
+	const struct reading step = { now.value - MIN(before->value, now.value),
+				      now.enabled - MIN(before->enabled, now.enabled),
+				      now.running - MIN(before->running, now.running) };
+
+	*before = now;
+	return step;
+}
+
 /* One line of output: an event, or the same event on several PMUs. */
 struct count_row {
 	const struct evsel *evsel; /* the first */
@@ -18,7 +29,7 @@ struct count_row {
 
 struct count_layout {
 	VECTOR(struct count_row) rows;
-	struct u32_vector row_of_event;
+	struct u32_vector row_of_event; /* ID_NONE for a hidden one */
 };
 
 struct count {

@@ -42,14 +42,15 @@ struct context {
 	const struct counts *counts;
 	size_t unit;
 	const struct evsel *evsel;
+	uint64_t enabled;
 };
 
 static char *make_key(const struct evsel *evsel, struct event_id id)
 {
 	const struct perf_event_attr *attr = &evsel->attr;
-	const uint32_t core = is_core_event_type(id.type) ? attr->config >> PERF_PMU_TYPE_SHIFT : 0;
+	const char *core = is_core_event_type(id.type) && evsel->is_hybrid ? evsel->pmu_name : "";
 
-	return xasprintf("%u %u %u %d%d%d%d %s", id.type, id.config, core, attr->exclude_user,
+	return xasprintf("%u %u %s %d%d%d%d %s", id.type, id.config, core, attr->exclude_user,
 			 attr->exclude_kernel, attr->exclude_host, attr->exclude_idle,
 			 evsel->cgroup ? evsel->cgroup : "");
 }
@@ -59,7 +60,10 @@ void metrics__init(struct metrics *metrics, const struct count_layout *layout)
 	*metrics = (struct metrics){};
 	for (size_t row = 0; row < layout->rows.count; row++) {
 		const struct evsel *evsel = layout->rows.items[row].evsel;
-		const struct event_id own = { evsel->attr.type, evsel->attr.config };
+		const struct event_id own = {
+			evsel->same_as ? evsel->same_as->type : evsel->attr.type,
+			evsel->same_as ? evsel->same_as->config : evsel->attr.config
+		};
 		AUTO_FREE char *key =
 			make_key(evsel, evsel__is_clock(evsel) ? (struct event_id)CLOCK : own);
 
@@ -88,10 +92,20 @@ static double partner_value(const struct context *context, struct event_id id)
 		.value;
 }
 
+/* An event of one kind of core is measured against the time on that kind. */
+static double divisor_value(const struct context *context, struct event_id id)
+{
+	const double value = partner_value(context, id);
+
+	return value > 0 && id.type == PERF_TYPE_SOFTWARE && context->evsel->is_hybrid
+		       ? (double)context->enabled
+		       : value;
+}
+
 static size_t derive_rate(const struct context *context, double value, struct metric *derived)
 {
 	static const char *const units[] = { "/sec", "K/sec", "M/sec", "G/sec" };
-	const double nanoseconds = partner_value(context, (struct event_id)CLOCK);
+	const double nanoseconds = divisor_value(context, (struct event_id)CLOCK);
 	size_t unit = 0;
 
 	if (nanoseconds <= 0)
@@ -123,7 +137,7 @@ static size_t derive_stalls(const struct context *context, double instructions,
 static size_t derive_quotient(const struct context *context, const struct quotient *quotient,
 			      double value, struct metric *derived)
 {
-	const double divisor = partner_value(context, quotient->divisor);
+	const double divisor = divisor_value(context, quotient->divisor);
 	const double factor = quotient->style == METRIC_PERCENT ? 100 : 1;
 
 	if (divisor <= 0)
@@ -138,8 +152,8 @@ size_t metrics__derive(const struct metrics *metrics, const struct counts *count
 		       size_t row, struct metric derived[MOST_METRICS])
 {
 	const struct evsel *evsel = counts->layout->rows.items[row].evsel;
-	const struct context context = { metrics, counts, unit, evsel };
 	const struct count count = counts__get(counts, unit, row);
+	const struct context context = { metrics, counts, unit, evsel, count.enabled };
 
 	if (!count__was_counted(&count) || evsel->snapshot)
 		return 0;

@@ -30,6 +30,7 @@ struct run {
 	uint64_t start, stretch_start;
 	uint64_t intervals;
 	uint64_t enable_at, stop_at, interval_at, check_at;
+	uint64_t next_scan; /* the earliest time for one */
 };
 
 static void run__deinit(struct run *run)
@@ -57,44 +58,67 @@ static bool starts_on_exec(const struct run_settings *settings)
 	return settings->target->kind == TARGET_WORKLOAD && !settings->start_disabled;
 }
 
+static void choose_user_method(struct run *run)
+{
+	const struct run_settings *settings = run->settings;
+	const struct u32_vector *uids = &settings->target->uids;
+	OWNED(error) no_bpf = user_counter__new(settings->evlist, uids,
+						settings->aggregation->mode == AGGREGATE_THREAD,
+						settings->log, &run->counters.by_user);
+
+	if (!no_bpf) {
+		log__verbose(settings->log,
+			     "uid method: bpf (per-CPU counters, split in the kernel)");
+		return;
+	}
+	log__verbose(settings->log, "uid method: threads, since %s", no_bpf->message);
+	coverage__init(&run->watch.coverage, uids, !settings->no_inherit);
+}
+
 static struct error *open_counters(struct run *run)
 {
 	CLEANUP(thread_map__deinit) struct thread_map threads = {};
 	const struct run_settings *settings = run->settings;
 	const struct target *target = settings->target;
-	struct open_options options = { .log = settings->log };
+	struct open_options options = { .log = settings->log, .cpus = &target->cpus };
 
-	if (target->kind == TARGET_CPUS && settings->aggregation->mode != AGGREGATE_THREAD) {
-		options.cpus = &target->cpus;
+	if (target->kind == TARGET_CPUS && settings->aggregation->mode != AGGREGATE_THREAD)
 		return counters__open(&run->counters, options, false);
-	}
+	if (target->kind == TARGET_USERS)
+		choose_user_method(run);
 	TRY(find_threads(run, &threads));
-	options.threads = &threads;
-	options.skip_forbidden = target->kind == TARGET_USERS || target->kind == TARGET_CPUS;
-	TRY(counters__open(&run->counters, options, starts_on_exec(settings)));
 	if (target->kind == TARGET_USERS && !threads.threads.count) {
 		AUTO_FREE char *names = users__describe(&target->uids);
 
 		log__warn(settings->log, "%s has no processes yet; waiting for some", names);
 	}
+	if (run->counters.by_user) {
+		TRY(counters__open(&run->counters, options, false));
+		return user_counter__start(run->counters.by_user);
+	}
+	options.cpus = NULL;
+	options.threads = &threads;
+	options.skip_forbidden = target->kind == TARGET_USERS || target->kind == TARGET_CPUS;
+	TRY(counters__open(&run->counters, options, starts_on_exec(settings)));
 	user_watch__reset(&run->watch, &threads, settings->evlist);
 	return NULL;
 }
 
-static struct error *take_in_newcomers(struct run *run)
+static struct error *follow_users(struct run *run)
 {
 	CLEANUP(thread_map__deinit) struct thread_map threads = {};
 	const struct run_settings *settings = run->settings;
 	const struct open_options options = { .threads = &threads, .skip_forbidden = true };
 	bool found = false;
 
-	TRY(user_watch__scan(&run->watch, &settings->target->uids, !settings->no_inherit, &found));
+	TRY(user_watch__scan(&run->watch, &found));
 	if (!found)
 		return NULL;
 	TRY(find_threads(run, &threads));
 	TRY(counters__move(&run->counters, options, run->enabled, &run->stretch));
 	user_watch__reset(&run->watch, &threads, settings->evlist);
-	log__verbose(settings->log, "a newcomer: now counting %zu threads", threads.threads.count);
+	log__verbose(settings->log, "the threads have changed: now counting %zu",
+		     threads.threads.count);
 	return NULL;
 }
 
@@ -115,12 +139,11 @@ static void check_target(struct run *run, uint64_t now)
 	const struct target *target = run->settings->target;
 
 	run->check_at = NEVER;
-	if (target->kind == TARGET_USERS) {
-		struct error *error = take_in_newcomers(run);
+	if (run->watch.coverage.uids) {
+		struct error *error = follow_users(run);
 
-		if (!error)
-			run->check_at =
-				now + MAX(USER_SCAN_PERIOD, (clock__now() - now) * USER_SCAN_SHARE);
+		run->next_scan = error ? NEVER : now + (clock__now() - now) * USER_SCAN_SHARE;
+		run->check_at = MAX(now + USER_SCAN_PERIOD, run->next_scan);
 		log__warn_error(run->settings->log,
 				error__wrap(error, "newcomers are no longer counted"));
 	} else if (target->kind == TARGET_TASKS && !run->workload.pid) {
@@ -263,12 +286,15 @@ static struct error *await_input(struct run *run)
 	struct pollfd inputs[] = {
 		{ run->settings->signal_fd, POLLIN },
 		{ control__poll_fd(run->settings->control), POLLIN },
-		{ run->workload.pid ? run->workload.exit_fd : -1, POLLIN },
+		{ run->workload.pid ? run->workload.change_fd : -1, POLLIN },
+		{ coverage__poll_fd(&run->watch.coverage), POLLIN },
 	};
 
 	ppoll(inputs, ARRAY_SIZE(inputs), deadline == NEVER ? NULL : &timeout, NULL);
 	if (inputs[0].revents)
 		take_signal(run);
+	if (coverage__update(&run->watch.coverage))
+		run->check_at = run->next_scan;
 	run->finished |= workload__has_exited(&run->workload);
 	return obey_control(run);
 }
@@ -302,6 +328,7 @@ static struct error *finish(struct run *run)
 
 	TRY(evlist__disable(run->settings->evlist));
 	TRY(end_stretch(run, clock__now()));
+	log__warn_error(run->settings->log, coverage__gaps(&run->watch.coverage));
 	workload__stop(workload, run->stop_signal ? run->stop_signal : SIGTERM);
 	if (workload->pid && status_is_its_own) {
 		outcome->exit_status = workload__exit_status(workload);

@@ -1,22 +1,13 @@
 #include "util/stat/user_watch.h"
 
+#include "util/system/users.h"
+
 void user_watch__deinit(struct user_watch *watch)
 {
 	thread_map__deinit(&watch->seen);
+	thread_map__deinit(&watch->outsiders);
 	id_map__deinit(&watch->covered);
-	*watch = (struct user_watch){};
-}
-
-void user_watch__reset(struct user_watch *watch, const struct thread_map *threads,
-		       const struct evlist *evlist)
-{
-	user_watch__deinit(watch);
-	vector__for_each (thread, &threads->threads)
-		thread_map__add(&watch->seen, thread->pid, thread->tid);
-	vector__for_each (evsel, &evlist->events) {
-		vector__for_each (descriptor, &(*evsel)->descriptors)
-			id_map__set(&watch->covered, descriptor->thread.pid, 1);
-	}
+	coverage__deinit(&watch->coverage);
 }
 
 static bool is_covered(const struct user_watch *watch, pid_t pid)
@@ -24,23 +15,62 @@ static bool is_covered(const struct user_watch *watch, pid_t pid)
 	return id_map__get(&watch->covered, pid) != ID_NONE;
 }
 
-struct error *user_watch__scan(struct user_watch *watch, const struct u32_vector *uids,
-			       bool inherit, bool *found_stranger)
+void user_watch__reset(struct user_watch *watch, const struct thread_map *threads,
+		       const struct evlist *evlist)
 {
-	const size_t known = watch->seen.threads.count;
-
-	*found_stranger = false;
-	TRY(thread_map__add_users(&watch->seen, uids));
-	for (size_t i = known; i < watch->seen.threads.count && !*found_stranger; i++) {
-		const struct thread_id thread = watch->seen.threads.items[i];
-		struct thread_status status;
-
-		if (!thread_status__read(&status, thread.tid))
-			continue;
-		if (inherit && (is_covered(watch, thread.pid) || is_covered(watch, status.parent)))
-			id_map__set(&watch->covered, thread.pid, 1);
-		else
-			*found_stranger = true;
+	thread_map__deinit(&watch->seen);
+	id_map__deinit(&watch->covered);
+	coverage__update(&watch->coverage);
+	vector__for_each (evsel, &evlist->events) {
+		vector__for_each (descriptor, &(*evsel)->descriptors)
+			id_map__set(&watch->covered, descriptor->thread.pid, 1);
 	}
+	vector__for_each (thread, &threads->threads) {
+		thread_map__add(&watch->seen, thread->pid, thread->tid);
+		coverage__set(&watch->coverage, thread->pid, is_covered(watch, thread->pid));
+	}
+}
+
+/* A process may not be observed from its change of uid until its next exec. */
+static bool may_observe(pid_t tid)
+{
+	AUTO_FREE char *link = xasprintf("/proc/%d/exe", tid);
+	char target = 0;
+
+	return readlink(link, &target, sizeof(target)) >= 0;
+}
+
+static bool is_misplaced(struct user_watch *watch, struct thread_id thread)
+{
+	const struct coverage *coverage = &watch->coverage;
+	const bool is_new = !thread_map__has(&watch->seen, thread.tid);
+	struct thread_status status;
+
+	if (!thread_status__read(&status, thread.tid) || status.exited)
+		return false;
+
+	const bool is_theirs = users__has(coverage->uids, status.uid);
+
+	if (!is_new)
+		return is_covered(watch, thread.pid) ? !is_theirs
+						     : is_theirs && may_observe(thread.tid);
+	if (!coverage->inherits ||
+	    !(is_covered(watch, thread.pid) || is_covered(watch, status.parent)))
+		return is_theirs;
+	if (!is_theirs)
+		return thread_map__add(&watch->outsiders, thread.pid, thread.tid);
+	thread_map__add(&watch->seen, thread.pid, thread.tid);
+	id_map__set(&watch->covered, thread.pid, 1);
+	return false;
+}
+
+struct error *user_watch__scan(struct user_watch *watch, bool *found_one)
+{
+	CLEANUP(thread_map__deinit) struct thread_map all = {};
+
+	*found_one = false;
+	TRY(thread_map__add_all(&all));
+	for (size_t i = 0; i < all.threads.count && !*found_one; i++)
+		*found_one = is_misplaced(watch, all.threads.items[i]);
 	return NULL;
 }

@@ -1,6 +1,6 @@
 #include "util/symbol/safe_open.h"
 
-#include "util/base/alloc.h"
+#include "util/base/text.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -23,13 +23,35 @@ int reopen_regular(int handle)
 	return open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
 }
 
+/* Before Linux 5.6, the only way not to leave a root is to take neither links nor "..". */
+static int descend(int root, const char *path, int flags)
+{
+	CLEANUP(text_list__deinit) struct text_list names = {};
+	int at = fcntl(root, F_DUPFD_CLOEXEC, 0);
+
+	text_list__split(&names, path, "/");
+	for (size_t i = 0; i < names.count && at >= 0; i++) {
+		const int parent = at;
+		const char *name = strcmp(names.items[i], "..") == 0 ? "" : names.items[i];
+
+		at = openat(parent, name,
+			    O_NOFOLLOW | (i + 1 < names.count ? O_PATH | O_CLOEXEC : flags));
+		close(parent);
+	}
+	return at;
+}
+
 static int resolve(int root, const char *path, int flags)
 {
 	const struct open_how how = { .flags = O_PATH | O_CLOEXEC | flags,
 				      .resolve = RESOLVE_IN_ROOT | RESOLVE_NO_MAGICLINKS };
 
-	return root == OWN_ROOT ? open(path, (int)how.flags)
-				: (int)syscall(SYS_openat2, root, path, &how, sizeof(how));
+	if (root == OWN_ROOT)
+		return open(path, (int)how.flags);
+
+	const int fd = (int)syscall(SYS_openat2, root, path, &how, sizeof(how));
+
+	return fd < 0 && errno == ENOSYS ? descend(root, path, (int)how.flags) : fd;
 }
 
 int open_in_root(int root, const char *path, bool follow_last_link)

@@ -11,8 +11,9 @@
 #include <cpuid.h>
 #endif
 
-/* The kernel gives the first user namespace this inode number, as part of its ABI. */
+/* The kernel gives its first namespaces these inode numbers, as part of its ABI. */
 #define INITIAL_USER_NAMESPACE 0xeffffffdU
+#define INITIAL_PID_NAMESPACE 0xeffffffcU
 
 int64_t kernel_setting(const char *name, int64_t if_missing)
 {
@@ -21,11 +22,11 @@ int64_t kernel_setting(const char *name, int64_t if_missing)
 	return text ? strtoll(text, NULL, 10) : if_missing;
 }
 
-static bool in_user_namespace(void)
+static bool is_other_namespace(const char *link, ino_t initial)
 {
 	struct stat status;
 
-	return stat("/proc/self/ns/user", &status) == 0 && status.st_ino != INITIAL_USER_NAMESPACE;
+	return stat(link, &status) == 0 && status.st_ino != initial;
 }
 
 static uint64_t effective_capabilities(void)
@@ -51,7 +52,7 @@ static bool in_virtual_machine(void)
 void permissions__read(struct permissions *permissions)
 {
 	const int64_t paranoid = kernel_setting("perf_event_paranoid", INT64_MIN);
-	const bool confined = in_user_namespace();
+	const bool confined = is_other_namespace("/proc/self/ns/user", INITIAL_USER_NAMESPACE);
 	const uint64_t held = confined ? 0 : effective_capabilities();
 
 	*permissions = (struct permissions){
@@ -64,6 +65,7 @@ void permissions__read(struct permissions *permissions)
 		.syslog = held >> CAP_SYSLOG & 1,
 		.ipc_lock = held >> CAP_IPC_LOCK & 1,
 		.in_user_namespace = confined,
+		.in_pid_namespace = is_other_namespace("/proc/self/ns/pid", INITIAL_PID_NAMESPACE),
 		.seccomp = prctl(PR_GET_SECCOMP) > 0,
 		.in_virtual_machine = in_virtual_machine(),
 	};

@@ -15,6 +15,7 @@ struct permissions {
 	bool syslog;
 	bool ipc_lock;
 	bool in_user_namespace;
+	bool in_pid_namespace; /* so that some of the machine's tasks have no id */
 	bool seccomp; /* a filter is installed */
 	bool in_virtual_machine;
 };

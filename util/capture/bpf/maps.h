@@ -1,0 +1,24 @@
+/* What the BPF programs share with the code that loads them. */
+#pragma once
+
+#include <linux/types.h>
+
+enum { MOST_COUNTED_EVENTS = 64 };
+
+/* The constants of user_counter.bpf.c. */
+struct user_counter_settings {
+	__u32 event_count;
+	__u32 by_thread;
+	__u64 uid_calls[3]; /* the numbers of the system calls that set a real uid */
+};
+
+/* In its map 'totals'. */
+struct total_key {
+	__u32 owner; /* a tid, or else a CPU */
+	__u32 event;
+};
+
+struct total {
+	__u64 value, enabled, running;
+	char comm[16];
+};
