@@ -81,6 +81,7 @@ static void add_options(struct annotate *annotate, struct command *command)
 	read_options__add_input(&annotate->read, command);
 	options__add(&command->options, table);
 	read_options__add_filters(&annotate->read, command);
+	read_options__add_merge(&annotate->read, command);
 	read_options__add_symbols(&annotate->read, command);
 	add_upstream_options(command);
 }
@@ -133,21 +134,16 @@ static struct error *parse_options(struct annotate *annotate, struct command *co
 }
 
 static struct error *print_profile(struct annotate *annotate, struct command *command,
-				   const struct tally *tally,
-				   const struct hist_view_options *options)
+				   const struct hist_view *view)
 {
-	OWNED(hist_view) view = hist_view__new(tally, options);
-
-	if (!tally->session->totals.samples)
+	if (!view->session->totals.samples)
 		return error__new("'%s' has no samples", annotate->read.session.reader.path);
-	command__start_pager(command);
 
 	struct error *error = annotate_profile__print(view, &annotate->request, &command->out);
 
 	source_text__warn(&annotate->sources, &command->log);
-	filter__warn_unmatched(options->filter);
-	if (error || !annotate->request.symbol)
-		unresolved__warn(tally, options->filter, &command->log);
+	if (error && annotate->request.symbol)
+		unresolved__warn(view->tally, view->options.filter, &command->log);
 	return error;
 }
 
@@ -170,9 +166,15 @@ static struct error *profile(struct annotate *annotate, struct command *command,
 
 	/* What came before any damage is still shown. */
 	struct error *error = progress__read(&tally, filter);
+	OWNED(hist_view) functions = hist_view__new(&tally, &view);
 
-	error = error__first(error, print_profile(annotate, command, &tally, &view));
-	return error__first(error, session__conclude(session));
+	command__start_pager(command);
+	hist_view__warn_unmatched(functions);
+	if (!annotate->request.symbol)
+		unresolved__warn(&tally, filter, &command->log);
+	session__offer_merge(session);
+	error = error__first(error, session__conclude(session));
+	return error__first(error, print_profile(annotate, command, functions));
 }
 
 struct error *cmd_annotate(struct command *command, int argc, char **argv)

@@ -74,6 +74,7 @@ static struct error *convert_to_trace(struct conversion *conversion, const struc
 
 	TRY(open_output(conversion, conversion->trace_path, DESTINATION_TEXT));
 	TRY(trace_event__write(profile->session, profile->filter, &conversion->file.out));
+	filter__warn_unmatched(profile->filter);
 	TRY(session__conclude(profile->session));
 	return destination__commit(&conversion->file, "a timeline", log);
 }
@@ -119,6 +120,7 @@ static struct error *cmd_convert(struct command *command, int argc, char **argv)
 	TRY(command__parse_all(
 		command, "(--to-folded | --to-pprof | --to-trace) <file> [<options>]", argc, argv));
 	TRY(check_conversion(&conversion));
+	read_options__prefer_merge(&conversion.input, conversion.event);
 	conversion.input.session.no_frames = conversion.trace_path;
 	TRY(profile__open(&conversion.profile, &conversion.input, command));
 	if (conversion.folded_path)
@@ -137,6 +139,8 @@ static struct error *repair_to(struct reader *reader, const char *input, const c
 	uint64_t samples = 0;
 
 	TRY(destination__open(&file, path, input, DESTINATION_BINARY));
+	if (file.is_in_place)
+		TRY(file__check_private(file.out.fd, name, is_stdout));
 
 	const struct writer_options output = {
 		.fd = file.out.fd,

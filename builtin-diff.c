@@ -179,12 +179,27 @@ static struct error *read_input(struct diff *diff, struct command *command, uint
 	tally_options__add_filter(&counting, input->filter);
 	tally__init(&input->tally, input->session, &counting);
 	TRY(progress__read(&input->tally, input->filter));
-	if (!input->tally.entries.count)
-		log__warn(&command->log, "'%s' has no samples to compare", diff->files[index]);
 	view.filter = input->filter;
 	diff->views[index] = hist_view__new(&input->tally, &view);
 	matcher__add_side(&diff->matcher, &input->tally);
-	return session__conclude(input->session);
+	return NULL;
+}
+
+/* A name that only some of the recordings have is a difference, and no mistake. */
+static struct error *warn(struct diff *diff, const struct log *log)
+{
+	for (uint32_t i = 1; i < diff->count; i++)
+		filter__take_matches(diff->inputs[0].filter, diff->inputs[i].filter);
+	for (uint32_t i = 0; i < diff->count; i++) {
+		const struct input *input = &diff->inputs[i];
+
+		if (!input->tally.entries.count)
+			log__warn(log, "'%s' has no samples to compare", diff->files[i]);
+		filter__warn_unmatched(input->filter);
+		TRY(session__conclude(input->session));
+	}
+	session__offer_merge(diff->inputs[0].session);
+	return NULL;
 }
 
 static bool has_samples(const struct comparison *comparison)
@@ -235,5 +250,6 @@ struct error *cmd_diff(struct command *command, int argc, char **argv)
 	for (uint32_t i = 0; i < diff.count; i++)
 		TRY(read_input(&diff, command, i));
 	command__start_pager(command);
+	TRY(warn(&diff, &command->log));
 	return print_comparisons(&diff, command);
 }

@@ -99,6 +99,7 @@ static struct error *resolve_options(struct flamegraph *job, bool has_workload)
 		return error__hint(
 			error__usage("-F, --call-graph and --off-cpu need a command to record"),
 			"to show the off-CPU time of a recording, use --cpu-time");
+	read_options__prefer_merge(&job->input, job->event);
 	job->view.grouping = GROUP_BY_COMM;
 	return job->grouping ? flame_grouping__parse(job->grouping, &job->view.grouping) : NULL;
 }
@@ -192,7 +193,7 @@ static struct error *open_output(struct flamegraph *job)
 {
 	if (job->baseline)
 		TRY(destination__check(job->output, job->baseline));
-	return destination__open(&job->file, job->output, job->input.session.reader.path,
+	return destination__open(&job->file, job->output, read_options__path(&job->input),
 				 DESTINATION_TEXT);
 }
 
@@ -202,20 +203,13 @@ struct error *cmd_flamegraph(struct command *command, int argc, char **argv)
 
 	TRY(parse_options(&job, command, &argc, &argv));
 	TRY(resolve_options(&job, argc > 0));
-	/*
-	 * The output is opened before a command runs, so that a mistake in it wastes no run.
-	 * Otherwise it is opened last, since it would be left as litter if we were killed.
-	 */
-	if (argc) {
-		TRY(open_output(&job));
+	TRY(open_output(&job));
+	if (argc)
 		TRY(record_workload(&job, command, argc, argv));
-	}
 	TRY(load_flame(&job, command));
-	if (!argc)
-		TRY(open_output(&job));
 
 	AUTO_FREE char *title =
-		flame_caption__title(argv, argc, job.input.session.reader.path, job.baseline);
+		flame_caption__title(argc ? argv[0] : job.input.session.reader.path, job.baseline);
 	const struct flame_picture picture = { &job.flame, job.view, job.title ? job.title : title,
 					       output__string(&job.subtitle) };
 

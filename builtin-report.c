@@ -140,6 +140,8 @@ static struct error *parse_options(struct report *report, struct command *comman
 		return error__usage("choose one of --stats, --tasks or --mmaps, and -D");
 
 	TRY(choose_interface(report, command));
+	if (report->browses)
+		read_options__prefer_merge(&report->read, NULL);
 	report->hist.style.columns.verbose = command->log.verbosity && !command->log.quiet;
 	session->full_paths |= report->hist.style.columns.verbose;
 	session->keep_exited_threads = report->tasks;
@@ -170,39 +172,19 @@ static struct error *inspect(const struct report *report, struct command *comman
 	return report->dump ? dump__print(session, &command->out) : NULL;
 }
 
-static struct error *print_tables(const struct report *report, struct command *command,
-				  const struct tally *tally)
-{
-	print_header(report, command, tally->session);
-	if (tally->entries.count) {
-		OWNED(hist_view) view = hist_view__new(tally, &report->hist.view);
-
-		report__print(view, &report->hist.style, &command->out);
-	}
-	return output__flush(&command->out);
-}
-
-/* A filter learns which names occur as a view is made, which the browser has yet to do. */
-static void warn_of_unmatched_names(const struct report *report, const struct tally *tally,
-				    struct filter *filter)
-{
-	if (report->browses && filter__has_conditions(filter))
-		hist_view__delete(hist_view__new(tally, &report->hist.view));
-	filter__warn_unmatched(filter);
-}
-
-static struct error *conclude(const struct report *report, const struct tally *tally,
-			      struct filter *filter)
+/* A filter learns which names occur as a view is made. */
+static struct error *warn(const struct report *report, const struct tally *tally,
+			  const struct hist_view *view)
 {
 	struct session *session = tally->session;
 
 	if (!tally->entries.count)
 		log__warn(session->log, "'%s' has no samples%s", report->read.session.reader.path,
 			  session->totals.samples ? " that were asked for" : "");
-	else
-		warn_of_unmatched_names(report, tally, filter);
+	if (view)
+		hist_view__warn_unmatched(view);
 	if (hist_keys__show_symbols(&report->hist.view.keys) && !session->log->quiet)
-		unresolved__warn(tally, filter, session->log);
+		unresolved__warn(tally, report->hist.view.filter, session->log);
 	return session__conclude(session);
 }
 
@@ -213,8 +195,16 @@ static struct error *print(const struct report *report, struct command *command,
 	struct error *error = progress__read(tally, filter);
 
 	tally__finish(tally);
-	error = error__first(error, print_tables(report, command, tally));
-	return error__first(error, conclude(report, tally, filter));
+
+	OWNED(hist_view) view = hist_view__new(tally, &report->hist.view);
+
+	command__start_pager(command);
+	error = error__first(error, warn(report, tally, view));
+	session__offer_merge(tally->session);
+	print_header(report, command, tally->session);
+	if (tally->entries.count)
+		report__print(view, &report->hist.style, &command->out);
+	return error;
 }
 
 static struct error *browse(const struct report *report, struct command *command,
@@ -229,7 +219,13 @@ static struct error *browse(const struct report *report, struct command *command
 	if (error && !error->message)
 		return error;
 	tally__finish(tally);
-	error = error__first(error, conclude(report, tally, filter));
+
+	const bool filters = filter__has_conditions(filter) || filter__has_ranges(filter) ||
+			     report->hist.view.symbol_part;
+	struct hist_view *view = filters ? hist_view__new(tally, &report->hist.view) : NULL;
+
+	error = error__first(error, warn(report, tally, view));
+	hist_view__delete(view);
 	if (!tally->entries.count)
 		return error;
 	if (error)

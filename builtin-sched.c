@@ -8,6 +8,8 @@
 #include "ui/stdio/sched_why.h"
 #include "util/sched/preset.h"
 
+#include <fcntl.h>
+
 #define OPT_DUMP OPT_REFUSED('D', "dump-raw-trace", "'perf report -D' dumps a recording")
 #define OPT_TIME(to)                                                                               \
 	OPT_TEXT(0, "time", to, "range",                                                           \
@@ -21,11 +23,16 @@ struct view {
 	struct filter *filter;
 };
 
+static void view__close(struct view *view)
+{
+	filter__delete(STEAL(view->filter));
+	scheduler__delete(STEAL(view->scheduler));
+	session__delete(STEAL(view->session));
+}
+
 static void view__deinit(struct view *view)
 {
-	filter__delete(view->filter);
-	scheduler__delete(view->scheduler);
-	session__delete(view->session);
+	view__close(view);
 	read_options__deinit(&view->read);
 }
 
@@ -43,15 +50,13 @@ static struct error *view__open(struct view *view, struct command *command)
 	return filter__new(&view->read.filter, view->session, &view->filter);
 }
 
-static struct error *view__conclude(struct view *view, struct command *command)
+/* Warns. What came before any damage is still worth showing. */
+static struct error *view__conclude(struct view *view)
 {
-	/* Warnings belong after the text that they are about. */
-	struct error *error = output__flush(&command->out);
-
-	if (error)
-		return error;
 	filter__warn_unmatched(view->filter);
-	error = scheduler__conclude(view->scheduler);
+
+	struct error *error = scheduler__conclude(view->scheduler);
+
 	return error__first(error, session__conclude(view->session));
 }
 
@@ -108,7 +113,6 @@ static struct error *sched_map(struct command *command, int argc, char **argv)
 	CLEANUP(sched_map__deinit) struct sched_map map = {};
 	struct map_options *options = &arguments.options;
 	struct map_style style = {};
-	struct cpu_map shown_cpus = {};
 	const struct option_spec table[] = {
 		OPT_IDS(0, "color-pids", &options->highlighted_ids, "list",
 			"show these threads or processes in blue"),
@@ -136,23 +140,24 @@ static struct error *sched_map(struct command *command, int argc, char **argv)
 	if (options->fuzzy_names && !options->task_names.count)
 		return error__usage("--fuzzy-name needs --task-name");
 	TRY(parse_cpus(&style.highlighted_cpus, arguments.highlighted_cpus, "--color-cpus"));
-	TRY(parse_cpus(&shown_cpus, view.read.filter.cpus, "--cpus"));
+	TRY(parse_cpus(&(struct cpu_map){}, view.read.filter.cpus, "--cpus"));
 	TRY(view__open(&view, command));
 	if (arguments.users.users.count)
 		TRY(filter__new(&arguments.users, view.session, &options->highlighted_users));
 	if (arguments.cgroups.cgroups.count)
 		TRY(filter__new(&arguments.cgroups, view.session, &options->highlighted_cgroups));
-	style.filter = view.filter;
+	options->filter = view.filter;
 	style.repeat_legends = command->log.verbosity > 0;
 
 	sched_map__init(&map, view.scheduler, options);
 	command__start_pager(command);
-	sched_map__print(&map, &style, &command->out);
-	TRY(output__flush(&command->out));
 	sched_map__warn_unmatched(&map);
 	scheduler__warn_absent_cpus(view.scheduler, &style.highlighted_cpus);
-	scheduler__warn_absent_cpus(view.scheduler, &shown_cpus);
-	return view__conclude(&view, command);
+
+	struct error *damage = view__conclude(&view);
+
+	sched_map__print(&map, &style, &command->out);
+	return damage;
 }
 
 static struct error *choose_grouping(const char *typed, bool by_thread,
@@ -207,37 +212,75 @@ static struct error *sched_latency(struct command *command, int argc, char **arg
 
 	sched_latency__init(&latency, view.scheduler, &options);
 	command__start_pager(command);
+
+	struct error *damage = view__conclude(&view);
+
 	sched_latency__print(&latency, &command->out);
-	return view__conclude(&view, command);
+	return damage;
 }
 
-static struct error *parse_priorities(struct history_options *options, const char *list)
+static struct error *parse_priorities(struct history_options *options)
 {
+	const char *list = options->priority_list;
 	OWNED(error) error = list ? cpu_map__parse(&options->priorities, list) : NULL;
 
-	options->by_priority = list;
 	return error ? error__usage("option '--prio': '%s' is not a list such as 0-99,120", list)
 		     : NULL;
+}
+
+struct timehist {
+	struct streaming_job job;
+	struct view *view;
+	struct history_options options;
+	const char *time;
+};
+
+static struct error *pass_timehist(struct streaming_job *job, struct command *command,
+				   bool is_rehearsal)
+{
+	const struct timehist *timehist = CONTAINER_OF(job, struct timehist, job);
+	struct history_options options = timehist->options;
+	struct view *view = timehist->view;
+	AUTO_VECTOR struct time_ranges times = {};
+	AUTO_CLOSE const int nowhere = is_rehearsal ? open("/dev/null", O_WRONLY | O_CLOEXEC) : -1;
+	CLEANUP(output__deinit) struct output unseen = { .fd = nowhere };
+	struct output *out = is_rehearsal ? &unseen : &command->out;
+
+	view__close(view);
+	TRY(view__open(view, command));
+	if (timehist->time)
+		TRY(error__wrap(
+			time_ranges__parse(&times, timehist->time, view->session->recording),
+			"option '--time'"));
+	options.times = times;
+	options.filter = view->filter;
+	if (is_rehearsal)
+		options.style.max_frames = 0;
+	else
+		command__start_pager(command);
+	sched_history__print(view->scheduler, &options, out);
+	TRY(output__flush(out));
+	history_options__warn_unmatched(&options, view->scheduler);
+	return view__conclude(view);
 }
 
 static struct error *sched_timehist(struct command *command, int argc, char **argv)
 {
 	CLEANUP(view__deinit) struct view view = {};
-	AUTO_VECTOR struct time_ranges times = {};
-	struct history_options options = { .style.max_frames = 5 };
-	struct timehist_style *style = &options.style;
+	struct timehist timehist = { { pass_timehist }, &view, { .style.max_frames = 5 } };
+	struct history_options *options = &timehist.options;
+	struct timehist_style *style = &options->style;
 	struct filter_options *filter = &view.read.filter;
-	const char *time = NULL, *priorities = NULL;
 	bool only_summary = false, call_chains = true;
 	const struct option_spec table[] = {
 		OPT_FLAG('s', "summary", &only_summary, "show only a summary by thread"),
-		OPT_FLAG('S', "with-summary", &options.summary, "show the rows, then the summary"),
+		OPT_FLAG('S', "with-summary", &options->summary, "show the rows, then the summary"),
 		OPT_FLAG('w', "wakeups", &style->wakeups, "add a row for each wakeup"),
 		OPT_FLAG('M', "migrations", &style->migrations, "add a row for each migration"),
 		OPT_FLAG('n', "next", &style->next, "name the task that runs next"),
 		OPT_FLAG('V', "cpu-visual", &style->cpu_visual,
 			 "mark each row's CPU in a column of its own"),
-		OPT_FLAG('I', "idle-hist", &options.idle_only,
+		OPT_FLAG('I', "idle-hist", &options->idle_only,
 			 "only idle times, and the tasks that led to them"),
 		OPT_FLAG(0, "state", &style->state, "show the state in which a task left"),
 		OPT_FLAG(0, "show-prio", &style->priority, "show priorities"),
@@ -248,8 +291,8 @@ static struct error *sched_timehist(struct command *command, int argc, char **ar
 		OPT_IDS('p', "pid", &filter->pids, "list", "only these processes"),
 		OPT_IDS('t', "tid", &filter->tids, "list", "only these threads"),
 		OPT_TEXT('C', "cpu", &filter->cpus, "list", "only these CPUs"),
-		OPT_TEXT(0, "prio", &priorities, "list", "only these priorities"),
-		OPT_TIME(&time),
+		OPT_TEXT(0, "prio", &options->priority_list, "list", "only these priorities"),
+		OPT_TIME(&timehist.time),
 		OPT_DUMP,
 		OPT_END,
 	};
@@ -258,24 +301,15 @@ static struct error *sched_timehist(struct command *command, int argc, char **ar
 	options__add(&command->options, table);
 	read_options__add_symbols(&view.read, command);
 	TRY(view__parse(&view, command, argc, argv));
-	options.rows = !only_summary || options.summary;
-	options.summary |= only_summary;
-	if (!options.rows && (style->wakeups || style->next))
+	options->rows = !only_summary || options->summary;
+	options->summary |= only_summary;
+	if (!options->rows && (style->wakeups || style->next))
 		return error__hint(error__usage("-s shows no rows for -w or -n to add to"),
 				   "-S shows both");
 	if (!call_chains)
 		style->max_frames = 0;
-	TRY(parse_priorities(&options, priorities));
-	TRY(view__open(&view, command));
-	if (time)
-		TRY(error__wrap(time_ranges__parse(&times, time, view.session->recording),
-				"option '--time'"));
-	options.times = times;
-	options.filter = view.filter;
-
-	command__start_pager(command);
-	sched_history__print(view.scheduler, &options, &command->out);
-	return view__conclude(&view, command);
+	TRY(parse_priorities(options));
+	return streaming_job__run(&timehist.job, command, read_options__path(&view.read));
 }
 
 static struct error *sched_why(struct command *command, int argc, char **argv)
@@ -304,10 +338,12 @@ static struct error *sched_why(struct command *command, int argc, char **argv)
 
 	culprits__init(&culprits, view.scheduler, &options);
 	command__start_pager(command);
-	culprits__print(&culprits, &command->out);
-	TRY(output__flush(&command->out));
 	culprits__warn_unmatched(&culprits);
-	return view__conclude(&view, command);
+
+	struct error *damage = view__conclude(&view);
+
+	culprits__print(&culprits, &command->out);
+	return damage;
 }
 
 static const struct subcommand subcommands[] = {

@@ -130,6 +130,7 @@ static void add_options(struct top *top, struct command *command)
 	add_refused_options(command);
 	record_options__add_basic(&top->record, command);
 	hist_options__add(&top->hist, command);
+	read_options__add_merge(&top->read, command);
 	read_options__add_symbols(&top->read, command);
 }
 
@@ -180,6 +181,8 @@ static struct error *show(struct top *top, struct command *command, struct tui *
 	TRY(hist_options__resolve(&top->hist, session, filter, &counting));
 	if (tui)
 		tui__add_attributes(session->recording, &counting);
+	else
+		session__offer_merge(session);
 	live_profile__init(&profile, stream, &top->record.target.target, &counting, top->controls);
 	if (tui) {
 		profile.first_delay = FIRST_DELAY;
@@ -188,8 +191,11 @@ static struct error *show(struct top *top, struct command *command, struct tui *
 		TRY(top__print(&profile, &top->hist, top->iterations, command));
 	}
 	TRY(live_stream__stop(stream));
+
+	OWNED(hist_view) last = hist_view__new(&profile.shown, &top->hist.view);
+
 	if (profile.shown.entries.count)
-		filter__warn_unmatched(filter);
+		hist_view__warn_unmatched(last);
 	if (hist_keys__show_symbols(&top->hist.view.keys) && !tui)
 		unresolved__warn(&profile.shown, filter, &command->log);
 	session->caveats.count = 0; /* the recorder has told of them itself */
@@ -211,8 +217,10 @@ struct error *cmd_top(struct command *command, int argc, char **argv)
 	hist_options__init(&top.hist);
 	TRY(parse_options(&top, command, argc, argv));
 	choose_what_to_sample(&top);
-	if (top.uses_browser)
+	if (top.uses_browser) {
+		read_options__prefer_merge(&top.read, NULL);
 		TRY(tui__new(command, &tui));
+	}
 	TRY(record_options__resolve(&top.record, command, false));
 	TRY(live_stream__open(&job, &top.read.session, &stream));
 	return show(&top, command, tui, stream);

@@ -121,8 +121,9 @@ struct error *command__parse_all(struct command *command, const char *usage, int
 
 void command__start_pager(struct command *command)
 {
-	if (command->stdout_is_terminal && !command->no_pager && !command->pager)
+	if (command->stdout_is_terminal && !command->no_pager)
 		command->pager = pager__start(&command->out, &command->log);
+	command->no_pager = true;
 }
 
 struct error *subcommand__find(const struct subcommand *table, const char *parent, const char *name,

@@ -13,7 +13,7 @@ static struct error *advance(struct tally_observer *observer, uint64_t done, uin
 	return NULL;
 }
 
-struct error *progress__read(struct tally *tally, const struct filter *filter)
+struct error *progress__read(struct tally *tally, struct filter *filter)
 {
 	struct reading reading = { { advance } };
 

@@ -4,4 +4,4 @@
 #include "util/hist/tally.h"
 
 /* tally__read(), with the bar on the session's log. */
-MUST_CHECK struct error *progress__read(struct tally *tally, const struct filter *filter);
+MUST_CHECK struct error *progress__read(struct tally *tally, struct filter *filter);

@@ -1,6 +1,7 @@
 #include "ui/read_options.h"
 
 #include "ui/choice.h"
+#include "util/session/event_family.h"
 
 #include <poll.h>
 #include <sys/stat.h>
@@ -92,6 +93,25 @@ void read_options__add_weights(struct read_options *options, struct command *com
 
 	options->cpu_view_handler.handle = handle_cpu_view;
 	options__add(&command->options, table);
+	read_options__add_merge(options, command);
+}
+
+void read_options__add_merge(struct read_options *options, struct command *command)
+{
+	const struct option_spec table[] = {
+		OPT_FLAG(0, "hybrid-merge", &options->session.merges_cores,
+			 "add up an event over a hybrid CPU's kinds of core",
+			 .given = &options->merge_given),
+		OPT_END,
+	};
+
+	options__add(&command->options, table);
+}
+
+void read_options__prefer_merge(struct read_options *options, const char *event)
+{
+	if (!options->merge_given)
+		options->session.merges_cores = !event || !event_name__has_pmu(event);
 }
 
 /* Waits for bytes, or for the end of a pipe that was never used, as under cron. */
@@ -105,13 +125,24 @@ static bool recording_is_piped_in(void)
 	return poll(&input, 1, -1) > 0 && input.revents & POLLIN;
 }
 
-struct error *read_options__open(struct read_options *options, struct command *command,
-				 struct session **session)
+const char *read_options__path(struct read_options *options)
 {
 	struct reader_options *reader = &options->session.reader;
 
 	if (!reader->path)
 		reader->path = recording_is_piped_in() ? "-" : "perf.data";
-	options->session.stacks.inlines = !options->no_inline;
-	return session__open(&options->session, &command->log, session);
+	return reader->path;
+}
+
+struct error *read_options__open(struct read_options *options, struct command *command,
+				 struct session **session)
+{
+	struct session_options *chosen = &options->session;
+
+	if (chosen->cpu_view == CPU_VIEW_BOTH && options->merge_given && !chosen->merges_cores)
+		return error__usage("--no-hybrid-merge cannot be used with --cpu-time both");
+	read_options__path(options);
+	chosen->merges_cores |= chosen->cpu_view == CPU_VIEW_BOTH;
+	chosen->stacks.inlines = !options->no_inline;
+	return session__open(chosen, &command->log, session);
 }

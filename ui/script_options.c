@@ -191,6 +191,14 @@ static struct error *print_all(struct script *script)
 	return NULL;
 }
 
+static struct error *conclude(struct session *session, const struct filter *filter)
+{
+	if (!session->totals.samples && !session->caveats.count)
+		log__warn(session->log, "%s has no samples", reader__name(session->reader));
+	filter__warn_unmatched(filter);
+	return session__conclude(session);
+}
+
 static struct error *print_samples(const struct script_options *options, struct session *session,
 				   struct filter *filter, struct output *out)
 {
@@ -206,28 +214,40 @@ static struct error *print_samples(const struct script_options *options, struct 
 	composer__deinit(&script.composer);
 	script_text__deinit(&script.text);
 	vector__deinit(&script.fields_by_event);
-	if (out->write_error)
-		return error;
-	filter__warn_unmatched(filter);
-	return error__first(error, session__conclude(session));
+	return out->write_error ? error : error__first(error, conclude(session, filter));
 }
 
-struct error *script_options__run(struct script_options *options, struct command *command)
+static struct error *rehearse(struct session *session, struct filter *filter)
 {
+	struct session_item item = {};
+
+	while (item.kind != SESSION_END) {
+		TRY(session__next(session, &item));
+		if (item.kind == SESSION_SAMPLE)
+			filter__accepts(filter, item.sample);
+	}
+	return conclude(session, filter);
+}
+
+static struct error *run_pass(struct streaming_job *job, struct command *command, bool is_rehearsal)
+{
+	struct script_options *options = CONTAINER_OF(job, struct script_options, job);
 	const struct filter_options *filters = &options->read.filter;
+	const bool prints_frames =
+		script_fields__may_print(&options->fields, FIELD_IP) || options->dump;
 	OWNED(session) session = NULL;
 	OWNED(filter) filter = NULL;
 
-	TRY(check_options(options));
-	options->read.session.no_frames = !script_fields__may_print(&options->fields, FIELD_IP) &&
-					  !filters->dsos.count && !filters->symbols.count &&
-					  !options->dump;
+	options->read.session.no_frames =
+		(is_rehearsal || !prints_frames) && !filters->dsos.count && !filters->symbols.count;
 	options->read.session.stacks.merges_unmapped =
 		!script_fields__may_print(&options->fields, FIELD_OF(ATTRIBUTE_INLINE));
 	options->read.session.reader.says_wait_first = !options->dump;
 	TRY(read_options__open(&options->read, command, &session));
 	TRY(script_fields__check(&options->fields, session->recording, &command->log));
 	TRY(filter__new(filters, session, &filter));
+	if (is_rehearsal)
+		return options->header_only || options->dump ? NULL : rehearse(session, filter);
 	command__start_pager(command);
 	if (options->header || options->header_only || options->full_header)
 		header__print(session->recording, options->full_header, &command->log,
@@ -237,4 +257,11 @@ struct error *script_options__run(struct script_options *options, struct command
 	if (options->dump)
 		return dump__print(session, &command->out);
 	return print_samples(options, session, filter, &command->out);
+}
+
+struct error *script_options__run(struct script_options *options, struct command *command)
+{
+	TRY(check_options(options));
+	options->job.pass = run_pass;
+	return streaming_job__run(&options->job, command, read_options__path(&options->read));
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ui/read_options.h"
+#include "ui/rehearsal.h"
 #include "ui/stdio/script_text.h"
 
 /* Starts out zeroed. */
@@ -9,6 +10,7 @@ struct script_options {
 	struct read_options read;
 	struct script_fields fields;
 	struct option_handler fields_handler;
+	struct streaming_job job;
 	struct script_style style;
 	bool relative_time, delta_time;
 	bool json;

@@ -18,7 +18,7 @@ age() {
 }
 
 @test "an added binary is listed, private, and gives names after the original has gone" {
-	assert_equal "$(perf buildid-cache --list)" ""
+	assert_prints_nothing perf buildid-cache --list
 	sweep-code perf.data 4 "$PWD/first"
 	perf buildid-cache --add first
 	assert_equal "$(perf buildid-cache)" "$FIRST"
@@ -45,12 +45,12 @@ age() {
 @test "entries are removed by file, by build-id, by path, or all at once" {
 	perf buildid-cache -a 'first, second'
 	assert_equal "$(perf buildid-cache -r first -l)" "$SECOND"
-	assert_equal "$(perf buildid-cache -r "$(build_id second | tr a-f A-F)" -l)" ""
+	assert_prints_nothing perf buildid-cache -r "$(build_id second | tr a-f A-F)" -l
 	cp first app && perf buildid-cache -a app
 	cp second app && perf buildid-cache -u app
 	assert_equal "$(perf buildid-cache | grep -c '/app$')" 2
 	assert_equal "$(perf buildid-cache --purge app -a first -l)" "$FIRST"
-	assert_equal "$(perf buildid-cache --purge-all -l)" ""
+	assert_prints_nothing perf buildid-cache --purge-all -l
 }
 
 @test "pruning keeps what was used last" {
@@ -75,7 +75,7 @@ $SECOND"
 	assert_contains "$output" "larger than the whole build-id cache"
 	PERF_BUILDID_CACHE_LIMIT=lots run ! perf buildid-cache -a first
 	assert_contains "$output" "PERF_BUILDID_CACHE_LIMIT"
-	assert_equal "$(perf buildid-cache)" ""
+	assert_prints_nothing perf buildid-cache
 }
 
 @test "root does not write into another user's home" {

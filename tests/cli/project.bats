@@ -27,11 +27,11 @@ load ../support/common
 
 # The options that -h shows, one on a line.
 options_in_help() {
-	perf "$@" -h | grep -E '^ {2,6}-' | sed -E 's/^ +//; s/  .*//; s/[ [=]+<.*//' | tr -s ', ' '\n'
+	perf "$@" -h | grep -E '^ {2,6}-' | sed -E 's/^ +//; s/  .*//; s/[= []+<.*//' | tr -s ', ' '\n'
 }
 
 @test "every command has a manual page that names each option of its -h" {
-	local command inner option page missing=()
+	local command inner option page missing=() tried=0
 	for command in $(perf --list-cmds); do
 		page=$PROJECT/Documentation/perf-$command.md
 		[[ -f $page ]] || fail "$page is missing"
@@ -41,8 +41,10 @@ options_in_help() {
 			done); do
 			grep -qE -- "\`${option}[\`[=]" "$page" "$PROJECT/Documentation/perf.md" ||
 				missing+=("$command $option")
+			((++tried))
 		done
 	done
+	((tried > 600))
 	((${#missing[@]} == 0)) || fail "not in the manual:" "${missing[@]}"
 }
 
@@ -57,8 +59,11 @@ unlisted_options() {
 	need_reference
 	local command option tried=0
 	while read -ra command; do
+		assert_contains "$(perf "${command[@]}" --list-opts)" --help
+		assert_contains "$(reference "${command[@]}" -h 2>&1)" --
 		for option in $(unlisted_options "${command[@]}"); do
 			run perf "${command[@]}" "$option" -h
+			[[ $status == @(0|1|129) && -n $output ]] || fail "${command[*]} $option ended with $status"
 			[[ ! $output =~ ^error:.*(not\ supported|unknown\ option|ambiguous) ]] || fail "${command[*]}: $output"
 			((++tried))
 		done
@@ -116,4 +121,12 @@ listed_as_lacking() {
 	run ! env -u MAKEFLAGS make -C "$PROJECT" CC="$PWD/compiler" BUILD="$PWD/build" "$PWD/build/perf"
 	assert_contains "$output" "the build needs these packages: libzstd-dev"
 	assert_lacks "$output" "installing"
+}
+
+@test "a run of the tests fails if all of them are skipped" {
+	printf '@test "%s" {\n%s\n}\n' none skip >skipped.bats
+	printf '@test "%s" {\n%s\n}\n' one true >passed.bats
+	run -1 env -i PATH=/usr/bin:/bin "$PROJECT/tests/run" "$PWD/skipped.bats"
+	assert_contains "$output" "0 passed, 0 failed, 1 skipped"
+	run -0 env -i PATH=/usr/bin:/bin "$PROJECT/tests/run" "$PWD/skipped.bats" "$PWD/passed.bats"
 }

@@ -22,6 +22,8 @@ corpus_files() {
 # assert_file_as_reference FILE OPTION...: but for what the reference gets wrong in that file.
 assert_file_as_reference() {
 	local options=("${OPTIONS[@]}" "${@:2}") IGNORED=${IGNORED:-}
+	# Its total leaves out the overflows of rings.
+	IGNORED+=$'\n/Total Lost Samples/d'
 	case $1 in
 	hiperf/*) # It misses the names of the events.
 		IGNORED+=$'\n'"s/ of event .*//" ;;

@@ -139,7 +139,7 @@ END
 END
 	assert_equal "$(perf sched map --task-name er --fuzzy-name)" \
 		"$(perf sched map --task-name server,worker)"
-	assert_equal "$(perf sched map -q --task-name er)" ""
+	assert_prints_nothing perf sched map -q --task-name er
 }
 
 @test "a reused id is a new task, and a name from a recording stays text" {

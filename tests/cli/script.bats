@@ -96,7 +96,7 @@ words() {
 	assert_equal "$(words -F +misc,-cpu,-period,-dso -F sw:-time | head -1)" \
 		"shell 11 U cpu-clock: 400010 [unknown]"
 	assert_equal "$(words -F sw:tid -F trace:comm | head -1)" "11"
-	assert_equal "$(words -F sw:)" ""
+	assert_prints_nothing perf script -q -F sw:
 	run -129 perf script -F comm,+pid
 	assert_contains "$output" "mixes plain fields"
 	run -129 perf script -F comm,cgruop

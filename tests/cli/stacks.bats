@@ -164,7 +164,7 @@ middle $(mark middle) (inlined) host $(mark host) launch $(mark launch) (inlined
 	printf 'enum padding { %s };\n' "$(printf 'a_long_name_that_fills_the_string_table_%d,' {1..2000})" >padding.h
 	build app inlined.c -g -gz=zlib -include padding.h -fno-eliminate-unused-debug-types -Wl,--build-id
 	PERF_BUILDID_CACHE_LIMIT=1K assert_shows_inlined_calls app
-	assert_equal "$(perf buildid-cache)" ""
+	assert_prints_nothing perf buildid-cache
 	assert_shows_inlined_calls app
 	local kept=("$HOME"/.cache/perf-ng/build-id/*/debug_str-*)
 	sed -i 's/\x00middle\x00/\x00cached\x00/' "${kept[0]}"
@@ -221,6 +221,7 @@ middle $(mark middle) (inlined) host $(mark host) launch $(mark launch) (inlined
 		echo "$file"
 		perf script -f -F ip --max-stack 127 -i "$PERF_CORPUS/$file" >ours
 		reference script -f -F ip -i "$PERF_CORPUS/$file" >theirs
+		[[ -s theirs ]]
 		assert_equal "$(diff theirs ours | grep '^<')" ""
 	done < <(awk -F '\t' '$3 == "yes" && $6 ~ /dwarf-stack/ { print $1 }' "$PERF_CORPUS/INDEX.tsv")
 }

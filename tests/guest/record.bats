@@ -39,7 +39,7 @@ user_samples() {
 
 @test "without privilege, a newcomer is found within a second, and nothing is counted twice" {
 	assert_contains "$(fields threads comm,event)" "worker cpu-clock"
-	assert_equal "$(fields threads tid,time,event --ns | sort | uniq -d)" ""
+	assert_equal "$(fields threads tid,time,event --ns | sort | uniq -c | awk '{ print $1 }' | sort -u)" 1
 	assert_between "$(user_samples threads alice-late)" 1 $(($(user_samples bpf alice-late) * 3 / 2 + 5))
 }
 

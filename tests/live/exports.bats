@@ -19,7 +19,7 @@ drawn_share() {
 	assert_between "$(drawn_share one_quarter)" 20 30
 	assert_between "$(drawn_share main)" 90 100
 	assert_contains "$(<flamegraph.svg)" ">inlined</text>"
-	assert_contains "$(<flamegraph.svg)" ">sh -c split 300; exit 3</text>"
+	assert_contains "$(<flamegraph.svg)" ">sh</text>"
 }
 
 @test "a command is not run if its graph cannot be written" {

@@ -127,7 +127,7 @@ methods() {
 	as_spare_user perf record -q -B -i -e page-faults/period=1,inherit/ -u "$SPARE_UID" \
 		sh -c 'sh -c "sleep 0.7; split 0; split 0; true"; true'
 	has_samples '^ *s(h|plit) '
-	assert_equal "$(perf script -f --ns -F tid,time | sort | uniq -d)" ""
+	assert_equal "$(perf script -f --ns -F tid,time | sort | uniq -c | awk '{ print $1 }' | sort -u)" 1
 }
 
 @test "with privilege, descriptors do not grow with the user's threads" {

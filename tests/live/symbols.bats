@@ -51,6 +51,10 @@ hot_functions() {
 	perf script -F pid,ip,sym "$@" | awk '/_hot$/ && !seen[$1 $3]++ { print $3 }' | xargs
 }
 
+assert_no_hot_function() {
+	assert_lacks "$(perf script -F pid,ip,sym "$@")" _hot
+}
+
 @test "a recording gives the same names without its binaries, the cache or this kernel's list" {
 	perf record -q -N -g -e cpu-clock -- ./first
 	perf script --no-inline >before
@@ -87,7 +91,7 @@ hot_functions() {
 		record -B -- ./app
 		assert_equal "$(hot_functions)" first_hot
 		cp "second$kind" app
-		assert_equal "$(hot_functions)" ""
+		assert_no_hot_function
 		assert_contains "$(perf report --stdio 2>&1)" "the file that was recorded"
 	done
 }
@@ -120,7 +124,7 @@ hot_functions() {
 @test "a container's names survive a pipe, and with -B the host's are not lent" {
 	make_container
 	record -B -N -- ./contain first
-	assert_equal "$(hot_functions)" ""
+	assert_no_hot_function
 	record -o - -- ./contain first second >piped.data
 	assert_equal "$(hot_functions -i piped.data)" "first_hot second_hot"
 }
@@ -174,7 +178,7 @@ make_vanishing_container() {
 @test "a container that the recorder never saw stays nameless, and the report says why" {
 	make_vanishing_container
 	record -N -- ./vanish unseen
-	assert_equal "$(hot_functions)" ""
+	assert_no_hot_function
 	assert_contains "$(perf report --stdio 2>&1)" "its process ended before the recorder could open"
 }
 

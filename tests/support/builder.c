@@ -243,6 +243,7 @@ static void add_private(struct builder *builder, enum private_kind kind, uint64_
 
 void builder__traits(struct builder *builder, uint32_t traits)
 {
+	builder->is_ours = true;
 	add_private(builder, PRIVATE_FORMAT, 0, (uint32_t[]){ PRIVATE_FORMAT_VERSION, traits }, 8);
 }
 
@@ -346,6 +347,8 @@ void builder__write(struct builder *builder, const char *path)
 	FILE *stream = fopen(path, "we");
 
 	describe_events(builder);
+	if (builder->pipe && builder->is_ours && !builder->unfinished)
+		add_private(builder, PRIVATE_END, 0, "", 0);
 	if (builder->pipe)
 		lay_out_pipe(builder, &file);
 	else

@@ -22,6 +22,7 @@ struct builder {
 	struct output data;
 	struct output features[FEATURE_LIMIT];
 	bool pipe; /* write pipe mode */
+	bool is_ours; /* it has been given traits */
 	bool unfinished; /* write a data size of 0 and no features */
 };
 

@@ -130,6 +130,13 @@ assert_equal() {
 	[[ $1 == "$2" ]] || diff -u --label expected --label actual <(echo "$2") <(echo "$1") >&2
 }
 
+# assert_prints_nothing COMMAND...: and succeeds, which a crash does not.
+assert_prints_nothing() {
+	local printed
+	printed=$("$@") || fail "$* ended with status $?" || return
+	assert_equal "$printed" ""
+}
+
 assert_contains() {
 	[[ $1 == *"$2"* ]] || fail "expected to find: $2" "in: $1"
 }

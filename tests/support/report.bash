@@ -10,16 +10,20 @@ rows() {
 	report "$@" | squeeze
 }
 
-# Takes out of a report what may differ from the reference's: the tip, the order of rows, and what the
-# sed script in IGNORED removes. A row stays together with its event, and with its call graph; but
-# each folded stack becomes a row of its own, so that their order does not count either.
-without_order() {
+# Takes out of a report what may differ from the reference's: the tip, the order of neighbouring rows
+# that show the same weight, and what the sed script in IGNORED removes. A row stays together with its
+# call graph; but each folded stack becomes a row of its own, so that their order does not count.
+without_ties() {
 	sed -E "${IGNORED:-}" | awk '/^# \(/ { next }
 		{ sub(/\[\.\.\.\] \(inlined\)/, "[...]") } # the reference says so at random
-		/^#/ { events += /Samples:/ }
-		/^[0-9]+ / { printf "\n%d\v%s", events, row }
-		/^#/ || /^ +[0-9]+\.[0-9][0-9]% +[^ ]/ || /^ +[0-9]+ / { printf "\n%d", events; row = $0 }
-		{ printf "\v%s", $0 }' | sed 's/\v*$//' | LC_ALL=C sort | tr '\v' '\n'
+		/^[0-9]+ / { printf "\n%09d\v%s", rank, row }
+		/^#/ || /^ +[0-9]+\.[0-9][0-9]% +[^ ]/ || /^ +[0-9]+ / {
+			rank += /^#/ || $1 != weight
+			printf "\n%09d", rank
+			weight = $1
+			row = $0
+		}
+		{ printf "\v%s", $0 }' | sed 's/\v*$//' | LC_ALL=C sort | cut -c10- | tr '\v' '\n'
 }
 
 # assert_as_reference ARGUMENT...: both tools print the same report. The reference also gets
@@ -28,7 +32,7 @@ assert_as_reference() {
 	perf report --stdio "$@" >ours 2>/dev/null </dev/null || fail "perf report $* failed"
 	reference report --stdio "${REFERENCE_OPTIONS[@]}" "$@" >theirs 2>/dev/null </dev/null
 	grep -q % theirs || fail "the reference shows nothing for: $*"
-	diff -u <(without_order <theirs) <(without_order <ours) >difference ||
+	diff -u <(without_ties <theirs) <(without_ties <ours) >difference ||
 		fail "for: $*" "$(head -40 difference)"
 }
 

@@ -3,7 +3,7 @@
  * symbols as FILE.kallsyms. Each line is a stack, callers first, and what differs from the usual:
  *
  *	main;parse;read count=1 period=1000 comm=app pid=100 tid=PID cpu=0 ms=NOW event=0
- *			user=NAME uid=N cgroup=PATH fork=1
+ *			user=NAME uid=N cgroup=PATH fork=1 lost=N filtered=N
  *
  * A function is a kernel symbol. A frame that starts with 0x is an address outside all mappings,
  * [lib] one in a missing library, and [jit] one in anonymous memory. 'fork' makes the thread anew.
@@ -173,6 +173,12 @@ static void add_line(struct profile *profile, const char *line)
 		sample.at.time = ++profile->time;
 		builder__sample(&profile->builder, sample);
 	}
+	if (text_of(&words, "lost", NULL))
+		builder__lost(&profile->builder, sample.at, number_of(&words, "lost", 0));
+	if (text_of(&words, "filtered", NULL))
+		builder__record(&profile->builder, PERF_RECORD_LOST_SAMPLES, 1 << 15,
+				&(uint64_t){ number_of(&words, "filtered", 0) }, sizeof(uint64_t),
+				&sample.at);
 	builder__round(&profile->builder);
 }
 

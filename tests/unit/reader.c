@@ -318,6 +318,22 @@ TEST(a_live_pipe_says_wait_and_then_goes_on)
 	close(ends[0]);
 }
 
+TEST(a_repeated_section_leaves_the_earlier_one_in_place)
+{
+	CLEANUP(recording__deinit) struct recording recording = {};
+	static const char first[] = "\4\0\0\0one", second[] = "\4\0\0\0two";
+
+	assert_ok(recording__set_feature(&recording, FEATURE_ARCH, first, sizeof(first)));
+
+	const struct cursor bytes = recording__feature(&recording, FEATURE_ARCH);
+	const char *text = recording.arch;
+
+	assert_ok(recording__set_feature(&recording, FEATURE_ARCH, second, sizeof(second)));
+	assert_string_equal(recording.arch, "two");
+	assert_string_equal(text, "one");
+	assert_memory_equal(bytes.at, first, sizeof(first));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -330,6 +346,7 @@ int main(void)
 		cmocka_unit_test(a_file_that_shrinks_is_an_error),
 		cmocka_unit_test(a_decompression_bomb_is_refused),
 		cmocka_unit_test(a_live_pipe_says_wait_and_then_goes_on),
+		cmocka_unit_test(a_repeated_section_leaves_the_earlier_one_in_place),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

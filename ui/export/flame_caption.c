@@ -2,14 +2,11 @@
 
 #include <inttypes.h>
 
-char *flame_caption__title(char *const *words, int count, const char *input, const char *baseline)
+char *flame_caption__title(const char *subject, const char *baseline)
 {
 	SCRATCH(title);
 
-	for (int i = 0; i < count; i++)
-		output__printf(&title, "%s%s", i ? " " : "", words[i]);
-	if (!count)
-		output__text(&title, strcmp(input, "-") == 0 ? "Flame graph" : basename(input));
+	output__text(&title, strcmp(subject, "-") == 0 ? "Flame graph" : basename(subject));
 	if (baseline)
 		output__printf(&title, ", compared with %s", basename(baseline));
 	return xstrdup(output__string(&title));

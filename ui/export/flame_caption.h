@@ -5,8 +5,8 @@
 
 #define CAPTION_SEPARATOR " \u00b7 "
 
-/* The workload's words if there are any, otherwise the files' names. To be freed. */
-char *flame_caption__title(char *const *words, int count, const char *input, const char *baseline);
+/* 'subject' is the path of the recording, or of the program that was run. To be freed. */
+char *flame_caption__title(const char *subject, const char *baseline);
 
 /* Where and for how long a session that was read was recorded, and what it lacks. */
 void flame_caption__describe(const struct session *session, struct output *out);

@@ -4,6 +4,7 @@
 #include "util/base/clock.h"
 #include "util/data/machine_facts.h"
 
+#include <inttypes.h>
 #include <zlib.h>
 
 /* The field numbers of profile.proto. */
@@ -18,6 +19,7 @@ enum {
 	PROFILE_DURATION,
 	PROFILE_PERIOD_TYPE,
 	PROFILE_PERIOD,
+	PROFILE_COMMENT,
 };
 enum { VALUE_TYPE = 1, VALUE_UNIT };
 enum { SAMPLE_LOCATIONS = 1, SAMPLE_VALUES, SAMPLE_LABEL };
@@ -306,6 +308,15 @@ static void add_times(struct pprof *pprof, const struct session *session)
 	protobuf__number(&pprof->message, PROFILE_DURATION, duration);
 }
 
+static void add_losses(struct pprof *pprof, const struct session *session)
+{
+	const uint64_t lost = session_totals__lost(&session->totals);
+	AUTO_FREE char *comment = xasprintf("%" PRIu64 " samples lost", lost);
+
+	if (lost)
+		protobuf__number(&pprof->message, PROFILE_COMMENT, string_of(pprof, comment));
+}
+
 static void write_gzip(const struct output *plain, struct output *out)
 {
 	z_stream stream = { .next_in = (Bytef *)plain->data };
@@ -341,6 +352,7 @@ void pprof__write(const struct profile *profile, const struct recorded_event *ev
 	protobuf__number(&pprof.message, PROFILE_PERIOD, add_samples(&pprof, event));
 	add_mappings(&pprof);
 	add_times(&pprof, session);
+	add_losses(&pprof, session);
 	for (uint32_t id = 0; id < intern_table__count(&pprof.strings); id++) {
 		const struct intern_key text = intern_table__key(&pprof.strings, id);
 

@@ -1,5 +1,7 @@
 #include "ui/stdio/annotate_profile.h"
 
+#include "util/symbol/spellings.h"
+
 /* The functions of one dso that were left out. */
 struct omission {
 	struct error *reason; /* the first one's */
@@ -24,6 +26,18 @@ static void listing__deinit(struct listing *listing)
 	id_map__deinit(&listing->omission_by_dso);
 }
 
+static bool is_named(const struct symbol *symbol, const struct name *name, const char *typed)
+{
+	CLEANUP(text_list__deinit) struct text_list spellings = {};
+
+	symbol__spellings(symbol, name, &spellings);
+	vector__for_each (spelling, &spellings) {
+		if (strcmp(*spelling, typed) == 0)
+			return true;
+	}
+	return false;
+}
+
 static bool is_wanted(struct listing *listing, const struct hist_row *row)
 {
 	const struct annotate_request *request = listing->request;
@@ -36,7 +50,7 @@ static bool is_wanted(struct listing *listing, const struct hist_row *row)
 		const struct name *name = frames__symbol_name(frames, row->frame);
 
 		suggestion__consider(&listing->suggestion, name->raw);
-		if (!annotation__name_matches(request->symbol, symbol, name))
+		if (!is_named(symbol, name, request->symbol))
 			return false;
 	}
 	if (hist_row__share(row) >= request->percent_limit)

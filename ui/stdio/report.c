@@ -41,7 +41,7 @@ void report__print(const struct hist_view *view, const struct table_style *style
 
 	print_constant_columns(&view->options.keys.columns, style->columns.filter, comments);
 	output__printf(comments, "#\n# Total Lost Samples: %" PRIu64 "\n#\n",
-		       view->session->totals.lost_samples);
+		       session_totals__lost(&view->session->totals));
 	vector__for_each (hists, &view->hists) {
 		if (hist_member__is_empty(hists->members.items) && !view->options.keep_empty)
 			continue;

@@ -10,7 +10,7 @@ struct last_sleeper {
 
 struct history {
 	struct scheduler *scheduler;
-	const struct history_options *options;
+	struct history_options *options;
 	bool chooses_tasks;
 	struct timehist_printer printer;
 	struct sched_summary summary;
@@ -20,13 +20,15 @@ struct history {
 };
 
 /* How much of an interval lies within --time. */
-static uint64_t clip(const struct time_ranges *times, uint64_t start, uint64_t end)
+static uint64_t clip(struct time_ranges *times, uint64_t start, uint64_t end)
 {
 	uint64_t length = times->count ? 0 : end - start;
 
 	vector__for_each (range, times) {
-		if (start < range->last && end > range->first)
-			length += MIN(end, range->last) - MAX(start, range->first);
+		if (start >= range->last || end <= range->first)
+			continue;
+		length += MIN(end, range->last) - MAX(start, range->first);
+		range->was_hit = true;
 	}
 	return MIN(length, end - start);
 }
@@ -103,7 +105,7 @@ static void summarize(struct history *history, const struct sched_event *event, 
 
 static void take_switch(struct history *history, const struct sched_event *event)
 {
-	const struct history_options *options = history->options;
+	struct history_options *options = history->options;
 	const bool is_idle = sched_task__is_idle(event->task);
 	const uint64_t start = event->change.start ? event->change.start : event->time;
 	const uint64_t length = clip(&options->times, start, event->time);
@@ -121,11 +123,13 @@ static void take_switch(struct history *history, const struct sched_event *event
 		if (!is_idle && sched_task__is_idle(event->change.next))
 			*last = (struct last_sleeper){ event->task, chain_of(history, event) };
 	}
-	if ((!length && !time_ranges__hold(&options->times, event->time)) ||
+	if ((!length && !time_ranges__admit(&options->times, event->time)) ||
 	    (options->idle_only && !is_idle) ||
 	    !is_chosen(history, options->idle_only ? sleeper.task : event->task) ||
-	    (options->by_priority && !cpu_map__has(&options->priorities, event->change.priority)))
+	    (options->priority_list && !cpu_map__has(&options->priorities, event->change.priority)))
 		return;
+	if (options->priority_list)
+		cpu_map__add(&options->seen_priorities, event->change.priority);
 	history->summary.switches++;
 	if (options->summary)
 		summarize(history, event, length, &sleeper);
@@ -136,9 +140,9 @@ static void take_switch(struct history *history, const struct sched_event *event
 
 static void take_note(struct history *history, const struct sched_event *event, bool is_shown)
 {
-	const struct history_options *options = history->options;
+	struct history_options *options = history->options;
 
-	if (!time_ranges__hold(&options->times, event->time) ||
+	if (!time_ranges__admit(&options->times, event->time) ||
 	    !is_on_chosen_cpu(history, event->cpu))
 		return;
 	if (event->kind == SCHED_MIGRATION && options->summary)
@@ -173,7 +177,7 @@ static void print_summary(struct history *history, struct output *out)
 	AUTO_FREE bool *covers_cpu = xcalloc(cpus, sizeof(*covers_cpu));
 	const struct summary_style style = {
 		.of_idle_time = history->options->idle_only,
-		.tasks_only = history->chooses_tasks || history->options->by_priority,
+		.tasks_only = history->chooses_tasks || history->options->priority_list,
 		.duration =
 			clip(&history->options->times, history->first_switch, history->last_switch),
 		.covers_cpu = covers_cpu,
@@ -187,7 +191,7 @@ static void print_summary(struct history *history, struct output *out)
 	sched_summary__print(&history->summary, &style, out);
 }
 
-void sched_history__print(struct scheduler *scheduler, const struct history_options *options,
+void sched_history__print(struct scheduler *scheduler, struct history_options *options,
 			  struct output *out)
 {
 	struct history history = {
@@ -212,7 +216,7 @@ void sched_history__print(struct scheduler *scheduler, const struct history_opti
 		else if (event.kind == SCHED_MIGRATION)
 			take_note(&history, &event, options->style.migrations);
 		else if (event.kind == SCHED_LOSS && options->rows &&
-			 time_ranges__hold(&options->times, event.time))
+			 time_ranges__admit(&options->times, event.time))
 			timehist_printer__note(&history.printer, &event, NULL);
 	}
 	if (options->summary)
@@ -221,4 +225,15 @@ void sched_history__print(struct scheduler *scheduler, const struct history_opti
 	sched_summary__deinit(&history.summary);
 	vector__deinit(&history.sleepers);
 	output__deinit(&history.chain);
+}
+
+void history_options__warn_unmatched(const struct history_options *options,
+				     const struct scheduler *scheduler)
+{
+	const struct log *log = scheduler->session->log;
+
+	if (!time_ranges__warn_unmatched(&options->times, scheduler->first_time, scheduler->now,
+					 log))
+		number_list__warn_unmatched(options->priority_list, &options->seen_priorities,
+					    "at priority", log);
 }

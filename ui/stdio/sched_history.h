@@ -11,10 +11,13 @@ struct history_options {
 	bool idle_only;
 	struct filter *filter; /* by CPU, process and thread */
 	struct time_ranges times;
-	bool by_priority;
-	struct cpu_map priorities;
+	const char *priority_list; /* or NULL */
+	struct cpu_map priorities, seen_priorities;
 };
 
-/* Reads the trace to its end. */
-void sched_history__print(struct scheduler *scheduler, const struct history_options *options,
+/* Reads the trace to its end, and notes in the options which times and priorities it met. */
+void sched_history__print(struct scheduler *scheduler, struct history_options *options,
 			  struct output *out);
+
+void history_options__warn_unmatched(const struct history_options *options,
+				     const struct scheduler *scheduler);

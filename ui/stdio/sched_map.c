@@ -135,7 +135,7 @@ static void print_switch(struct grid *grid, const struct map_switch *change)
 	/* The row on which a chosen task leaves has a dash, even if the CPU goes idle. */
 	set_cell(grid, change->cpu, next->number, is_idle && next->is_chosen ? '.' : '-', blue);
 	if ((next->is_chosen || grid->map->tasks.items[change->previous].is_chosen) &&
-	    filter__in_range(grid->style->filter, change->time, change->cpu)) {
+	    change->is_in_range) {
 		if (is_new_column)
 			add_column(grid, change->cpu);
 		print_cells(grid, change->cpu);

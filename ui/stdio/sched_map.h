@@ -5,7 +5,6 @@
 #include "util/system/cpu_map.h"
 
 struct map_style {
-	struct filter *filter; /* chooses rows by time and CPU */
 	struct cpu_map highlighted_cpus;
 	bool compact; /* a CPU gets its column with its first row */
 	bool repeat_legends;

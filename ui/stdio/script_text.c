@@ -394,6 +394,7 @@ void script_text__print_record(struct script_text *text, const struct record *re
 		.tid = has_sample_id ? who.tid : tid,
 		.cpu = who.cpu,
 		.uid = subject->uid,
+		.is_idle = subject->is_idle,
 		.comm = subject->comm,
 		.fields = &who,
 	};

@@ -28,8 +28,11 @@ void record_counts__add_record(struct record_counts *counts, const struct record
 	else
 		counts->unknown++;
 	if (record->type == PERF_RECORD_LOST_SAMPLES && record->event &&
-	    record__as_lost(record, &lost))
-		counts_of(counts, record->event)->lost_samples += lost.count;
+	    record__as_lost(record, &lost)) {
+		struct event_counts *own = counts_of(counts, record->event);
+
+		*(lost.was_filtered ? &own->filtered_samples : &own->lost_samples) += lost.count;
+	}
 }
 
 /* A total of 0 leaves out the share. */
@@ -68,13 +71,15 @@ void record_counts__print(struct record_counts *counts, struct session *session,
 	vector__for_each (event, &session->recording->events) {
 		const struct event_counts *own = counts_of(counts, *event);
 
-		if (skip_empty && !own->samples && !own->lost_samples)
+		if (skip_empty && !own->samples && !own->lost_samples && !own->filtered_samples)
 			continue;
 		output__printf(out, "%s stats:\n", session__event_name(session, *event)->text);
 		if (own->samples)
 			print_count("SAMPLE", own->samples, 0, out);
 		if (own->lost_samples)
 			print_count("LOST_SAMPLES", own->lost_samples, 0, out);
+		if (own->filtered_samples)
+			print_count("LOST_SAMPLES (BPF)", own->filtered_samples, 0, out);
 	}
 }
 

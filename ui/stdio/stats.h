@@ -10,7 +10,7 @@
 MUST_CHECK struct error *stats__print(struct session *session, bool skip_empty, struct output *out);
 
 struct event_counts {
-	uint64_t samples, lost_samples;
+	uint64_t samples, lost_samples, filtered_samples;
 };
 
 /* The counts themselves, for a view that reads the session for another purpose. Start zeroed. */

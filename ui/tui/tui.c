@@ -123,7 +123,7 @@ static struct error *show_progress(struct tally_observer *observer, uint64_t don
 	return NULL;
 }
 
-struct error *tui__read(struct tui *tui, struct tally *tally, const struct filter *filter)
+struct error *tui__read(struct tui *tui, struct tally *tally, struct filter *filter)
 {
 	tui->observer.advance = show_progress;
 	tui->reading = reader__name(tally->session->reader);

@@ -22,8 +22,7 @@ void tui__delete(struct tui *tui);
 DEFINE_OWNED(tui)
 
 /* tally__read() under a progress bar. If the user leaves, the error is a quiet exit. */
-MUST_CHECK struct error *tui__read(struct tui *tui, struct tally *tally,
-				   const struct filter *filter);
+MUST_CHECK struct error *tui__read(struct tui *tui, struct tally *tally, struct filter *filter);
 
 /* Both return when the user leaves. 'options' are resolved; 'filters' are named in the title. */
 MUST_CHECK struct error *tui__browse(struct tui *tui, const struct tally *tally,

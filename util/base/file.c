@@ -4,6 +4,9 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <libgen.h>
+#include <signal.h>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
 
 enum { READ_STEP = 64 * 1024, LONGEST_VALUE = 1024 * 1024 };
@@ -71,7 +74,44 @@ char *file__read_value(const char *path_format, ...)
 	return value;
 }
 
-static int open_replacement(struct replacement *file, int mode)
+int file__copy(int from, uint64_t size, int to)
+{
+	for (off_t done = 0; (uint64_t)done < size;) {
+		const ssize_t sent = sendfile(to, from, &done, size - done);
+
+		if (sent <= 0)
+			return sent ? errno : ENODATA;
+	}
+	return 0;
+}
+
+bool file__is_foreign(int fd)
+{
+	struct stat status;
+
+	return geteuid() == 0 && fstat(fd, &status) == 0 && S_ISREG(status.st_mode) &&
+	       status.st_uid != 0;
+}
+
+struct error *file__check_private(int fd, const char *name, bool was_inherited)
+{
+	const char *caller = was_inherited ? getenv("SUDO_UID") : NULL;
+	struct stat status;
+
+	if (!file__is_foreign(fd) ||
+	    (caller && fstat(fd, &status) == 0 && status.st_uid == strtoul(caller, NULL, 10)))
+		return NULL;
+	return error__hint(
+		error__new("%s is a file of another user, who could read the recording", name),
+		"name a new file with -o, or pipe through 'cat' if that is meant");
+}
+
+static char *temporary_name(const struct replacement *file)
+{
+	return xasprintf("%s.%08x.tmp", file->path, arc4random());
+}
+
+static int open_replacement(struct replacement *file)
 {
 	struct stat status;
 
@@ -85,24 +125,25 @@ static int open_replacement(struct replacement *file, int mode)
 			return open(file->path, O_WRONLY | O_TRUNC | O_CLOEXEC | O_NOCTTY);
 		free(file->path);
 		file->path = target;
-		mode &= (int)status.st_mode;
+		file->mode &= (int)status.st_mode;
 	}
+	file->is_in_place = false;
 
-	char *temporary = xasprintf("%s.%08x.tmp", file->path, arc4random());
-	const int fd = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+	AUTO_FREE char *temporary = temporary_name(file);
+	AUTO_FREE char *directory = xstrdup(temporary);
+	int fd = open(dirname(directory), O_RDWR | O_TMPFILE | O_CLOEXEC, file->mode);
 
-	if (fd < 0)
-		free(temporary);
-	else
-		file->temporary = temporary;
+	/* NFS and most FUSE file systems have no O_TMPFILE. */
+	if (fd < 0 && (fd = open(temporary, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600)) >= 0)
+		unlink(temporary);
 	return fd;
 }
 
 struct error *replacement__init(struct replacement *file, const char *path, int mode)
 {
-	*file = (struct replacement){ .path = xstrdup(path) };
+	*file = (struct replacement){ .path = xstrdup(path), .mode = mode, .is_in_place = true };
 
-	const int fd = open_replacement(file, mode);
+	const int fd = open_replacement(file);
 
 	output__init(&file->out, fd, strcmp(path, "-") == 0 ? "standard output" : file->path);
 	return fd < 0 ? error__errno(errno, "cannot create '%s'", path) : NULL;
@@ -112,23 +153,51 @@ void replacement__deinit(struct replacement *file)
 {
 	if (file->path && file->out.fd >= 0)
 		close(file->out.fd);
-	if (file->temporary)
-		unlink(file->temporary);
 	output__deinit(&file->out);
-	free(file->temporary);
 	free(file->path);
 	*file = (struct replacement){};
+}
+
+/* Both return 0, or an errno. */
+static int copy_to(const struct replacement *file, const char *path)
+{
+	const int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, file->mode);
+
+	if (fd < 0)
+		return errno;
+
+	const int code = file__copy(file->out.fd, lseek(file->out.fd, 0, SEEK_END), fd);
+
+	return close(fd) < 0 ? errno : code;
+}
+
+static int give_name(const struct replacement *file)
+{
+	AUTO_FREE char *link = xasprintf("/proc/self/fd/%d", file->out.fd);
+	AUTO_FREE char *temporary = temporary_name(file);
+	sigset_t all, earlier;
+	int code = 0;
+
+	sigfillset(&all);
+	pthread_sigmask(SIG_BLOCK, &all, &earlier);
+	if (linkat(AT_FDCWD, link, AT_FDCWD, temporary, AT_SYMLINK_FOLLOW) < 0)
+		code = copy_to(file, temporary);
+	if (!code && rename(temporary, file->path) < 0)
+		code = errno;
+	if (code)
+		unlink(temporary);
+	pthread_sigmask(SIG_SETMASK, &earlier, NULL);
+	return code;
 }
 
 struct error *replacement__commit(struct replacement *file)
 {
 	TRY(output__flush(&file->out));
 
-	const int closed = close(file->out.fd);
+	int code = file->is_in_place ? 0 : give_name(file);
 
+	if (close(file->out.fd) < 0 && !code)
+		code = errno;
 	file->out.fd = -1;
-	if (closed < 0 || (file->temporary && rename(file->temporary, file->path) < 0))
-		return error__errno(errno, "cannot write '%s'", file->path);
-	free(STEAL(file->temporary));
-	return NULL;
+	return code ? error__errno(code, "cannot write '%s'", file->path) : NULL;
 }

@@ -41,7 +41,7 @@ static void describe_system(struct recording *recording)
 	recording__put_feature(recording, FEATURE_TOTAL_MEMORY, &section);
 }
 
-static void describe_command_line(struct recording *recording)
+static void describe_command_line(struct recording *recording, uint32_t omitted_words)
 {
 	SCRATCH(line);
 	OWNED(error) unreadable = file__read("/proc/self/cmdline", LONGEST_COMMAND_LINE, &line);
@@ -52,6 +52,7 @@ static void describe_command_line(struct recording *recording)
 		return;
 	for (size_t i = 0; i < line.length; i++)
 		count += !line.data[i];
+	count -= MIN(count, omitted_words);
 	encode_u32(&section, count);
 	for (const char *word = line.data; count--; word += strlen(word) + 1)
 		encode_feature_string(&section, word);
@@ -229,12 +230,12 @@ static struct error *describe_tracepoints(struct recording *recording)
 	return NULL;
 }
 
-struct error *host_features__add(struct recording *recording)
+struct error *host_features__add(struct recording *recording, uint32_t omitted_words)
 {
 	const struct perf_event_attr *attr = &recording->events.items[0]->attr;
 
 	describe_system(recording);
-	describe_command_line(recording);
+	describe_command_line(recording, omitted_words);
 	describe_processor(recording);
 	describe_cpus(recording);
 	describe_numa_nodes(recording);

@@ -1,6 +1,7 @@
 #include "util/capture/output_file.h"
 
 #include "util/base/clock.h"
+#include "util/base/file.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -46,16 +47,6 @@ static int open_stream(const struct output_file *file)
 	return open(file->path, O_WRONLY | O_APPEND | O_CLOEXEC | O_NOCTTY);
 }
 
-/* Whoever prepared an empty file, or a link to none, wants that very one filled. */
-static int open_in_place(const char *path)
-{
-	const int fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC | O_NOCTTY, PRIVATE_MODE);
-
-	if (fd >= 0)
-		fchmod(fd, PRIVATE_MODE);
-	return fd;
-}
-
 static int open_temporary(struct output_file *file)
 {
 	char *temporary = xasprintf("%s.XXXXXX", file->path);
@@ -65,6 +56,20 @@ static int open_temporary(struct output_file *file)
 		free(temporary);
 	else
 		file->temporary = temporary;
+	return fd;
+}
+
+/* Whoever prepared an empty file, or a link to none, wants that very one filled. */
+static int open_in_place(struct output_file *file)
+{
+	const int fd = open(file->path, O_RDWR | O_CREAT | O_CLOEXEC | O_NOCTTY, PRIVATE_MODE);
+
+	if (file__is_foreign(fd)) {
+		close(fd);
+		return open_temporary(file);
+	}
+	if (fd >= 0)
+		fchmod(fd, PRIVATE_MODE);
 	return fd;
 }
 
@@ -86,7 +91,7 @@ struct error *output_file__open(struct output_file *file)
 		return error__usage("%s is not a file, so it cannot be switched or given a time",
 				    file->name);
 	file->fd = file->is_stream	       ? open_stream(file)
-		   : exists && !target.st_size ? open_in_place(path)
+		   : exists && !target.st_size ? open_in_place(file)
 					       : open_temporary(file);
 	if (file->fd < 0 && errno == EINTR)
 		return error__new("gave up opening %s, which nobody reads", file->name);
@@ -95,7 +100,10 @@ struct error *output_file__open(struct output_file *file)
 	if (isatty(file->fd))
 		return error__hint(error__new("%s is a terminal", file->name),
 				   "a recording is binary: pipe it into 'perf report -i -'");
-	return NULL;
+	if (!file->is_stream)
+		return NULL;
+	return file__check_private(file->fd, file->name,
+				   is_descriptor(file) || strcmp(path, "/dev/stdout") == 0);
 }
 
 struct error *output_file__commit(struct output_file *file)

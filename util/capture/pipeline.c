@@ -12,6 +12,7 @@ struct error *pipeline__init(struct pipeline *pipeline, struct attachment *attac
 		.attachment = attachment,
 		.sink = sink,
 		.own_pid = getpid(),
+		.awaits_outsider = plan->per_cpu && plan->permissions.in_pid_namespace,
 		.harvest = HARVEST_EMPTY,
 		.flight.records = OUTPUT_MEMORY,
 	};
@@ -35,6 +36,7 @@ void pipeline__deinit(struct pipeline *pipeline)
 	output__deinit(&pipeline->flight.records);
 	synthesis__deinit(&pipeline->made_up);
 	harvest__deinit(&pipeline->harvest);
+	vector__deinit(&pipeline->losses_told);
 	cgroup_watch__deinit(&pipeline->cgroups);
 	uid_tracker__deinit(&pipeline->uids);
 	task_filter__deinit(&pipeline->filter);
@@ -133,6 +135,23 @@ static void note_process(struct pipeline *pipeline, const struct record *record)
 		binaries__note_process(pipeline->sink->binaries, comm.pid, 0);
 }
 
+static void note_outsider(struct pipeline *pipeline, const struct record *sample)
+{
+	const struct capture_plan *plan = pipeline->attachment->plan;
+
+	if (load_u32(sample->bytes + sample->event->plan.tid) || plan->selection == SELECT_TASKS)
+		return;
+	pipeline->awaits_outsider = false;
+	sink__add_caveat(
+		pipeline->sink,
+		plan->selection == SELECT_ALL
+			? "tasks outside the recorder's pid namespace have no ids or names, "
+			  "and are shown together as [outside]"
+			: "tasks outside the recorder's pid namespace are left out, "
+			  "whoever's they are",
+		"record from the host's pid namespace, as with 'docker run --pid=host'");
+}
+
 /* Does what cannot wait. Returns whether the record travels on. */
 static bool greet(struct pipeline *pipeline, enum ring_kind kind, const struct record *record)
 {
@@ -142,9 +161,11 @@ static bool greet(struct pipeline *pipeline, enum ring_kind kind, const struct r
 	switch (record->type) {
 	case PERF_RECORD_SAMPLE:
 		pipeline->samples_seen++;
+		if (UNLIKELY(pipeline->awaits_outsider))
+			note_outsider(pipeline, record);
 		return !is_excluded_own_sample(pipeline, record);
 	case PERF_RECORD_MMAP2:
-		if (record__as_mmap(record, &mmap) &&
+		if (record__as_mmap(record, &mmap) && mmap.pid > 0 &&
 		    task_filter__may_select(&pipeline->filter, mmap.tid))
 			binaries__open(pipeline->sink->binaries, &mmap);
 		break;
@@ -313,25 +334,46 @@ struct error *pipeline__begin_file(struct pipeline *pipeline)
 	return NULL;
 }
 
-/* A ring reports a loss with its next record, so the very last shows only in the counts. */
-uint64_t pipeline__account_for_losses(struct pipeline *pipeline)
+/* Gives each event what the kernel has counted for it since the last file, and the first the rest.
+ */
+static void share_out_losses(struct pipeline *pipeline, uint64_t lost)
 {
-	struct synthesis *closing = &pipeline->made_up;
-	const bool is_only_file =
-		!pipeline->sink->size_of_earlier_files && !pipeline->flight.capacity;
+	const struct recording *recording = pipeline->sink->recording;
+
+	vector__extend(&pipeline->losses_told, recording->events.count);
+	for (uint32_t event = recording->events.count; lost && event--;) {
+		uint64_t *told = &pipeline->losses_told.items[event];
+		const uint64_t counted = attachment__lost_samples(pipeline->attachment, event);
+		const uint64_t share = event ? MIN(lost, MAX(counted, *told) - *told) : lost;
+
+		if (share)
+			synthesis__lost_samples(&pipeline->made_up, recording->events.items[event],
+						share);
+		*told += share;
+		lost -= share;
+	}
+}
+
+/* A ring reports a loss with its next record, so the very last shows only in the counts. */
+static uint64_t unreported_losses(const struct pipeline *pipeline)
+{
 	uint64_t counted = 0;
 
-	closing->time = pipeline->ordering.latest;
-	vector__for_each (event, &pipeline->sink->recording->events) {
-		const uint64_t lost =
-			attachment__lost_samples(pipeline->attachment, (*event)->index);
+	vector__for_each (event, &pipeline->sink->recording->events)
+		counted += attachment__lost_samples(pipeline->attachment, (*event)->index);
+	return MAX(counted, pipeline->lost_in_rings) - pipeline->lost_in_rings;
+}
 
-		if (lost && is_only_file)
-			synthesis__lost_samples(closing, *event, lost);
-		counted += lost;
-	}
-	if (counted > pipeline->lost_in_rings)
-		synthesis__lost(closing, counted - pipeline->lost_in_rings);
-	sink__add_synthesized(pipeline->sink, closing);
-	return MAX(counted, pipeline->lost_in_rings) + pipeline->dropped;
+/* Some readers add up one kind of record and some the other, so each kind gets the whole. */
+uint64_t pipeline__account_for_losses(struct pipeline *pipeline, bool is_last)
+{
+	const struct sink *sink = pipeline->sink;
+	const uint64_t unreported = is_last ? unreported_losses(pipeline) : 0;
+
+	pipeline->made_up.time = pipeline->ordering.latest;
+	share_out_losses(pipeline, sink->file_lost_records + unreported);
+	if (sink->file_lost_samples + unreported)
+		synthesis__lost(&pipeline->made_up, sink->file_lost_samples + unreported);
+	sink__add_synthesized(pipeline->sink, &pipeline->made_up);
+	return pipeline->lost_in_rings + unreported + pipeline->dropped;
 }

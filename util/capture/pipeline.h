@@ -39,6 +39,8 @@ struct pipeline {
 
 	uint64_t samples_seen; /* of any thread */
 	uint64_t lost_in_rings, lost_side_band;
+	struct u64_vector losses_told; /* by event, in the files so far */
+	bool awaits_outsider; /* of our pid namespace, to warn of it */
 	uint64_t dropped; /* by the processor or by us */
 	uint64_t samples_given_up, stacks_given_up; /* by the drain */
 };
@@ -59,5 +61,5 @@ MUST_CHECK struct error *pipeline__add_newcomers(struct pipeline *pipeline);
 
 /* The sink's output file is open: writes the opening of a file, and any flight buffer. */
 MUST_CHECK struct error *pipeline__begin_file(struct pipeline *pipeline);
-/* After the events are off: writes the kernel's count of lost samples, and returns the total. */
-uint64_t pipeline__account_for_losses(struct pipeline *pipeline);
+/* At the end of a file: completes its records of lost samples. Returns the total of all files. */
+uint64_t pipeline__account_for_losses(struct pipeline *pipeline, bool is_last);

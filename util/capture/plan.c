@@ -175,6 +175,7 @@ struct error *capture_plan__init(struct capture_plan *plan, const struct recorde
 			job->settings->sampling.sample_uid || job->target->kind == TARGET_USERS,
 	};
 	permissions__read(&plan->permissions);
+	TRY(thread_map__check_proc());
 	TRY(cpu_map__online(&plan->online));
 	TRY(choose_clock(plan));
 	switch (job->target->kind) {

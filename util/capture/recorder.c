@@ -4,6 +4,7 @@
 #include "util/capture/pipeline.h"
 #include "util/capture/ring_sizing.h"
 #include "util/capture/sampling.h"
+#include "util/capture/silence.h"
 #include "util/event/control.h"
 #include "util/system/users.h"
 
@@ -28,6 +29,7 @@ struct recorder {
 	int request_fd;
 	atomic_bool must_stop, must_switch;
 
+	bool was_enabled;
 	uint64_t start_time;
 	size_t span_edges_passed; /* two for each span of -D */
 	uint64_t next_switch, next_scan, next_exit_check, next_chores;
@@ -119,8 +121,10 @@ static struct error *close_file(struct recorder *recorder, bool is_last)
 	pipeline__catch_up(&recorder->pipeline);
 	if (output_settings(recorder)->overwrite)
 		TRY(pipeline__begin_file(&recorder->pipeline));
-	if (is_last)
-		sink->totals.lost_samples = pipeline__account_for_losses(&recorder->pipeline);
+	sink->totals.lost_samples = pipeline__account_for_losses(&recorder->pipeline, is_last);
+	if (is_last && !sink->totals.samples && !sink->totals.lost_samples)
+		sink__add_warning(
+			sink, silence__explain(&recorder->pipeline.filter, recorder->was_enabled));
 	TRY(sink__end_file(sink));
 	if (output_settings(recorder)->timestamp_names)
 		log__note(recorder->plan.job.log, "[ perf record: Dump %s ]", sink->totals.path);
@@ -148,6 +152,7 @@ static bool switch_is_due(struct recorder *recorder, uint64_t now)
 static struct error *switch_events(struct recorder *recorder, bool enabled)
 {
 	TRY(attachment__switch(&recorder->attachment, enabled));
+	recorder->was_enabled |= enabled;
 	log__note(recorder->plan.job.log, "Events %s", enabled ? "enabled" : "disabled");
 	return NULL;
 }
@@ -173,6 +178,7 @@ static struct error *obey(struct recorder *recorder, const struct control_comman
 	switch (command->verb) {
 	case CONTROL_ENABLE:
 	case CONTROL_DISABLE:
+		recorder->was_enabled |= command->verb == CONTROL_ENABLE;
 		return command->event ? control__switch_events(command, job->evlist, job->log)
 				      : switch_events(recorder, command->verb == CONTROL_ENABLE);
 	case CONTROL_SNAPSHOT:
@@ -303,6 +309,7 @@ static struct error *start(struct recorder *recorder)
 	TRY(pipeline__start(&recorder->pipeline));
 	TRY(open_file(recorder));
 	note_absent_users(recorder);
+	recorder->was_enabled = !plan->job.settings->start_disabled;
 	if (plan->job.settings->start_disabled)
 		log__note(plan->job.log, "Events disabled");
 	else if (!capture_plan__starts_at_exec(plan))

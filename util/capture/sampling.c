@@ -198,6 +198,8 @@ static struct error *configure_event(struct capture_plan *plan, struct evsel *ev
 	attr->inherit = !sampling->no_inherit;
 	attr->disabled = evsel == evsel->leader;
 	attr->enable_on_exec = attr->disabled && capture_plan__starts_at_exec(plan);
+	/* In a pid namespace, it could not be told from the tasks outside. */
+	evsel->timer_skips_idle = plan->per_cpu && plan->permissions.in_pid_namespace;
 	attr->use_clockid = plan->use_clock;
 	attr->clockid = plan->use_clock ? plan->clock : 0;
 	set_rate(evsel, sampling, frequency);

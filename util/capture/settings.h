@@ -49,6 +49,7 @@ struct output_settings {
 	uint64_t compression_level; /* 0 is none */
 	bool no_symbols; /* -B: no build-ids and no embedded symbols */
 	bool no_cache; /* -N */
+	bool keeps_arguments; /* the workload's, in the header */
 	uint64_t max_size; /* or 0 */
 
 	bool timestamp_names;

@@ -30,6 +30,18 @@ static struct error *start_unwinding(struct sink *sink)
 	return NULL;
 }
 
+/* A workload's arguments may hold a password. */
+static uint32_t count_private_words(const struct recorder_job *job)
+{
+	uint32_t count = 0;
+
+	if (!job->workload || job->settings->output.keeps_arguments)
+		return 0;
+	while (job->workload->argv[count + 1])
+		count++;
+	return count;
+}
+
 struct error *sink__init(struct sink *sink, const struct capture_plan *plan,
 			 struct recording *recording)
 {
@@ -45,13 +57,15 @@ struct error *sink__init(struct sink *sink, const struct capture_plan *plan,
 	};
 	output_file__init(&sink->file, settings);
 	synthesis__init(&sink->notices, recording);
-	TRY(host_features__add(recording));
+	TRY(host_features__add(recording, count_private_words(&plan->job)));
 	TRY(start_unwinding(sink));
 	recording__describe_events(recording);
-	sink__add_traits(sink, (plan->tracks_uids ? TRAIT_UIDS : 0) |
-				       (sampling->off_cpu ? TRAIT_OFF_CPU : 0) |
-				       (sampling->latency ? TRAIT_LATENCY : 0) |
-				       (sink->rewriter ? TRAIT_UNWOUND : 0));
+	sink__add_traits(sink,
+			 (plan->tracks_uids ? TRAIT_UIDS : 0) |
+				 (sampling->off_cpu ? TRAIT_OFF_CPU : 0) |
+				 (sampling->latency ? TRAIT_LATENCY : 0) |
+				 (plan->permissions.in_pid_namespace ? TRAIT_PID_NAMESPACE : 0) |
+				 (sink->rewriter ? TRAIT_UNWOUND : 0));
 	return NULL;
 }
 
@@ -123,12 +137,23 @@ static void identify_mapping(struct sink *sink, const struct record *record)
 	write_records(sink, &sink->identities, 0);
 }
 
+static void count_loss(struct sink *sink, const struct record *record)
+{
+	struct lost_record lost;
+
+	if (record__as_lost(record, &lost))
+		*(record->type == PERF_RECORD_LOST ? &sink->file_lost_records
+						   : &sink->file_lost_samples) += lost.count;
+}
+
 void sink__add(struct sink *sink, const struct record *record)
 {
 	if (record->type == PERF_RECORD_MMAP || record->type == PERF_RECORD_MMAP2)
 		identify_mapping(sink, record);
 	if (!sink->writer)
 		return;
+	if (record->type == PERF_RECORD_LOST || record->type == PERF_RECORD_LOST_SAMPLES)
+		count_loss(sink, record);
 	if (record->type == PERF_RECORD_SAMPLE)
 		add_sample(sink, record);
 	else
@@ -205,6 +230,7 @@ struct error *sink__begin_file(struct sink *sink)
 						(struct writer_totals){});
 	TRY(writer__new(&options, sink->recording, &sink->writer));
 	sink->file_samples = sink->first_sample_time = sink->last_sample_time = 0;
+	sink->file_lost_records = sink->file_lost_samples = 0;
 	binaries__begin_file(sink->binaries);
 	write_records(sink, &sink->notices.records, 0);
 	if (samples_kernel(sink->recording))

@@ -29,6 +29,7 @@ struct sink {
 	unsigned int rounds_owed;
 
 	struct recorder_totals totals;
+	uint64_t file_lost_records, file_lost_samples; /* by the two kinds of record */
 	uint64_t size_of_earlier_files;
 	bool is_full; /* --max-size is reached, and no more samples are taken */
 };

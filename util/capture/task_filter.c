@@ -187,7 +187,7 @@ static bool follow_comm(struct task_filter *filter, const struct record *record)
 		record__as_comm(record, &comm) ? find_task(filter, comm.pid, comm.tid) : NULL;
 
 	if (!task)
-		return filter->plan->selection == SELECT_ALL;
+		return false;
 
 	/* At an exec the old name and mappings are of no more use, so they are not told. */
 	const bool written = is_selected(filter, task) && is_known(filter, task) && !task->exited;
@@ -210,7 +210,7 @@ static bool follow_mmap(struct task_filter *filter, const struct record *record)
 		record__as_mmap(record, &mmap) ? find_task(filter, mmap.pid, mmap.tid) : NULL;
 
 	if (!task)
-		return filter->plan->selection == SELECT_ALL;
+		return false;
 
 	struct task_process *process = task->process;
 	const bool written = admit(filter, task, record->time);
@@ -313,11 +313,6 @@ void task_filter__describe_all(struct task_filter *filter)
 {
 	filter->first_edition_of_file = filter->editions + 1;
 	id_map__deinit(&filter->named_uids);
-	if (filter->plan->job.target->kind == TARGET_CPUS) {
-		filter->news.time = 0;
-		tell_uid(filter, 0, 0, 0); /* the idle task is in no table */
-		sink__add_synthesized(filter->sink, &filter->news);
-	}
 	vector__for_each (task, &filter->tasks.tasks) {
 		if (!task->exited)
 			admit(filter, task, 0);

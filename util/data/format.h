@@ -101,6 +101,7 @@ enum {
 #define BRANCH_SAMPLE_COUNTERS (1ULL << 19)
 /* In a build-id record: the byte after the 20 of the id holds its length. */
 #define BUILD_ID_MISC_HAS_SIZE (1 << 15)
+#define LOST_SAMPLES_MISC_FILTERED (1 << 15)
 
 /* What a reader accepts. Input beyond these is refused at once. */
 enum {
@@ -157,6 +158,7 @@ enum recording_trait {
 	TRAIT_OFF_CPU = 1 << 2,
 	TRAIT_LATENCY = 1 << 3,
 	TRAIT_UNWOUND = 1 << 4, /* callchains were unwound from stack copies while recording */
+	TRAIT_PID_NAMESPACE = 1 << 5, /* ids are a pid namespace's, where other tasks have 0 */
 };
 
 struct private_format {

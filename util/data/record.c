@@ -203,6 +203,8 @@ bool record__as_lost(const struct record *record, struct lost_record *view)
 
 	view->id = record->type == PERF_RECORD_LOST ? cursor__u64(&body) : 0;
 	view->count = cursor__u64(&body);
+	view->was_filtered = record->type == PERF_RECORD_LOST_SAMPLES &&
+			     record->misc & LOST_SAMPLES_MISC_FILTERED;
 	return !body.overrun;
 }
 

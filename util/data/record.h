@@ -67,6 +67,7 @@ struct cgroup_record {
 struct lost_record {
 	uint64_t id;
 	uint64_t count;
+	bool was_filtered; /* by a BPF program, on purpose: so none was lost */
 };
 
 /* PERF_RECORD_SWITCH, and PERF_RECORD_SWITCH_CPU_WIDE, which names the other task. */

@@ -21,6 +21,7 @@ void recording__deinit(struct recording *recording)
 	free(recording->cpu_description);
 	free(recording->cpu_id);
 	text_list__deinit(&recording->command_line);
+	text_list__deinit(&recording->superseded);
 	vector__for_each (build_id, &recording->build_ids)
 		free(build_id->path);
 	vector__deinit(&recording->build_ids);

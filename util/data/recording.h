@@ -40,6 +40,8 @@ struct recording {
 	VECTOR(struct recorded_event *) events;
 	struct id_map event_by_id;
 	struct feature_section features[FEATURE_LIMIT];
+	/* The bytes and texts of sections that came again. Whoever has taken them may keep them. */
+	struct text_list superseded;
 
 	/* Decoded from the features; NULL or 0 where they are missing. */
 	char *hostname, *os_release, *version, *arch, *cpu_description, *cpu_id;

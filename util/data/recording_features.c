@@ -11,12 +11,18 @@ char *cursor__feature_string(struct cursor *cursor)
 	return xstrndup((const char *)text.at, cursor__left(&text));
 }
 
-static void decode_text(struct cursor *section, char **text)
+static void supersede(struct recording *recording, char *old)
+{
+	if (old)
+		vector__push(&recording->superseded, old);
+}
+
+static void decode_text(struct recording *recording, struct cursor *section, char **text)
 {
 	AUTO_FREE char *decoded = cursor__feature_string(section);
 
 	if (!section->overrun) {
-		free(*text);
+		supersede(recording, *text);
 		*text = STEAL(decoded);
 	}
 }
@@ -166,7 +172,7 @@ static struct error *decode(struct recording *recording, unsigned int feature)
 		break;
 	default:
 		if (text)
-			decode_text(&section, text);
+			decode_text(recording, &section, text);
 	}
 	return section.overrun ? error__new("it is malformed") : NULL;
 }
@@ -180,7 +186,7 @@ struct error *recording__set_feature(struct recording *recording, unsigned int f
 	struct feature_section *section = &recording->features[feature];
 	uint8_t *copy = xmemdup(bytes, size);
 
-	free(section->bytes);
+	supersede(recording, (char *)section->bytes);
 	*section = (struct feature_section){ copy, size, true };
 	return size ? decode(recording, feature) : NULL;
 }

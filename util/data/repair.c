@@ -213,6 +213,14 @@ static size_t stand_in_for_formats(struct recording *recording)
 	return texts.count;
 }
 
+static void mark_end(struct writer *writer, uint64_t time)
+{
+	SCRATCH(end);
+
+	private_record__append(&end, PRIVATE_END, time, NULL, 0);
+	writer__add(writer, (const uint8_t *)end.data, end.length);
+}
+
 struct error *repair__copy(struct reader *reader, const struct writer_options *output,
 			   const struct log *log, uint64_t *samples)
 {
@@ -233,6 +241,8 @@ struct error *repair__copy(struct reader *reader, const struct writer_options *o
 	if (original->events.count != copy->events.count)
 		return error__new("%s adds events among its samples, which a file cannot hold",
 				  reader__name(reader));
+	if (original->format_version && original->unfinished)
+		mark_end(writer, repair.last_time);
 	/* In a stream, a section may come at any point. */
 	if (original->is_pipe)
 		copy_features(copy, original);

@@ -36,6 +36,7 @@ struct scanner {
 	bool described; /* the records that describe a pipe's recording have all been seen */
 	bool may_describe, will_describe;
 	bool must_wait;
+	bool has_end_mark; /* which only our recorder writes */
 	bool ended;
 	struct error *failure; /* reported once the records before it are out */
 };
@@ -110,8 +111,10 @@ static struct error *take_description(struct scanner *scanner, const struct reco
 /* A tool's records say how to read those after them, so they act when scanned, not in turn. */
 static struct error *take_tool_record(struct scanner *scanner, const struct record *record)
 {
-	struct cursor body = record__body(record);
+	struct cursor body = record__body(record), payload;
 
+	scanner->has_end_mark |= record->type == RECORD_EVENT_TYPE &&
+				 record__as_private(record, &payload) == PRIVATE_END;
 	switch (record->type) {
 	case RECORD_FINISHED_ROUND:
 		ordering__end_round(&scanner->ordering);
@@ -244,10 +247,15 @@ static struct error *inflate(struct scanner *scanner)
 
 static struct error *reach_end(struct scanner *scanner)
 {
-	scanner->ended = !window__unscanned(&scanner->outer) && !window__unscanned(&scanner->inner);
+	struct recording *recording = scanner->recording;
+	const bool is_cut =
+		window__unscanned(&scanner->outer) || window__unscanned(&scanner->inner);
+
+	scanner->ended = !is_cut && !(recording->is_pipe && recording->format_version &&
+				      !scanner->has_end_mark);
 	if (scanner->ended || !may_describe(scanner))
 		return NULL;
-	scanner->recording->unfinished |= scanner->recording->is_pipe;
+	recording->unfinished |= recording->is_pipe;
 	scanner->cut_bytes += window__unscanned(&scanner->inner);
 	return end_early(scanner, outer_offset(scanner), "the data ends inside a record");
 }

@@ -71,6 +71,7 @@ struct evsel {
 	char *pmu_name; /* or NULL */
 	bool has_cpus; /* it opens only on 'cpus' */
 	bool is_hybrid; /* those are one of several kinds of core */
+	bool timer_skips_idle; /* if it is, or falls back to, a software clock */
 	bool needs_cpu; /* also on a task, it is opened for each CPU */
 	bool is_uncore; /* it counts for a part of the machine, never for a task */
 	struct cpu_map cpus;

@@ -13,6 +13,7 @@ int evsel__open_at(const struct evsel *evsel, const struct place *place)
 	} wide = { evsel->attr };
 	const bool in_cgroup = place->cgroup_fd >= 0;
 
+	wide.attr.exclude_idle |= evsel->timer_skips_idle && wide.attr.type == PERF_TYPE_SOFTWARE;
 	if (evsel->config3) {
 		wide.attr.size = PERF_ATTR_SIZE_VER7 + sizeof(evsel->config3);
 		memcpy((char *)&wide + PERF_ATTR_SIZE_VER7, &evsel->config3,

@@ -80,6 +80,8 @@ struct error *target__resolve(struct target *target, bool has_workload, const st
 	vector__for_each (user, &target->users)
 		TRY(users__parse(*user, &target->uids));
 	TRY(resolve_cpus(target));
+	if (target->pids.count || target->tids.count || target->uids.count)
+		TRY(thread_map__check_proc());
 	if (target->pids.count || target->tids.count)
 		return resolve_tasks(target, log);
 	if (target->uids.count && target->all_cpus)

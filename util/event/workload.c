@@ -81,7 +81,7 @@ struct error *workload__init(struct workload *workload, const struct workload_op
 		close(ends[0]);
 		return error__errno(code, "cannot start '%s'", options->argv[0]);
 	}
-	*workload = (struct workload){ pid, change_fd, ends[0], options->argv[0] };
+	*workload = (struct workload){ pid, change_fd, ends[0], options->argv };
 	return NULL;
 }
 
@@ -105,7 +105,7 @@ struct error *workload__release(struct workload *workload)
 		return NULL;
 	workload__wait(workload);
 
-	struct error *error = error__errno(code, "cannot run '%s'", workload->program);
+	struct error *error = error__errno(code, "cannot run '%s'", workload->argv[0]);
 
 	error->exit_status = workload__exit_status(workload);
 	return error;

@@ -31,7 +31,7 @@ struct workload {
 	pid_t pid;
 	int change_fd; /* polls as readable when workload__has_exited() is worth asking */
 	int channel;
-	const char *program;
+	char *const *argv;
 	bool released;
 	bool reaped;
 	int wait_status; /* once reaped, like the next */

@@ -1,6 +1,5 @@
 #include "util/hist/annotation.h"
 
-#include "util/symbol/demangle.h"
 #include "util/symbol/dso_files.h"
 #include "util/symbol/unwind_arch.h"
 
@@ -317,26 +316,4 @@ double annotation__percent(const struct annotation *annotation, size_t line, uin
 	if (basis.samples)
 		return whole.samples ? 100.0 * part.samples / whole.samples : 0;
 	return whole.period ? 100.0 * part.period / whole.period : 0;
-}
-
-/* What may follow a name: its arguments, a version, or the mark of a compiler's clone. */
-static bool is_name_or_stem(const char *typed, const char *name)
-{
-	const char *rest = text__after(name, typed);
-
-	return rest && (*rest == '\0' || *rest == '(' || *rest == '@' || *rest == '.' ||
-			text__after(rest, " [clone"));
-}
-
-bool annotation__name_matches(const char *typed, const struct symbol *symbol,
-			      const struct name *name)
-{
-	if (is_name_or_stem(typed, name->raw) || strcmp(typed, symbol->mangled) == 0)
-		return true;
-
-	/* This also drops the return type that the name of a template function starts with. */
-	AUTO_FREE char *bare = demangle(symbol->mangled, false);
-	const char *rest = bare ? text__after(bare, typed) : NULL;
-
-	return rest && (*rest == '\0' || (*rest == '<' && text__ends_with(rest, ">")));
 }

@@ -76,7 +76,3 @@ static inline struct annotation_count annotation__line_count(const struct annota
 
 double annotation__percent(const struct annotation *annotation, size_t line, uint32_t column,
 			   struct annotation_basis basis);
-
-/* Whether a name that a user typed means a symbol, whose arguments and suffix may be left out. */
-bool annotation__name_matches(const char *typed, const struct symbol *symbol,
-			      const struct name *name);

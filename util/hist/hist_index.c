@@ -151,7 +151,7 @@ static bool passes_filter(const struct hist_view *view, uint32_t context, frame_
 	return !view->options.filter || filter__matches(view->options.filter, &sample);
 }
 
-static bool is_frame_wanted(const struct hist_view *view, struct place place)
+static bool is_frame_wanted(struct hist_view *view, struct place place)
 {
 	const struct hist_view_options *options = &view->options;
 	struct frames *frames = &view->session->frames;
@@ -166,6 +166,7 @@ static bool is_frame_wanted(const struct hist_view *view, struct place place)
 		if (options->symbol_part &&
 		    !strstr(frames__symbol_name(frames, place.frame)->raw, options->symbol_part))
 			return false;
+		view->has_symbol_part = true;
 	}
 	return passes_zooms(view, true, place);
 }

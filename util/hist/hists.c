@@ -22,11 +22,13 @@ static bool has_recorded_group(const struct recording *recording)
 	return false;
 }
 
-static uint32_t leader_of(const struct recorded_event *event, enum hist_grouping grouping)
+static uint32_t leader_of(const struct session *session, const struct recorded_event *event,
+			  enum hist_grouping grouping)
 {
-	if (grouping == HIST_GROUP_NONE)
-		return event->index;
-	return grouping == HIST_GROUP_ALL ? 0 : event->leader;
+	if (grouping != HIST_GROUP_RECORDED)
+		return grouping == HIST_GROUP_ALL ? 0 : event->index;
+	return session__shown_event(session, session->recording->events.items[event->leader])
+		->index;
 }
 
 /* Makes the histograms, and gives each event its seat in one. */
@@ -39,8 +41,16 @@ static void seat_events(struct hist_view *view, const struct hist_member *totals
 	if (grouping == HIST_GROUP_ALL && has_recorded_group(recording))
 		grouping = HIST_GROUP_RECORDED;
 	for (uint32_t i = 0; i < recording->events.count; i++) {
-		const uint32_t leader = MIN(leader_of(totals[i].event, grouping), i);
+		const struct recorded_event *shown =
+			session__shown_event(view->session, totals[i].event);
+		const uint32_t leader = MIN(leader_of(view->session, totals[i].event, grouping), i);
 
+		if (shown != totals[i].event) {
+			vector__push(&hists_by_leader, ID_NONE);
+			vector__push(&view->index->seat_by_event,
+				     (struct hist_seat){ ID_NONE, ID_NONE });
+			continue;
+		}
 		if (leader == i)
 			vector__append(&view->hists)->view = view;
 		vector__push(&hists_by_leader,
@@ -252,6 +262,14 @@ void hist_view__delete(struct hist_view *view)
 	}
 	vector__deinit(&view->hists);
 	free(view);
+}
+
+void hist_view__warn_unmatched(const struct hist_view *view)
+{
+	filter__warn_unmatched(view->options.filter);
+	if (view->options.symbol_part && !view->has_symbol_part && view->tally->entries.count)
+		log__warn(view->session->log, "no selected sample has a symbol that holds '%s'",
+			  view->options.symbol_part);
 }
 
 const struct hist_row *hist_tree__first(const struct hist_tree *tree)

@@ -92,12 +92,16 @@ struct hist_view {
 	struct hist_view_options options;
 	VECTOR(struct hists) hists; /* in the recording's order, empty ones included */
 	struct hist_index *index;
+	bool has_symbol_part; /* some symbol holds it */
 };
 
 struct hist_view *hist_view__new(const struct tally *tally,
 				 const struct hist_view_options *options);
 void hist_view__delete(struct hist_view *view);
 DEFINE_OWNED(hist_view)
+
+/* Warns of the filter's items, and of a part of a symbol, that matched nothing. */
+void hist_view__warn_unmatched(const struct hist_view *view);
 
 /* In order; NULL at the end. Pass &hists->rows or &row->below. */
 const struct hist_row *hist_tree__first(const struct hist_tree *tree);

@@ -169,8 +169,8 @@ static void add_branches(struct tally *tally, const struct resolved_sample *samp
 	}
 }
 
-static void queue(struct tally *tally, const struct filter *filter,
-		  const struct resolved_sample *samples, size_t count)
+static void queue(struct tally *tally, struct filter *filter, const struct resolved_sample *samples,
+		  size_t count)
 {
 	const bool has_stacks = tally->options.stacks, has_branches = tally->options.branches;
 	struct tally_batch *batch = &tally->pending;
@@ -203,7 +203,7 @@ void tally__add(struct tally *tally, const struct resolved_sample *sample)
 }
 
 /* Queues the samples among the next few records, and sets 'ended' if there are no more for now. */
-static struct error *read_batch(struct tally *tally, const struct filter *filter, bool *ended)
+static struct error *read_batch(struct tally *tally, struct filter *filter, bool *ended)
 {
 	struct session_item item = {};
 
@@ -223,7 +223,7 @@ static struct error *read_batch(struct tally *tally, const struct filter *filter
 	return NULL;
 }
 
-struct error *tally__read(struct tally *tally, const struct filter *filter,
+struct error *tally__read(struct tally *tally, struct filter *filter,
 			  struct tally_observer *observer)
 {
 	CLEANUP(tally_counter__deinit) struct tally_counter counter;

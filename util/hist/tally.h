@@ -98,7 +98,7 @@ struct tally_observer {
  * Counts the rest of a session's samples that pass filter__in_range(). 'filter' and 'observer' may
  * be NULL. After an error, what was counted is still good.
  */
-MUST_CHECK struct error *tally__read(struct tally *tally, const struct filter *filter,
+MUST_CHECK struct error *tally__read(struct tally *tally, struct filter *filter,
 				     struct tally_observer *observer);
 
 /* Frees what only counting needs. From then on the entries may be changed or dropped. */

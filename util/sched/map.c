@@ -63,8 +63,10 @@ static void add_switch(struct sched_map *map, const struct sched_event *event)
 	judge_name(map, next);
 	end_run(map, event->cpu);
 	vector__push(&map->switches,
-		     (struct map_switch){ event->time, event->task->index, next->index,
-					  next->comm->id, event->cpu });
+		     (struct map_switch){
+			     event->time, event->task->index, next->index, next->comm->id,
+			     event->cpu,
+			     filter__in_range(map->options->filter, event->time, event->cpu) });
 	map->open_runs.items[event->cpu] = map->switches.count;
 }
 

@@ -8,6 +8,7 @@
 #include "util/sched/scheduler.h"
 
 struct map_options {
+	struct filter *filter; /* chooses rows by time and CPU */
 	struct u32_vector highlighted_ids; /* of threads or processes */
 	struct filter *highlighted_users, *highlighted_cgroups; /* or NULL */
 	struct text_list task_names; /* empty for all tasks */
@@ -19,6 +20,7 @@ struct map_switch {
 	uint32_t previous, next; /* indexes of tasks */
 	uint32_t comm; /* a name's id: that of the next task at the time */
 	uint16_t cpu;
+	bool is_in_range;
 	bool by_owner; /* the run that begins here is highlighted for its user or its cgroup */
 };
 

@@ -58,6 +58,7 @@ struct error *scheduler__new(struct session *session, struct scheduler **made)
 
 	scheduler->session = session;
 	scheduler->tasks.session = session;
+	scheduler->tasks.in_pid_namespace = session->recording->traits & TRAIT_PID_NAMESPACE;
 	scheduler->ignores[TRACEPOINT_OTHER] = true;
 	scheduler->may_omit_cpus = may_omit_cpus(session->recording);
 	vector__extend(&scheduler->cpus,
@@ -102,9 +103,10 @@ static inline struct sched_task *task_on(struct scheduler *scheduler, uint32_t c
 	if (tid == 0)
 		return cpu->idle ? cpu->idle : (cpu->idle = sched_tasks__add(&scheduler->tasks, 0));
 
-	struct sched_task *task = cpu->current && cpu->current->tid == tid && !cpu->current->exited
-					  ? cpu->current
-					  : sched_tasks__find(&scheduler->tasks, tid);
+	struct sched_task *task =
+		cpu->current && cpu->current->kernel_tid == tid && !cpu->current->exited
+			? cpu->current
+			: sched_tasks__find(&scheduler->tasks, tid);
 
 	return task && task->state != TASK_DEAD ? task : sched_tasks__add(&scheduler->tasks, tid);
 }
@@ -140,6 +142,18 @@ static void learn_from_sample(struct sched_task *task, const struct resolved_sam
 		task->cgroup = sample->cgroup;
 }
 
+/* A sample has the ids of the recorder's pid namespace, but its tracepoint has the kernel's. */
+static inline int32_t kernel_tid_of(const struct scheduler *scheduler,
+				    const struct resolved_sample *sample)
+{
+	enum { COMMON_PID = 4 };
+
+	if (LIKELY(!scheduler->tasks.in_pid_namespace) ||
+	    sample->fields->raw_size < COMMON_PID + sizeof(int32_t))
+		return sample->tid;
+	return (int32_t)load_u32(sample->fields->raw + COMMON_PID);
+}
+
 struct sched_task *scheduler__actor(struct scheduler *scheduler, const struct sched_event *event)
 {
 	const struct resolved_sample *sample = event->sample;
@@ -147,7 +161,7 @@ struct sched_task *scheduler__actor(struct scheduler *scheduler, const struct sc
 	if (sample->tid < 0)
 		return scheduler->cpus.items[event->cpu].current;
 
-	struct sched_task *task = task_on(scheduler, event->cpu, sample->tid);
+	struct sched_task *task = task_on(scheduler, event->cpu, kernel_tid_of(scheduler, sample));
 
 	if (!task->comm->raw_length)
 		task->comm = sample->comm;
@@ -296,7 +310,7 @@ static void take_birth(struct scheduler *scheduler, const struct sched_decoder *
 	 */
 	if (earlier->state != TASK_UNSEEN && !sched_task__is_idle(earlier) &&
 	    (earlier->state != TASK_RUNNING || earlier->wait.left || earlier->wait.ready)) {
-		event->task = sched_tasks__add(&scheduler->tasks, earlier->tid);
+		event->task = sched_tasks__add(&scheduler->tasks, earlier->kernel_tid);
 		if (!event->task->comm_is_tracked)
 			event->task->comm = earlier->comm;
 	}
@@ -326,8 +340,13 @@ static bool take_sample(struct scheduler *scheduler, const struct session_item *
 		return false;
 	}
 	vector__extend(&scheduler->cpus, sample->cpu + 1);
-	if (sample->tid > 0)
-		scheduler->cpus.items[sample->cpu].busy_tid = sample->tid;
+
+	const int32_t actor = kernel_tid_of(scheduler, sample);
+
+	if (actor > 0)
+		scheduler->cpus.items[sample->cpu].busy_tid = actor;
+	if (UNLIKELY(scheduler->tasks.in_pid_namespace) && actor > 0 && sample->tid > 0)
+		task_on(scheduler, sample->cpu, actor)->tid = sample->tid;
 	/* A record that came too late to be sorted must not make an interval negative. */
 	scheduler->now = MAX(scheduler->now, sample->time);
 	if (UNLIKELY(!scheduler->first_time))

@@ -28,7 +28,8 @@ struct sched_task *sched_tasks__add(struct sched_tasks *table, int32_t tid)
 
 	*task = (struct sched_task){
 		.index = table->all.count,
-		.tid = tid,
+		.kernel_tid = tid,
+		.tid = table->in_pid_namespace ? (int32_t)(0 - (uint32_t)tid) : tid,
 		.pid = tid ? -1 : 0,
 		.parent_pid = -1,
 		.comm = names__add(&table->session->names, tid ? "" : "swapper"),
@@ -37,10 +38,10 @@ struct sched_task *sched_tasks__add(struct sched_tasks *table, int32_t tid)
 		.cpu = NO_CPU,
 	};
 	vector__push(&table->all, task);
-	if (tid) {
+	if (tid)
 		id_map__set(&table->by_tid, (uint32_t)tid, task->index);
+	if (task->tid > 0)
 		copy_from_machine(task, &table->session->machine);
-	}
 	return task;
 }
 
@@ -64,7 +65,7 @@ void sched_tasks__apply(struct sched_tasks *table, const struct record *record)
 	else if ((record->type == PERF_RECORD_FORK || record->type == PERF_RECORD_EXIT) &&
 		 record__as_task(record, &change))
 		task = sched_tasks__find(table, change.tid);
-	if (!task)
+	if (!task || table->in_pid_namespace)
 		return;
 	if (record->type == PERF_RECORD_EXIT)
 		note_exit(task, &table->session->machine);
@@ -116,6 +117,7 @@ bool sched_task__matches(const struct sched_task *task, struct filter *filter)
 		.comm = task->comm,
 		.cgroup = task->cgroup,
 		.frame = ID_NONE,
+		.is_idle = sched_task__is_idle(task),
 	};
 
 	return filter__matches(filter, &sample);

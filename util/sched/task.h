@@ -23,7 +23,8 @@ struct task_wait {
 
 struct sched_task {
 	uint32_t index; /* dense, in order of first mention */
-	int32_t tid;
+	int32_t kernel_tid; /* as tracepoints have it */
+	int32_t tid; /* the same, but in a pid namespace its id there, or else minus the kernel's */
 	int32_t pid, parent_pid; /* -1 if unknown */
 	const struct name *comm;
 	const struct name *cgroup; /* NULL if unknown */
@@ -40,13 +41,14 @@ struct sched_task {
 struct sched_tasks {
 	struct session *session;
 	VECTOR(struct sched_task *) all; /* by index; a task never moves */
-	struct id_map by_tid;
+	struct id_map by_tid; /* the kernel's */
+	bool in_pid_namespace;
 	struct arena arena;
 };
 
 void sched_tasks__deinit(struct sched_tasks *table);
 
-/* Begins a new life of a thread id. */
+/* Begins a new life of one of the kernel's thread ids. */
 struct sched_task *sched_tasks__add(struct sched_tasks *table, int32_t tid);
 
 /* The latest task with that id, or NULL. */

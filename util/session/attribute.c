@@ -6,6 +6,7 @@
 #include <strings.h>
 
 #define DEFAULT_TIME_QUANTUM (100 * NSEC_PER_MSEC)
+#define IDLE_OWNER "[idle]"
 
 /* Defines the 'value' function of a row of the table. */
 #define VALUE(name)                                                                                \
@@ -15,6 +16,8 @@
 
 static const struct name *cgroup_of(struct session *session, const struct resolved_sample *sample)
 {
+	if (sample->is_idle)
+		return names__add(&session->names, IDLE_OWNER);
 	return sample->cgroup ? sample->cgroup : names__add(&session->names, "unknown");
 }
 
@@ -76,6 +79,8 @@ VALUE(period_value)
 
 VALUE(user_value)
 {
+	if (sample->is_idle)
+		return names__add(&session->names, IDLE_OWNER)->id;
 	return user_table__name(&session->machine.users, &session->names, sample->uid)->id;
 }
 

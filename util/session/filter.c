@@ -2,7 +2,7 @@
 
 #include "util/base/file.h"
 #include "util/session/time_ranges.h"
-#include "util/system/cpu_map.h"
+#include "util/symbol/spellings.h"
 
 #include <inttypes.h>
 
@@ -20,8 +20,8 @@ struct filter {
 	struct session *session;
 	VECTOR(struct condition) conditions;
 	struct time_ranges times;
-	bool by_cpu;
-	struct cpu_map cpus;
+	const char *cpu_list; /* or NULL */
+	struct cpu_map cpus, seen_cpus;
 };
 
 void filter_options__deinit(struct filter_options *options)
@@ -94,7 +94,7 @@ static struct error *add_ranges(struct filter *filter, const struct filter_optio
 {
 	const struct recording *recording = filter->session->recording;
 
-	filter->by_cpu = options->cpus;
+	filter->cpu_list = options->cpus;
 	if (options->cpus) {
 		TRY(error__wrap(cpu_map__parse(&filter->cpus, options->cpus), "option '--cpu'"));
 		TRY(attribute__require(attribute__get(ATTRIBUTE_CPU), recording));
@@ -141,13 +141,16 @@ void filter__delete(struct filter *filter)
 
 bool filter__has_ranges(const struct filter *filter)
 {
-	return filter->times.count || filter->by_cpu;
+	return filter->times.count || filter->cpu_list;
 }
 
-bool filter__in_range(const struct filter *filter, uint64_t time, uint32_t cpu)
+bool filter__in_range(struct filter *filter, uint64_t time, uint32_t cpu)
 {
-	return time_ranges__hold(&filter->times, time) &&
-	       (!filter->by_cpu || cpu_map__has(&filter->cpus, cpu));
+	const bool is_on_cpu = filter->cpu_list && cpu_map__has(&filter->cpus, cpu);
+
+	if (is_on_cpu)
+		cpu_map__add(&filter->seen_cpus, cpu);
+	return time_ranges__admit(&filter->times, time) && (is_on_cpu || !filter->cpu_list);
 }
 
 static bool match_text(struct condition *condition, const char *text, size_t length)
@@ -178,6 +181,19 @@ static bool match_subtree(struct condition *condition, const struct name *path)
 	return found;
 }
 
+static bool match_function(struct condition *condition, struct frames *frames, frame_id frame)
+{
+	CLEANUP(text_list__deinit) struct text_list spellings = {};
+	const struct symbol *symbol = frames__symbol(frames, frame);
+	bool found = false;
+
+	if (symbol)
+		symbol__spellings(symbol, frames__symbol_name(frames, frame), &spellings);
+	vector__for_each (spelling, &spellings)
+		found |= match_text(condition, *spelling, strlen(*spelling));
+	return found;
+}
+
 /* Every spelling is tried, so that each listed one counts as matched. */
 static bool judge(struct condition *condition, struct session *session,
 		  const struct resolved_sample *sample)
@@ -186,6 +202,8 @@ static bool judge(struct condition *condition, struct session *session,
 	const struct name *name = attribute__name_in(id, session, sample);
 	bool found = match_name(condition, name);
 
+	if (id == ATTRIBUTE_SYMBOL)
+		found |= match_function(condition, &session->frames, sample->frame);
 	if (id == ATTRIBUTE_USER)
 		found |= match_name(condition, attribute__name_in(ATTRIBUTE_UID, session, sample));
 	if (id == ATTRIBUTE_CGROUP)
@@ -206,7 +224,7 @@ static uint64_t verdict_key(const struct condition *condition, struct session *s
 	if (condition->attribute->id == ATTRIBUTE_DSO)
 		return (uintptr_t)frames__get(&session->frames, sample->frame)->dso;
 	if (condition->attribute->id == ATTRIBUTE_USER)
-		return sample->uid;
+		return (uint64_t)sample->is_idle << 32 | sample->uid;
 	return attribute__value(condition->attribute, session, sample);
 }
 
@@ -240,11 +258,55 @@ bool filter__uses(const struct filter *filter, enum attribute_id id)
 	return false;
 }
 
+void filter__take_matches(struct filter *filter, struct filter *other)
+{
+	for (size_t i = 0; i < filter->conditions.count; i++) {
+		const struct condition *ours = &filter->conditions.items[i];
+		const struct condition *theirs = &other->conditions.items[i];
+
+		for (size_t item = 0; item < MIN(ours->matched.count, theirs->matched.count);
+		     item++) {
+			ours->matched.items[item] |= theirs->matched.items[item];
+			theirs->matched.items[item] = true;
+		}
+	}
+	for (int cpu = -1; (cpu = cpu_map__next(&other->seen_cpus, cpu)) >= 0;)
+		cpu_map__add(&filter->seen_cpus, cpu);
+	other->cpu_list = NULL;
+}
+
+bool number_list__warn_unmatched(const char *list, const struct cpu_map *seen, const char *what,
+				 const struct log *log)
+{
+	CLEANUP(text_list__deinit) struct text_list items = {};
+
+	text_list__split(&items, list ?: "", ",");
+	vector__for_each (item, &items) {
+		struct cpu_map numbers = {};
+		OWNED(error) malformed = cpu_map__parse(&numbers, *item);
+
+		cpu_map__intersect(&numbers, seen);
+		if (!malformed && !cpu_map__count(&numbers))
+			log__warn(log, "nothing was found %s %s", what, *item);
+	}
+	return list && !cpu_map__count(seen);
+}
+
 void filter__warn_unmatched(const struct filter *filter)
 {
 	enum { MOST_NAMED = 5 };
+	const struct session_totals *totals = &filter->session->totals;
 	const struct log *log = filter->session->log;
 
+	if (!totals->samples)
+		return;
+
+	const bool no_time = time_ranges__warn_unmatched(&filter->times, totals->first_time,
+							 totals->last_time, log);
+
+	if (number_list__warn_unmatched(filter->cpu_list, &filter->seen_cpus, "on CPU", log) ||
+	    no_time)
+		return;
 	vector__for_each (condition, &filter->conditions) {
 		const char *key = condition->attribute->name;
 		size_t unmatched = 0;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "util/session/attribute.h"
+#include "util/system/cpu_map.h"
 
 /* As typed on the command line. Zeroed options let everything through. */
 struct filter_options {
@@ -26,7 +27,7 @@ DEFINE_OWNED(filter)
  * Upstream's report drops the samples that fail the first test (--time and --cpu) before it counts
  * anything, while those that fail the second still count towards its totals.
  */
-bool filter__in_range(const struct filter *filter, uint64_t time, uint32_t cpu);
+bool filter__in_range(struct filter *filter, uint64_t time, uint32_t cpu);
 /* False if all is in range. */
 bool filter__has_ranges(const struct filter *filter);
 /* Needs only the lasting members of the sample. */
@@ -42,5 +43,12 @@ static inline bool filter__accepts(struct filter *filter, const struct resolved_
 bool filter__has_conditions(const struct filter *filter);
 bool filter__uses(const struct filter *filter, enum attribute_id id);
 
-/* Call at the end: warns of each listed name or id that no sample had. */
+/* At the end: speaks also for the names and CPUs of another filter, made of the same options. */
+void filter__take_matches(struct filter *filter, struct filter *other);
+
+/* Call at the end: warns of each listed name, id, CPU or time that no sample had. */
 void filter__warn_unmatched(const struct filter *filter);
+
+/* The same for a list such as "0-3,8" of CPUs or priorities. True if no item was seen. */
+bool number_list__warn_unmatched(const char *list, const struct cpu_map *seen, const char *what,
+				 const struct log *log);

@@ -85,13 +85,31 @@ void machine__init(struct machine *machine, struct names *names, struct dso_tabl
 	*machine = (struct machine){ .names = names,
 				     .dsos = dsos,
 				     .nameless = names__add(names, ":?") };
-	set_comm(add_thread(machine, 0, 0), names__add(names, "swapper"));
+
+	struct thread *idle = add_thread(machine, 0, 0);
+
+	machine->outsider = xmemdup(idle, sizeof(*idle));
+	machine->outsider->process = process__new();
+	machine->outsider->serial = machine->threads_made++;
+	set_comm(machine->outsider, names__add(names, "[outside]"));
+	set_comm(idle, names__add(names, "swapper"));
+	idle->is_idle = true;
+}
+
+void machine__confine(struct machine *machine)
+{
+	struct thread *zero = machine__find_thread(machine, 0);
+
+	zero->is_idle = false;
+	zero->comm = machine->outsider->comm;
 }
 
 void machine__deinit(struct machine *machine)
 {
 	while (machine->threads.count)
 		remove_thread(machine, *vector__last(&machine->threads));
+	process__release(machine->outsider->process);
+	free(machine->outsider);
 	vector__deinit(&machine->threads);
 	vector__deinit(&machine->exited);
 	id_map__deinit(&machine->thread_by_tid);
@@ -161,7 +179,8 @@ static bool apply_mmap(struct machine *machine, const struct record *record)
 
 	if (!record__as_mmap(record, &mmap))
 		return false;
-	if (mmap.mode == PERF_RECORD_MISC_GUEST_KERNEL)
+	if (mmap.mode == PERF_RECORD_MISC_GUEST_KERNEL ||
+	    (mmap.mode == PERF_RECORD_MISC_USER && !mmap.pid))
 		return true;
 
 	struct address_space *space =
@@ -200,6 +219,9 @@ static bool apply_comm(struct machine *machine, const struct record *record)
 
 	if (!record__as_comm(record, &comm))
 		return false;
+	/* It is that of any one of the tasks outside a pid namespace. */
+	if (!comm.tid)
+		return true;
 
 	struct thread *thread = find_or_add_thread(machine, comm.pid, comm.tid);
 	struct process *process = thread->process;
@@ -325,7 +347,7 @@ static bool apply_thread_uid(struct machine *machine, struct cursor payload)
 	const int32_t tid = (int32_t)cursor__u32(&payload);
 	const uint32_t uid = cursor__u32(&payload);
 
-	if (!payload.overrun)
+	if (!payload.overrun && tid)
 		find_or_add_thread(machine, pid, tid)->uid = uid;
 	return !payload.overrun;
 }

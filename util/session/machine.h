@@ -23,6 +23,7 @@ struct thread {
 	uint32_t uid; /* or NO_UID */
 	const struct name *comm; /* while it is unknown: ":tid" from machine__thread(), else ":?" */
 	bool comm_is_known;
+	bool is_idle;
 	bool exited;
 	bool running; /* as far as context-switch records tell */
 	struct process *process;
@@ -38,6 +39,7 @@ struct machine {
 	struct dso_table *dsos;
 	VECTOR(struct thread *) threads; /* in no order */
 	struct id_map thread_by_tid;
+	struct thread *outsider; /* stands for all that have no id in the pid namespace */
 	struct address_space kernel;
 	struct cgroup_table cgroups;
 	struct user_table users;
@@ -50,6 +52,9 @@ struct machine {
 
 void machine__init(struct machine *machine, struct names *names, struct dso_table *dsos);
 void machine__deinit(struct machine *machine);
+
+/* The ids are those of a pid namespace, so that a task with the id 0 is one outside it. */
+void machine__confine(struct machine *machine);
 
 /* False for a record that is malformed. Those that do not concern the machine are ignored. */
 MUST_CHECK bool machine__apply(struct machine *machine, const struct record *record);

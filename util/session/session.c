@@ -1,5 +1,6 @@
 #include "util/session/session.h"
 
+#include "util/session/event_family.h"
 #include "util/session/stretch.h"
 #include "util/session/tracepoints.h"
 
@@ -10,8 +11,9 @@ struct session_state {
 	struct stretch stretch;
 	struct resolved_sample sample;
 	VECTOR(const struct name *) event_names;
+	struct event_families families;
 	const struct recorded_event *on_cpu_event;
-	bool reweighs; /* whether the options change periods or drop samples */
+	bool reweighs; /* whether the options change events or periods, or drop samples */
 	bool awaits_kernel; /* its symbols can be fetched once its mapping says which it is */
 	bool ended;
 	struct error *failure;
@@ -32,6 +34,42 @@ static bool has_switch_records(const struct recording *recording)
 	return recording->traits & TRAIT_LATENCY;
 }
 
+static const struct name *first_family(const struct session *session)
+{
+	vector__for_each (family, &session->state->families) {
+		if (family->name)
+			return family->name;
+	}
+	return NULL;
+}
+
+static const struct event_family *merged_family(const struct session *session,
+						const struct recorded_event *event)
+{
+	const struct event_families *families = &session->state->families;
+
+	return session->options.merges_cores && event->index < families->count &&
+			       families->items[event->index].name
+		       ? &families->items[event->index]
+		       : NULL;
+}
+
+const struct recorded_event *session__shown_event(const struct session *session,
+						  const struct recorded_event *event)
+{
+	const struct event_family *family = merged_family(session, event);
+
+	return family ? family->head : event;
+}
+
+void session__offer_merge(const struct session *session)
+{
+	if (!session->options.merges_cores && first_family(session))
+		log__hint(session->log,
+			  "'%s' has a table for each kind of core; --hybrid-merge adds them up",
+			  first_family(session)->raw);
+}
+
 static struct error *check_weights(struct session *session)
 {
 	const struct session_options *options = &session->options;
@@ -43,7 +81,8 @@ static struct error *check_weights(struct session *session)
 		    !recorded_event__is_dummy(*event))
 			state->on_cpu_event = *event;
 	}
-	state->reweighs = options->latency || options->cpu_view != CPU_VIEW_AS_RECORDED;
+	state->reweighs = options->latency || options->cpu_view != CPU_VIEW_AS_RECORDED ||
+			  (options->merges_cores && first_family(session));
 	if (options->latency && !has_switch_records(session->recording))
 		return error__hint(error__new("%s does not say when threads were running", name),
 				   "record with --latency");
@@ -84,12 +123,15 @@ struct error *session__open(const struct session_options *options, const struct 
 	TRY(reader__open(&options->reader, log, &session->reader));
 	session->recording = reader__recording(session->reader);
 	assembler__init(&session->state->assembler, session->recording);
+	event_families__init(&session->state->families, session->recording, &session->names);
 	TRY(check_weights(session));
 	TRY(dso_table__new(&session->options.symbols, session->recording, &session->names, log,
 			   &session->dsos));
 	session->state->awaits_kernel =
 		!options->no_frames && may_sample_kernel(session->recording);
 	machine__init(&session->machine, &session->names, session->dsos);
+	if (session->recording->traits & TRAIT_PID_NAMESPACE)
+		machine__confine(&session->machine);
 	session->machine.keep_exited = options->keep_exited_threads;
 	frames__init(&session->frames, &session->names, session->dsos);
 	session->stacks = stack_resolver__new(&session->options.stacks, session->recording,
@@ -112,6 +154,7 @@ void session__delete(struct session *session)
 	}
 	assembler__deinit(&session->state->assembler);
 	vector__deinit(&session->state->event_names);
+	vector__deinit(&session->state->families);
 	error__delete(session->state->failure);
 	free(session->state);
 	vector__deinit(&session->caveats);
@@ -120,20 +163,21 @@ void session__delete(struct session *session)
 	free(session);
 }
 
-/* Applies --latency and the choice of on- or off-CPU time. False drops the sample. */
+/* Applies --hybrid-merge, --latency and --cpu-time. False drops the sample. */
 static bool reweigh(struct session *session, struct resolved_sample *sample)
 {
 	const struct session_state *state = session->state;
 	const enum cpu_view view = session->options.cpu_view;
 	const struct perf_event_attr *attr = &sample->event->attr;
 
+	sample->event = session__shown_event(session, sample->event);
 	if (sample->event == state->assembler.off_cpu_event) {
 		if (view == CPU_VIEW_BOTH)
 			sample->event = state->on_cpu_event;
 		return view != CPU_VIEW_ON;
 	}
 	if (view == CPU_VIEW_BOTH && sample->event == state->on_cpu_event &&
-	    !counts_nanoseconds(attr))
+	    !counts_nanoseconds(attr) && attr->sample_freq)
 		sample->period = NSEC_PER_SEC / attr->sample_freq;
 	if (session->options.latency) {
 		machine__set_running(&session->machine, sample->thread, true);
@@ -158,7 +202,9 @@ static bool resolve(struct session *session, struct session_item *item)
 	const struct sample *fields = &state->assembler.sample;
 	const struct recorded_event *event = state->assembler.record.event;
 	struct machine *machine = &session->machine;
-	struct thread *thread = machine__thread(machine, fields->pid, fields->tid);
+	struct thread *thread = sample__is_outsiders(fields)
+					? machine->outsider
+					: machine__thread(machine, fields->pid, fields->tid);
 	struct resolved_sample *sample = &state->sample;
 
 	session->era++;
@@ -237,6 +283,8 @@ static bool count_record(struct session *session, const struct record *record)
 	case PERF_RECORD_LOST_SAMPLES:
 		if (!record__as_lost(record, &lost))
 			return false;
+		if (lost.was_filtered)
+			return true;
 		totals->lost_chunks += record->type == PERF_RECORD_LOST;
 		*(record->type == PERF_RECORD_LOST ? &totals->lost_records
 						   : &totals->lost_samples) += lost.count;
@@ -390,6 +438,8 @@ const struct name *session__event_name(struct session *session, const struct rec
 
 	if (session->options.cpu_view == CPU_VIEW_BOTH && event == state->on_cpu_event)
 		*name = names__add(&session->names, "wall-time");
+	else if (merged_family(session, event))
+		*name = merged_family(session, event)->name;
 	else
 		*name = names__add(&session->names, tracepoint ? tracepoint : event->name);
 	return *name;

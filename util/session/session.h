@@ -23,6 +23,7 @@ struct resolved_sample {
 	const struct name *comm;
 	const struct name *cgroup; /* its path; NULL if the event does not sample it */
 	frame_id frame; /* of the instruction pointer; ID_NONE with session_options.no_frames */
+	bool is_idle; /* then it is nobody's load, whatever the kernel says of its cgroup */
 	const struct sample *fields;
 	struct thread *thread;
 };
@@ -55,13 +56,14 @@ struct session_options {
 	uint64_t time_quantum; /* the step of the 'time' attribute; 0 means 100 ms */
 	enum cpu_view cpu_view;
 	bool latency; /* divide each period by the number of threads that were running */
+	bool merges_cores; /* the events of a hybrid CPU's kinds of core are given as one */
 	bool full_paths; /* the 'dso' attribute gives whole paths */
 };
 
 struct session_totals {
 	uint64_t samples; /* sample records */
 	uint64_t lost_records, lost_chunks; /* ring overflows: PERF_RECORD_LOST */
-	uint64_t lost_samples; /* PERF_RECORD_LOST_SAMPLES */
+	uint64_t lost_samples; /* PERF_RECORD_LOST_SAMPLES, but for those that a filter dropped */
 	uint64_t throttles;
 	uint64_t unknown_records, unknown_ids;
 	uint64_t malformed_records, first_malformed_offset;
@@ -130,6 +132,12 @@ frame_id session__frame_at(struct session *session, const struct resolved_sample
 bool session__counts_time(const struct session *session, const struct recorded_event *event);
 /* The event that holds the off-CPU time, or NULL. */
 const struct recorded_event *session__off_cpu_event(const struct session *session);
+
+/* The event whose name this one's samples are given under: itself, unless cores are merged. */
+const struct recorded_event *session__shown_event(const struct session *session,
+						  const struct recorded_event *event);
+/* For tables by event: if they could be merged, says how. */
+void session__offer_merge(const struct session *session);
 
 /* The recording's name for an event, escaped. */
 const struct name *session__event_name(struct session *session, const struct recorded_event *event);

@@ -9,17 +9,18 @@ static inline struct thread *known_thread(struct stretch *stretch, const struct 
 
 	if (LIKELY(settled->tid == fields->tid && settled->pid == fields->pid &&
 		   settled->era == session->era &&
-		   !(settled->is_in_exec && fields->mode == PERF_RECORD_MISC_USER)))
+		   !(settled->only_in_kernel && fields->mode == PERF_RECORD_MISC_USER)))
 		return settled->thread;
 
 	struct thread *thread = machine__find_thread(&session->machine, fields->tid);
 
 	if (!thread || thread->pid != fields->pid || thread->comm == session->machine.nameless ||
-	    thread__completes_exec(thread, fields->mode))
+	    thread__completes_exec(thread, fields->mode) || sample__is_outsiders(fields))
 		return NULL;
-	*settled = (struct settled_thread){ fields->pid,
-					    thread__completes_exec(thread, PERF_RECORD_MISC_USER),
-					    session->era, thread, fields->tid };
+	*settled = (struct settled_thread){
+		fields->pid, !fields->tid || thread__completes_exec(thread, PERF_RECORD_MISC_USER),
+		session->era, thread, fields->tid
+	};
 	return thread;
 }
 

@@ -13,7 +13,7 @@ enum { LONGEST_STRETCH = 48 };
 /* A thread of which no sample can bring news, for as long as the session's era lasts. */
 struct settled_thread {
 	int32_t pid;
-	bool is_in_exec; /* then one in user space can */
+	bool only_in_kernel; /* one in user space can: it is in an exec, or idle */
 	uint64_t era;
 	struct thread *thread;
 	int32_t tid;
@@ -35,6 +35,12 @@ struct stretch {
  */
 void stretch__take(struct stretch *stretch, struct session *session, struct assembler *assembler);
 
+/* The idle task shares its id with those outside a pid namespace, but is never in user space. */
+static inline bool sample__is_outsiders(const struct sample *fields)
+{
+	return UNLIKELY(!fields->tid) && fields->mode == PERF_RECORD_MISC_USER;
+}
+
 /* Fills in all but the frame. */
 static inline void resolved_sample__init(struct resolved_sample *sample, struct session *session,
 					 const struct recorded_event *event,
@@ -50,6 +56,7 @@ static inline void resolved_sample__init(struct resolved_sample *sample, struct 
 		.uid = thread->uid,
 		.comm = thread->comm,
 		.frame = ID_NONE,
+		.is_idle = thread->is_idle,
 		.fields = fields,
 		.thread = thread,
 	};

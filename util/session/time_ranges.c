@@ -131,3 +131,31 @@ struct error *time_ranges__parse(struct time_ranges *ranges, const char *text,
 	}
 	return NULL;
 }
+
+static const char *spell(struct output *text, uint64_t first, uint64_t last)
+{
+	text->length = 0;
+	if (first)
+		output__seconds(text, first, 0, 6);
+	output__char(text, ',');
+	if (last != UINT64_MAX)
+		output__seconds(text, last, 0, 6);
+	return output__string(text);
+}
+
+bool time_ranges__warn_unmatched(const struct time_ranges *ranges, uint64_t first, uint64_t last,
+				 const struct log *log)
+{
+	SCRATCH(text);
+	size_t missed = 0;
+
+	vector__for_each (range, ranges) {
+		if (!range->was_hit)
+			log__warn(log, "nothing was found in the time %s",
+				  spell(&text, range->first, range->last));
+		missed += !range->was_hit;
+	}
+	if (missed)
+		log__hint(log, "the recording covers %s", spell(&text, first, last));
+	return missed && missed == ranges->count;
+}

@@ -8,7 +8,6 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <sys/sendfile.h>
 
 #define LIMIT_VARIABLE "PERF_BUILDID_CACHE_LIMIT"
 #define DEFAULT_LIMIT (2ULL << 30)
@@ -138,17 +137,6 @@ static struct error *check_owners(const char *directory, bool create)
 	return NULL;
 }
 
-static struct error *copy_contents(int from, uint64_t size, const struct replacement *to)
-{
-	for (off_t done = 0; (uint64_t)done < size;) {
-		const ssize_t sent = sendfile(to->out.fd, from, &done, size - done);
-
-		if (sent <= 0)
-			return error__errno(sent ? errno : ENODATA, "cannot write '%s'", to->path);
-	}
-	return NULL;
-}
-
 /* From 'file' if it is on disk, and otherwise 'bytes'. */
 static struct error *write_file(const char *directory, const char *name,
 				const struct elf_file *file, struct cursor bytes)
@@ -157,11 +145,12 @@ static struct error *write_file(const char *directory, const char *name,
 	CLEANUP(replacement__deinit) struct replacement copy = {};
 
 	TRY(replacement__init(&copy, path, 0600));
-	if (file && !file->image)
-		TRY(copy_contents(file->fd, file->size, &copy));
-	else
+	if (!file || file->image)
 		output__bytes(&copy.out, bytes.at, cursor__left(&bytes));
-	return replacement__commit(&copy);
+
+	const int code = file && !file->image ? file__copy(file->fd, file->size, copy.out.fd) : 0;
+
+	return code ? error__errno(code, "cannot write '%s'", path) : replacement__commit(&copy);
 }
 
 static struct error *add_item(const struct build_id *id, const char *name,

@@ -1,5 +1,6 @@
 #include "util/system/thread_map.h"
 
+#include "util/base/file.h"
 #include "util/system/directory.h"
 #include "util/system/users.h"
 
@@ -138,4 +139,21 @@ struct error *thread_map__add_users(struct thread_map *map, const struct u32_vec
 struct error *thread_map__add_all(struct thread_map *map)
 {
 	return thread_map__add_users(map, NULL);
+}
+
+struct error *thread_map__check_proc(void)
+{
+	enum { LONGEST_STATUS = 1024 * 1024 }; /* it lists the groups */
+	SCRATCH(text);
+	OWNED(error) absent = file__read("/proc/self/status", LONGEST_STATUS, &text);
+	/* One id for each namespace, from that of /proc down to ours. */
+	const char *ids = status_field(output__string(&text), "\nNSpid:\t");
+	const bool is_mounted = faccessat(AT_FDCWD, "/proc/self", F_OK, AT_SYMLINK_NOFOLLOW) == 0;
+
+	if (absent ? !is_mounted : ids[strcspn(ids, "\t\n")] != '\t')
+		return NULL;
+	return error__hint(
+		error__new(
+			"/proc belongs to another pid namespace, so it describes other processes"),
+		"mount this namespace's own, as 'unshare --mount-proc' and 'nsenter --mount' do");
 }

@@ -48,5 +48,8 @@ static inline bool thread_map__has(const struct thread_map *map, pid_t tid)
 	return id_map__get(&map->index_by_tid, tid) != ID_NONE;
 }
 
+/* Fails if /proc is that of another pid namespace, where our ids stand for other tasks. */
+MUST_CHECK struct error *thread_map__check_proc(void);
+
 /* False if the thread is gone. */
 bool thread_status__read(struct thread_status *status, pid_t tid);
