@@ -229,7 +229,7 @@ static void add_output(struct record_flags *flags, struct options *options)
 		OPT_SETTER('z', "compression-level", set_compression, "level",
 			   "compress with zstd, at level 1 to 22", .value = OPTION_VALUE_ATTACHED),
 		OPT_FLAG('B', "no-buildid", &output->no_symbols, "embed no symbols or build-ids"),
-		OPT_FLAG(0, "keep-arguments", &output->keeps_arguments,
+		OPT_FLAG(0, "cmdlines", &output->keeps_arguments,
 			 "put the command's arguments in the header, not only its name"),
 		OPT_FLAG('N', "no-buildid-cache", &output->no_cache,
 			 "copy no binaries to the cache"),

@@ -3,7 +3,10 @@
 #
 # format-v1.data was made in the guest of tests/guest, without a process connector, by
 #   perf record -g -F 200 -u alice,bob --all-cgroups -e cpu-clock,sched:sched_switch,sched:sched_waking
-# while alice and then bob ran 'split' in the cgroup /service.
+# while alice and then bob ran 'split' in the cgroup /service. format-v2.data was made there by
+#   perf record -N -z -F 50 -a --sample-uid --all-cgroups -e cpu-clock
+# while alice ran 'lives name=first spin=100 exec spin=200 name=second', and bob a 'split' without a
+# build-id.
 load ../support/common
 
 setup() {
@@ -36,4 +39,13 @@ setup() {
 	assert_equal "$(head -3 <<<"$output" | squeeze)" "sh 147 14.729230: sched:sched_switch: sh:147 [120] R ==> perf:146 [120]
 ffffffffa98a4a8c __schedule
 ffffffffa98a5348 __cond_resched"
+}
+
+@test "version 2 gives each life of a JIT its names, and those of a file without a build-id" {
+	run -0 perf report -i "$PROJECT/tests/recordings/format-v2.data" -f -q --stdio -F sample,user,sym -s user,sym
+	assert_equal "$(squeeze <<<"$output" | head -5)" "20 [idle] [k] pv_native_safe_halt
+9 alice [.] second
+7 bob [.] three_quarters
+5 alice [.] first
+3 bob [.] one_quarter"
 }

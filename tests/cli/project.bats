@@ -31,15 +31,17 @@ options_in_help() {
 }
 
 @test "every command has a manual page that names each option of its -h" {
-	local command inner option page missing=() tried=0
+	local command inner option page pages missing=() tried=0
 	for command in $(perf --list-cmds); do
 		page=$PROJECT/Documentation/perf-$command.md
 		[[ -f $page ]] || fail "$page is missing"
+		pages=("$page" "$PROJECT/Documentation/perf.md")
+		[[ $command != sched ]] || pages+=("$PROJECT"/Documentation/perf-{record,script}.md)
 		for option in $(options_in_help "$command"
 			for inner in $(perf "$command" --list-cmds); do
 				options_in_help "$command" "$inner"
 			done); do
-			grep -qE -- "\`${option}[\`[=]" "$page" "$PROJECT/Documentation/perf.md" ||
+			grep -qE -- "\`${option}[=\`[]" "${pages[@]}" ||
 				missing+=("$command $option")
 			((++tried))
 		done

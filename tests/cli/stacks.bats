@@ -20,7 +20,7 @@ return_to() {
 # The stack of arm64.s from bare() up, starting at 0x8000. outer() signed its return address.
 arm64_stack() {
 	printf 'stack=%s\n' 0x8040 "$(return_to outer)" 0 0 0 0 0 0 \
-		0 $(($(return_to _start) | 0x2a << 48)) 0 0 0 0
+		0 $(($(return_to _start) | 0x55a5 << 39)) 0 0 0 0
 }
 
 # arm64_sample IP ITEM...: a sample whose link register leads to bare().

@@ -260,3 +260,15 @@ write_kallsyms() {
 	ln -s "$PWD/elsewhere" root/tmp/perf-7.map
 	assert_equal "$(names --symfs root)" "[unknown]"
 }
+
+@test "a module ends where the next begins, whatever size it claims" {
+	make-session modules perf.data
+	assert_equal "$(perf script -F ip,dso | awk '{ print $2 }' | xargs)" \
+		"([low]) ([middle]) ([high]) ([unknown])"
+}
+
+@test "a mapping that another profiler's request has marked as a build-id is read by its inode" {
+	make-session stray-bit perf.data
+	assert_contains "$(perf script --show-mmap-events)" "08:01 4711 5"
+	assert_lacks "$(perf report --stdio 2>&1)" build-id
+}

@@ -23,7 +23,7 @@ user_samples() {
 @test "each method takes early, late and short processes of the user" {
 	for method in bpf filter threads; do
 		assert_contains "$(cat "$GUEST_OUT/$method.log")" "uid method: $method"
-		assert_lacks "$(cat "$GUEST_OUT/$method.log")" "warning"
+		assert_lacks "$(grep -v "missed the start of" "$GUEST_OUT/$method.log")" "warning"
 		assert_contains "$(fields $method comm,event)" "alice-early cpu-clock"
 		assert_contains "$(fields $method comm,event)" "alice-late cpu-clock"
 		assert_equal "$(fields $method comm,pid | sort -u | grep -c '^true ')" 200
@@ -62,7 +62,7 @@ user_samples() {
 	assert_contains "$output" "[virtio_blk]"
 	assert_contains "$(fields machine comm,user,ip,sym)" three_quarters
 	assert_contains "$(fields machine comm,user)" "worker bob"
-	assert_contains "$(fields machine comm,user)" "swapper root"
+	assert_contains "$(fields machine comm,user)" "swapper [idle]"
 	assert_equal "$(distinct one-cpu cpu)" "[001]"
 }
 

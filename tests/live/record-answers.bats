@@ -23,7 +23,7 @@ need_pid_namespaces() {
 	# shellcheck disable=SC2016 # expanded by that shell
 	start sh -c 'sleep 100 & echo $! >child; wait'
 	wait_for test -s child
-	STARTED+=("$(<child)")
+	adopt "$(<child)"
 	run -0 perf record -B -e cpu-clock:u -p "$STARTED_PID" sleep 0.1
 	assert_contains "$output" "-p leaves out children that were already running"
 	assert_contains "$output" "add them with -p $(<child)"
@@ -104,7 +104,7 @@ need_pid_namespaces() {
 	run -1 grep -q hunter2 flamegraph.html perf.data
 	perf record -q -B -e cpu-clock -- true hunter2
 	[[ $(perf report --header-only | grep cmdline) == *"record -q -B -e cpu-clock -- true " ]]
-	perf record -q -B --keep-arguments true hunter2
+	perf record -q -B --cmdlines true hunter2
 	assert_contains "$(perf report --header-only)" "true hunter2"
 }
 
@@ -114,7 +114,7 @@ need_pid_namespaces() {
 		rm -f started
 		start env --default-signal perf flamegraph -q -o out/graph.html -- sh -c 'echo $$ >started; exec sleep 9'
 		wait_for test -s started
-		STARTED+=("$(<started)")
+		adopt "$(<started)"
 		assert_equal "$(ls -A out)" ""
 		kill -$signal "$STARTED_PID"
 		wait "$STARTED_PID" || true

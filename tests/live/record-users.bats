@@ -151,7 +151,7 @@ methods() {
 		as_spare_user true
 	done
 	stop_recorder
-	missed=$(grep -oP 'missed (up to )?\K[0-9]+' recorder.log)
+	missed=$(grep -oP 'missed (up to |at least )?\K[0-9]+' recorder.log)
 	seen=$(perf script -f -q --show-task-events | grep -c 'true.*EXIT' || true)
 	assert_between $((missed + seen)) 38 10000
 	run -0 perf report -f --stdio

@@ -52,7 +52,7 @@ hot_functions() {
 }
 
 assert_no_hot_function() {
-	assert_lacks "$(perf script -F pid,ip,sym "$@")" _hot
+	assert_lacks "$(perf script -F pid,ip,sym)" _hot
 }
 
 @test "a recording gives the same names without its binaries, the cache or this kernel's list" {
@@ -217,9 +217,9 @@ build_inlined() {
 	assert_contains "$(reference buildid-list)" "$(build_id first) $PWD/first"
 }
 
-@test "the names of a JIT map are embedded, also if it is written on exit" {
+@test "the names of a JIT map are embedded, also if it is written on exit or is for a memfd" {
 	local mode
-	for mode in map late-map; do
+	for mode in map late-map memfd; do
 		record -- jit "$mode" >pid
 		rm "/tmp/perf-$(<pid).map"
 		assert_named "first version"

@@ -2,6 +2,8 @@
 # record, stat and top, as they are typed most often, on each processor under each kernel.
 load ../support/machines
 
+KERNELS=(4.18 5.4 5.15 current)
+
 # assert_works PROCESSOR KERNEL EVENTS PRECISION
 assert_works() {
 	echo "$1 under $2"

@@ -72,3 +72,23 @@ teardown() {
 	as_spare_user env PERF_MACHINE='none 5.4' imitated-perf record -q -N split 10
 	assert_equal "$(perf evlist -f)" cpu-clock:u
 }
+
+@test "build-ids are asked of the kernel only for a workload of our own" {
+	on skylake 5.15 record -q -N split 10
+	assert_contains "$(<opened)" build_id=1
+	start split 100000
+	on skylake 5.15 record -q -N -p "$STARTED_PID" sleep 0.1
+	assert_lacks "$(<opened)" build_id=1
+	has_samples three_quarters
+	make_spare_user
+	on skylake 5.15 record -q -N -u "$SPARE_UID" setpriv --reuid "$SPARE_UID" ./split 20
+	assert_lacks "$(<opened)" build_id=1
+	assert_contains "$(perf buildid-list)" "$PWD/split"
+}
+
+@test "a kernel without openat2 still finds a container's JIT map" {
+	unshare --mount --pid --fork true || skip "namespaces cannot be made here"
+	on none 5.4 record -q -N -- unshare --mount --pid --fork sh -c \
+		"exec 3<'$WORKLOADS/jit' && mount -t tmpfs none /tmp && exec /dev/fd/3 map 100"
+	has_samples "second version"
+}

@@ -94,6 +94,11 @@ start() {
 	STARTED+=("$STARTED_PID")
 }
 
+# adopt PID: has kill_started end a process that a started one has started.
+adopt() {
+	STARTED+=("$1")
+}
+
 kill_started() {
 	((${#STARTED[@]} == 0)) || kill -KILL "${STARTED[@]}" 2>/dev/null || true
 }

@@ -1,11 +1,9 @@
 # For tests on imitated processors and kernels: load ../support/machines
 load ../support/record
 
-KERNELS=(4.18 5.4 5.15 current)
-
 setup() {
 	need_root
-	taskset -c 0,1 true 2>/dev/null && (($(nproc) > 1)) || skip "needs CPUs 0 and 1"
+	[[ $(taskset -c 0,1 nproc 2>/dev/null) == 2 ]] || skip "needs CPUs 0 and 1"
 	enter_test_directory
 }
 

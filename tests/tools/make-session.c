@@ -146,6 +146,40 @@ static void burst(struct builder *builder)
 	builder__round(builder);
 }
 
+/* The text of three modules lies back to back, and each claims its whole size. */
+static void modules(struct builder *builder)
+{
+	static const char *const names[] = { "[middle]", "[low]", "[high]" };
+	static const uint64_t starts[] = { 0x2000, 0x1000, 0x3000 };
+	const uint64_t area = KERNEL + 0x3f000000;
+
+	builder__cpu_clock(builder, 0);
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
+		map(builder, at(0, -1, 0), area + starts[i], i == 2 ? 0x1000 : 0x8000, names[i]);
+	for (uint64_t page = 1; page <= 4; page++)
+		sample(builder, at(page, 10, 0), area + page * 0x1000 + 8);
+}
+
+/* A mapping by inode that the kernel has marked as one by build-id, on the device 8:1. */
+static void stray_bit(struct builder *builder)
+{
+	const struct builder_origin origin = at(1, 10, 10);
+	const struct {
+		uint32_t pid, tid;
+		uint64_t start, length, offset;
+		uint32_t major, minor;
+		uint64_t inode, generation;
+		uint32_t protection, flags;
+		char path[8];
+	} body = { 10, 10, CODE, 0x1000, 0, 8, 1, 4711, 5, 5, 2, "/no/app" };
+
+	builder__cpu_clock(builder, 0);
+	builder__record(builder, PERF_RECORD_MMAP2,
+			PERF_RECORD_MISC_USER | PERF_RECORD_MISC_MMAP_BUILD_ID, &body, sizeof(body),
+			&origin);
+	sample(builder, at(2, 10, 10), CODE);
+}
+
 int main(int argc, char **argv)
 {
 	static const struct {
@@ -154,6 +188,7 @@ int main(int argc, char **argv)
 	} scenes[] = {
 		{ "lifetimes", lifetimes }, { "owners", owners },	{ "sleeps", sleeps },
 		{ "deferred", deferred },   { "malformed", malformed }, { "burst", burst },
+		{ "modules", modules },	    { "stray-bit", stray_bit },
 	};
 	CLEANUP(builder__deinit) struct builder builder;
 

@@ -1,6 +1,7 @@
 /*
  * make-stack-sample FILE ARCH BINARY ITEM...: writes a recording of one made-up sample, in a
- * process that has all of BINARY mapped at 0x10000000. The items choose what the sample holds:
+ * process that has all of BINARY mapped at 0x10000000, and 39 bits of address. The items choose
+ *what the sample holds:
  *
  *	ip=ADDRESS	rNUMBER=VALUE (in rising order)	stack=WORD	chain=ADDRESS
  *	call=ADDRESS (a last branch record that leads to 'ip')	copy=BYTES (what was asked for)
@@ -9,7 +10,7 @@
 #include "util/base/text.h"
 #include "util/symbol/elf_file.h"
 
-enum { PID = 100, LOAD_ADDRESS = 0x10000000 };
+enum { PID = 100, LOAD_ADDRESS = 0x10000000, ADDRESS_BITS = 39, PAGE = 4096 };
 
 struct contents {
 	struct perf_event_attr attr;
@@ -96,6 +97,10 @@ int main(int argc, char **argv)
 						       .length = binary->size,
 						       .path = argv[3],
 						       .build_id = binary->build_id.bytes });
+	builder__mmap(&builder, (struct builder_mmap){ .at = origin,
+						       .start = (1ULL << ADDRESS_BITS) - PAGE,
+						       .length = PAGE,
+						       .path = "[vdso]" });
 	add_sample(&builder, &contents);
 	builder__write(&builder, argv[1]);
 	return 0;

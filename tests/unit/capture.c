@@ -2,12 +2,15 @@
 #include "tests/support/unit.h"
 
 #include "util/base/clock.h"
+#include "util/capture/existing_maps.h"
 #include "util/capture/ring_sizing.h"
 #include "util/capture/sampling.h"
 #include "util/capture/synthesis.h"
 #include "util/capture/task_table.h"
 
+#include <inttypes.h>
 #include <sched.h>
+#include <sys/mman.h>
 
 #define KIB 1024ULL
 #define MIB (1024 * KIB)
@@ -147,6 +150,29 @@ static void map(struct mapping_log **log, const struct recording *recording, uin
 	mapping_log__add(log, recording, &record);
 }
 
+TEST(a_module_ends_where_the_next_begins)
+{
+	CLEANUP(recording__deinit) struct recording recording = {};
+	CLEANUP(synthesis__deinit) struct synthesis synthesis;
+	AUTO_CLOSE const int list = memfd_create("modules", MFD_CLOEXEC);
+	AUTO_FREE char *path = xasprintf("/proc/self/fd/%d", list);
+	SCRATCH(found);
+	struct mmap_record mmap;
+	struct record record;
+
+	dprintf(list, "b 32768 0 - Live 0x2000\nhidden 4096 0 - Live 0x0000\n"
+		      "c 4096 1 b, Live 0x5000 (OE)\na 65536 0 - Live 0x1000\n");
+	describe_one_event(&recording);
+	synthesis__init(&synthesis, &recording);
+	synthesis__modules(&synthesis, path);
+	for (size_t at = 0; next_record(&recording, &synthesis.records, &at, &record);) {
+		assert_true(record__as_mmap(&record, &mmap));
+		output__printf(&found, "%s%" PRIx64 "+%" PRIx64, mmap.path, mmap.start,
+			       mmap.length);
+	}
+	assert_string_equal(output__string(&found), "[a]1000+1000[b]2000+3000[c]5000+1000");
+}
+
 TEST(a_program_that_maps_for_ever_takes_bounded_memory)
 {
 	CLEANUP(recording__deinit) struct recording recording = {};
@@ -199,6 +225,7 @@ int main(void)
 		cmocka_unit_test(rings_hold_a_tenth_of_a_second),
 		cmocka_unit_test(an_ordinary_user_copies_less_stack_unless_a_size_was_asked_for),
 		cmocka_unit_test(under_pressure_stacks_go_first_and_then_samples),
+		cmocka_unit_test(a_module_ends_where_the_next_begins),
 		cmocka_unit_test(a_program_that_maps_for_ever_takes_bounded_memory),
 		cmocka_unit_test(tasks_that_come_and_go_take_bounded_memory),
 	};

@@ -1,8 +1,10 @@
 /*
- * jit map|late-map|dump [MILLISECONDS]: spins in generated code that it calls "first version", and
- * as long again after generating "second version". It names them in /tmp/perf-PID.map, at once or
- * only on exit, or in ./jit-PID.dump, where the second takes the place of the first.
+ * jit map|late-map|dump|memfd [MILLISECONDS]: spins in generated code that it calls "first
+ * version", and as long again after generating "second version". It names them in
+ * /tmp/perf-PID.map, at once or only on exit, or in ./jit-PID.dump, where the second takes the
+ * place of the first. With "memfd" the code runs from a second view of a file in memory.
  */
+#include "tests/workloads/countdown.h"
 #include "tests/workloads/spin.h"
 
 #include <stdio.h>
@@ -10,12 +12,6 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
-
-#ifdef __aarch64__
-static const uint32_t countdown[] = { 0xf1000400, 0x54ffffe1, 0xd65f03c0 };
-#else
-static const uint8_t countdown[] = { 0x48, 0xff, 0xcf, 0x75, 0xfb, 0xc3 };
-#endif
 
 static const char names[2][16] = { "first version", "second version" };
 
@@ -90,14 +86,19 @@ int main(int argc, char **argv)
 	const char *mode = argc > 1 ? argv[1] : "map";
 	const uint64_t time = argc > 2 ? strtoull(argv[2], NULL, 10) : 50;
 	FILE *dump = strcmp(mode, "dump") == 0 ? begin_dump() : NULL;
-	FILE *map = strcmp(mode, "map") == 0 ? create("/tmp/perf-%d.map") : NULL;
-	char *page = mmap(NULL, 4096, PROT_READ | PROT_WRITE | PROT_EXEC,
-			  MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	const int file = strcmp(mode, "memfd") == 0 ? memfd_create("doublemapper", 0) : -1;
+	FILE *map = strcmp(mode, "map") == 0 || file >= 0 ? create("/tmp/perf-%d.map") : NULL;
+	char *writable = file < 0 || ftruncate(file, 4096) < 0
+				 ? mmap(NULL, 4096, PROT_READ | PROT_WRITE | PROT_EXEC,
+					MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)
+				 : mmap(NULL, 4096, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+	char *page =
+		file < 0 ? writable : mmap(NULL, 4096, PROT_READ | PROT_EXEC, MAP_SHARED, file, 0);
 
 	for (int version = 0; version < 2; version++) {
 		char *code = dump ? page : page + 64 * version;
 
-		memcpy(code, countdown, sizeof(countdown));
+		memcpy(writable + (code - page), countdown, sizeof(countdown));
 		__builtin___clear_cache(code, code + sizeof(countdown));
 		if (dump)
 			dump_code(dump, code, version);

@@ -87,7 +87,7 @@ static int match_event_name(const char *recorded, const char *typed)
 		return 0;
 	if (!recorded[length])
 		return 2;
-	return recorded[length] == ':' || recorded[length] == '/';
+	return recorded[length] == ':' || recorded[length] == '/' || text__ends_with(typed, "/");
 }
 
 static void list_events(const struct profile *profile, const bool *wanted, struct output *list)

@@ -17,7 +17,8 @@ static bool print_mmap(const struct record *record, struct output *out)
 	if (record->type == PERF_RECORD_MMAP) {
 		output__text(out, record->misc & PERF_RECORD_MISC_MMAP_DATA ? "]: r" : "]: x");
 	} else {
-		if (record->misc & PERF_RECORD_MISC_MMAP_BUILD_ID) {
+		if (record->misc & PERF_RECORD_MISC_MMAP_BUILD_ID &&
+		    !record__has_stray_build_id_bit(record)) {
 			output__text(out, " <");
 			build_id__print(&mmap.build_id, out);
 			output__text(out, ">]: ");

@@ -9,6 +9,9 @@
 #include <sys/sendfile.h>
 #include <sys/stat.h>
 
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
 enum { READ_STEP = 64 * 1024, LONGEST_VALUE = 1024 * 1024 };
 
 struct error *file__open_regular(const char *path, int *fd)
@@ -83,6 +86,22 @@ int file__copy(int from, uint64_t size, int to)
 			return sent ? errno : ENODATA;
 	}
 	return 0;
+}
+
+uint32_t file__digest(int fd, uint64_t start, uint64_t end)
+{
+	enum { MARGIN = LONGEST_DIGESTED / 2 };
+	AUTO_FREE char *piece = xmalloc(READ_STEP);
+	uint64_t digest = 0;
+	ssize_t got = 1;
+
+	for (uint64_t at = start; at < end && got > 0; at += got) {
+		if (at - start >= MARGIN && end - at > MARGIN)
+			at = end - MARGIN;
+		got = pread(fd, piece, MIN(end - at, (uint64_t)READ_STEP), (off_t)at);
+		digest = XXH3_64bits_withSeed(piece, MAX(got, 0), digest);
+	}
+	return (uint32_t)digest ?: 1;
 }
 
 bool file__is_foreign(int fd)

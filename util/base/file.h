@@ -19,6 +19,11 @@ PRINTF_LIKE(1) char *file__read_value(const char *path_format, ...);
 /* Appends the first 'size' bytes of a file to another. Returns 0, or an errno. */
 int file__copy(int from, uint64_t size, int to);
 
+enum { LONGEST_DIGESTED = 8 << 20 };
+
+/* A hash, never 0, of a range of a file. Of a longer one than that, the middle is left out. */
+uint32_t file__digest(int fd, uint64_t start, uint64_t end);
+
 /* Whether we are root and this is a regular file of another user, who could read what we write. */
 bool file__is_foreign(int fd);
 /* Refuses such a file for a recording, unless that user handed it to us through sudo. */

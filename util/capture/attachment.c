@@ -36,7 +36,8 @@ static void ask_for_side_band(const struct capture_plan *plan, struct perf_event
 {
 	attr->mmap = attr->mmap2 = attr->comm = attr->comm_exec = attr->task = attr->ksymbol = 1;
 	attr->mmap_data = plan->data_mappings;
-	attr->build_id = 1;
+	/* It would spoil the records of other profilers: see record__has_stray_build_id_bit(). */
+	attr->build_id = plan->job.target->kind == TARGET_WORKLOAD;
 }
 
 static void add_own_events(struct attachment *attachment)

@@ -1,8 +1,10 @@
 #include "util/capture/binaries.h"
 
+#include "util/base/file.h"
 #include "util/capture/binaries_containers.h"
 #include "util/capture/binaries_copier.h"
 #include "util/capture/binaries_jit.h"
+#include "util/capture/binaries_versions.h"
 #include "util/symbol/debug_search.h"
 #include "util/symbol/dwarf_parts.h"
 #include "util/symbol/placement.h"
@@ -11,13 +13,17 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <linux/magic.h>
 #include <sys/mman.h>
+#include <sys/statfs.h>
 #include <sys/sysmacros.h>
 
+#define UNEXAMINED UINT32_MAX
+
 struct known_file {
-	VECTOR(struct file_identity) versions; /* empty until the file was found */
-	size_t versions_told;
-	uint32_t told_in; /* the number of the output file that they were told in */
+	struct file_versions versions; /* empty until the file was found */
+	uint32_t told; /* the serial of the version that was told last, UNEXAMINED or 0 */
+	uint32_t told_in; /* the number of the output file that it was told in */
 	bool is_reachable; /* by its path, from here */
 	bool was_copied;
 	enum miss miss; /* why the first attempt did not reach its process */
@@ -31,6 +37,7 @@ struct binaries {
 	struct intern_table keys; /* a struct file_key, then the path */
 	VECTOR(struct known_file) files; /* by the id of the key */
 	struct output key_buffer;
+	struct record_clock clock;
 	struct holder holder;
 	struct containers containers;
 	struct jit_processes jits;
@@ -48,6 +55,7 @@ struct binaries *binaries__new(const struct log *log, bool cache_unreachable)
 	binaries->file_number = 1;
 	holder__init(&binaries->holder);
 	containers__init(&binaries->containers);
+	jit_processes__init(&binaries->jits, &binaries->holder, &binaries->clock);
 	return binaries;
 }
 
@@ -81,6 +89,23 @@ void binaries__note_process(struct binaries *binaries, int32_t pid, int32_t pare
 		containers__note(&binaries->containers, parent_pid);
 }
 
+void binaries__note_new_life(struct binaries *binaries, int32_t pid, uint64_t time)
+{
+	record_clock__learn(&binaries->clock, time);
+	jit_processes__note_new_life(&binaries->jits, pid, time);
+}
+
+void binaries__note_exit(struct binaries *binaries, int32_t pid, int32_t tid, uint64_t time)
+{
+	record_clock__learn(&binaries->clock, time);
+	jit_processes__note_exit(&binaries->jits, pid, tid, time);
+}
+
+void binaries__end_file(struct binaries *binaries, struct output *records)
+{
+	jit_processes__end_file(&binaries->jits, records);
+}
+
 void binaries__end_reading(struct binaries *binaries)
 {
 	containers__sweep(&binaries->containers);
@@ -106,6 +131,17 @@ static struct known_file *known_file_of(struct binaries *binaries, const struct 
 	return &binaries->files.items[id];
 }
 
+/* On two file systems, stat() shows another device than the mapping does. */
+static bool is_on_device(int fd, const struct file_key *key)
+{
+	struct statfs system;
+	struct stat status;
+
+	return (fstat(fd, &status) == 0 && status.st_dev == makedev(key->major, key->minor)) ||
+	       (fstatfs(fd, &system) == 0 &&
+		(system.f_type == OVERLAYFS_SUPER_MAGIC || system.f_type == BTRFS_SUPER_MAGIC));
+}
+
 /*
  * Takes over a descriptor, and keeps it if it is the mapped file. Away from the process itself, an
  * inode number proves nothing without its device.
@@ -113,17 +149,15 @@ static struct known_file *known_file_of(struct binaries *binaries, const struct 
 static struct elf_file *if_mapped(int fd, const struct mmap_record *mmap, bool through_process)
 {
 	const struct file_key key = file_key__of(mmap);
-	struct stat status;
 
 	if (mmap->build_id.size)
 		return elf_file__with_build_id(fd, mmap->path, &mmap->build_id);
 
 	OWNED(elf_file) file = elf_file__if_valid(fd, mmap->path);
 
-	if (!file || !file_key__matches_inode(&key, fd) || fstat(fd, &status) < 0)
+	if (!file || !file_key__matches_inode(&key, fd))
 		return NULL;
-	return through_process || status.st_dev == makedev(key.major, key.minor) ? STEAL(file)
-										 : NULL;
+	return through_process || is_on_device(fd, &key) ? STEAL(file) : NULL;
 }
 
 /* The links reach deleted files too: any for the privileged, and the executable for its owner. */
@@ -218,7 +252,7 @@ static void find_file(struct binaries *binaries, struct known_file *known,
 
 	struct file_identity identity = {
 		.kind = IDENTITY_FILE,
-		.since = known->versions.count && !mmap->build_id.size ? mmap->time : 0,
+		.digest = file->build_id.size ? 0 : file__digest(file->fd, 0, status.st_size),
 		.key = file_key__of(mmap),
 		.build_id = build_id__store(&file->build_id),
 		.size = status.st_size,
@@ -231,22 +265,28 @@ static void find_file(struct binaries *binaries, struct known_file *known,
 	} else if (!is_packaged(mmap->path)) {
 		identity.binary = hold(binaries, POOL_REACHABLE, file->fd);
 	}
-	vector__push(&known->versions, identity);
+	file_versions__add(&known->versions, &identity, &status, mmap, &binaries->clock);
 }
 
-/* False if the file was overwritten under its inode, or has slipped out of our reach. */
-static bool is_current(const struct known_file *known, const struct mmap_record *mmap)
+/* False if the file was overwritten, or has slipped out of our reach. */
+static bool confirm_version(struct binaries *binaries, struct known_file *known,
+			    const struct mmap_record *mmap)
 {
-	const struct file_identity *last = vector__last(&known->versions);
+	const struct file_version *last = vector__last(&known->versions);
 	struct stat status;
 
-	if (known->is_reachable && mmap->build_id.size)
+	if (mmap->time && mmap->time <= last->seen)
 		return true;
-	if (!known->is_reachable && !held_file__is_still_held(&last->binary, &status))
-		return false;
-	if (known->is_reachable && (stat(mmap->path, &status) < 0 || status.st_ino != mmap->inode))
-		return true;
-	return (uint64_t)status.st_size == last->size && stat__modified(&status) == last->modified;
+	if (!known->is_reachable)
+		return held_file__is_still_held(&last->identity.binary, &status) &&
+		       file_versions__confirm(&known->versions, &status, &binaries->clock);
+
+	/* Another inode may have the same build-id. */
+	const bool is_at_path = stat(mmap->path, &status) == 0 &&
+				(mmap->build_id.size || status.st_ino == last->inode);
+
+	return file_versions__confirm(&known->versions, is_at_path ? &status : NULL,
+				      &binaries->clock);
 }
 
 static bool concerns_jit(const struct mmap_record *mmap)
@@ -261,21 +301,21 @@ static bool is_code_file(const struct mmap_record *mmap)
 
 void binaries__open(struct binaries *binaries, const struct mmap_record *mmap)
 {
+	record_clock__learn(&binaries->clock, mmap->time);
 	if (concerns_jit(mmap)) {
 		binaries->searches++;
-		jit_processes__open(&binaries->jits, &binaries->holder, mmap);
+		jit_processes__open(&binaries->jits, mmap);
 	} else if (is_code_file(mmap)) {
 		struct known_file *known = known_file_of(binaries, mmap);
 
-		if (!known->versions.count || !is_current(known, mmap))
+		if (!known->versions.count || !confirm_version(binaries, known, mmap))
 			find_file(binaries, known, mmap);
 	}
 }
 
-static void copy_to_cache(struct binaries *binaries, struct known_file *known, const char *path)
+static void copy_to_cache(struct binaries *binaries, struct known_file *known,
+			  const struct file_identity *identity, const char *path)
 {
-	const struct file_identity *identity = vector__last(&known->versions);
-
 	if (!binaries->copier || known->is_reachable || known->was_copied ||
 	    !identity->build_id.size)
 		return;
@@ -309,28 +349,39 @@ static void identify_file(struct binaries *binaries, const struct mmap_record *m
 	struct known_file *known = known_file_of(binaries, mmap);
 
 	if (known->told_in != binaries->file_number) {
-		known->versions_told = 0;
+		known->told = 0;
 		known->miss_was_told = false;
 	}
 	known->told_in = binaries->file_number;
 	tell_of_miss(known, mmap, records);
-	while (known->versions_told < known->versions.count) {
-		const struct file_identity *identity =
-			&known->versions.items[known->versions_told++];
 
-		/* Otherwise the mapping itself says all there is to say. */
-		if (!mmap->build_id.size || identity->binary.pid)
-			private_record__append(records, PRIVATE_FILE_IDENTITY, 0, identity,
-					       sizeof(*identity));
-		copy_to_cache(binaries, known, mmap->path);
-	}
+	const struct file_version *version =
+		file_versions__at(&known->versions, mmap->build_id.size ? 0 : mmap->time);
+	const uint32_t serial = version ? version->serial : UNEXAMINED;
+
+	if (!known->versions.count || known->told == serial)
+		return;
+
+	struct file_identity identity =
+		version ? version->identity
+			: (struct file_identity){ IDENTITY_FILE, .key = file_key__of(mmap) };
+
+	if (!mmap->build_id.size)
+		identity.since =
+			known->told || !version ? mmap->time : MIN(version->since, mmap->time);
+	known->told = serial;
+	/* Otherwise the mapping itself says all there is to say. */
+	if (!mmap->build_id.size || identity.binary.pid)
+		private_record__append(records, PRIVATE_FILE_IDENTITY, 0, &identity,
+				       sizeof(identity));
+	copy_to_cache(binaries, known, &identity, mmap->path);
 }
 
 void binaries__identify(struct binaries *binaries, const struct mmap_record *mmap,
 			struct output *records)
 {
 	if (concerns_jit(mmap))
-		jit_processes__identify(&binaries->jits, mmap, binaries->file_number, records);
+		jit_processes__identify(&binaries->jits, mmap, records);
 	else if (is_code_file(mmap))
 		identify_file(binaries, mmap, records);
 }

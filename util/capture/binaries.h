@@ -17,6 +17,9 @@ DEFINE_OWNED(binaries)
 
 /* Call as soon as a process is known to be new, or renamed. 'parent_pid' may be 0. */
 void binaries__note_process(struct binaries *binaries, int32_t pid, int32_t parent_pid);
+/* Call as soon as any process is known to be new or to have exec'd, or any thread to have ended. */
+void binaries__note_new_life(struct binaries *binaries, int32_t pid, uint64_t time);
+void binaries__note_exit(struct binaries *binaries, int32_t pid, int32_t tid, uint64_t time);
 /* Call after each reading of the rings, whether or not it gave records. */
 void binaries__end_reading(struct binaries *binaries);
 /* Call as soon as a mapping is known, in any order. */
@@ -28,3 +31,5 @@ void binaries__identify(struct binaries *binaries, const struct mmap_record *mma
 			struct output *records);
 /* Another output file begins, to which everything is news. */
 void binaries__begin_file(struct binaries *binaries);
+/* An output file ends: appends what has been learned since about the JITs in it. */
+void binaries__end_file(struct binaries *binaries, struct output *records);

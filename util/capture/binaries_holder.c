@@ -3,7 +3,7 @@
 #include <fcntl.h>
 #include <sys/resource.h>
 
-enum { MOST_REACHABLE = 32, MOST_UNREACHABLE = 4096 };
+enum { MOST_REACHABLE = 32, MOST_UNREACHABLE = 4096, MOST_COPIES = 16 };
 
 void holder__init(struct holder *holder)
 {
@@ -13,6 +13,7 @@ void holder__init(struct holder *holder)
 	*holder = (struct holder){};
 	holder->pools[POOL_REACHABLE].limit = MIN(limit.rlim_cur / 32 + 1, MOST_REACHABLE);
 	holder->pools[POOL_UNREACHABLE].limit = MIN(limit.rlim_cur / 4 + 1, MOST_UNREACHABLE);
+	holder->pools[POOL_COPIES].limit = MIN(limit.rlim_cur / 64 + 1, MOST_COPIES);
 }
 
 void holder__deinit(struct holder *holder)

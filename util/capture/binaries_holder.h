@@ -9,6 +9,7 @@
 enum holder_pool {
 	POOL_REACHABLE, /* files that still have a path, and are held in case they lose it */
 	POOL_UNREACHABLE,
+	POOL_COPIES, /* in memory */
 	POOL_COUNT,
 };
 

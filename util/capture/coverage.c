@@ -103,7 +103,10 @@ struct error *coverage__gaps(struct coverage *coverage)
 		gaps = error__new("missed up to %" PRIu64 " short processes of '%s': so many tasks "
 				  "started on this machine, and the kernel does not tell us whose",
 				  unseen, users);
-	else if (missed || coverage->found_late)
+	else if (!missed && coverage->found_late)
+		gaps = error__new("missed the start of %" PRIu64 " processes of '%s'",
+				  coverage->found_late, users);
+	else if (missed)
 		gaps = error__new("missed %s%" PRIu64
 				  " processes of '%s', and the start of %" PRIu64 " more",
 				  coverage->overflowed ? "at least " : "", missed, users,

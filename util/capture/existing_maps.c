@@ -135,23 +135,36 @@ static void add_kernel_mapping(struct synthesis *synthesis, struct mmap_record m
 	synthesis__mmap(synthesis, &mmap);
 }
 
-/* Each line is "name size users dependents state address". */
-static void add_modules(struct synthesis *synthesis)
+static int compare_by_start(const void *left, const void *right)
 {
-	CLEANUP(lines__close) struct lines lines = lines__open("/proc/modules");
+	return COMPARE(((const struct mmap_record *)left)->start,
+		       ((const struct mmap_record *)right)->start);
+}
+
+/* Each line is "name size users dependents state address". The size is not that of the text. */
+void synthesis__modules(struct synthesis *synthesis, const char *list)
+{
+	CLEANUP(lines__close) struct lines lines = lines__open(list);
+	CLEANUP(text_list__deinit) struct text_list names = {};
+	AUTO_VECTOR VECTOR(struct mmap_record) modules = {};
 
 	while (lines__next(&lines)) {
 		const int length = (int)strcspn(lines.text, " ");
 		const char *address = strstr(lines.text, " 0x");
-		AUTO_FREE char *name = xasprintf("[%.*s]", length, lines.text);
-		const struct mmap_record module = {
-			.start = address ? strtoull(address, NULL, 16) : 0,
-			.length = strtoull(lines.text + length, NULL, 10),
-			.path = name,
-		};
 
-		if (module.start)
-			add_kernel_mapping(synthesis, module);
+		vector__push(&names, xasprintf("[%.*s]", length, lines.text));
+		vector__push(&modules, (struct mmap_record){
+					       .start = address ? strtoull(address, NULL, 16) : 0,
+					       .length = strtoull(lines.text + length, NULL, 10),
+					       .path = *vector__last(&names),
+				       });
+	}
+	vector__sort(&modules, compare_by_start);
+	vector__for_each (module, &modules) {
+		if (module != vector__last(&modules))
+			module->length = MIN(module->length, module[1].start - module->start);
+		if (module->start)
+			add_kernel_mapping(synthesis, *module);
 	}
 }
 
@@ -168,7 +181,7 @@ bool synthesis__kernel_maps(struct synthesis *synthesis)
 					      .file_offset = text.start,
 					      .path = text.name,
 				      });
-	add_modules(synthesis);
+	synthesis__modules(synthesis, "/proc/modules");
 	synthesis__bpf_programs(synthesis);
 	return true;
 }

@@ -13,3 +13,5 @@ MUST_CHECK bool mmap_record__parse(struct mmap_record *mmap, const char *line);
 
 /* The kernel's text, its modules and its BPF programs. False if their addresses are hidden. */
 bool synthesis__kernel_maps(struct synthesis *synthesis);
+/* Part of that: the modules of a list such as /proc/modules, each ending where the next begins. */
+void synthesis__modules(struct synthesis *synthesis, const char *list);

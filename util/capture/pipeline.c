@@ -84,7 +84,7 @@ static bool is_misplaced(struct pipeline *pipeline, const struct record *record,
 static bool identify(struct pipeline *pipeline, uint8_t *bytes, struct record *record)
 {
 	const struct recording *recording = pipeline->sink->recording;
-	const struct perf_event_header *header = (const void *)bytes;
+	struct perf_event_header *header = (void *)bytes;
 	const bool has_id = recording->events.items[0]->attr.sample_type & PERF_SAMPLE_IDENTIFIER;
 	uint8_t *field =
 		bytes + (header->type == PERF_RECORD_SAMPLE ? HEADER_SIZE : header->size - ID_SIZE);
@@ -97,6 +97,8 @@ static bool identify(struct pipeline *pipeline, uint8_t *bytes, struct record *r
 	if (header->type == PERF_RECORD_LOST)
 		memcpy(bytes + HEADER_SIZE, &recorded_id, ID_SIZE);
 	record__init(record, recording, bytes);
+	if (UNLIKELY(record->type == PERF_RECORD_MMAP2) && record__has_stray_build_id_bit(record))
+		record->misc = header->misc &= ~PERF_RECORD_MISC_MMAP_BUILD_ID;
 	return !is_misplaced(pipeline, record, slot) &&
 	       !newcomers__is_duplicate(&pipeline->newcomers, record, slot, id);
 }
@@ -120,19 +122,28 @@ static bool is_excluded_own_sample(const struct pipeline *pipeline, const struct
 	       evlist->events.items[sample->event->index]->excludes_self;
 }
 
-/* Its container may be empty before its mappings are known. */
+/* Its container may be empty before its mappings are known, and its JIT's map be another's. */
 static void note_process(struct pipeline *pipeline, const struct record *record)
 {
+	struct binaries *binaries = pipeline->sink->binaries;
 	struct task_record task;
 	struct comm_record comm;
 
+	if (record->type == PERF_RECORD_EXIT && record__as_task(record, &task))
+		binaries__note_exit(binaries, task.pid, task.tid, record->time);
 	if (record->type == PERF_RECORD_FORK && record__as_task(record, &task) &&
-	    task.pid != task.parent_pid &&
-	    task_filter__may_select(&pipeline->filter, task.parent_tid))
-		binaries__note_process(pipeline->sink->binaries, task.pid, task.parent_pid);
+	    task.pid != task.parent_pid) {
+		binaries__note_new_life(binaries, task.pid, record->time);
+		if (task_filter__may_select(&pipeline->filter, task.parent_tid))
+			binaries__note_process(binaries, task.pid, task.parent_pid);
+	}
 	if (record->type == PERF_RECORD_COMM && record__as_comm(record, &comm) &&
-	    comm.pid == comm.tid && task_filter__may_select(&pipeline->filter, comm.tid))
-		binaries__note_process(pipeline->sink->binaries, comm.pid, 0);
+	    comm.pid == comm.tid) {
+		if (comm.exec)
+			binaries__note_new_life(binaries, comm.pid, record->time);
+		if (task_filter__may_select(&pipeline->filter, comm.tid))
+			binaries__note_process(binaries, comm.pid, 0);
+	}
 }
 
 static void note_outsider(struct pipeline *pipeline, const struct record *sample)

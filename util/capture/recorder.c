@@ -29,6 +29,7 @@ struct recorder {
 	int request_fd;
 	atomic_bool must_stop, must_switch;
 
+	struct cpu_map settled_cpus, missed_cpus; /* that are recorded; that were said not to be */
 	bool was_enabled;
 	uint64_t start_time;
 	size_t span_edges_passed; /* two for each span of -D */
@@ -43,6 +44,7 @@ static struct error *set_up(struct recorder *recorder, const struct recorder_job
 	if (recorder->request_fd < 0)
 		return error__errno(errno, "cannot set up the recorder");
 	TRY(capture_plan__init(plan, job));
+	recorder->settled_cpus = plan->online;
 	TRY(control__init(&recorder->control, job->settings->control));
 	TRY(sampling__configure(plan));
 	TRY(ring_sizing__plan(plan, memory_budget__of_this_process(), &rings));
@@ -217,9 +219,45 @@ static bool tasks_have_exited(struct recorder *recorder)
 	return !task_filter__has_selected_task(filter);
 }
 
-static void do_chores(struct recorder *recorder)
+/* Events that are on a CPU, rather than on a task, end when it goes offline. */
+static void warn_of_new_cpus(struct recorder *recorder)
+{
+	const struct capture_plan *plan = &recorder->plan;
+	const struct target *target = plan->job.target;
+	struct cpu_map online, fresh = {};
+	OWNED(error) unreadable = cpu_map__online(&online);
+	SCRATCH(list);
+
+	if (unreadable)
+		return;
+	if (plan->per_cpu)
+		cpu_map__intersect(&recorder->settled_cpus, &online);
+	for (int cpu = -1; (cpu = cpu_map__next(&online, cpu)) >= 0;) {
+		if (!cpu_map__has(&recorder->settled_cpus, cpu) &&
+		    !cpu_map__has(&recorder->missed_cpus, cpu) &&
+		    (!target->cpu_list || cpu_map__has(&target->cpus, cpu))) {
+			cpu_map__add(&fresh, cpu);
+			cpu_map__add(&recorder->missed_cpus, cpu);
+		}
+	}
+	cpu_map__print(&fresh, &list);
+	if (cpu_map__count(&fresh))
+		sink__add_warning(&recorder->sink,
+				  error__hint(error__new("CPU %s came online while recording, and "
+							 "what ran there since is missing",
+							 output__string(&list)),
+					      "start the recorder again"));
+}
+
+static void check_machine(struct recorder *recorder)
 {
 	cgroup_watch__check_controller(&recorder->pipeline.cgroups);
+	warn_of_new_cpus(recorder);
+}
+
+static void do_chores(struct recorder *recorder)
+{
+	check_machine(recorder);
 	newcomers__forget_duplicates(&recorder->pipeline.newcomers);
 	if (recorder->plan.selection == SELECT_USERS && !recorder->plan.per_cpu)
 		attachment__close_finished(&recorder->attachment);
@@ -329,7 +367,7 @@ struct error *recorder__run(struct recorder *recorder)
 	while (!recorder->must_stop && !sink->is_full)
 		TRY(wait_and_serve(recorder));
 	TRY(attachment__switch(&recorder->attachment, false));
-	cgroup_watch__check_controller(&recorder->pipeline.cgroups);
+	check_machine(recorder);
 	pipeline__catch_up(&recorder->pipeline);
 	sink__add_warning(sink, coverage__gaps(&recorder->pipeline.newcomers.coverage));
 	TRY(close_file(recorder, true));

@@ -299,6 +299,9 @@ static struct error *finish_file(struct sink *sink)
 
 struct error *sink__end_file(struct sink *sink)
 {
+	sink->identities.length = 0;
+	binaries__end_file(sink->binaries, &sink->identities);
+	write_records(sink, &sink->identities, 0);
 	mark_end(sink);
 	TRY(sink__end_round(sink));
 	TRY(sink->file.is_stream ? NULL : finish_file(sink));

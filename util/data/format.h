@@ -111,7 +111,7 @@ enum {
 };
 
 /* The version of our additions. A reader skips kinds and trailing bytes that it does not know. */
-enum { PRIVATE_FORMAT_VERSION = 1 };
+enum { PRIVATE_FORMAT_VERSION = 2 };
 #define PRIVATE_MAGIC "\xffperf-ng"
 
 /*

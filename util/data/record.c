@@ -124,10 +124,24 @@ const char *record_type__name(uint32_t type)
 	return type < ARRAY_SIZE(names) ? names[type] : NULL;
 }
 
+/* A build-id begins with its size, which is 20 or else is followed by bytes that look random. */
+bool record__has_stray_build_id_bit(const struct record *record)
+{
+	enum { BEFORE_IDENTITY = 32, MINOR_LIMIT = 1 << 20 };
+	struct cursor body = record__body(record);
+
+	if (record->type != PERF_RECORD_MMAP2 || !(record->misc & PERF_RECORD_MISC_MMAP_BUILD_ID) ||
+	    !record->event || record->event->attr.build_id)
+		return false;
+	cursor__bytes(&body, BEFORE_IDENTITY);
+	return cursor__u32(&body) != BUILD_ID_MAX_SIZE && cursor__u32(&body) < MINOR_LIMIT;
+}
+
 static void read_file_identity(const struct record *record, struct cursor *body,
 			       struct mmap_record *view)
 {
-	if (record->misc & PERF_RECORD_MISC_MMAP_BUILD_ID) {
+	if (record->misc & PERF_RECORD_MISC_MMAP_BUILD_ID &&
+	    !record__has_stray_build_id_bit(record)) {
 		const uint8_t size = (uint8_t)cursor__u32(body);
 		const uint8_t *bytes = cursor__bytes(body, BUILD_ID_MAX_SIZE);
 

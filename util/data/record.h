@@ -83,6 +83,12 @@ struct ksymbol_record {
 	const char *name;
 };
 
+/*
+ * From Linux 5.12 until recent fixes, one event that asks for build-ids makes the kernel mark the
+ * MMAP2 records of other events as holding one, though they hold an inode.
+ */
+bool record__has_stray_build_id_bit(const struct record *record);
+
 MUST_CHECK bool record__as_mmap(const struct record *record, struct mmap_record *view);
 MUST_CHECK bool record__as_comm(const struct record *record, struct comm_record *view);
 MUST_CHECK bool record__as_task(const struct record *record, struct task_record *view);

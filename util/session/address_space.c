@@ -152,17 +152,26 @@ void address_space__remove(struct address_space *space, uint64_t start, uint64_t
 	replace_range(space, start, end, NULL);
 }
 
+const struct mapping *address_space__first_from(const struct address_space *space, uint64_t address)
+{
+	const struct mapping *next = NULL;
+
+	for (const struct mapping_node *node = space->root; node;) {
+		if (address >= node->mapping.end) {
+			node = node->right;
+			continue;
+		}
+		next = &node->mapping;
+		node = address < next->start ? node->left : NULL;
+	}
+	return next;
+}
+
 const struct mapping *address_space__search(const struct address_space *space, uint64_t address)
 {
-	for (const struct mapping_node *node = space->root; node;) {
-		if (address < node->mapping.start)
-			node = node->left;
-		else if (address >= node->mapping.end)
-			node = node->right;
-		else
-			return &node->mapping;
-	}
-	return NULL;
+	const struct mapping *next = address_space__first_from(space, address);
+
+	return next && next->start <= address ? next : NULL;
 }
 
 static void list_nodes(const struct mapping_node *node, struct mapping_vector *mappings)

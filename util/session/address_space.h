@@ -34,6 +34,9 @@ void address_space__insert(struct address_space *space, const struct mapping *ma
 void address_space__remove(struct address_space *space, uint64_t start, uint64_t end);
 
 const struct mapping *address_space__search(const struct address_space *space, uint64_t address);
+/* The mapping that holds an address, or else the next one; or NULL. */
+const struct mapping *address_space__first_from(const struct address_space *space,
+						uint64_t address);
 
 static inline size_t address_space__cache_slot(uint64_t address)
 {

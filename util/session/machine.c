@@ -173,6 +173,20 @@ static void insert_placed(struct address_space *space, struct dso_placement plac
 		address_space__insert(space, &mapping);
 }
 
+/* A module's size includes its data, which may lie elsewhere, with others' text in its place. */
+static void fit_module(struct address_space *kernel, struct dso_placement *module)
+{
+	const struct mapping *before = address_space__search(kernel, module->start);
+
+	if (before && before->dso->kind == DSO_MODULE)
+		address_space__remove(kernel, module->start, before->end);
+
+	const struct mapping *after = address_space__first_from(kernel, module->start);
+
+	if (after && after->start > module->start && after->dso->kind != DSO_KERNEL)
+		module->end = MIN(module->end, after->start);
+}
+
 static bool apply_mmap(struct machine *machine, const struct record *record)
 {
 	struct mmap_record mmap;
@@ -188,7 +202,11 @@ static bool apply_mmap(struct machine *machine, const struct record *record)
 			? &machine->kernel
 			: &find_or_add_thread(machine, mmap.pid, mmap.tid)->process->space;
 
-	insert_placed(space, dso_table__place(machine->dsos, &mmap),
+	struct dso_placement placed = dso_table__place(machine->dsos, &mmap);
+
+	if (placed.dso && placed.dso->kind == DSO_MODULE)
+		fit_module(space, &placed);
+	insert_placed(space, placed,
 		      (struct mapping){ .file_offset = mmap.file_offset,
 					.inode = mmap.inode,
 					.protection = mmap.protection,
@@ -230,6 +248,7 @@ static bool apply_comm(struct machine *machine, const struct record *record)
 	if (comm.exec) {
 		/* A thread that calls exec takes over the tid of its leader, which has exited. */
 		thread->exited = false;
+		dso_table__note_new_life(machine->dsos, comm.pid, record->time);
 		address_space__assign(&process->before_exec, &process->space);
 		address_space__deinit(&process->space);
 	}
@@ -266,8 +285,10 @@ static bool apply_fork(struct machine *machine, const struct record *record)
 
 	inherit(child, parent);
 	child->uid = synthesized ? earlier_uid : parent->uid;
-	if (!synthesized && fork.pid == fork.tid)
+	if (!synthesized && fork.pid == fork.tid) {
 		address_space__assign(&child->process->space, &parent->process->space);
+		dso_table__note_new_life(machine->dsos, fork.pid, record->time);
+	}
 	return true;
 }
 

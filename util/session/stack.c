@@ -221,7 +221,9 @@ static void insert_caller_of_leaf(struct stack_resolver *resolver, const struct 
 	const frame_id leaf = calls->frames[calls->user_start];
 	uint64_t address;
 
-	if (!unwinder__caller_in_link_register(&resolver->unwinder, sample, leaf, &address) ||
+	if (!unwinder__caller_in_link_register(&resolver->unwinder,
+					       &resolver->thread->process->space, sample, leaf,
+					       &address) ||
 	    (second < depth && calls->addresses[second] == address))
 		return;
 	calls->depth = second;

@@ -69,6 +69,22 @@ static bool follow_frame_pointer(struct walk *walk, const struct dso *dso)
 	return true;
 }
 
+/* A signature takes all the bits that addresses lack, and an arm64 kernel may give them only 39. */
+static uint64_t strip_signature(const struct unwind_arch *arch, const struct address_space *space,
+				uint64_t address)
+{
+	static const int narrower_widths[] = { 36, 39, 42, 47 };
+
+	for (size_t i = 0; arch->address_mask != UINT64_MAX && i < ARRAY_SIZE(narrower_widths);
+	     i++) {
+		const uint64_t limit = 1ULL << narrower_widths[i];
+
+		if (!address_space__first_from(space, limit))
+			return address & (limit - 1);
+	}
+	return address & arch->address_mask;
+}
+
 static enum stack_end follow_frames(struct walk *walk, struct unwound_stack *stack)
 {
 	struct unwind_state *state = &walk->state;
@@ -79,6 +95,9 @@ static enum stack_end follow_frames(struct walk *walk, struct unwound_stack *sta
 		const uint64_t address = ip - !state->interrupted;
 		const struct mapping *mapping = address_space__find(walk->space, address);
 
+		if (UNLIKELY(!mapping) && stack->depth &&
+		    (state->values[arch->ip] = strip_signature(arch, walk->space, ip)) != ip)
+			continue;
 		/* Some runtimes end a stack with a return address of 0 instead of with CFI. */
 		if (UNLIKELY(!mapping ||
 			     (!state->interrupted && !(mapping->protection & PROT_EXEC))))
@@ -153,8 +172,8 @@ void unwinder__walk(struct unwinder *unwinder, struct address_space *space,
 	}
 }
 
-bool unwinder__caller_in_link_register(struct unwinder *unwinder, const struct sample *sample,
-				       frame_id id, uint64_t *caller)
+bool unwinder__caller_in_link_register(struct unwinder *unwinder, const struct address_space *space,
+				       const struct sample *sample, frame_id id, uint64_t *caller)
 {
 	const struct unwind_arch *arch = unwinder->arch;
 
@@ -166,6 +185,6 @@ bool unwinder__caller_in_link_register(struct unwinder *unwinder, const struct s
 
 	const struct unwind_rule *rule = unwinder__rule(unwinder, id);
 
-	*caller &= arch->address_mask;
+	*caller = strip_signature(arch, space, *caller);
 	return rule && rule->return_register == arch->link && !unwind_rule__find(rule, arch->link);
 }

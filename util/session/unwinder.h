@@ -39,5 +39,5 @@ void unwinder__walk(struct unwinder *unwinder, struct address_space *space,
 const struct unwind_rule *unwinder__rule(struct unwinder *unwinder, frame_id id);
 
 /* The return address of the function at a frame, if that is still in the link register. */
-bool unwinder__caller_in_link_register(struct unwinder *unwinder, const struct sample *sample,
-				       frame_id id, uint64_t *caller);
+bool unwinder__caller_in_link_register(struct unwinder *unwinder, const struct address_space *space,
+				       const struct sample *sample, frame_id id, uint64_t *caller);

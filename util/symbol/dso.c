@@ -57,6 +57,7 @@ void dso_table__delete(struct dso_table *table)
 	intern_table__deinit(&table->keys);
 	output__deinit(&table->key_buffer);
 	identities__deinit(&table->identities);
+	id_map__deinit(&table->jit_by_pid);
 	embedded_index__deinit(&table->embedded);
 	listed_build_ids__deinit(&table->listed);
 	free(table);
@@ -98,6 +99,10 @@ static struct symbol *embedded_symbol(const struct dso_table *table, struct dso_
 		const struct embedded_dso *embedded =
 			overridden ? NULL : dso_table__embedded(table, &entry->dso);
 
+		entry->embedded_is_complete = embedded && embedded->is_complete;
+		if (entry->jit && !entry->embedded_is_complete &&
+		    jit__outranks_embedded(entry->jit))
+			embedded = NULL;
 		entry->embedded_reason = embedded ? embedded->reason : "";
 		if (embedded)
 			embedded_dso__load(embedded, &entry->embedded);
@@ -130,7 +135,7 @@ struct symbol *dso_table__symbol(struct dso_table *table, struct dso *dso, uint6
 	struct dso_entry *entry = dso__entry(dso);
 	struct symbol *symbol = embedded_symbol(table, entry, offset);
 
-	if (symbol)
+	if (symbol || entry->embedded_is_complete)
 		return symbol;
 	if (entry->jit)
 		return jit__symbol(entry->jit, offset);

@@ -16,7 +16,7 @@
 enum dso_kind {
 	DSO_FILE,
 	DSO_VDSO,
-	DSO_JIT, /* anonymous executable memory of one process */
+	DSO_JIT, /* generated code of one process, from its fork or exec on */
 	DSO_MEMORY, /* [stack], [heap] and the like */
 	DSO_KERNEL,
 	DSO_MODULE,
@@ -75,6 +75,8 @@ void dso_table__prefetch_kernel(struct dso_table *table);
 struct dso_placement dso_table__place(struct dso_table *table, const struct mmap_record *mmap);
 struct dso_placement dso_table__place_ksymbol(struct dso_table *table,
 					      const struct ksymbol_record *ksymbol);
+/* A pid has gone to a new process, or to a new program: code that it generates is another JIT's. */
+void dso_table__note_new_life(struct dso_table *table, int32_t pid, uint64_t time);
 /* Takes the payload of a PRIVATE_FILE_IDENTITY record; false if it is malformed. */
 bool dso_table__add_identity(struct dso_table *table, struct cursor payload);
 

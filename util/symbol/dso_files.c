@@ -1,5 +1,6 @@
 #include "util/symbol/dso_files.h"
 
+#include "util/base/file.h"
 #include "util/symbol/cache.h"
 #include "util/symbol/debug_search.h"
 #include "util/symbol/elf_symbols.h"
@@ -30,12 +31,17 @@ static const char *doubt_by_status(const struct dso_table *table, const struct d
 
 	if (fstat(file->fd, &status) < 0)
 		return "cannot be examined";
-	if (identity && identity->size == file->size &&
-	    identity->modified == stat__modified(&status))
+	if (identity && !identity->size)
+		return "was overwritten before the recorder could examine it";
+	if (identity &&
+	    (identity->size != file->size ||
+	     (identity->digest && identity->digest != file__digest(file->fd, 0, file->size))))
+		return "is not the file that was recorded";
+	if (identity && (identity->modified == stat__modified(&status) ||
+			 (identity->digest && identity->size <= LONGEST_DIGESTED)))
 		return NULL;
 	/* A copy under --symfs has a new inode and time: the user vouches for it. */
-	if (table->options->symfs &&
-	    (!identity || (identity->size == file->size && !file->build_id.size)))
+	if (table->options->symfs && (!identity || !file->build_id.size))
 		return NULL;
 	if (identity)
 		return "is not the file that was recorded";
@@ -47,23 +53,63 @@ static const char *doubt_by_status(const struct dso_table *table, const struct d
 							      : NULL;
 }
 
+/* Whether its code lies where it was mapped from. A build-id does not say so: see patchelf. */
+static bool has_mapped_layout(const struct dso_entry *entry, const struct elf_file *file)
+{
+	const uint64_t page = sysconf(_SC_PAGESIZE);
+	bool overlaps = false, has_moved = false;
+
+	if (entry->dso.kind != DSO_FILE || !entry->code_length)
+		return true;
+	vector__for_each (segment, &file->segments) {
+		const uint64_t lead = segment->offset % page;
+		const bool is_as_long = segment->executable && roundup(lead + segment->file_size,
+								       page) == entry->code_length;
+
+		if (file->header.e_type == ET_EXEC && segment->executable &&
+		    segment->address - lead == entry->code_start)
+			return segment->offset - lead == entry->code_offset;
+		if (is_as_long && segment->offset - lead == entry->code_offset)
+			return true;
+		has_moved |= is_as_long;
+		overlaps |= segment->offset < entry->code_offset + entry->code_length &&
+			    entry->code_offset < segment->offset + segment->file_size;
+	}
+	return overlaps && !has_moved;
+}
+
 static const char *doubt(const struct dso_table *table, const struct dso_entry *entry,
 			 const struct elf_file *file)
 {
 	if (!entry->dso.build_id.size)
 		return doubt_by_status(table, entry, file);
-	return build_id__equal(&entry->dso.build_id, &file->build_id)
+	if (!build_id__equal(&entry->dso.build_id, &file->build_id))
+		return "has another build-id than the file that was recorded";
+	return has_mapped_layout(entry, file)
 		       ? NULL
-		       : "has another build-id than the file that was recorded";
+		       : "has its code elsewhere than the file that was recorded";
+}
+
+/* Takes over a file, which may be NULL. */
+static struct elf_file *if_recorded(const struct dso_table *table, const struct dso_entry *entry,
+				    struct elf_file *candidate)
+{
+	OWNED(elf_file) file = candidate;
+
+	return file && !doubt(table, entry, file) ? STEAL(file) : NULL;
 }
 
 static struct elf_file *open_held(const struct dso_table *table, const struct dso_entry *entry)
 {
-	const struct file_identity *identity = identity_of(table, entry);
-	OWNED(elf_file) file = elf_file__if_valid(
-		identity ? held_file__open(&identity->binary) : -1, entry->dso.path->raw);
+	const struct file_identity *versions = NULL;
+	struct elf_file *file = NULL;
 
-	return file && !doubt(table, entry, file) ? STEAL(file) : NULL;
+	for (size_t i = identities__versions(&table->identities, &entry->mapped, &versions);
+	     !file && i--;)
+		file = if_recorded(table, entry,
+				   elf_file__if_valid(held_file__open(&versions[i].binary),
+						      entry->dso.path->raw));
+	return file;
 }
 
 static struct error *open_at_path(const struct dso_table *table, const struct dso_entry *entry,
@@ -96,7 +142,7 @@ static struct elf_file *search_file(const struct dso_table *table, struct dso_en
 	struct elf_file *file = NULL;
 	OWNED(error) error = open_at_path(table, entry, &file);
 
-	file = file ?: open_held(table, entry) ?: cache__open(&entry->dso.build_id, CACHE_BINARY);
+	file = file ?: open_held(table, entry) ?: if_recorded(table, entry, cache__open(&entry->dso.build_id, CACHE_BINARY));
 	if (!file)
 		dso_entry__explain(entry, "%s%s: %s", error->message,
 				   why_recorder_missed(table, entry),

@@ -7,6 +7,8 @@
 
 #include <sys/mman.h>
 
+enum { PAGE_BITS = 12 };
+
 /* A path says little: two containers may each have a /srv/app. Our recorder knows better. */
 static const struct recorded_build_id *listed_as(struct dso_table *table, enum dso_kind kind,
 						 const char *name)
@@ -87,21 +89,63 @@ static struct dso_entry *add_entry(struct dso_table *table, const struct dso_key
 	return entry;
 }
 
-static struct dso_entry *jit_entry(struct dso_table *table, int32_t pid)
+/* Its embedded symbols know one JIT for each pid, and one file for each build-id. */
+static bool is_first_format(const struct dso_table *table)
 {
-	const struct dso_key key = { .kind = DSO_JIT, .variant = pid };
-	char path[32];
+	return table->recording->format_version == 1;
+}
 
-	snprintf(path, sizeof(path), "/tmp/perf-%d.map", pid);
+static struct dso_entry *latest_jit(const struct dso_table *table, int32_t pid)
+{
+	const uint32_t id = id_map__get(&table->jit_by_pid, (uint32_t)pid);
 
+	return id == ID_NONE ? NULL : table->entries.items[id];
+}
+
+void dso_table__note_new_life(struct dso_table *table, int32_t pid, uint64_t time)
+{
+	const struct dso_entry *entry = is_first_format(table) ? NULL : latest_jit(table, pid);
+
+	if (entry)
+		jit__life(entry->jit)->until = MAX(time, 1U);
+}
+
+static struct dso_entry *add_jit(struct dso_table *table, struct jit_life life)
+{
+	const struct dso_key key = { .kind = DSO_JIT, .variant = life.pid, .modified = life.from };
+	AUTO_FREE char *path = xasprintf("/tmp/perf-%d.map", life.pid);
 	struct dso_entry *entry = find_entry(table, &key, path);
 
 	if (!entry) {
 		entry = add_entry(table, &key, path);
-		entry->dso.short_name = names__format(table->names, "[JIT] tid %d", pid);
-		entry->jit = jit__new(table, entry, dso_table__embedded(table, &entry->dso));
+		entry->dso.short_name = names__format(table->names, "[JIT] tid %d", life.pid);
+		entry->jit = jit__new(table, entry, life, dso_table__embedded(table, &entry->dso));
 	}
+	id_map__set(&table->jit_by_pid, (uint32_t)life.pid, entry->dso.id);
 	return entry;
+}
+
+static struct dso_entry *jit_entry(struct dso_table *table, const struct mmap_record *mmap)
+{
+	struct dso_entry *entry = latest_jit(table, mmap->pid);
+
+	if (!entry)
+		return add_jit(table, (struct jit_life){ mmap->pid, 0, mmap->time });
+
+	struct jit_life *life = jit__life(entry->jit);
+	const struct jit_identity *before =
+		identities__jit(&table->identities, mmap->pid, life->last_mapping);
+	const struct jit_identity *now = identities__jit(&table->identities, mmap->pid, mmap->time);
+
+	/* The recorder may have seen a fork that it had no reason to write. */
+	if (!life->until && before && before->since >= life->from && now && now > before)
+		life->until = now->since;
+	if (!life->until) {
+		life->last_mapping = MAX(life->last_mapping, mmap->time);
+		return entry;
+	}
+	life->is_superseded = true;
+	return add_jit(table, (struct jit_life){ mmap->pid, life->until, mmap->time });
 }
 
 static struct dso_key key_of_file(struct dso_table *table, const struct mmap_record *mmap)
@@ -125,6 +169,7 @@ static struct dso_key key_of_file(struct dso_table *table, const struct mmap_rec
 		return key;
 	}
 	key.modified = identity ? identity->modified : 0;
+	key.variant = identity ? (int32_t)identity->digest : 0;
 
 	/* A mapping that was read from /proc has no generation, yet it is the same file. */
 	key.file.generation = 0;
@@ -136,6 +181,13 @@ static struct dso_key key_of_file(struct dso_table *table, const struct mmap_rec
 	return key;
 }
 
+/* patchelf, for one, moves the code within a file and keeps its build-id. */
+static bool has_moved_code(const struct dso_entry *entry, const struct mmap_record *mmap)
+{
+	return entry->key.file.build_id.size && mmap->protection & PROT_EXEC &&
+	       mmap->length == entry->code_length && mmap->file_offset != entry->code_offset;
+}
+
 static struct dso_entry *mapped_entry(struct dso_table *table, const struct mmap_record *mmap,
 				      enum dso_kind kind)
 {
@@ -145,10 +197,15 @@ static struct dso_entry *mapped_entry(struct dso_table *table, const struct mmap
 
 	if (kind == DSO_FILE)
 		key = key_of_file(table, mmap);
-	key.variant = kind == DSO_VDSO && mmap->start <= UINT32_MAX && sizeof(void *) > 4;
+	else
+		key.variant = kind == DSO_VDSO && mmap->start <= UINT32_MAX && sizeof(void *) > 4;
 
 	struct dso_entry *entry = find_entry(table, &key, path);
 
+	if (entry && has_moved_code(entry, mmap) && !is_first_format(table)) {
+		key.variant = (int32_t)(mmap->file_offset >> PAGE_BITS) + 1;
+		entry = find_entry(table, &key, path);
+	}
 	if (entry)
 		return entry;
 	entry = add_entry(table, &key, path);
@@ -173,15 +230,16 @@ struct dso_placement dso_table__place(struct dso_table *table, const struct mmap
 		return (struct dso_placement){};
 
 	struct dso_entry *entry =
-		kind == DSO_JIT ? jit_entry(table, mmap->pid) : mapped_entry(table, mmap, kind);
+		kind == DSO_JIT ? jit_entry(table, mmap) : mapped_entry(table, mmap, kind);
 
 	if (kind == DSO_KERNEL)
 		kernel__see_mapping(table->kernel, mmap);
 	if (kind == DSO_FILE && mmap_record__is_jitdump(mmap))
-		jit__set_dump_path(jit_entry(table, mmap->pid)->jit, mmap->path);
-	if ((mmap->protection & PROT_EXEC) && mmap->length > entry->mapped_length) {
-		entry->mapped_length = mmap->length;
-		entry->mapped_offset = mmap->file_offset;
+		jit__set_dump_path(jit_entry(table, mmap)->jit, mmap->path);
+	if ((mmap->protection & PROT_EXEC) && mmap->length > entry->code_length) {
+		entry->code_start = mmap->start;
+		entry->code_length = mmap->length;
+		entry->code_offset = mmap->file_offset;
 	}
 	placement.dso = &entry->dso;
 	return placement;

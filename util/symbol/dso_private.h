@@ -12,12 +12,14 @@ struct dso_entry {
 	struct dso dso;
 	struct dso_key key;
 	struct file_key mapped; /* as its first mapping named it */
-	uint64_t mapped_time, mapped_start, mapped_length, mapped_offset;
+	uint64_t mapped_time, mapped_start;
+	uint64_t code_start, code_length, code_offset; /* of its longest executable mapping */
 
 	bool loaded;
 	struct symbol_table symbols, stubs;
 	struct range_map embedded;
 	const char *embedded_reason;
+	bool embedded_is_complete;
 	char *reason; /* why symbols are missing */
 
 	bool binary_searched, debug_searched;
@@ -36,6 +38,7 @@ struct dso_table {
 	struct intern_table keys; /* struct dso_key, then the path; with the same ids */
 	struct output key_buffer;
 	struct identities identities;
+	struct id_map jit_by_pid; /* the entry of its latest life that generated code */
 	struct embedded_index embedded;
 	struct listed_build_ids listed;
 	struct kernel *kernel;

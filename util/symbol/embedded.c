@@ -2,7 +2,7 @@
 
 #include "util/data/encode.h"
 
-enum { EMBEDDED_VERSION = 1 };
+enum { EMBEDDED_VERSION = 1, IS_COMPLETE = 1 };
 
 _Static_assert(sizeof(struct dso_key) == 64, "part of the file format");
 
@@ -24,6 +24,7 @@ static bool read_dso(struct cursor entry, struct embedded_dso *dso)
 	dso->history = cursor__slice(&entry, cursor__u64(&entry));
 	if (entry.overrun)
 		return false;
+	dso->is_complete = cursor__u32(&entry) & IS_COMPLETE;
 	memcpy(&dso->key, key, sizeof(dso->key));
 	dso->build_id = build_id__restore(memcpy(&stored, id, sizeof(stored)));
 	return true;
@@ -121,5 +122,6 @@ void embedded_dso__write(const struct embedded_dso *dso, const struct symbol *co
 	close_block(section, list);
 	encode_u64(section, cursor__left(&dso->history));
 	output__bytes(section, dso->history.at, cursor__left(&dso->history));
+	encode_u32(section, dso->is_complete ? IS_COMPLETE : 0);
 	close_block(section, entry);
 }

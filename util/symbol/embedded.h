@@ -10,9 +10,11 @@
 /* With its path, what tells a dso from all others in a recording. On disk, without padding. */
 struct dso_key {
 	uint32_t kind; /* enum dso_kind */
-	int32_t variant; /* the pid of a JIT, the size of a BPF program, 1 for a 32-bit vdso */
+	/* The pid of a JIT, the size of a BPF program, 1 for a 32-bit vdso, or what else differs.
+	 */
+	int32_t variant;
 	struct file_key file;
-	uint64_t modified; /* of a file without a build-id, where that is known */
+	uint64_t modified; /* of a file without a build-id; or when a later life of a JIT began */
 };
 
 struct embedded_dso {
@@ -22,6 +24,7 @@ struct embedded_dso {
 	const char *reason; /* why some of its addresses had no symbol, or "" */
 	struct cursor symbols;
 	struct cursor history; /* of a JIT: struct code_life */
+	bool is_complete; /* its life was over, so its files can only be another's by now */
 };
 
 /* Points into the section. A zeroed index is empty. */

@@ -15,9 +15,9 @@ static bool restore_code_segment(const struct dso_entry *entry, struct elf_file 
 		const uint64_t lead = segment->address % page;
 
 		if (segment->executable &&
-		    roundup(lead + segment->memory_size, page) == entry->mapped_length)
+		    roundup(lead + segment->memory_size, page) == entry->code_length)
 			vector__push(&layout->segments,
-				     (struct elf_segment){ .offset = entry->mapped_offset + lead,
+				     (struct elf_segment){ .offset = entry->code_offset + lead,
 							   .address = segment->address,
 							   .memory_size = segment->memory_size });
 	}

@@ -8,7 +8,7 @@
 
 _Static_assert(sizeof(struct file_identity) == 152, "part of the file format");
 _Static_assert(sizeof(struct missed_identity) == 56, "part of the file format");
-_Static_assert(sizeof(struct jit_identity) == 104, "part of the file format");
+_Static_assert(sizeof(struct jit_identity) == 160, "part of the file format");
 
 struct stored_build_id build_id__store(const struct build_id *id)
 {
@@ -80,6 +80,8 @@ void identities__deinit(struct identities *identities)
 	intern_table__deinit(&identities->file_keys);
 	intern_table__deinit(&identities->misses);
 	id_map__deinit(&identities->jit_by_pid);
+	vector__for_each (lives, &identities->jits)
+		vector__deinit(lives);
 	vector__deinit(&identities->jits);
 }
 
@@ -92,16 +94,40 @@ static void add_file(struct identities *identities, const struct file_identity *
 	vector__push(&identities->files.items[id], *file);
 }
 
-static void add_jit(struct identities *identities, const struct jit_identity *jit)
-{
-	const uint32_t index = id_map__get(&identities->jit_by_pid, (uint32_t)jit->pid);
+/* How many of the items, which are in order, hold since that time or earlier. */
+#define COUNT_BEGUN(items, count, time)                                                            \
+	({                                                                                         \
+		size_t low_ = 0, high_ = (count);                                                  \
+		while (low_ < high_) {                                                             \
+			const size_t middle_ = low_ + (high_ - low_) / 2;                          \
+			if ((items)[middle_].since <= (time))                                      \
+				low_ = middle_ + 1;                                                \
+			else                                                                       \
+				high_ = middle_;                                                   \
+		}                                                                                  \
+		low_;                                                                              \
+	})
 
-	if (index != ID_NONE) {
-		identities->jits.items[index] = *jit;
+static void add_jit(struct identities *identities, struct cursor payload)
+{
+	struct jit_identity jit = {};
+
+	memcpy(&jit, payload.at, MIN(cursor__left(&payload), sizeof(jit)));
+
+	struct jit_identity *known =
+		(struct jit_identity *)identities__jit(identities, jit.pid, jit.since);
+	uint32_t index = id_map__get(&identities->jit_by_pid, (uint32_t)jit.pid);
+
+	if (known && known->since == jit.since) {
+		*known = jit;
 		return;
 	}
-	id_map__set(&identities->jit_by_pid, (uint32_t)jit->pid, identities->jits.count);
-	vector__push(&identities->jits, *jit);
+	if (index == ID_NONE) {
+		index = identities->jits.count;
+		id_map__set(&identities->jit_by_pid, (uint32_t)jit.pid, index);
+		vector__append(&identities->jits);
+	}
+	vector__push(&identities->jits.items[index], jit);
 }
 
 bool identities__add(struct identities *identities, struct cursor payload)
@@ -109,12 +135,12 @@ bool identities__add(struct identities *identities, struct cursor payload)
 	struct cursor start = payload;
 	const uint32_t kind = cursor__u32(&start);
 	struct file_identity file;
-	struct jit_identity jit;
 
 	if (kind == IDENTITY_FILE && cursor__left(&payload) >= sizeof(file))
 		add_file(identities, memcpy(&file, payload.at, sizeof(file)));
-	else if (kind == IDENTITY_JIT && cursor__left(&payload) >= sizeof(jit))
-		add_jit(identities, memcpy(&jit, payload.at, sizeof(jit)));
+	else if (kind == IDENTITY_JIT &&
+		 cursor__left(&payload) >= offsetof(struct jit_identity, since))
+		add_jit(identities, payload);
 	else if (kind == IDENTITY_MISSED &&
 		 cursor__left(&payload) >= sizeof(struct missed_identity))
 		intern_table__add(&identities->misses, payload.at, sizeof(struct missed_identity));
@@ -123,33 +149,38 @@ bool identities__add(struct identities *identities, struct cursor payload)
 	return true;
 }
 
-const struct file_identity *identities__file(const struct identities *identities,
-					     const struct file_key *key, uint64_t time)
+size_t identities__versions(const struct identities *identities, const struct file_key *key,
+			    const struct file_identity **versions)
 {
 	const uint32_t id = intern_table__find(&identities->file_keys, key, sizeof(*key));
 
-	if (id == ID_NONE)
-		return NULL;
-
-	const struct file_identity *versions = identities->files.items[id].items;
-	size_t low = 1, high = identities->files.items[id].count;
-
-	while (low < high) {
-		const size_t middle = low + (high - low) / 2;
-
-		if (versions[middle].since <= time)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return &versions[low - 1];
+	*versions = id == ID_NONE ? NULL : identities->files.items[id].items;
+	return id == ID_NONE ? 0 : identities->files.items[id].count;
 }
 
-const struct jit_identity *identities__jit(const struct identities *identities, int32_t pid)
+const struct file_identity *identities__file(const struct identities *identities,
+					     const struct file_key *key, uint64_t time)
+{
+	static const struct file_identity unexamined = { IDENTITY_FILE };
+	const struct file_identity *versions = NULL;
+	const size_t count = identities__versions(identities, key, &versions);
+	const size_t begun = COUNT_BEGUN(versions, count, time);
+
+	return begun ? &versions[begun - 1] : count ? &unexamined : NULL;
+}
+
+const struct jit_identity *identities__jit(const struct identities *identities, int32_t pid,
+					   uint64_t time)
 {
 	const uint32_t index = id_map__get(&identities->jit_by_pid, (uint32_t)pid);
 
-	return index == ID_NONE ? NULL : &identities->jits.items[index];
+	if (index == ID_NONE)
+		return NULL;
+
+	const struct jit_identity *lives = identities->jits.items[index].items;
+	const size_t begun = COUNT_BEGUN(lives, identities->jits.items[index].count, time);
+
+	return begun ? &lives[begun - 1] : NULL;
 }
 
 bool identities__has_miss(const struct identities *identities, const struct file_key *key,

@@ -32,11 +32,11 @@ struct held_file {
 
 struct file_identity {
 	uint32_t kind;
-	uint32_t reserved;
+	uint32_t digest; /* file__digest() of a file without a build-id; otherwise 0 */
 	uint64_t since; /* an earlier mapping with the same key held other contents */
 	struct file_key key;
 	struct stored_build_id build_id;
-	uint64_t size;
+	uint64_t size; /* 0 if the file was overwritten before it could be examined */
 	uint64_t modified; /* nanoseconds since 1970 */
 	struct held_file binary, debug;
 };
@@ -50,16 +50,20 @@ struct missed_identity {
 	struct file_key key;
 };
 
-/* Replaces an earlier one of the same process. */
+/* Of one life of a pid, from a fork or an exec on. Replaces one with the same pid and 'since'. */
 struct jit_identity {
 	uint32_t kind;
 	int32_t pid;
 	int32_t inner_pid; /* in its own pid namespace */
 	uint32_t owner;
 	uint32_t has_own_root; /* its paths may mean other files to us */
-	uint32_t reserved;
+	uint32_t earlier_digest;
 	uint64_t started; /* seconds since 1970 */
 	struct held_file map_directory, map, dump;
+	uint64_t since; /* the time of its first mapping in this recording */
+	uint64_t earlier_size; /* of a map that was written and closed before the recording, or 0 */
+	uint64_t final_size, final_modified; /* of the map as the life ended; or 0 */
+	struct held_file map_copy; /* made then */
 };
 
 struct stored_build_id build_id__store(const struct build_id *id);
@@ -69,6 +73,20 @@ struct file_key file_key__of(const struct mmap_record *mmap);
 static inline uint64_t stat__modified(const struct stat *status)
 {
 	return status->st_mtim.tv_sec * NSEC_PER_SEC + status->st_mtim.tv_nsec;
+}
+
+/* As its process spells it. To be freed. */
+static inline char *jit_identity__map_path(const struct jit_identity *identity)
+{
+	return xasprintf("/tmp/perf-%d.map", identity->inner_pid);
+}
+
+/* Whether a file is the map as the life left it. */
+static inline bool jit_identity__is_final(const struct jit_identity *identity,
+					  const struct stat *status)
+{
+	return (uint64_t)status->st_size == identity->final_size &&
+	       stat__modified(status) == identity->final_modified;
 }
 
 /* Whether an open file has the inode of a key, and not just its number again. */
@@ -84,7 +102,7 @@ struct identities {
 	VECTOR(VECTOR(struct file_identity)) files; /* by the id of the key, in order of arrival */
 	struct intern_table misses; /* whole payloads */
 	struct id_map jit_by_pid;
-	VECTOR(struct jit_identity) jits;
+	VECTOR(VECTOR(struct jit_identity)) jits; /* for each pid, its lives in order */
 };
 
 void identities__deinit(struct identities *identities);
@@ -93,6 +111,10 @@ bool identities__add(struct identities *identities, struct cursor payload);
 /* Both give NULL, or a pointer that is valid until the next is added. */
 const struct file_identity *identities__file(const struct identities *identities,
 					     const struct file_key *key, uint64_t time);
-const struct jit_identity *identities__jit(const struct identities *identities, int32_t pid);
+const struct jit_identity *identities__jit(const struct identities *identities, int32_t pid,
+					   uint64_t time);
+/* Every version of a file. Returns how many there are. */
+size_t identities__versions(const struct identities *identities, const struct file_key *key,
+			    const struct file_identity **versions);
 bool identities__has_miss(const struct identities *identities, const struct file_key *key,
 			  enum miss miss);

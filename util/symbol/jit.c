@@ -1,38 +1,37 @@
 #include "util/symbol/jit.h"
 
 #include "util/base/clock.h"
+#include "util/base/file.h"
 #include "util/symbol/jit_map.h"
 #include "util/symbol/jitdump.h"
-#include "util/symbol/placement.h"
-#include "util/symbol/safe_open.h"
-#include "util/symbol/this_machine.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
 
-enum { PIECE_SIZE = 256 * 1024, MAX_MAP_SIZE = 512 << 20, CLOCK_SLACK = 2 /* seconds */ };
+enum { PIECE_SIZE = 256 * 1024, MAX_MAP_SIZE = 512 << 20, TAIL_SIZE = 256 };
 
 #define REREAD_INTERVAL (50 * NSEC_PER_MSEC)
 
 struct jit {
 	struct dso_table *table;
 	struct dso_entry *entry;
+	struct jit_life life;
 	struct range_map symbols, twins;
 	struct jit_history history;
 	bool history_is_embedded;
 	uint64_t read_at; /* 0 before the first reading */
-	uint64_t map_inode, map_position, bad_lines;
+	uint64_t map_position, bad_lines;
+	uint32_t tail_digest; /* of what lies before that position, unless it was written anew */
 	char *dump_path;
 	struct jitdump dump;
 };
 
-struct jit *jit__new(struct dso_table *table, struct dso_entry *entry,
+struct jit *jit__new(struct dso_table *table, struct dso_entry *entry, struct jit_life life,
 		     const struct embedded_dso *embedded)
 {
 	struct jit *jit = xcalloc(1, sizeof(*jit));
 
-	*jit = (struct jit){ table, entry, .history_is_embedded = embedded };
+	*jit = (struct jit){ table, entry, life, .history_is_embedded = embedded };
 	if (embedded)
 		jit_history__load(&jit->history, embedded->history);
 	entry->dso.is_versioned = table->options->live || jit->history.lives.count;
@@ -58,93 +57,59 @@ void jit__set_dump_path(struct jit *jit, const char *path)
 	jit->entry->dso.is_versioned |= !jit->history_is_embedded;
 }
 
-/* Where the recorder left no word, the process is taken to have shared our view of things. */
-static struct jit_identity identity_of(const struct jit *jit)
+struct jit_life *jit__life(struct jit *jit)
 {
-	const int32_t pid = jit->entry->key.variant;
-	const struct jit_identity *recorded = identities__jit(&jit->table->identities, pid);
-	AUTO_FREE char *process = xasprintf("/proc/%d", pid);
-	struct stat status;
-
-	if (recorded)
-		return *recorded;
-	return (struct jit_identity){ .inner_pid = pid,
-				      .owner = stat(process, &status) == 0 ? status.st_uid : 0 };
+	return &jit->life;
 }
 
-static struct error *open_by_path(const struct jit *jit, const struct jit_identity *identity,
-				  const char *path, int *fd)
+bool jit__is_complete(const struct jit *jit)
 {
-	const char *symfs = jit->table->options->symfs;
-	AUTO_CLOSE const int directory =
-		path == jit->dump_path ? -1 : held_file__open(&identity->map_directory);
-	AUTO_FREE char *copy = symfs ? xasprintf("%s%s", symfs, path) : NULL;
-
-	if (copy && (*fd = open_in_root(OWN_ROOT, copy, false)) >= 0)
-		return NULL;
-	if (recording__origin(jit->table->recording) == ORIGIN_ELSEWHERE)
-		return error__new("it was recorded on another machine: copy its '%s' into a "
-				  "directory for --symfs",
-				  path);
-	if (identity->has_own_root && directory < 0)
-		return error__new("its container is out of reach: record to a file, without -B");
-	*fd = directory >= 0 ? open_in_root(directory, basename(path), false)
-			     : open_in_root(OWN_ROOT, path, false);
-	if (*fd < 0 && errno == ENOENT)
-		return error__new("there is no '%s': have the runtime write one, as "
-				  "'node --perf-basic-prof' or 'python -X perf' do",
-				  path);
-	if (*fd < 0 && (errno == EINVAL || errno == ELOOP))
-		return error__new("'%s' is not a regular file", path);
-	return *fd < 0 ? error__errno(errno, "cannot open '%s'", path) : NULL;
+	return jit->life.is_superseded ||
+	       (jit_life__identity(&jit->life, jit->table).final_modified && !jit->entry->reason);
 }
 
-/* Anyone can leave a file in /tmp, and a pid comes round again. */
-static struct error *check_trust(const struct jit *jit, const struct jit_identity *identity,
-				 const char *path, int fd)
+bool jit__outranks_embedded(struct jit *jit)
 {
-	const int64_t recorded = recording__modified(jit->table->recording);
-	struct statx status;
+	const struct jit_identity identity = jit_life__identity(&jit->life, jit->table);
+	AUTO_CLOSE int fd = -1;
 
-	if (statx(fd, "", AT_EMPTY_PATH, STATX_UID | STATX_MTIME | STATX_BTIME, &status) < 0)
-		return error__errno(errno, "cannot examine '%s'", path);
-	if (status.stx_uid && status.stx_uid != identity->owner && status.stx_uid != geteuid())
-		return error__new("'%s' belongs to uid %u, who is not known to own the process: "
-				  "chown it if you trust it",
-				  path, status.stx_uid);
-	if (!identity->started || identity->has_own_root || jit->table->options->symfs)
-		return NULL;
-	if ((uint64_t)status.stx_mtime.tv_sec + CLOCK_SLACK < identity->started)
-		return error__new("'%s' was left by an earlier process", path);
-	if (identity->map.pid && recorded && (status.stx_mask & STATX_BTIME) &&
-	    status.stx_btime.tv_sec > recorded + CLOCK_SLACK)
-		return error__new("'%s' was made after the recording, by another process", path);
-	return NULL;
+	if (!identity.earlier_size || jit->dump_path)
+		return false;
+
+	OWNED(error) unusable = jit_life__open(&jit->life, jit->table, NULL, &fd);
+
+	if (!unusable && file__digest(fd, 0, identity.earlier_size) != identity.earlier_digest)
+		return true;
+	if (unusable || (uint64_t)lseek(fd, 0, SEEK_END) == identity.earlier_size) {
+		log__warn(
+			jit->table->log,
+			"the JIT map of process %d was written before the recording, so its names "
+			"may be out of date",
+			identity.pid);
+		log__hint(jit->table->log, "write it again, as 'jcmd %d Compiler.perfmap' does",
+			  identity.pid);
+	}
+	return false;
 }
 
-/* The descriptor is the caller's to close, also after an error. */
-static struct error *open_trusted(const struct jit *jit, const struct jit_identity *identity,
-				  const struct held_file *held, const char *path, int *fd)
+static uint32_t digest_tail(int fd, uint64_t end)
 {
-	*fd = held_file__open(held);
-	if (*fd < 0)
-		TRY(open_by_path(jit, identity, path, fd));
-	return check_trust(jit, identity, path, *fd);
+	return file__digest(fd, end - MIN(end, (uint64_t)TAIL_SIZE), end);
 }
 
-static struct error *read_map(struct jit *jit, const struct jit_identity *identity)
+static struct error *read_map(struct jit *jit)
 {
-	AUTO_FREE char *path = xasprintf("/tmp/perf-%d.map", identity->inner_pid);
+	const struct jit_identity identity = jit_life__identity(&jit->life, jit->table);
+	AUTO_FREE char *path = jit_identity__map_path(&identity);
 	AUTO_CLOSE int fd = -1;
 	struct stat status = {};
 
-	TRY(open_trusted(jit, identity, &identity->map, path, &fd));
+	TRY(jit_life__open(&jit->life, jit->table, NULL, &fd));
 	fstat(fd, &status);
 	if (status.st_size > MAX_MAP_SIZE)
 		return error__new("'%s' is larger than %d MiB", path, MAX_MAP_SIZE >> 20);
-	if (status.st_ino != jit->map_inode || (uint64_t)status.st_size < jit->map_position)
+	if (digest_tail(fd, jit->map_position) != jit->tail_digest)
 		jit->map_position = 0;
-	jit->map_inode = status.st_ino;
 
 	AUTO_FREE char *piece = xmalloc(PIECE_SIZE);
 
@@ -161,6 +126,7 @@ static struct error *read_map(struct jit *jit, const struct jit_identity *identi
 			return error__new("'%s' has an endless line at offset %" PRIu64, path,
 					  jit->map_position);
 	}
+	jit->tail_digest = digest_tail(fd, jit->map_position);
 	if (jit->bad_lines)
 		return error__new("%" PRIu64 " lines of '%s' are not 'START SIZE NAME'",
 				  jit->bad_lines, path);
@@ -177,12 +143,12 @@ static bool shares_clock_with_dump(const struct jit *jit)
 	       !jit->dump.counts_cycles;
 }
 
-static struct error *read_dump(struct jit *jit, const struct jit_identity *identity)
+static struct error *read_dump(struct jit *jit)
 {
 	const bool wants_history = !jit->history_is_embedded && !jit->table->options->live;
 	AUTO_CLOSE int fd = -1;
 
-	TRY(open_trusted(jit, identity, &identity->dump, jit->dump_path, &fd));
+	TRY(jit_life__open(&jit->life, jit->table, jit->dump_path, &fd));
 
 	struct error *error =
 		jitdump__read(&jit->dump, fd, &jit->symbols, wants_history ? &jit->history : NULL);
@@ -199,9 +165,8 @@ static struct error *read_dump(struct jit *jit, const struct jit_identity *ident
 
 static void read_files(struct jit *jit)
 {
-	const struct jit_identity identity = identity_of(jit);
-	OWNED(error) map_error = read_map(jit, &identity);
-	OWNED(error) dump_error = jit->dump_path ? read_dump(jit, &identity) : NULL;
+	OWNED(error) map_error = read_map(jit);
+	OWNED(error) dump_error = jit->dump_path ? read_dump(jit) : NULL;
 	const struct error *error = jit->dump_path ? dump_error : map_error;
 
 	free(STEAL(jit->entry->reason));
@@ -265,9 +230,8 @@ size_t jit__read_code(struct jit *jit, uint64_t offset, void *buffer, size_t siz
 	if (!position)
 		return 0;
 
-	const struct jit_identity identity = identity_of(jit);
 	AUTO_CLOSE int fd = -1;
-	OWNED(error) error = open_trusted(jit, &identity, &identity.dump, jit->dump_path, &fd);
+	OWNED(error) error = jit_life__open(&jit->life, jit->table, jit->dump_path, &fd);
 	const ssize_t got = error ? 0
 				  : pread(fd, buffer, MIN(size, symbol->end - offset),
 					  (off_t)(position + offset - symbol->start));

@@ -1,12 +1,24 @@
 /* The names of one process's generated code: finds its map and its jitdump, and follows both. */
 #pragma once
 
-#include "util/symbol/dso_private.h"
+#include "util/symbol/jit_files.h"
 
 /* 'embedded' is what the recording holds about the process, or NULL. */
-struct jit *jit__new(struct dso_table *table, struct dso_entry *entry,
+struct jit *jit__new(struct dso_table *table, struct dso_entry *entry, struct jit_life life,
 		     const struct embedded_dso *embedded);
 void jit__delete(struct jit *jit);
+
+/* For the table to keep up to date. */
+struct jit_life *jit__life(struct jit *jit);
+
+/* Whether its files can have no more to tell: the life is over, and its map was read or lost. */
+bool jit__is_complete(const struct jit *jit);
+
+/*
+ * Whether the map predated the recording and has been written anew since, so that what the
+ * recording holds of it is out of date. Warns once of such a map that has not been.
+ */
+bool jit__outranks_embedded(struct jit *jit);
 
 /* The process has mapped its jitdump file, under this path. */
 void jit__set_dump_path(struct jit *jit, const char *path);

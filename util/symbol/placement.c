@@ -15,6 +15,15 @@ static bool is_anonymous(const char *path)
 	return false;
 }
 
+/* A runtime writes through one view and runs another. A loader's views are private and fixed. */
+static bool is_generated_in_file(const struct mmap_record *mmap)
+{
+	return mmap->protection & PROT_EXEC && !mmap->build_id.size &&
+	       (mmap->flags & MAP_SHARED || mmap->protection & PROT_WRITE) &&
+	       (text__after(mmap->path, "/memfd:") || text__after(mmap->path, "/dev/shm/") ||
+		text__ends_with(mmap->path, " (deleted)"));
+}
+
 enum dso_kind mmap_record__kind(const struct mmap_record *mmap)
 {
 	if (mmap->mode == PERF_RECORD_MISC_KERNEL || mmap->mode == PERF_RECORD_MISC_GUEST_KERNEL) {
@@ -27,6 +36,8 @@ enum dso_kind mmap_record__kind(const struct mmap_record *mmap)
 	}
 	if (is_anonymous(mmap->path))
 		return mmap->protection & PROT_EXEC ? DSO_JIT : DSO_MEMORY;
+	if (is_generated_in_file(mmap))
+		return DSO_JIT;
 	if (strcmp(mmap->path, VDSO_NAME) == 0)
 		return DSO_VDSO;
 	return mmap->path[0] == '[' ? DSO_MEMORY : DSO_FILE;

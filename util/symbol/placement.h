@@ -1,4 +1,4 @@
-/* What a mapping record stands for, judged by its name alone, and what upstream calls it. */
+/* What a mapping record stands for, judged by the record alone, and what upstream calls it. */
 #pragma once
 
 #include "util/symbol/dso.h"

@@ -30,6 +30,7 @@ void dso_table__embed(struct dso_table *table, const struct dso *dso, struct sym
 		.reason = has_misses ? dso_table__why_unresolved(table, dso) : "",
 		.history = dso->kind == DSO_JIT ? jit__history(dso__entry(dso)->jit)
 						: cursor__over(NULL, 0),
+		.is_complete = dso->kind == DSO_JIT && jit__is_complete(dso__entry(dso)->jit),
 	};
 
 	vector__sort(hit, dso->kind == DSO_JIT ? compare_by_arrival : compare_by_start);

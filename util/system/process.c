@@ -1,0 +1,23 @@
+#include "util/system/process.h"
+
+#include "util/base/alloc.h"
+#include "util/base/clock.h"
+#include "util/base/file.h"
+
+enum { START_TIME_FIELD = 22 };
+
+uint64_t process__start_ticks(pid_t pid)
+{
+	AUTO_FREE char *text = file__read_value("/proc/%d/stat", pid);
+	const char *field = text ? strrchr(text, ')') : NULL;
+
+	for (int number = 2; field && number < START_TIME_FIELD; number++)
+		field = strchr(field + 1, ' ');
+	return field ? strtoull(field, NULL, 10) : 0;
+}
+
+uint64_t start_ticks__to_wall(uint64_t ticks)
+{
+	return clock__read(CLOCK_REALTIME) - clock__read(CLOCK_BOOTTIME) +
+	       ticks * (NSEC_PER_SEC / sysconf(_SC_CLK_TCK));
+}
