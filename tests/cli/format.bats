@@ -43,7 +43,7 @@ ffffffffa98a5348 __cond_resched"
 
 @test "version 2 gives each life of a JIT its names, and those of a file without a build-id" {
 	run -0 perf report -i "$PROJECT/tests/recordings/format-v2.data" -f -q --stdio -F sample,user,sym -s user,sym
-	assert_equal "$(squeeze <<<"$output" | head -5)" "20 [idle] [k] pv_native_safe_halt
+	assert_equal "$(squeeze <<<"$output" | sort -rn | head -5)" "20 [idle] [k] pv_native_safe_halt
 9 alice [.] second
 7 bob [.] three_quarters
 5 alice [.] first

@@ -34,6 +34,11 @@ folded() {
 	grep -E 'large.*90\.0+%' graph.svg
 }
 
+@test "a flame graph compares the sums" {
+	run -0 perf flamegraph --diff perf.data -o graph.svg "${SYMBOLS[@]}"
+	assert_contains "$output" "total cycles:P: 100 k events before, 100 k events after"
+}
+
 @test "text keeps a table for each kind, and offers the sum" {
 	run -0 perf report --stdio -g none --no-children -s sym "${SYMBOLS[@]}"
 	assert_equal "$(grep -c '^# Samples' <<<"$output")" 3

@@ -81,6 +81,12 @@ warnings() {
 	assert_contains "$(perf diff "${SYMBOLS[@]}" -S ns::parse perf.data perf.data | squeeze)" "60.00% +0.00%"
 }
 
+@test "a name may have commas between its brackets, and leave out an ABI tag" {
+	make-profile perf.data <<<$'_Z3twoic count=2\n_Z4nameB5cxx11i count=3\nplain'
+	assert_equal "$(perf script "${SYMBOLS[@]}" -F tid -S 'two(int,char), plain' | wc -l)" 3
+	assert_equal "$(perf script "${SYMBOLS[@]}" -F tid -S name | wc -l)" 3
+}
+
 @test "diff does not warn of a function that only one side has" {
 	make-profile old.data <<<'main;_ZN2ns5parseEi'
 	assert_equal "$(warnings diff "${SYMBOLS[@]}" -S ns::sort old.data perf.data)" ""

@@ -52,7 +52,25 @@ record_in_one_pid() {
 
 @test "the program before an exec never gets the names of the one after it" {
 	record -- lives until=. name=first spin=50 exec spin=100 name=second >pid
-	[[ $(generated_names) == "first second" ]]
+	assert_equal "$(generated_names)" "first second"
+}
+
+@test "nor does the program after an exec get those of the one before it" {
+	record -- lives until=. name=first spin=50 exec spin=50 >pid
+	assert_equal "$(generated_names)" "first [unknown]"
+}
+
+@test "a runtime with threads that is restarted in a new pid namespace keeps each run's names" {
+	need_own_pids
+	need_program node
+	echo 1 >pid
+	for name in one two; do
+		echo "function $name(n) { let s = 0; for (let i = 0; i < n; i++) s += i % 7; return s; }
+			for (let i = 0; i < 40; i++) $name(1e6);" >$name.js
+	done
+	# shellcheck disable=SC2016 # expanded by the workload
+	record -N -- sh -c 'for name in one two; do unshare -pf --mount-proc node --perf-basic-prof $name.js; done'
+	assert_equal "$(perf script -F ip,sym | grep -oP '/\K(one|two)(?=\.js)' | uniq | xargs)" "one two"
 }
 
 @test "a map that is changed after its process has ended lends no names" {

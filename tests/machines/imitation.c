@@ -160,8 +160,7 @@ static long open_event(system_call *real, const struct perf_event_attr *attr, in
 	return fd;
 }
 
-/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): the C library's is reserved
- */
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */
 __attribute__((no_sanitize("address"))) long syscall(long number, ...)
 {
 	system_call *real = (system_call *)dlsym(RTLD_NEXT, "syscall");

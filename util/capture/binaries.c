@@ -109,6 +109,7 @@ void binaries__end_file(struct binaries *binaries, struct output *records)
 void binaries__end_reading(struct binaries *binaries)
 {
 	containers__sweep(&binaries->containers);
+	jit_processes__seal_ended(&binaries->jits);
 }
 
 uint64_t binaries__races(const struct binaries *binaries)

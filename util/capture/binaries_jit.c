@@ -8,7 +8,7 @@
 
 #include <sys/mman.h>
 
-enum { LARGEST_COPY = 8 << 20, FIRST_DESCRIPTORS = 256 };
+enum { LARGEST_COPY = 8 << 20, FIRST_DESCRIPTORS = 256, LOST = 1 };
 
 /* A JIT maps code all the time, and its map may come late. */
 #define LOOK_INTERVAL (100 * NSEC_PER_MSEC)
@@ -34,6 +34,7 @@ void jit_processes__init(struct jit_processes *processes, struct holder *holder,
 void jit_processes__deinit(struct jit_processes *processes)
 {
 	id_map__deinit(&processes->latest_by_pid);
+	vector__deinit(&processes->ending);
 	vector__deinit(&processes->lives);
 }
 
@@ -188,9 +189,12 @@ static void seal(struct jit_processes *processes, struct jit_process *life, uint
 			hold(processes, life, &identity->map, fd);
 		else if (fd >= 0)
 			close(fd);
-		if (!held_file__is_still_held(&identity->map, &status) ||
-		    (status.st_nlink && stat__modified(&status) > last_write))
+		if (!held_file__is_still_held(&identity->map, &status))
 			return;
+		if (status.st_nlink && stat__modified(&status) > last_write) {
+			identity->final_modified = life->last_exit ? LOST : 0;
+			return;
+		}
 		identity->final_size = status.st_size;
 		identity->final_modified = stat__modified(&status);
 	}
@@ -247,9 +251,35 @@ void jit_processes__note_exit(struct jit_processes *processes, int32_t pid, int3
 
 	if (!life || time < life->from || time >= life->until || (tid != pid && !life->last_exit))
 		return;
+	if (!life->last_exit)
+		vector__push(&processes->ending, life - processes->lives.items);
 	life->last_exit = MAX(life->last_exit, time);
-	if (has_ended(life))
-		seal(processes, life, time);
+}
+
+/* The other threads of a process may take a moment longer than the first, or else go on. */
+void jit_processes__seal_ended(struct jit_processes *processes)
+{
+	size_t kept = 0;
+
+	vector__for_each (index, &processes->ending) {
+		struct jit_process *life = life_at(processes, *index);
+
+		if (has_ended(life))
+			seal(processes, life, life->last_exit);
+		else if (clock__read(CLOCK_REALTIME) <
+			 record_clock__to_wall(processes->clock, life->last_exit) + NSEC_PER_SEC)
+			processes->ending.items[kept++] = *index;
+	}
+	processes->ending.count = kept;
+}
+
+static uint64_t last_write_before(const struct jit_processes *processes,
+				  const struct jit_process *earlier)
+{
+	if (!earlier || earlier->until == UNKNOWN)
+		return 0;
+	return MAX(earlier->identity.final_modified,
+		   record_clock__to_wall(processes->clock, earlier->until) - LONGEST_TICK);
 }
 
 static void add_life(struct jit_processes *processes, struct jit_process life)
@@ -276,10 +306,13 @@ void jit_processes__open(struct jit_processes *processes, const struct mmap_reco
 	if (!ticks || (mmap->time && started > record_clock__to_wall(processes->clock, mmap->time)))
 		return;
 	if (!life || life->start_ticks != ticks) {
+		const uint64_t inherited_until = last_write_before(processes, latest);
+
 		jit_processes__note_new_life(processes, mmap->pid, mmap->time ?: 1);
 		add_life(processes,
 			 (struct jit_process){ .identity = { IDENTITY_JIT, mmap->pid, mmap->pid,
-							     .started = started / NSEC_PER_SEC },
+							     .started = started / NSEC_PER_SEC,
+							     .inherited_until = inherited_until },
 					       .start_ticks = ticks,
 					       .from = mmap->time,
 					       .until = UNKNOWN });
@@ -315,6 +348,7 @@ void jit_processes__end_file(struct jit_processes *processes, struct output *rec
 	AUTO_VECTOR __auto_type lives = processes->lives;
 
 	processes->lives = (typeof(lives)){};
+	processes->ending.count = 0;
 	id_map__deinit(&processes->latest_by_pid);
 	vector__for_each (life, &lives) {
 		const bool is_over = has_ended(life);

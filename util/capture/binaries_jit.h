@@ -14,6 +14,7 @@ struct jit_processes {
 	uint64_t began; /* the recording, in nanoseconds since 1970 */
 	struct id_map latest_by_pid;
 	VECTOR(struct jit_process) lives;
+	struct u32_vector ending; /* the lives whose first thread has just ended */
 };
 
 void jit_processes__init(struct jit_processes *processes, struct holder *holder,
@@ -25,6 +26,7 @@ void jit_processes__open(struct jit_processes *processes, const struct mmap_reco
 void jit_processes__note_new_life(struct jit_processes *processes, int32_t pid, uint64_t time);
 void jit_processes__note_exit(struct jit_processes *processes, int32_t pid, int32_t tid,
 			      uint64_t time);
+void jit_processes__seal_ended(struct jit_processes *processes);
 void jit_processes__identify(struct jit_processes *processes, const struct mmap_record *mmap,
 			     struct output *records);
 void jit_processes__end_file(struct jit_processes *processes, struct output *records);

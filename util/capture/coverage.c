@@ -111,6 +111,7 @@ struct error *coverage__gaps(struct coverage *coverage)
 				  " processes of '%s', and the start of %" PRIu64 " more",
 				  coverage->overflowed ? "at least " : "", missed, users,
 				  coverage->found_late);
-	return error__hint(gaps, "they descend from no observed process: observe as root, or start "
-				 "them from a shell of that user's that already runs");
+	return error__hint(gaps,
+			   "they descend from no observed process: observe as root in the host's "
+			   "pid namespace, or start them from a running shell of that user's");
 }

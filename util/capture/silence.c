@@ -79,7 +79,8 @@ struct error *silence__explain(const struct task_filter *filter, bool was_enable
 		return error__hint(
 			error__new(NOTHING "-p leaves out children that were already running"),
 			"add them with -p %s", output__string(&children));
-	return error__hint(error__new(NOTHING "the tasks slept or ended at once, or the event "
-					      "did not occur"),
+	return error__hint(error__new(NOTHING
+				      "the tasks slept, ended at once or ran on other CPUs, "
+				      "or the event did not occur"),
 			   "--off-cpu records the time asleep; 'perf stat' counts an event");
 }

@@ -59,6 +59,31 @@ static struct error *add_items_of_file(struct condition *condition, const char *
 	return lines.count ? NULL : error__new("'%s' lists no names", path);
 }
 
+static bool has_open_bracket(const char *text)
+{
+	int depth = 0;
+
+	for (; *text; text++)
+		depth += (*text == '(' || *text == '<') - (*text == ')' || *text == '>');
+	return depth > 0;
+}
+
+/* Puts together a function's name that was split at the commas between its brackets. */
+static char *rejoin(char *const **item, char *const *end)
+{
+	enum { MOST_PARTS = 256 };
+	SCRATCH(name);
+
+	for (char *const *last = *item; last < end && last < *item + MOST_PARTS; last++) {
+		output__printf(&name, "%s%s", last == *item ? "" : ", ", *last);
+		if (!has_open_bracket(output__string(&name))) {
+			*item = last;
+			return xstrdup(name.data);
+		}
+	}
+	return xstrdup(**item);
+}
+
 static struct error *add_names(struct filter *filter, enum attribute_id id,
 			       const struct text_list *names)
 {
@@ -69,13 +94,15 @@ static struct error *add_names(struct filter *filter, enum attribute_id id,
 
 	condition->attribute = attribute__get(id);
 	TRY(attribute__require(condition->attribute, filter->session->recording));
-	vector__for_each (name, names) {
-		const char *path = text__after(*name, "file://");
+	for (char *const *item = names->items, *const *end = item + names->count; item < end;
+	     item++) {
+		AUTO_FREE char *name = id == ATTRIBUTE_SYMBOL ? rejoin(&item, end) : xstrdup(*item);
+		const char *path = text__after(name, "file://");
 
 		if (path)
 			TRY(add_items_of_file(condition, path));
 		else
-			add_item(condition, *name);
+			add_item(condition, name);
 	}
 	return NULL;
 }

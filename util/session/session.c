@@ -438,7 +438,7 @@ const struct name *session__event_name(struct session *session, const struct rec
 
 	if (session->options.cpu_view == CPU_VIEW_BOTH && event == state->on_cpu_event)
 		*name = names__add(&session->names, "wall-time");
-	else if (merged_family(session, event))
+	else if (merged_family(session, event) && session__shown_event(session, event) == event)
 		*name = merged_family(session, event)->name;
 	else
 		*name = names__add(&session->names, tracepoint ? tracepoint : event->name);

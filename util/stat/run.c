@@ -73,6 +73,8 @@ static void choose_user_method(struct run *run)
 	}
 	log__verbose(settings->log, "uid method: threads, since %s", no_bpf->message);
 	coverage__init(&run->watch.coverage, uids, !settings->no_inherit);
+	/* Root's command may become the user's. */
+	run->watch.coverage.tasks_at_start -= run->workload.pid && geteuid() == 0;
 }
 
 static struct error *open_counters(struct run *run)
@@ -91,6 +93,9 @@ static struct error *open_counters(struct run *run)
 		AUTO_FREE char *names = users__describe(&target->uids);
 
 		log__warn(settings->log, "%s has no processes yet; waiting for some", names);
+		if (run->workload.pid && !users__has(&target->uids, getuid()))
+			log__hint(settings->log,
+				  "-u only chooses whom to count: the command runs as you");
 	}
 	if (run->counters.by_user) {
 		TRY(counters__open(&run->counters, options, false));

@@ -8,7 +8,7 @@
 
 _Static_assert(sizeof(struct file_identity) == 152, "part of the file format");
 _Static_assert(sizeof(struct missed_identity) == 56, "part of the file format");
-_Static_assert(sizeof(struct jit_identity) == 160, "part of the file format");
+_Static_assert(sizeof(struct jit_identity) == 168, "part of the file format");
 
 struct stored_build_id build_id__store(const struct build_id *id)
 {

@@ -62,8 +62,10 @@ struct jit_identity {
 	struct held_file map_directory, map, dump;
 	uint64_t since; /* the time of its first mapping in this recording */
 	uint64_t earlier_size; /* of a map that was written and closed before the recording, or 0 */
-	uint64_t final_size, final_modified; /* of the map as the life ended; or 0 */
+	uint64_t final_size,
+		final_modified; /* of the map as the life ended; 0, or 1 if it is lost */
 	struct held_file map_copy; /* made then */
+	uint64_t inherited_until; /* a map that is no newer is that of the life before; or 0 */
 };
 
 struct stored_build_id build_id__store(const struct build_id *id);

@@ -138,6 +138,8 @@ static struct error *check_trust(const struct request *request, int fd)
 		return NULL;
 	if ((uint64_t)status.st_mtime + CLOCK_SLACK < identity->started)
 		return error__new("'%s' was left by an earlier process", path);
+	if (request->is_map && stat__modified(&status) <= identity->inherited_until)
+		return error__new("'%s' was left by the last program with that pid", path);
 	if (is_successors(request, fd, &status))
 		return error__new(
 			"'%s' was written later, perhaps by another process: vouch for it "

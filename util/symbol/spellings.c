@@ -21,7 +21,7 @@ void symbol__spellings(const struct symbol *symbol, const struct name *shown,
 {
 	AUTO_FREE char *bare = demangle(symbol->mangled, false);
 
-	add_stems(shown->raw, "(@. ", spellings);
+	add_stems(shown->raw, "([@. ", spellings);
 	vector__push(spellings, xstrdup(symbol->mangled));
 	if (bare)
 		add_stems(bare, text__ends_with(bare, ">") ? "<" : "", spellings);
