@@ -29,13 +29,16 @@ LIBRARY_SOURCES := $(sort $(shell find util ui -name '*.c' ! -name '*.bpf.c'))
 PROGRAM_SOURCES := perf.c $(wildcard builtin-*.c)
 # What runs for every sample is optimized as one object, so that it is inlined across files.
 FAST_PATH := $(if $(SANITIZE)$(findstring clang,$(CC)),,$(addsuffix .c, \
-	$(addprefix util/base/,id_map intern output) $(addprefix util/data/,ordering reader record sample scanner) \
-	$(addprefix util/session/,assembler attribute filter frames machine session stack stretch) \
-	$(addprefix util/session/tracepoint,s _expression _printer _program) \
+	$(addprefix util/base/,id_map intern output) util/data/record util/data/sample \
+	$(addprefix util/data/read/,ordering reader scanner) \
+	$(addprefix util/session/,assembler machine session stretch) \
+	$(addprefix util/resolve/,attribute filter frames stack) \
+	$(addprefix util/tracepoint/,tracepoints expression printer program) \
 	$(addprefix util/hist/,call_tree hist_index hist_order hists tally tally_counter unresolved) \
-	ui/hist_columns ui/stdio/hist_table \
-	$(addprefix util/sched/,latency map scheduler) ui/script_options \
-	$(addprefix ui/stdio/,composer sched_history sched_map sched_timehist script_places script_text)))
+	ui/stdio/report/hist_columns ui/stdio/report/hist_table \
+	$(addprefix util/sched/,latency map scheduler) \
+	$(addprefix ui/stdio/sched/,sched_history sched_map sched_timehist) \
+	$(addprefix ui/stdio/script/,composer script_options script_places script_text)))
 # Only hidden functions are inlined there. Wide loads of fields that were just stored would stall.
 FAST_FLAGS := -flto -O3 -fvisibility=hidden -fno-tree-slp-vectorize
 LIBRARY_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(filter-out $(FAST_PATH),$(LIBRARY_SOURCES))) \

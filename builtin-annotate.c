@@ -1,9 +1,9 @@
 /* perf annotate: which instructions a function's samples fell on. */
 #include "builtin.h"
-#include "ui/choice.h"
-#include "ui/progress.h"
-#include "ui/read_options.h"
-#include "ui/stdio/annotate_profile.h"
+#include "ui/cli/choice.h"
+#include "ui/cli/progress.h"
+#include "ui/cli/read_options.h"
+#include "ui/stdio/annotate/annotate_profile.h"
 #include "util/hist/unresolved.h"
 
 #define USAGE "[options] [function]"

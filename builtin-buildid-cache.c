@@ -1,8 +1,8 @@
 #include "builtin.h"
 #include "util/symbol/build_id_text.h"
 #include "util/symbol/cache.h"
-#include "util/symbol/debug_search.h"
-#include "util/symbol/elf_symbols.h"
+#include "util/symbol/elf/debug_search.h"
+#include "util/symbol/elf/elf_symbols.h"
 #include "util/symbol/safe_open.h"
 
 #include <inttypes.h>

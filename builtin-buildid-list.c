@@ -1,8 +1,8 @@
 #include "builtin.h"
-#include "ui/read_options.h"
-#include "ui/stdio/build_id_list.h"
-#include "util/symbol/elf_file.h"
-#include "util/symbol/this_machine.h"
+#include "ui/cli/read_options.h"
+#include "ui/stdio/inspect/build_id_list.h"
+#include "util/symbol/elf/elf_file.h"
+#include "util/symbol/kernel/this_machine.h"
 
 static struct error *print_one(const struct build_id *id, const char *owner, struct output *out)
 {

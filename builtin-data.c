@@ -3,7 +3,7 @@
 #include "ui/export/folded.h"
 #include "ui/export/pprof.h"
 #include "ui/export/trace_event.h"
-#include "util/data/repair.h"
+#include "util/data/write/repair.h"
 
 #include <inttypes.h>
 

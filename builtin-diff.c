@@ -1,9 +1,9 @@
 /* perf diff: how the profile changed from one recording to others. */
 #include "builtin.h"
-#include "ui/hist_options.h"
-#include "ui/progress.h"
-#include "ui/read_options.h"
-#include "ui/stdio/diff.h"
+#include "ui/cli/hist_options.h"
+#include "ui/cli/progress.h"
+#include "ui/cli/read_options.h"
+#include "ui/stdio/report/diff.h"
 
 #include <strings.h>
 

@@ -1,6 +1,6 @@
 #include "builtin.h"
-#include "ui/read_options.h"
-#include "ui/stdio/event_list.h"
+#include "ui/cli/read_options.h"
+#include "ui/stdio/inspect/event_list.h"
 
 struct error *cmd_evlist(struct command *command, int argc, char **argv)
 {

@@ -1,9 +1,9 @@
 #include "builtin.h"
-#include "ui/choice.h"
+#include "ui/cli/choice.h"
+#include "ui/cli/record_run.h"
 #include "ui/export/destination.h"
-#include "ui/export/flame_caption.h"
-#include "ui/export/flame_picture.h"
-#include "ui/record_run.h"
+#include "ui/page/flame_caption.h"
+#include "ui/page/flame_picture.h"
 
 #include <strings.h>
 

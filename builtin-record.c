@@ -1,5 +1,5 @@
 #include "builtin.h"
-#include "ui/record_run.h"
+#include "ui/cli/record_run.h"
 
 struct error *cmd_record(struct command *command, int argc, char **argv)
 {

@@ -1,11 +1,11 @@
 #include "builtin.h"
-#include "ui/choice.h"
-#include "ui/record_run.h"
-#include "ui/script_options.h"
-#include "ui/stdio/sched_history.h"
-#include "ui/stdio/sched_latency.h"
-#include "ui/stdio/sched_map.h"
-#include "ui/stdio/sched_why.h"
+#include "ui/cli/choice.h"
+#include "ui/cli/record_run.h"
+#include "ui/stdio/sched/sched_history.h"
+#include "ui/stdio/sched/sched_latency.h"
+#include "ui/stdio/sched/sched_map.h"
+#include "ui/stdio/sched/sched_why.h"
+#include "ui/stdio/script/script_options.h"
 #include "util/sched/preset.h"
 
 #include <fcntl.h>

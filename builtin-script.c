@@ -1,5 +1,5 @@
 #include "builtin.h"
-#include "ui/script_options.h"
+#include "ui/stdio/script/script_options.h"
 
 struct error *cmd_script(struct command *command, int argc, char **argv)
 {

@@ -1,6 +1,6 @@
 #include "builtin.h"
-#include "ui/stdio/stat_session.h"
-#include "ui/target_options.h"
+#include "ui/cli/target_options.h"
+#include "ui/stdio/stat/stat_session.h"
 #include "util/event/companions.h"
 #include "util/stat/presets.h"
 

@@ -1,10 +1,10 @@
 /* perf top: where samples are falling now. */
 #include "builtin.h"
-#include "ui/read_options.h"
-#include "ui/record_options.h"
-#include "ui/stdio/top.h"
+#include "ui/cli/read_options.h"
+#include "ui/cli/record_options.h"
+#include "ui/stdio/report/top.h"
 #include "ui/tui/tui.h"
-#include "util/capture/cgroup_watch.h"
+#include "util/capture/tasks/cgroup_watch.h"
 #include "util/hist/unresolved.h"
 #include "util/system/permissions.h"
 

@@ -1,7 +1,7 @@
 /* The subcommands, one for each builtin-*.c. argv[0] is the subcommand's name. */
 #pragma once
 
-#include "ui/command.h"
+#include "ui/cli/command.h"
 
 struct error *cmd_annotate(struct command *command, int argc, char **argv);
 struct error *cmd_buildid_cache(struct command *command, int argc, char **argv);

@@ -1,5 +1,5 @@
 #include "builtin.h"
-#include "ui/dispatch.h"
+#include "ui/cli/dispatch.h"
 
 static const struct subcommand commands[] = {
 	{ "annotate", cmd_annotate, "Show a function's instructions with their share of samples" },

@@ -9,5 +9,5 @@ $(BUILD)/bpf/%.bpf.o: util/capture/bpf/%.bpf.c $(BUILD)/flags
 	@echo "  BPF   $<"
 	@$(BPF_CC) $(BPF_FLAGS) -MMD -MP -c -o $@ $<
 
-$(BUILD)/util/capture/uid_filter.o: $(BUILD)/bpf/uid_filter.bpf.o
+$(BUILD)/util/capture/bpf/uid_filter.o: $(BUILD)/bpf/uid_filter.bpf.o
 $(BUILD)/util/stat/user_counter.o: $(BUILD)/bpf/user_counter.bpf.o

@@ -1,3 +1,3 @@
 # The assembler builds the flame graph's page into the program, unseen by the compiler's -MMD.
 
-$(BUILD)/ui/export/flame_page.o: $(wildcard ui/export/page/*)
+$(BUILD)/ui/page/flame_page.o: $(wildcard ui/page/*.js ui/page/*.css ui/page/*.html)

@@ -3,16 +3,18 @@ load ../support/common
 
 @test "includes point one way" {
 	cd "$PROJECT"
+	shopt -s globstar
 	# shellcheck disable=SC2016 # an awk program
 	run -0 awk '
 		function rank(path, parts) {
 			split(path, parts, "/")
-			return parts[1] == "util" ? layer[parts[2]] : parts[1] == "ui" ? 9 : 10
+			return parts[1] == "util" ? layer[parts[2]] : parts[1] == "ui" ? 10 : 11
 		}
 		BEGIN {
-			count = split("base system data event symbol session capture", names)
+			count = split("base system data event symbol unwind session capture", names)
 			for (i = 1; i <= count; i++) layer[names[i]] = i
-			layer["hist"] = layer["sched"] = layer["stat"] = layer["check"] = 8
+			layer["resolve"] = layer["tracepoint"] = layer["session"]
+			layer["hist"] = layer["sched"] = layer["stat"] = layer["check"] = 9
 		}
 		FNR == 1 && !rank(FILENAME) { print FILENAME " is in no layer" }
 		/^#include "/ {
@@ -21,7 +23,7 @@ load ../support/common
 			if (rank(quoted[2]) > rank(FILENAME)) print FILENAME " includes " quoted[2]
 		}
 		END { if (seen < 100) print "too few includes were seen" }
-	' util/*/*.[ch] ui/*.[ch] ui/*/*.[ch]
+	' {util,ui}/**/*.[ch]
 	assert_equal "$output" ""
 }
 

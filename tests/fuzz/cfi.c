@@ -1,7 +1,7 @@
 /* Takes its input for call frame information and for a stack, and unwinds the one by the other. */
 #include "tests/fuzz/target.h"
-#include "util/symbol/cfi_program.h"
-#include "util/symbol/unwind_state.h"
+#include "util/unwind/cfi_program.h"
+#include "util/unwind/unwind_state.h"
 
 enum { SECTION_ADDRESS = 0x10000, STACK_ADDRESS = 0x7000000, FRAMES = 16, ADDRESSES = 32 };
 

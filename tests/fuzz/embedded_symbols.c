@@ -1,7 +1,7 @@
 /* Takes its input for a section of embedded symbols, and for the payload of an identity record. */
 #include "tests/fuzz/target.h"
 #include "util/symbol/embedded.h"
-#include "util/symbol/jit_history.h"
+#include "util/symbol/jit/jit_history.h"
 
 static void look_up_all(const struct embedded_dso *dso)
 {

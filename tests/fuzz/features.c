@@ -1,7 +1,7 @@
 /* One feature section, chosen by the first byte, through its decoder and into the header's text. */
 #include "tests/fuzz/target.h"
 
-#include "ui/stdio/header.h"
+#include "ui/stdio/inspect/header.h"
 
 enum { EVENTS = 3 };
 

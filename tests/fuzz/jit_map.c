@@ -1,5 +1,5 @@
 /* Takes its input for a /tmp/perf-PID.map that is read while it grows. */
-#include "util/symbol/jit_map.h"
+#include "util/symbol/jit/jit_map.h"
 #include "tests/fuzz/target.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

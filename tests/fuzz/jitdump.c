@@ -1,5 +1,5 @@
 /* Takes its input for the records of a jitdump file, and asks for each piece of code in turn. */
-#include "util/symbol/jitdump.h"
+#include "util/symbol/jit/jitdump.h"
 #include "tests/fuzz/target.h"
 
 #include <sys/mman.h>

@@ -4,7 +4,7 @@
  */
 #include "tests/fuzz/target.h"
 #include "tests/support/format_grammar.h"
-#include "util/session/tracepoint_printer.h"
+#include "util/tracepoint/printer.h"
 
 #include <dlfcn.h>
 

@@ -8,7 +8,7 @@
  */
 #include "tests/support/builder.h"
 #include "util/base/text.h"
-#include "util/symbol/elf_file.h"
+#include "util/symbol/elf/elf_file.h"
 
 enum { PID = 100, LOAD_ADDRESS = 0x10000000, ADDRESS_BITS = 39, PAGE = 4096 };
 

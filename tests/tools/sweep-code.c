@@ -12,7 +12,7 @@
 #include "tests/support/builder.h"
 #include "util/base/log.h"
 #include "util/base/text.h"
-#include "util/symbol/elf_file.h"
+#include "util/symbol/elf/elf_file.h"
 
 #include <sys/stat.h>
 

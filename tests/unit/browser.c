@@ -2,7 +2,7 @@
 #include "tests/support/builder.h"
 #include "tests/support/unit.h"
 #include "ui/tui/bindings.h"
-#include "ui/tui/text_fit.h"
+#include "ui/tui/screen/text_fit.h"
 #include "ui/tui/tui.h"
 
 #include <locale.h>

@@ -2,11 +2,11 @@
 #include "tests/support/unit.h"
 
 #include "util/base/clock.h"
-#include "util/capture/existing_maps.h"
-#include "util/capture/ring_sizing.h"
-#include "util/capture/sampling.h"
-#include "util/capture/synthesis.h"
-#include "util/capture/task_table.h"
+#include "util/capture/output/synthesis.h"
+#include "util/capture/plan/ring_sizing.h"
+#include "util/capture/plan/sampling.h"
+#include "util/capture/tasks/existing_maps.h"
+#include "util/capture/tasks/task_table.h"
 
 #include <inttypes.h>
 #include <sched.h>

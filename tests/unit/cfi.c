@@ -1,8 +1,8 @@
 #include "tests/support/unit.h"
 
-#include "util/symbol/cfi_program.h"
-#include "util/symbol/dwarf_expression.h"
-#include "util/symbol/elf_file.h"
+#include "util/symbol/elf/elf_file.h"
+#include "util/unwind/cfi_program.h"
+#include "util/unwind/dwarf_expression.h"
 
 #include <dlfcn.h>
 #include <dwarf.h>

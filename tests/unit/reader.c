@@ -2,7 +2,7 @@
 #include "tests/support/unit.h"
 
 #include "tests/support/builder.h"
-#include "util/data/reader.h"
+#include "util/data/read/reader.h"
 
 #include <fcntl.h>
 #include <sys/mman.h>

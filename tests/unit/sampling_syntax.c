@@ -1,7 +1,7 @@
 #include "tests/support/unit.h"
 
-#include "util/capture/existing_maps.h"
-#include "util/capture/sampling_syntax.h"
+#include "util/capture/plan/sampling_syntax.h"
+#include "util/capture/tasks/existing_maps.h"
 
 #include <sys/mman.h>
 

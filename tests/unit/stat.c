@@ -1,4 +1,4 @@
-#include "ui/stdio/stat.h"
+#include "ui/stdio/stat/stat.h"
 #include "tests/support/sysfs.h"
 #include "tests/support/unit.h"
 #include "util/system/pmu.h"

@@ -1,9 +1,9 @@
 /* Formatting, escaping, and the parsers of what people type. */
 #include "tests/support/unit.h"
 
-#include "ui/stdio/composer.h"
+#include "ui/stdio/script/composer.h"
 #include "util/base/options.h"
-#include "util/session/time_ranges.h"
+#include "util/resolve/time_ranges.h"
 
 #include <inttypes.h>
 

@@ -1,6 +1,6 @@
 #include "tests/support/unit.h"
 #include "util/base/file.h"
-#include "util/session/tracepoint_printer.h"
+#include "util/tracepoint/printer.h"
 
 #include <glob.h>
 

@@ -1,8 +1,8 @@
 /* The printers of feature sections and records stay in bounds and print only text, on any bytes. */
 #include "tests/support/unit.h"
-#include "ui/stdio/dump_tool.h"
-#include "ui/stdio/header.h"
-#include "ui/stdio/record_text.h"
+#include "ui/stdio/inspect/dump_tool.h"
+#include "ui/stdio/inspect/header.h"
+#include "ui/stdio/inspect/record_text.h"
 #include "ui/stdio/units.h"
 #include "util/data/machine_facts.h"
 

@@ -1,8 +1,8 @@
 #include "tests/support/unit.h"
 
-#include "util/data/encode.h"
-#include "util/data/reader.h"
-#include "util/data/writer_features.h"
+#include "util/data/read/reader.h"
+#include "util/data/write/encode.h"
+#include "util/data/write/writer_features.h"
 
 #include <sys/mman.h>
 

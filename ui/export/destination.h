@@ -1,7 +1,7 @@
 /* The file that an export goes to: replaced only on success, and never the recording itself. */
 #pragma once
 
-#include "ui/command.h"
+#include "ui/cli/command.h"
 #include "util/base/file.h"
 
 enum destination_kind {

@@ -1,7 +1,7 @@
 /* One view of a flame as distinct paths in order of their names, and the "folded" text of those. */
 #pragma once
 
-#include "ui/export/flame.h"
+#include "ui/page/flame.h"
 
 struct flame_view {
 	uint32_t event;

@@ -1,6 +1,6 @@
 #include "ui/export/profile.h"
 
-#include "ui/progress.h"
+#include "ui/cli/progress.h"
 
 #include <strings.h>
 

@@ -1,7 +1,7 @@
 /* A recording counted by stack: what every export and picture starts from. */
 #pragma once
 
-#include "ui/read_options.h"
+#include "ui/cli/read_options.h"
 #include "util/hist/tally.h"
 
 /* Starts out zeroed. */

@@ -1,6 +1,6 @@
 #include "ui/export/script_json.h"
 
-#include "ui/stdio/hardware_text.h"
+#include "ui/stdio/inspect/hardware_text.h"
 #include "util/data/machine_facts.h"
 
 struct json {

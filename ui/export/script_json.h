@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "ui/stdio/script_text.h"
+#include "ui/stdio/script/script_text.h"
 
 void script_json__print_sample(struct session *session, const struct resolved_sample *sample,
 			       struct script_style style, uint64_t fields, uint64_t time,

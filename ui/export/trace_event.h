@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "util/session/filter.h"
+#include "util/resolve/filter.h"
 
 /*
  * Reads the session to its end. A run counts if it ends within the filter's time and CPUs. Writes

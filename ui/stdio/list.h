@@ -1,7 +1,7 @@
 /* The events of a catalog as text, as bare names, or as JSON. */
 #pragma once
 
-#include "util/event/catalog.h"
+#include "util/event/names/catalog.h"
 
 struct list_style {
 	enum { LIST_TEXT, LIST_NAMES, LIST_JSON } format;

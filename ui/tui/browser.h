@@ -4,12 +4,12 @@
  */
 #pragma once
 
-#include "ui/hist_options.h"
-#include "ui/live_controls.h"
+#include "ui/cli/hist_options.h"
+#include "ui/live/live_controls.h"
 #include "ui/tui/code_view.h"
 #include "ui/tui/outline.h"
-#include "ui/tui/panel.h"
-#include "ui/tui/prompt.h"
+#include "ui/tui/screen/panel.h"
+#include "ui/tui/screen/prompt.h"
 #include "ui/tui/zoom.h"
 
 struct browser {

@@ -1,7 +1,7 @@
 /* The browser's view of one function: its instructions and source lines, with their shares. */
 #pragma once
 
-#include "ui/tui/scroller.h"
+#include "ui/tui/screen/scroller.h"
 #include "util/hist/annotation.h"
 
 /* A zeroed view is closed. */

@@ -3,8 +3,8 @@
 #include "ui/tui/bindings.h"
 #include "ui/tui/draw_code.h"
 #include "ui/tui/draw_profile.h"
-#include "ui/tui/pen.h"
-#include "ui/tui/text_fit.h"
+#include "ui/tui/screen/pen.h"
+#include "ui/tui/screen/text_fit.h"
 
 #include <inttypes.h>
 

@@ -1,6 +1,6 @@
 #include "ui/tui/draw_code.h"
 
-#include "ui/tui/pen.h"
+#include "ui/tui/screen/pen.h"
 
 #include <inttypes.h>
 

@@ -1,6 +1,6 @@
 #include "ui/tui/draw_profile.h"
 
-#include "ui/tui/pen.h"
+#include "ui/tui/screen/pen.h"
 #include "ui/tui/table_layout.h"
 
 #include <inttypes.h>

@@ -1,8 +1,8 @@
 #include "ui/tui/draw_title.h"
 
 #include "ui/stdio/units.h"
-#include "ui/tui/pen.h"
-#include "ui/tui/text_fit.h"
+#include "ui/tui/screen/pen.h"
+#include "ui/tui/screen/text_fit.h"
 
 #include <inttypes.h>
 

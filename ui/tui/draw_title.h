@@ -1,9 +1,9 @@
 /* Draws the top of the browser: what is shown, of what, and through which filters. */
 #pragma once
 
-#include "ui/live_profile.h"
+#include "ui/live/live_profile.h"
 #include "ui/tui/browser.h"
-#include "ui/tui/terminal.h"
+#include "ui/tui/screen/terminal.h"
 
 /* What the title says that the browser does not know. */
 struct title_facts {

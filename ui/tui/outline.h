@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "ui/hist_columns.h"
+#include "ui/stdio/report/hist_columns.h"
 #include "util/hist/call_tree.h"
 
 enum fold { FOLD_NONE, FOLD_CLOSED, FOLD_OPEN, FOLD_ALL_OPEN };

@@ -1,7 +1,7 @@
 #include "ui/tui/table_layout.h"
 
-#include "ui/tui/pen.h"
-#include "ui/tui/text_fit.h"
+#include "ui/tui/screen/pen.h"
+#include "ui/tui/screen/text_fit.h"
 
 enum {
 	MEASURED_LINES = 200,

@@ -1,6 +1,6 @@
 #include "ui/tui/tui.h"
 
-#include "ui/interrupt.h"
+#include "ui/cli/interrupt.h"
 #include "ui/tui/bindings.h"
 #include "ui/tui/draw.h"
 #include "util/base/clock.h"

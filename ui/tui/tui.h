@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "ui/hist_options.h"
+#include "ui/cli/hist_options.h"
 
 struct live_profile;
 struct tui;

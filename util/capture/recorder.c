@@ -1,10 +1,10 @@
 #include "util/capture/recorder.h"
 
 #include "util/base/clock.h"
-#include "util/capture/pipeline.h"
-#include "util/capture/ring_sizing.h"
-#include "util/capture/sampling.h"
-#include "util/capture/silence.h"
+#include "util/capture/plan/ring_sizing.h"
+#include "util/capture/plan/sampling.h"
+#include "util/capture/rings/pipeline.h"
+#include "util/capture/tasks/silence.h"
 #include "util/event/control.h"
 #include "util/system/users.h"
 

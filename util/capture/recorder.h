@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "util/capture/settings.h"
+#include "util/capture/plan/settings.h"
 #include "util/event/evlist.h"
 #include "util/event/target.h"
 #include "util/event/workload.h"

@@ -4,7 +4,7 @@
 #include "util/event/diagnosis.h"
 #include "util/event/open.h"
 #include "util/event/ring.h"
-#include "util/symbol/elf_symbols.h"
+#include "util/symbol/elf/elf_symbols.h"
 #include "util/system/cgroups.h"
 #include "util/system/limits.h"
 

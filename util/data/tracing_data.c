@@ -1,6 +1,6 @@
 #include "util/data/tracing_data.h"
 
-#include "util/data/encode.h"
+#include "util/data/write/encode.h"
 
 #include <unistd.h>
 

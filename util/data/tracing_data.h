@@ -1,6 +1,6 @@
 /*
  * The tracing-data section: the formats of the recorded tracepoints, laid out as the opening part
- * of a version 6 trace-cmd file. This is only its framing; util/session/tracepoints.h reads the
+ * of a version 6 trace-cmd file. This is only its framing; util/tracepoint/tracepoints.h reads the
  * formats themselves.
  */
 #pragma once

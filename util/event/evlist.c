@@ -1,7 +1,7 @@
 #include "util/event/evlist.h"
 
-#include "util/event/modifiers.h"
-#include "util/event/resolve.h"
+#include "util/event/names/modifiers.h"
+#include "util/event/names/resolve.h"
 
 void evlist__deinit(struct evlist *evlist)
 {

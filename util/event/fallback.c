@@ -1,7 +1,7 @@
 #include "util/event/fallback.h"
 
 #include "util/data/attr_text.h"
-#include "util/event/modifiers.h"
+#include "util/event/names/modifiers.h"
 
 #include <errno.h>
 

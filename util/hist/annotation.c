@@ -1,7 +1,7 @@
 #include "util/hist/annotation.h"
 
 #include "util/symbol/dso_files.h"
-#include "util/symbol/unwind_arch.h"
+#include "util/unwind/unwind_arch.h"
 
 #include <inttypes.h>
 #include <sys/stat.h>

@@ -8,8 +8,8 @@
 #pragma once
 
 #include "util/hist/annotation_samples.h"
-#include "util/symbol/disassembler.h"
-#include "util/symbol/source_text.h"
+#include "util/symbol/code/disassembler.h"
+#include "util/symbol/code/source_text.h"
 
 struct annotation_options {
 	struct source_text *sources; /* NULL leaves out the lines of source */

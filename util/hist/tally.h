@@ -7,7 +7,7 @@
 #pragma once
 
 #include "util/hist/pair_map.h"
-#include "util/session/filter.h"
+#include "util/resolve/filter.h"
 
 /* A zeroed set of options counts by event and frame. */
 struct tally_options {

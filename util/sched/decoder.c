@@ -1,6 +1,6 @@
 #include "util/sched/decoder.h"
 
-#include "util/session/tracepoints.h"
+#include "util/tracepoint/tracepoints.h"
 
 #include <ctype.h>
 

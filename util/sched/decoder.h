@@ -2,7 +2,7 @@
 #pragma once
 
 #include "util/session/session.h"
-#include "util/session/tracepoint_format.h"
+#include "util/tracepoint/format.h"
 
 enum sched_tracepoint {
 	TRACEPOINT_OTHER,

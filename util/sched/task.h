@@ -4,8 +4,8 @@
  */
 #pragma once
 
+#include "util/resolve/filter.h"
 #include "util/sched/decoder.h"
-#include "util/session/filter.h"
 
 enum task_state { TASK_UNSEEN, TASK_RUNNING, TASK_SLEEPING, TASK_PREEMPTED, TASK_WOKEN, TASK_DEAD };
 

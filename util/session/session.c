@@ -2,7 +2,7 @@
 
 #include "util/session/event_family.h"
 #include "util/session/stretch.h"
-#include "util/session/tracepoints.h"
+#include "util/tracepoint/tracepoints.h"
 
 enum { MAX_CAVEATS = 64 };
 

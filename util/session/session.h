@@ -6,8 +6,8 @@
  */
 #pragma once
 
-#include "util/data/reader.h"
-#include "util/session/stack.h"
+#include "util/data/read/reader.h"
+#include "util/resolve/stack.h"
 
 /*
  * A sample with the facts that it can be counted by. All but 'fields' and 'thread' stay valid for

@@ -1,6 +1,6 @@
 /* session__conclude(): all that a reading command has to admit at its end. */
 #include "util/session/session.h"
-#include "util/session/tracepoints.h"
+#include "util/tracepoint/tracepoints.h"
 
 #include <inttypes.h>
 

@@ -8,7 +8,7 @@
  */
 #pragma once
 
-#include "util/capture/coverage.h"
+#include "util/capture/tasks/coverage.h"
 #include "util/event/evlist.h"
 
 /* A zeroed watch has seen nothing. */

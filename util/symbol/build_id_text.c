@@ -1,6 +1,6 @@
 #include "util/symbol/build_id_text.h"
 
-#include "util/symbol/listing.h"
+#include "util/symbol/kernel/listing.h"
 
 #include <stdio.h>
 

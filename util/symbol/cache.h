@@ -6,7 +6,7 @@
 #pragma once
 
 #include "util/base/text.h"
-#include "util/symbol/elf_file.h"
+#include "util/symbol/elf/elf_file.h"
 
 enum cache_item { CACHE_BINARY, CACHE_DEBUG, CACHE_KALLSYMS, CACHE_ITEM_COUNT };
 

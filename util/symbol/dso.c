@@ -1,8 +1,8 @@
 #include "util/symbol/dso.h"
 
 #include "util/symbol/demangle.h"
-#include "util/symbol/jit.h"
-#include "util/symbol/kernel.h"
+#include "util/symbol/jit/jit.h"
+#include "util/symbol/kernel/kernel.h"
 
 #include <errno.h>
 

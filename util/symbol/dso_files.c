@@ -2,13 +2,13 @@
 
 #include "util/base/file.h"
 #include "util/symbol/cache.h"
-#include "util/symbol/debug_search.h"
-#include "util/symbol/elf_symbols.h"
-#include "util/symbol/file_symbols.h"
-#include "util/symbol/jit.h"
-#include "util/symbol/kernel.h"
+#include "util/symbol/elf/debug_search.h"
+#include "util/symbol/elf/elf_symbols.h"
+#include "util/symbol/elf/file_symbols.h"
+#include "util/symbol/jit/jit.h"
+#include "util/symbol/kernel/kernel.h"
+#include "util/symbol/kernel/this_machine.h"
 #include "util/symbol/safe_open.h"
-#include "util/symbol/this_machine.h"
 #include "util/system/limits.h"
 
 /* From this many on, the soft limit on descriptors may get in the way. */

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "util/symbol/dso.h"
-#include "util/symbol/elf_file.h"
+#include "util/symbol/elf/elf_file.h"
 
 /* The executable, library, vdso image, module or vmlinux that held the code; or NULL. */
 struct elf_file *dso_table__binary(struct dso_table *table, struct dso *dso);

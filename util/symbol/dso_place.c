@@ -1,8 +1,8 @@
 /* Which dso a mapping holds: the part of the table that makes its entries. */
 #include "util/symbol/dso.h"
 
-#include "util/symbol/jit.h"
-#include "util/symbol/kernel.h"
+#include "util/symbol/jit/jit.h"
+#include "util/symbol/kernel/kernel.h"
 #include "util/symbol/placement.h"
 
 #include <sys/mman.h>

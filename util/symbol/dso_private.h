@@ -4,7 +4,7 @@
 #include "util/symbol/dso_files.h"
 #include "util/symbol/embedded.h"
 #include "util/symbol/identity.h"
-#include "util/symbol/kallsyms_copy.h"
+#include "util/symbol/kernel/kallsyms_copy.h"
 #include "util/symbol/listed_build_ids.h"
 #include "util/symbol/symbol_table.h"
 

@@ -1,6 +1,6 @@
 #include "util/symbol/embedded.h"
 
-#include "util/data/encode.h"
+#include "util/data/write/encode.h"
 
 enum { EMBEDDED_VERSION = 1, IS_COMPLETE = 1 };
 

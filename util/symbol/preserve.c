@@ -1,10 +1,10 @@
 #include "util/symbol/preserve.h"
 
 #include "util/symbol/cache.h"
-#include "util/symbol/debug_search.h"
-#include "util/symbol/dwarf_parts.h"
-#include "util/symbol/jit.h"
-#include "util/symbol/kernel.h"
+#include "util/symbol/dwarf/dwarf_parts.h"
+#include "util/symbol/elf/debug_search.h"
+#include "util/symbol/jit/jit.h"
+#include "util/symbol/kernel/kernel.h"
 #include "util/symbol/safe_open.h"
 
 static int compare_by_start(const void *left, const void *right)

@@ -1,0 +1,148 @@
+#include "ui/cli/read_options.h"
+
+#include "ui/cli/choice.h"
+#include "util/session/event_family.h"
+
+#include <poll.h>
+#include <sys/stat.h>
+
+void read_options__deinit(struct read_options *options)
+{
+	filter_options__deinit(&options->filter);
+}
+
+void read_options__add_input(struct read_options *options, struct command *command)
+{
+	struct reader_options *reader = &options->session.reader;
+	const struct option_spec table[] = {
+		OPT_TEXT('i', "input", &reader->path, "file",
+			 "read this recording instead of perf.data; - is standard input"),
+		OPT_FLAG('f', "force", &reader->force,
+			 "read a recording that belongs to another user"),
+		OPT_END,
+	};
+
+	options__add(&command->options, table);
+}
+
+void read_options__add_symbols(struct read_options *options, struct command *command)
+{
+	struct symbol_options *symbols = &options->session.symbols;
+	const struct option_spec table[] = {
+		OPT_TEXT('k', "vmlinux", &symbols->vmlinux, "file",
+			 "take kernel symbols from this image"),
+		OPT_TEXT(0, "kallsyms", &symbols->kallsyms, "file",
+			 "take kernel symbols from this copy of /proc/kallsyms"),
+		OPT_TEXT(0, "symfs", &symbols->symfs, "directory",
+			 "look for binaries under this root"),
+		OPT_FLAG(0, "no-demangle", &symbols->no_demangle,
+			 "leave C++ and Rust names mangled"),
+		OPT_FLAG(0, "no-inline", &options->no_inline, "add no frames for inlined calls"),
+		OPT_UNSIGNED(0, "max-stack", &options->session.stacks.max_depth, "frames",
+			     "use at most this many frames of each stack", .least = 1),
+		OPT_END,
+	};
+
+	options__add(&command->options, table);
+}
+
+void read_options__add_filters(struct read_options *options, struct command *command)
+{
+	struct filter_options *filter = &options->filter;
+	const struct option_spec table[] = {
+		OPT_LIST('c', "comms", &filter->comms, "list", "only these commands"),
+		OPT_LIST('d', "dsos", &filter->dsos, "list", "only samples in these objects"),
+		OPT_LIST('S', "symbols", &filter->symbols, "list",
+			 "only samples in these functions"),
+		OPT_IDS(0, "pid", &filter->pids, "list", "only these processes"),
+		OPT_IDS(0, "tid", &filter->tids, "list", "only these threads"),
+		OPT_LIST(0, "users", &filter->users, "list", "only these users, by name or uid"),
+		OPT_LIST(0, "cgroups", &filter->cgroups, "list",
+			 "only these cgroups and those below"),
+		OPT_TEXT('C', "cpu", &filter->cpus, "list", "only these CPUs"),
+		OPT_TEXT(0, "time", &filter->time, "range",
+			 "only this time: start,stop in seconds, or 10%/2, or 0%-10%"),
+		OPT_END,
+	};
+
+	options__add(&command->options, table);
+}
+
+static struct error *handle_cpu_view(struct option_handler *handler, const char *value,
+				     bool negated __attribute__((unused)))
+{
+	static const char *const views[] = {
+		[CPU_VIEW_ON] = "on", [CPU_VIEW_OFF] = "off", [CPU_VIEW_BOTH] = "both"
+	};
+	unsigned int view = 0;
+
+	TRY(choice__parse(value, views, ARRAY_SIZE(views), &view));
+	CONTAINER_OF(handler, struct read_options, cpu_view_handler)->session.cpu_view = view;
+	return NULL;
+}
+
+void read_options__add_weights(struct read_options *options, struct command *command)
+{
+	const struct option_spec table[] = {
+		OPT_HANDLER(0, "cpu-time", &options->cpu_view_handler, "which",
+			    "of an --off-cpu recording, show the time on, off or both"),
+		OPT_FLAG(0, "latency", &options->session.latency,
+			 "divide each sample by the number of running threads"),
+		OPT_END,
+	};
+
+	options->cpu_view_handler.handle = handle_cpu_view;
+	options__add(&command->options, table);
+	read_options__add_merge(options, command);
+}
+
+void read_options__add_merge(struct read_options *options, struct command *command)
+{
+	const struct option_spec table[] = {
+		OPT_FLAG(0, "hybrid-merge", &options->session.merges_cores,
+			 "add up an event over a hybrid CPU's kinds of core",
+			 .given = &options->merge_given),
+		OPT_END,
+	};
+
+	options__add(&command->options, table);
+}
+
+void read_options__prefer_merge(struct read_options *options, const char *event)
+{
+	if (!options->merge_given)
+		options->session.merges_cores = !event || !event_name__has_pmu(event);
+}
+
+/* Waits for bytes, or for the end of a pipe that was never used, as under cron. */
+static bool recording_is_piped_in(void)
+{
+	struct pollfd input = { .fd = STDIN_FILENO, .events = POLLIN };
+	struct stat status;
+
+	if (fstat(STDIN_FILENO, &status) < 0 || !S_ISFIFO(status.st_mode))
+		return false;
+	return poll(&input, 1, -1) > 0 && input.revents & POLLIN;
+}
+
+const char *read_options__path(struct read_options *options)
+{
+	struct reader_options *reader = &options->session.reader;
+
+	if (!reader->path)
+		reader->path = recording_is_piped_in() ? "-" : "perf.data";
+	return reader->path;
+}
+
+struct error *read_options__open(struct read_options *options, struct command *command,
+				 struct session **session)
+{
+	struct session_options *chosen = &options->session;
+
+	if (chosen->cpu_view == CPU_VIEW_BOTH && options->merge_given && !chosen->merges_cores)
+		return error__usage("--no-hybrid-merge cannot be used with --cpu-time both");
+	read_options__path(options);
+	chosen->merges_cores |= chosen->cpu_view == CPU_VIEW_BOTH;
+	chosen->stacks.inlines = !options->no_inline;
+	return session__open(chosen, &command->log, session);
+}

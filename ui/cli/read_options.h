@@ -1,0 +1,35 @@
+/* The options that commands which read a recording share, in groups. */
+#pragma once
+
+#include "ui/cli/command.h"
+#include "util/resolve/filter.h"
+
+/* Starts out zeroed. */
+struct read_options {
+	struct session_options session;
+	struct filter_options filter;
+	bool no_inline, merge_given;
+	struct option_handler cpu_view_handler;
+};
+
+void read_options__deinit(struct read_options *options);
+
+/* Add the command's own table first: an earlier option keeps its letter. */
+/* -i, -f */
+void read_options__add_input(struct read_options *options, struct command *command);
+/* -k, --kallsyms, --symfs, --no-demangle, --no-inline, --max-stack */
+void read_options__add_symbols(struct read_options *options, struct command *command);
+/* -c, -d, -S, --pid, --tid, --users, --cgroups, -C, --time */
+void read_options__add_filters(struct read_options *options, struct command *command);
+/* --latency, --cpu-time and --hybrid-merge */
+void read_options__add_weights(struct read_options *options, struct command *command);
+/* --hybrid-merge alone */
+void read_options__add_merge(struct read_options *options, struct command *command);
+
+/* For a view of one event: merges cores by default, unless 'event' (or NULL) names one kind. */
+void read_options__prefer_merge(struct read_options *options, const char *event);
+
+/* Without -i: standard input if that is a pipe with a recording in it, otherwise perf.data. */
+const char *read_options__path(struct read_options *options);
+MUST_CHECK struct error *read_options__open(struct read_options *options, struct command *command,
+					    struct session **session);

@@ -1,0 +1,146 @@
+#include "ui/live/live_profile.h"
+
+#include "ui/cli/interrupt.h"
+#include "util/base/clock.h"
+#include "util/system/users.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+enum { ITEMS_PER_CLOCK_CHECK = 256 };
+
+#define LONGEST_READ (30 * NSEC_PER_MSEC)
+/* The recorder hands over samples in rounds, which are at most this far apart. */
+#define LONGEST_ROUND (333 * NSEC_PER_MSEC)
+
+void live_profile__init(struct live_profile *profile, struct live_stream *stream,
+			const struct target *target, const struct tally_options *counting,
+			struct live_controls controls)
+{
+	*profile = (struct live_profile){
+		.stream = stream,
+		.session = live_stream__session(stream),
+		.target = target,
+		.users = target->kind == TARGET_USERS ? users__describe(&target->uids) : NULL,
+		.controls = controls,
+		.interval.start = clock__now(),
+	};
+	tally__init(&profile->shown, profile->session, counting);
+	tally__init(&profile->arriving, profile->session, counting);
+}
+
+void live_profile__deinit(struct live_profile *profile)
+{
+	free(profile->users);
+	tally__deinit(&profile->shown);
+	tally__deinit(&profile->arriving);
+}
+
+int live_profile__fd(const struct live_profile *profile)
+{
+	return profile->is_drained ? -1 : live_stream__fd(profile->stream);
+}
+
+uint64_t live_profile__deadline(const struct live_profile *profile)
+{
+	const struct live_controls *controls = &profile->controls;
+	const bool hurries = profile->first_delay && !profile->shown.entries.count &&
+			     profile->arriving.entries.count;
+
+	if (controls->wants_zero || profile->is_drained != profile->has_ended)
+		return 0;
+	if (profile->has_ended)
+		return NO_DEADLINE;
+	return profile->interval.start +
+	       (hurries ? MIN(profile->first_delay, controls->delay) : controls->delay);
+}
+
+static void add_sample(struct live_profile *profile, const struct session_item *item)
+{
+	struct live_interval *interval = &profile->interval;
+
+	interval->samples++;
+	interval->kernel_samples += item->sample->fields->mode == PERF_RECORD_MISC_KERNEL;
+	interval->exact_samples += !!(item->record->misc & PERF_RECORD_MISC_EXACT_IP);
+	if (!profile->controls.is_frozen)
+		tally__add(&profile->arriving, item->sample);
+}
+
+struct error *live_profile__read(struct live_profile *profile)
+{
+	const uint64_t end = clock__now() + LONGEST_READ;
+	struct session_item item = {};
+
+	for (uint64_t count = 1; !profile->is_drained; count++) {
+		struct error *error = session__next(profile->session, &item);
+
+		if (error || item.kind == SESSION_END) {
+			profile->is_drained = true;
+			return error__first(live_stream__stop(profile->stream), error);
+		}
+		if (item.kind == SESSION_SAMPLE)
+			add_sample(profile, &item);
+		if (item.kind == SESSION_WAIT ||
+		    (count % ITEMS_PER_CLOCK_CHECK == 0 && clock__now() > end))
+			break;
+	}
+	return NULL;
+}
+
+/*
+ * An interval holds a whole number of rounds, so the time that its samples span gives a steadier
+ * rate than its own length does. That fails if the target slept for much of it.
+ */
+static double seconds_sampled(const struct live_profile *profile, uint64_t now)
+{
+	const struct session_totals *totals = &profile->session->totals;
+	const struct live_interval *interval = &profile->interval;
+	const double length = (double)(now - interval->start);
+	const double span =
+		(double)(totals->last_time - (interval->time_before ?: totals->first_time));
+	const bool is_steady = span > length / 2 && fabs(span - length) < LONGEST_ROUND;
+
+	return MAX(is_steady ? span : length, 1) / NSEC_PER_SEC;
+}
+
+static void end_interval(struct live_profile *profile)
+{
+	const struct session_totals *totals = &profile->session->totals;
+	const struct live_interval *interval = &profile->interval;
+	const double samples = (double)interval->samples;
+	const uint64_t lost = session_totals__lost(totals);
+	const uint64_t now = clock__now();
+
+	profile->rates = (struct live_rates){
+		.per_second = llround(samples / seconds_sampled(profile, now)),
+		.kernel_percent = 100 * (double)interval->kernel_samples / MAX(samples, 1),
+		.exact_percent = 100 * (double)interval->exact_samples / MAX(samples, 1),
+		.lost = lost - profile->rates.lost_in_all,
+		.lost_in_all = lost,
+	};
+	profile->interval = (struct live_interval){ now, totals->last_time };
+}
+
+bool live_profile__refresh(struct live_profile *profile)
+{
+	struct live_controls *controls = &profile->controls;
+	/* What a target did last stays on the screen. */
+	const bool keeps =
+		controls->is_frozen || (profile->is_drained && !profile->arriving.entries.count);
+	const bool changes = controls->wants_zero || !keeps;
+
+	end_interval(profile);
+	if (controls->wants_zero) {
+		tally__zero(&profile->shown);
+	} else if (changes) {
+		if (controls->zeroes)
+			tally__zero(&profile->shown);
+		else
+			tally__decay(&profile->shown);
+		tally__merge(&profile->shown, &profile->arriving);
+	}
+	tally__zero(&profile->arriving);
+	controls->wants_zero = false;
+	profile->has_ended = profile->is_drained;
+	return changes;
+}

@@ -1,0 +1,363 @@
+#include "ui/page/flame.h"
+
+#include <strings.h>
+
+static const struct {
+	const char *name;
+	enum attribute_id attribute;
+} groupings[GROUPING_COUNT] = {
+	[GROUP_BY_NONE] = { "none", ATTRIBUTE_EVENT },
+	[GROUP_BY_COMM] = { "comm", ATTRIBUTE_COMM },
+	[GROUP_BY_PROCESS] = { "process", ATTRIBUTE_PID },
+	[GROUP_BY_THREAD] = { "thread", ATTRIBUTE_TID },
+	[GROUP_BY_USER] = { "user", ATTRIBUTE_USER },
+	[GROUP_BY_CGROUP] = { "cgroup", ATTRIBUTE_CGROUP },
+	[GROUP_BY_CONTAINER] = { "container", ATTRIBUTE_CONTAINER },
+};
+
+/* Translates one profile. The vectors hold ids plus one, and 0 for what has not been met yet. */
+struct flame_loader {
+	struct flame *flame;
+	const struct profile *profile;
+	enum flame_side side;
+	struct matcher *matcher; /* NULL without a baseline */
+	struct u32_vector event_by_index, label_by_frame, stack_by_path, context_by_context;
+	struct id_map label_by_pid;
+	struct u32_vector stack; /* scratch */
+};
+
+void flame__deinit(struct flame *flame)
+{
+	vector__deinit(&flame->events);
+	vector__deinit(&flame->labels);
+	vector__deinit(&flame->rows);
+	names__deinit(&flame->names);
+	intern_table__deinit(&flame->label_keys);
+	intern_table__deinit(&flame->contexts);
+	intern_table__deinit(&flame->stacks);
+	id_map__deinit(&flame->row_by_key);
+}
+
+static void flame_loader__deinit(struct flame_loader *loader)
+{
+	vector__deinit(&loader->event_by_index);
+	vector__deinit(&loader->label_by_frame);
+	vector__deinit(&loader->stack_by_path);
+	vector__deinit(&loader->context_by_context);
+	id_map__deinit(&loader->label_by_pid);
+	vector__deinit(&loader->stack);
+}
+
+const char *flame_grouping__name(enum flame_grouping grouping)
+{
+	return groupings[grouping].name;
+}
+
+struct error *flame_grouping__parse(const char *text, enum flame_grouping *grouping)
+{
+	AUTO_FREE char *copy = xstrdup(text);
+	const char *word = text__trim(copy);
+
+	for (*grouping = 0; *grouping < GROUPING_COUNT; ++*grouping) {
+		const char *alias = attribute__get(groupings[*grouping].attribute)->name;
+
+		if (strcasecmp(word, groupings[*grouping].name) == 0 ||
+		    (*grouping != GROUP_BY_NONE && strcasecmp(word, alias) == 0))
+			return NULL;
+	}
+	return error__hint(error__usage("cannot group by '%s'", word),
+			   "choose none, comm, process, thread, user, cgroup or container");
+}
+
+/* What makes two labels the same. */
+struct label_key {
+	uint32_t name, object;
+	enum flame_kind kind;
+};
+
+static uint32_t add_label(struct flame *flame, struct flame_label label, struct label_key key)
+{
+	const uint32_t id = intern_table__add(&flame->label_keys, &key, sizeof(key));
+
+	if (id == flame->labels.count)
+		vector__push(&flame->labels, label);
+	return id;
+}
+
+static uint32_t add_group(struct flame *flame, const char *text)
+{
+	const struct name *name = names__add(&flame->names, text);
+
+	return add_label(flame,
+			 (struct flame_label){ name, names__add(&flame->names, ""), FLAME_GROUP },
+			 (struct label_key){ .name = name->id, .kind = FLAME_GROUP });
+}
+
+/* The matcher counts the baseline as its first side. */
+static uint32_t matcher_side(const struct flame_loader *loader)
+{
+	return loader->side == FLAME_AFTER;
+}
+
+static enum flame_kind kind_of(const struct frame *frame, bool resolved)
+{
+	if (frame->inlined)
+		return FLAME_INLINED;
+	if (frame->mode == PERF_RECORD_MISC_KERNEL || frame->mode == PERF_RECORD_MISC_GUEST_KERNEL)
+		return FLAME_KERNEL;
+	if (frame->dso && frame->dso->kind == DSO_JIT)
+		return FLAME_JIT;
+	return resolved && frame->dso ? FLAME_USER : FLAME_UNRESOLVED;
+}
+
+/* Addresses would make a box each, so an unresolved frame goes by its object: "[libfoo.so]". */
+static uint32_t label_of_frame(struct flame_loader *loader, frame_id id)
+{
+	struct flame *flame = loader->flame;
+	struct frames *frames = &loader->profile->session->frames;
+	const struct name *symbol =
+		frames__symbol(frames, id) ? frames__symbol_name(frames, id) : NULL;
+	const struct frame *frame = frames__get(frames, id);
+	const char *object = frame->dso ? frame->dso->short_name->raw : "";
+	const struct name *name =
+		symbol ? names__add(&flame->names, symbol->raw)
+		       : names__format(&flame->names, *object == '[' ? "%s" : "[%s]",
+				       *object ? object : "unknown");
+	const struct flame_label label = { name, names__add(&flame->names, object),
+					   kind_of(frame, symbol) };
+	struct label_key key = { name->id };
+
+	if (loader->matcher)
+		key.name = matcher__function(loader->matcher, matcher_side(loader), id);
+	else if (!flame->by_name)
+		key = (struct label_key){ name->id, label.object->id, label.kind };
+	return add_label(flame, label, key);
+}
+
+static uint32_t *slot_of(struct u32_vector *cache, uint32_t key)
+{
+	vector__extend(cache, (size_t)key + 1);
+	return &cache->items[key];
+}
+
+static uint32_t stack_of(struct flame_loader *loader, const struct tally_entry *entry)
+{
+	uint32_t *stack = slot_of(&loader->stack_by_path, entry->path);
+
+	if (*stack)
+		return *stack - 1;
+
+	const struct frame_list list = profile__frames(loader->profile, entry);
+
+	vector__reserve(&loader->stack, list.count);
+	for (uint32_t i = 0; i < list.count; i++) {
+		uint32_t *label = slot_of(&loader->label_by_frame, list.frames[i]);
+
+		if (!*label)
+			*label = 1 + label_of_frame(loader, list.frames[i]);
+		loader->stack.items[list.count - 1 - i] = *label - 1;
+	}
+	*stack = 1 + intern_table__add(&loader->flame->stacks, loader->stack.items,
+				       list.count * sizeof(uint32_t));
+	return *stack - 1;
+}
+
+static uint32_t label_of_task(struct flame *flame, const struct name *comm, int32_t id)
+{
+	AUTO_FREE char *text = xasprintf("%s (%d)", comm->raw, id);
+
+	return add_group(flame, text);
+}
+
+/* A process goes by the last name of its main thread, or else by that of any thread. */
+static void name_processes(struct flame_loader *loader)
+{
+	vector__for_each (context, &loader->profile->tally.contexts) {
+		const struct resolved_sample *sample = &context->sample;
+
+		if (sample->tid == sample->pid ||
+		    id_map__get(&loader->label_by_pid, sample->pid) == ID_NONE)
+			id_map__set(&loader->label_by_pid, sample->pid,
+				    label_of_task(loader->flame, sample->comm, sample->pid));
+	}
+}
+
+static uint32_t label_of_group(struct flame_loader *loader, uint32_t context,
+			       enum flame_grouping grouping)
+{
+	const struct resolved_sample *sample =
+		&loader->profile->tally.contexts.items[context].sample;
+	struct flame *flame = loader->flame;
+
+	if (grouping == GROUP_BY_PROCESS)
+		return id_map__get(&loader->label_by_pid, sample->pid);
+	if (grouping == GROUP_BY_THREAD)
+		return label_of_task(flame, sample->comm, sample->tid);
+
+	const struct name *name =
+		profile__describe(loader->profile, context, groupings[grouping].attribute);
+
+	if (grouping == GROUP_BY_COMM && loader->matcher)
+		name = matcher__command(loader->matcher, matcher_side(loader), name);
+	return add_group(flame, name->raw);
+}
+
+static uint32_t context_of(struct flame_loader *loader, uint32_t id, uint32_t event)
+{
+	uint32_t *known = slot_of(&loader->context_by_context, id);
+	struct flame_context context = { event };
+
+	if (*known)
+		return *known - 1;
+	for (enum flame_grouping grouping = GROUP_BY_COMM; grouping < GROUPING_COUNT; grouping++) {
+		if (loader->flame->groupings >> grouping & 1)
+			context.groups[grouping] = label_of_group(loader, id, grouping);
+	}
+	*known = 1 + intern_table__add(&loader->flame->contexts, &context, sizeof(context));
+	return *known - 1;
+}
+
+static struct flame_event describe_event(struct flame_loader *loader,
+					 const struct recorded_event *event)
+{
+	struct session *session = loader->profile->session;
+
+	return (struct flame_event){
+		.name = names__add(&loader->flame->names, session__event_name(session, event)->raw),
+		.type = event->attr.type,
+		.config = event->attr.config,
+		.counts_time = session__counts_time(session, event),
+		.is_off_cpu = event == session__off_cpu_event(session),
+	};
+}
+
+/* The same name, or else the same thing counted: modifiers differ between root and other users. */
+static uint32_t counterpart_of(const struct flame *flame, struct flame_event old)
+{
+	uint32_t similar = ID_NONE;
+
+	for (uint32_t i = flame->events.count; i--;) {
+		const struct flame_event *event = &flame->events.items[i];
+		const bool both_clocks = event->counts_time && old.counts_time;
+
+		if (event->name == old.name)
+			return i;
+		if (event->is_off_cpu == old.is_off_cpu && old.type != PERF_TYPE_TRACEPOINT &&
+		    (both_clocks || (event->type == old.type && event->config == old.config)))
+			similar = i;
+	}
+	return similar;
+}
+
+static void match_events(struct flame_loader *loader)
+{
+	const enum flame_side side = loader->side;
+	struct flame *flame = loader->flame;
+
+	vector__for_each (recorded, &loader->profile->session->recording->events) {
+		const struct flame_event event = describe_event(loader, *recorded);
+
+		if (side == FLAME_AFTER)
+			vector__push(&flame->events, event);
+		vector__push(&loader->event_by_index, side == FLAME_AFTER
+							      ? (*recorded)->index
+							      : counterpart_of(flame, event));
+	}
+}
+
+static void add_entry(struct flame_loader *loader, const struct tally_entry *entry)
+{
+	const uint32_t event =
+		loader->event_by_index
+			.items[profile__context(loader->profile, entry)->event->index];
+	struct flame *flame = loader->flame;
+
+	if (event == ID_NONE)
+		return;
+
+	const struct flame_row row = { context_of(loader, entry->context, event),
+				       stack_of(loader, entry) };
+	const uint64_t key = (uint64_t)row.context << 32 | row.stack;
+	uint32_t index = id_map__get(&flame->row_by_key, key);
+
+	if (index == ID_NONE) {
+		index = flame->rows.count;
+		id_map__set(&flame->row_by_key, key, index);
+		vector__push(&flame->rows, row);
+	}
+	amount__add(&flame->rows.items[index].weights[loader->side],
+		    (struct amount){ entry->samples, entry->period });
+}
+
+struct error *flame__count(struct flame *flame, struct profile *profile, enum flame_grouping needed)
+{
+	uint32_t attributes = 1 << ATTRIBUTE_COMM;
+
+	if (needed > GROUP_BY_COMM)
+		TRY(attribute__require(attribute__get(groupings[needed].attribute),
+				       profile->session->recording));
+	flame->groupings |= 1 << needed;
+	for (enum flame_grouping grouping = GROUP_BY_PROCESS; grouping < GROUPING_COUNT;
+	     grouping++) {
+		if (!profile__has(profile, groupings[grouping].attribute))
+			flame->groupings &= ~(1U << grouping);
+		if (flame->groupings >> grouping & 1)
+			attributes |= 1 << groupings[grouping].attribute;
+	}
+	return profile__count(profile, attributes);
+}
+
+static void load(struct flame *flame, const struct profile *profile, enum flame_side side,
+		 struct matcher *matcher)
+{
+	CLEANUP(flame_loader__deinit)
+	struct flame_loader loader = { flame, profile, side, matcher };
+
+	match_events(&loader);
+	if (flame->groupings >> GROUP_BY_PROCESS & 1)
+		name_processes(&loader);
+	vector__for_each (entry, &profile->tally.entries)
+		add_entry(&loader, entry);
+}
+
+void flame__fill(struct flame *flame, const struct profile *profile, const struct profile *baseline)
+{
+	CLEANUP(matcher__deinit) struct matcher matcher = {};
+
+	flame->has_baseline = baseline;
+	if (!baseline) {
+		load(flame, profile, FLAME_AFTER, NULL);
+		return;
+	}
+	matcher__add_side(&matcher, &baseline->tally);
+	matcher__add_side(&matcher, &profile->tally);
+	load(flame, profile, FLAME_AFTER, &matcher);
+	load(flame, baseline, FLAME_BEFORE, &matcher);
+}
+
+struct amount flame__total(const struct flame *flame, uint32_t event, enum flame_side side)
+{
+	struct amount total = {};
+
+	vector__for_each (row, &flame->rows) {
+		if (flame__context(flame, row->context)->event == event)
+			amount__add(&total, row->weights[side]);
+	}
+	return total;
+}
+
+void flame_event__print_amount(const struct flame_event *event, uint64_t period, struct output *out)
+{
+	static const char *const times[] = { "ns", "us", "ms", "s" };
+	static const char *const counts[] = { "events", "k events", "M events", "G events" };
+	double amount = (double)period;
+	size_t unit = 0;
+
+	for (; amount >= 1000 && unit + 1 < ARRAY_SIZE(times); unit++)
+		amount /= 1000;
+	output__printf(out, "%.*f %s",
+		       !unit || amount >= 100 ? 0
+		       : amount >= 10	      ? 1
+					      : 2,
+		       amount, (event->counts_time ? times : counts)[unit]);
+}

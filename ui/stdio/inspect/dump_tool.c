@@ -1,0 +1,164 @@
+#include "ui/stdio/inspect/dump_tool.h"
+
+#include "ui/stdio/units.h"
+#include "util/system/cpu_map.h"
+
+#include <inttypes.h>
+
+static void dump_id_index(struct cursor *body, struct output *out)
+{
+	const uint64_t count = cursor__u64(body);
+
+	output__printf(out, " nr: %" PRIu64, count);
+	for (uint64_t i = 0; i < count && !body->overrun; i++) {
+		output__printf(out, "\n ... id: %" PRIu64, cursor__u64(body));
+		output__printf(out, "  idx: %" PRIu64, cursor__u64(body));
+		output__printf(out, "  cpu: %" PRId64, cursor__u64(body));
+		output__printf(out, "  tid: %" PRId64, cursor__u64(body));
+	}
+}
+
+static void dump_thread_map(struct cursor *body, struct output *out)
+{
+	enum { COMM_SIZE = 16 };
+	const uint64_t count = cursor__u64(body);
+
+	output__printf(out, " nr: %" PRIu64 " thread%s: ", count, count > 1 ? "s" : "");
+	for (uint64_t i = 0; i < count && !body->overrun; i++) {
+		output__printf(out, "%s%d", i ? ", " : "", (int32_t)cursor__u64(body));
+		cursor__bytes(body, COMM_SIZE);
+	}
+}
+
+static void dump_cpus(struct cursor *body, struct output *out)
+{
+	enum { LIST, MASK, RANGE };
+	const uint16_t encoding = cursor__u16(body);
+	const uint16_t count = cursor__u16(body);
+	uint8_t bitmap[CPU_LIMIT / 8] = {};
+
+	if (encoding == MASK) {
+		const uint16_t word_size = cursor__u16(body);
+
+		if (word_size == sizeof(uint64_t))
+			cursor__u32(body); /* padding */
+		print_bit_ranges(cursor__slice(body, (uint64_t)count * word_size), out);
+		return;
+	}
+	for (uint32_t i = 0; i < (encoding == RANGE ? 1 : count); i++) {
+		const uint16_t first = cursor__u16(body);
+		const uint16_t last = encoding == RANGE ? cursor__u16(body) : first;
+
+		if (first == UINT16_MAX && !i)
+			output__text(out, "-1");
+		for (uint32_t cpu = first; cpu <= last && cpu < CPU_LIMIT; cpu++)
+			bitmap[cpu / 8] |= 1 << cpu % 8;
+	}
+	print_bit_ranges(cursor__over(bitmap, sizeof(bitmap)), out);
+}
+
+static void dump_cpu_map(struct cursor *body, struct output *out)
+{
+	output__text(out, ": ");
+	dump_cpus(body, out);
+}
+
+static void dump_event_update(struct cursor *body, struct output *out)
+{
+	enum { UNIT, SCALE, NAME, CPUS };
+	const uint64_t kind = cursor__u64(body);
+
+	output__printf(out, "\n... id:    %" PRIu64 "\n... ", cursor__u64(body));
+	if (kind == SCALE) {
+		const uint64_t bits = cursor__u64(body);
+		double scale;
+
+		memcpy(&scale, &bits, sizeof(scale));
+		output__printf(out, "scale: %f", scale);
+	} else if (kind == UNIT || kind == NAME) {
+		output__text(out, kind == UNIT ? "unit:  " : "name:  ");
+		output__escaped(out, cursor__string(body));
+	} else if (kind == CPUS) {
+		dump_cpus(body, out);
+	}
+}
+
+/* "Muliplier" is upstream's spelling, which scripts may match. */
+static void dump_time_conversion(struct cursor *body, struct output *out)
+{
+	output__printf(out, "\n... Time Shift      %" PRIu64, cursor__u64(body));
+	output__printf(out, "\n... Time Muliplier  %" PRIu64, cursor__u64(body));
+	output__printf(out, "\n... Time Zero       %" PRIu64, cursor__u64(body));
+	if (!cursor__left(body))
+		return;
+	output__printf(out, "\n... Time Cycles     %" PRIu64, cursor__u64(body));
+	output__printf(out, "\n... Time Mask       %#" PRIx64, cursor__u64(body));
+	output__printf(out, "\n... Cap Time Zero   %u", cursor__u8(body));
+	output__printf(out, "\n... Cap Time Short  %u", cursor__u8(body));
+}
+
+static void dump_auxtrace_info(struct cursor *body, struct output *out)
+{
+	output__printf(out, " type: %u", cursor__u32(body));
+}
+
+static void dump_auxtrace(struct cursor *body, struct output *out)
+{
+	output__printf(out, " size: %#" PRIx64, cursor__u64(body));
+	output__printf(out, "  offset: %#" PRIx64, cursor__u64(body));
+	output__printf(out, "  ref: %#" PRIx64, cursor__u64(body));
+	output__printf(out, "  idx: %u", cursor__u32(body));
+	output__printf(out, "  tid: %d", cursor__u32(body));
+	output__printf(out, "  cpu: %d", cursor__u32(body));
+}
+
+static void dump_private(enum private_kind kind, struct cursor *payload, struct output *out)
+{
+	output__text(out, ": perf-ng ");
+	switch (kind) {
+	case PRIVATE_FORMAT:
+		output__printf(out, "format version: %u", cursor__u32(payload));
+		output__printf(out, " traits: %#x", cursor__u32(payload));
+		break;
+	case PRIVATE_THREAD_UID:
+		output__printf(out, "thread %d/", cursor__u32(payload));
+		output__printf(out, "%d", cursor__u32(payload));
+		output__printf(out, " uid: %u", cursor__u32(payload));
+		break;
+	case PRIVATE_USER_NAME:
+		output__printf(out, "user %u: ", cursor__u32(payload));
+		output__escaped(out, cursor__string(payload));
+		break;
+	case PRIVATE_FILE_IDENTITY:
+		output__text(out, "file identity");
+		break;
+	case PRIVATE_CAVEAT:
+		output__text(out, "caveat: ");
+		output__escaped(out, cursor__string(payload));
+		break;
+	default:
+		output__printf(out, "record of kind %u", kind);
+	}
+}
+
+static void (*const printers[])(struct cursor *body, struct output *out) = {
+	[RECORD_ID_INDEX] = dump_id_index,	   [RECORD_AUXTRACE_INFO] = dump_auxtrace_info,
+	[RECORD_AUXTRACE] = dump_auxtrace,	   [RECORD_THREAD_MAP] = dump_thread_map,
+	[RECORD_CPU_MAP] = dump_cpu_map,	   [RECORD_EVENT_UPDATE] = dump_event_update,
+	[RECORD_TIME_CONV] = dump_time_conversion,
+};
+
+void dump_tool_record(const struct record *record, struct output *out)
+{
+	struct cursor body;
+	const enum private_kind kind = record__as_private(record, &body);
+
+	if (kind != PRIVATE_NONE) {
+		dump_private(kind, &body, out);
+	} else {
+		body = record__body(record);
+		if (record->type < ARRAY_SIZE(printers) && printers[record->type])
+			printers[record->type](&body, out);
+	}
+	output__text(out, body.overrun ? " (malformed)\n" : "\n");
+}

@@ -1,0 +1,7 @@
+/* The whole text of perf report: a preamble, then a table for each event or group. */
+#pragma once
+
+#include "ui/stdio/report/hist_table.h"
+
+void report__print(const struct hist_view *view, const struct table_style *style,
+		   struct output *out);

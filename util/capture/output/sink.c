@@ -1,0 +1,320 @@
+#include "util/capture/output/sink.h"
+
+#include "util/base/clock.h"
+#include "util/capture/output/embed.h"
+#include "util/capture/output/host_features.h"
+#include "util/capture/tasks/existing_maps.h"
+#include "util/data/write/writer_features.h"
+#include "util/event/diagnosis.h"
+
+/* A reader lets out the records of a round at the end of the next one. */
+enum { ROUNDS_TO_RELEASE = 2 };
+
+static const struct output_settings *output_settings(const struct sink *sink)
+{
+	return &sink->plan->job.settings->output;
+}
+
+static struct error *start_unwinding(struct sink *sink)
+{
+	const struct capture_plan *plan = sink->plan;
+
+	vector__for_each (event, &sink->recording->events) {
+		if (plan->call_graphs.items[(*event)->index].mode != CALL_GRAPH_UNWIND)
+			continue;
+		if (!sink->rewriter)
+			TRY(stack_rewriter__new(sink->recording, plan->job.log, &sink->rewriter));
+		stack_rewriter__add_event(sink->rewriter, *event,
+					  capture_plan__sampling(plan)->user_registers);
+	}
+	return NULL;
+}
+
+/* A workload's arguments may hold a password. */
+static uint32_t count_private_words(const struct recorder_job *job)
+{
+	uint32_t count = 0;
+
+	if (!job->workload || job->settings->output.keeps_arguments)
+		return 0;
+	while (job->workload->argv[count + 1])
+		count++;
+	return count;
+}
+
+struct error *sink__init(struct sink *sink, const struct capture_plan *plan,
+			 struct recording *recording)
+{
+	const struct output_settings *settings = &plan->job.settings->output;
+	const struct sampling_settings *sampling = capture_plan__sampling(plan);
+
+	*sink = (struct sink){
+		.plan = plan,
+		.recording = recording,
+		.binaries = binaries__new(plan->job.log, !settings->use_fd && !settings->no_cache &&
+								 !settings->no_symbols),
+		.identities = OUTPUT_MEMORY,
+	};
+	output_file__init(&sink->file, settings);
+	synthesis__init(&sink->notices, recording);
+	TRY(host_features__add(recording, count_private_words(&plan->job)));
+	TRY(start_unwinding(sink));
+	recording__describe_events(recording);
+	sink__add_traits(sink,
+			 (plan->tracks_uids ? TRAIT_UIDS : 0) |
+				 (sampling->off_cpu ? TRAIT_OFF_CPU : 0) |
+				 (sampling->latency ? TRAIT_LATENCY : 0) |
+				 (plan->permissions.in_pid_namespace ? TRAIT_PID_NAMESPACE : 0) |
+				 (sink->rewriter ? TRAIT_UNWOUND : 0));
+	return NULL;
+}
+
+void sink__deinit(struct sink *sink)
+{
+	if (!sink->plan)
+		return;
+	writer__delete(sink->writer);
+	output_file__deinit(&sink->file);
+	stack_rewriter__delete(sink->rewriter);
+	binaries__delete(sink->binaries);
+	synthesis__deinit(&sink->notices);
+	output__deinit(&sink->identities);
+}
+
+uint64_t sink__file_size(const struct sink *sink)
+{
+	return sink->writer ? writer__totals(sink->writer).size : 0;
+}
+
+static void write_record(struct sink *sink, const struct record *record)
+{
+	const uint8_t *bytes =
+		sink->rewriter ? stack_rewriter__rewrite(sink->rewriter, record) : record->bytes;
+
+	if (bytes)
+		writer__add(sink->writer, bytes,
+			    load_u16(bytes + offsetof(struct perf_event_header, size)));
+	sink->latest_time = MAX(sink->latest_time, record->time);
+	sink->rounds_owed = ROUNDS_TO_RELEASE;
+}
+
+static void write_records(struct sink *sink, const struct output *records, size_t from)
+{
+	struct record record;
+
+	while (sink->writer && next_record(sink->recording, records, &from, &record))
+		write_record(sink, &record);
+}
+
+static void add_sample(struct sink *sink, const struct record *sample)
+{
+	const uint64_t limit = output_settings(sink)->max_size;
+
+	if (limit && sink->size_of_earlier_files + sink__file_size(sink) >= limit)
+		sink->is_full = true;
+	if (sink->is_full)
+		return;
+	if (!sink->file_samples++ || sample->time < sink->first_sample_time)
+		sink->first_sample_time = sample->time;
+	sink->last_sample_time = MAX(sink->last_sample_time, sample->time);
+	sink->totals.samples++;
+	write_record(sink, sample);
+}
+
+/* The file is opened even while records are discarded: the mapping may be written later. */
+static void identify_mapping(struct sink *sink, const struct record *record)
+{
+	struct mmap_record mmap;
+
+	if (!record__as_mmap(record, &mmap))
+		return;
+	if (mmap.mode == PERF_RECORD_MISC_USER)
+		binaries__open(sink->binaries, &mmap);
+	if (!sink->writer)
+		return;
+	sink->identities.length = 0;
+	binaries__identify(sink->binaries, &mmap, &sink->identities);
+	write_records(sink, &sink->identities, 0);
+}
+
+static void count_loss(struct sink *sink, const struct record *record)
+{
+	struct lost_record lost;
+
+	if (record__as_lost(record, &lost))
+		*(record->type == PERF_RECORD_LOST ? &sink->file_lost_records
+						   : &sink->file_lost_samples) += lost.count;
+}
+
+void sink__add(struct sink *sink, const struct record *record)
+{
+	if (record->type == PERF_RECORD_MMAP || record->type == PERF_RECORD_MMAP2)
+		identify_mapping(sink, record);
+	if (!sink->writer)
+		return;
+	if (record->type == PERF_RECORD_LOST || record->type == PERF_RECORD_LOST_SAMPLES)
+		count_loss(sink, record);
+	if (record->type == PERF_RECORD_SAMPLE)
+		add_sample(sink, record);
+	else
+		write_record(sink, record);
+}
+
+void sink__add_synthesized(struct sink *sink, struct synthesis *synthesis)
+{
+	struct record record;
+
+	for (size_t at = 0; next_record(sink->recording, &synthesis->records, &at, &record);)
+		sink__add(sink, &record);
+	synthesis->records.length = 0;
+}
+
+void sink__add_traits(struct sink *sink, uint32_t traits)
+{
+	const size_t start = sink->notices.records.length;
+
+	synthesis__traits(&sink->notices, traits);
+	write_records(sink, &sink->notices.records, start);
+}
+
+void sink__add_caveat(struct sink *sink, const char *warning, const char *hint)
+{
+	const size_t start = sink->notices.records.length;
+
+	log__warn(sink->plan->job.log, "%s", warning);
+	log__hint(sink->plan->job.log, "%s", hint);
+	synthesis__caveat(&sink->notices, warning, hint);
+	write_records(sink, &sink->notices.records, start);
+}
+
+void sink__add_warning(struct sink *sink, struct error *warning)
+{
+	if (warning)
+		sink__add_caveat(sink, warning->message, warning->hint);
+	error__delete(warning);
+}
+
+static bool samples_kernel(const struct recording *recording)
+{
+	vector__for_each (event, &recording->events) {
+		if (!(*event)->attr.exclude_kernel)
+			return true;
+	}
+	return false;
+}
+
+static void describe_kernel(struct sink *sink)
+{
+	CLEANUP(synthesis__deinit) struct synthesis maps;
+
+	synthesis__init(&maps, sink->recording);
+	if (!synthesis__kernel_maps(&maps) && !sink->warned_of_kernel) {
+		log__warn_error(sink->plan->job.log,
+				diagnose_kernel_symbols(&sink->plan->permissions));
+		sink->warned_of_kernel = true;
+	}
+	sink__add_synthesized(sink, &maps);
+}
+
+struct error *sink__begin_file(struct sink *sink)
+{
+	const struct writer_options options = {
+		.fd = sink->file.fd,
+		.name = sink->file.name,
+		.pipe = sink->file.is_stream,
+		.compression_level = (int)output_settings(sink)->compression_level,
+	};
+
+	if (options.compression_level)
+		recording__describe_compression(sink->recording, options.compression_level,
+						(struct writer_totals){});
+	TRY(writer__new(&options, sink->recording, &sink->writer));
+	sink->file_samples = sink->first_sample_time = sink->last_sample_time = 0;
+	sink->file_lost_records = sink->file_lost_samples = 0;
+	binaries__begin_file(sink->binaries);
+	write_records(sink, &sink->notices.records, 0);
+	if (samples_kernel(sink->recording))
+		describe_kernel(sink);
+	return NULL;
+}
+
+struct error *sink__end_opening(struct sink *sink)
+{
+	writer__end_init(sink->writer);
+	return writer__flush(sink->writer);
+}
+
+struct error *sink__end_round(struct sink *sink)
+{
+	if (!sink->writer || !sink->rounds_owed)
+		return NULL;
+	sink->totals.wakeups += sink->rounds_owed == ROUNDS_TO_RELEASE;
+	sink->rounds_owed--;
+	writer__end_round(sink->writer);
+	return writer__flush(sink->writer);
+}
+
+static void mark_end(struct sink *sink)
+{
+	SCRATCH(end);
+	const uint64_t time =
+		sink->plan->use_clock ? clock__read(sink->plan->clock) : sink->latest_time;
+
+	private_record__append(&end, PRIVATE_END, time, NULL, 0);
+	write_records(sink, &end, 0);
+}
+
+/* Through its descriptor, as another recorder may have moved the file aside by now. */
+static void embed_symbols(const struct sink *sink, struct recording *closing)
+{
+	AUTO_FREE char *path = xasprintf("/proc/self/fd/%d", sink->file.fd);
+	const struct log *log = sink->plan->job.log;
+	struct error *error = embed__run(path, output_settings(sink)->no_cache, log, closing);
+
+	log__warn_error(log, error__wrap(error, "%s holds no symbols", sink->file.name));
+}
+
+/* The features that belong to this file alone are kept out of the lasting recording. */
+static struct error *finish_file(struct sink *sink)
+{
+	CLEANUP(recording__deinit) struct recording closing = {};
+	const struct output_settings *settings = output_settings(sink);
+
+	for (unsigned int feature = 0; feature < FEATURE_LIMIT; feature++) {
+		const struct feature_section *section = &sink->recording->features[feature];
+
+		if (section->present)
+			closing.features[feature] =
+				(struct feature_section){ xmemdup(section->bytes, section->size),
+							  section->size, true };
+	}
+	recording__describe_sample_times(&closing, sink->first_sample_time, sink->last_sample_time);
+	if (settings->compression_level)
+		recording__describe_compression(&closing, (int)settings->compression_level,
+						writer__totals(sink->writer));
+	if (!settings->no_symbols)
+		embed_symbols(sink, &closing);
+	return writer__finish(sink->writer, &closing);
+}
+
+struct error *sink__end_file(struct sink *sink)
+{
+	sink->identities.length = 0;
+	binaries__end_file(sink->binaries, &sink->identities);
+	write_records(sink, &sink->identities, 0);
+	mark_end(sink);
+	TRY(sink__end_round(sink));
+	TRY(sink->file.is_stream ? NULL : finish_file(sink));
+
+	const struct writer_totals totals = writer__totals(sink->writer);
+
+	writer__delete(STEAL(sink->writer));
+	sink->size_of_earlier_files += totals.size;
+	sink->totals.file_size = totals.size;
+	sink->totals.file_samples = sink->file_samples;
+	sink->totals.bytes_before_compression = totals.before_compression;
+	sink->totals.bytes_after_compression = totals.after_compression;
+	TRY(output_file__close(&sink->file));
+	sink->totals.path = output_file__final_path(&sink->file);
+	return NULL;
+}

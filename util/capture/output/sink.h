@@ -1,0 +1,61 @@
+/*
+ * The last stage of the recorder: takes the records to be written, in time order, adds the identity
+ * of each mapped file, unwinds stacks if asked, and writes one file after another. While no file
+ * has begun, records are discarded.
+ */
+#pragma once
+
+#include "util/capture/binaries/binaries.h"
+#include "util/capture/output/output_file.h"
+#include "util/capture/output/stack_rewriter.h"
+#include "util/capture/output/synthesis.h"
+#include "util/capture/plan/plan.h"
+#include "util/data/write/writer.h"
+
+struct sink {
+	const struct capture_plan *plan;
+	struct recording *recording;
+	struct output_file file;
+	struct binaries *binaries;
+	struct stack_rewriter *rewriter; /* or NULL */
+	struct synthesis notices; /* the traits and caveats that every file must hold */
+	struct output identities;
+	bool warned_of_kernel;
+
+	/* Of the current file, or else of the last. */
+	struct writer *writer; /* NULL while there is none */
+	uint64_t file_samples;
+	uint64_t first_sample_time, last_sample_time, latest_time;
+	unsigned int rounds_owed;
+
+	struct recorder_totals totals;
+	uint64_t file_lost_records, file_lost_samples; /* by the two kinds of record */
+	uint64_t size_of_earlier_files;
+	bool is_full; /* --max-size is reached, and no more samples are taken */
+};
+
+/* Adds the feature sections to a recording that has its events. Touches no file. */
+MUST_CHECK struct error *sink__init(struct sink *sink, const struct capture_plan *plan,
+				    struct recording *recording);
+/* Accepts a zeroed sink. */
+void sink__deinit(struct sink *sink);
+
+/* The output file is open. What is added next describes the start, until sink__end_opening(). */
+MUST_CHECK struct error *sink__begin_file(struct sink *sink);
+MUST_CHECK struct error *sink__end_opening(struct sink *sink);
+/* Writes out what was added, for a reader to have in full after the next round. */
+MUST_CHECK struct error *sink__end_round(struct sink *sink);
+/* Embeds symbols, finishes the file and closes the output file. */
+MUST_CHECK struct error *sink__end_file(struct sink *sink);
+
+void sink__add(struct sink *sink, const struct record *record);
+/* Adds the records of a synthesis, and empties it. */
+void sink__add_synthesized(struct sink *sink, struct synthesis *synthesis);
+
+/* Both hold for this file and all later ones. The caveat is also a warning in the log. */
+void sink__add_traits(struct sink *sink, uint32_t traits);
+void sink__add_caveat(struct sink *sink, const char *warning, const char *hint);
+/* The same for an error with a hint, which it deletes. Ignores NULL. */
+void sink__add_warning(struct sink *sink, struct error *warning);
+
+uint64_t sink__file_size(const struct sink *sink);

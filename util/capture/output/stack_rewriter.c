@@ -1,0 +1,205 @@
+#include "util/capture/output/stack_rewriter.h"
+
+#include "util/resolve/unwinder.h"
+#include "util/session/machine.h"
+
+enum { WORD = sizeof(uint64_t), MAX_RECORD_SIZE = UINT16_MAX / WORD * WORD };
+
+struct unwound_event {
+	struct perf_event_attr attr; /* as opened; zero for an event that was not added */
+	bool keep_user_registers;
+};
+
+struct stack_rewriter {
+	const struct log *log;
+	struct symbol_options symbol_options;
+	struct names names;
+	struct dso_table *dsos;
+	struct machine machine;
+	struct frames frames;
+	struct unwinder unwinder;
+	struct stack_tally tally;
+	VECTOR(struct unwound_event) events; /* by index */
+	struct sample sample;
+	frame_id frame_ids[MAX_STACK_DEPTH];
+	uint64_t addresses[MAX_STACK_DEPTH];
+	uint8_t record[MAX_RECORD_SIZE];
+};
+
+static uint8_t *put_span(uint8_t *to, const uint8_t *start, const uint8_t *end)
+{
+	if (to != start)
+		memmove(to, start, end - start);
+	return to + (end - start);
+}
+
+static uint8_t *put_word(uint8_t *to, uint64_t word)
+{
+	return mempcpy(to, &word, sizeof(word));
+}
+
+static size_t finish_record(uint8_t *record, const uint8_t *end)
+{
+	const uint16_t size = end - record;
+
+	memcpy(record + offsetof(struct perf_event_header, size), &size, sizeof(size));
+	return size;
+}
+
+/* A stack copy is its capacity, then its bytes, then the number of them that are in use. */
+size_t sample_record__trim_stack(const struct perf_event_attr *attr, const struct sample_plan *plan,
+				 const uint8_t *record, size_t limit, uint8_t *into)
+{
+	const size_t size = load_u16(record + offsetof(struct perf_event_header, size));
+	struct sample sample = { 0 };
+
+	if (!sample__decode(&sample, attr, plan, record, size) || !sample.stack_capacity)
+		return put_span(into, record, record + size) - into;
+
+	const size_t used = MIN(sample.stack_size, limit / WORD * WORD);
+	const size_t kept = MIN(roundup(used, WORD), sample.stack_capacity);
+	uint8_t *to = put_word(put_span(into, record, sample.stack - WORD), kept);
+
+	if (kept) {
+		to = put_span(to, sample.stack, sample.stack + used);
+		memset(to, 0, kept - used);
+		to = put_word(to + kept - used, used);
+	}
+	to = put_span(to, sample.stack + sample.stack_capacity + WORD, record + size);
+	return finish_record(into, to);
+}
+
+struct error *stack_rewriter__new(const struct recording *recording, const struct log *log,
+				  struct stack_rewriter **made)
+{
+	AUTO_FREE struct stack_rewriter *rewriter = xcalloc(1, sizeof(*rewriter));
+
+	*made = NULL;
+	rewriter->log = log;
+	TRY(dso_table__new(&rewriter->symbol_options, recording, &rewriter->names, log,
+			   &rewriter->dsos));
+	machine__init(&rewriter->machine, &rewriter->names, rewriter->dsos);
+	frames__init(&rewriter->frames, &rewriter->names, rewriter->dsos);
+	unwinder__init(&rewriter->unwinder, recording, &rewriter->frames, &rewriter->tally);
+	*made = STEAL(rewriter);
+	return NULL;
+}
+
+void stack_rewriter__delete(struct stack_rewriter *rewriter)
+{
+	if (!rewriter)
+		return;
+	vector__deinit(&rewriter->events);
+	stack_tally__deinit(&rewriter->tally);
+	unwinder__deinit(&rewriter->unwinder);
+	frames__deinit(&rewriter->frames);
+	machine__deinit(&rewriter->machine);
+	dso_table__delete(rewriter->dsos);
+	names__deinit(&rewriter->names);
+	free(rewriter);
+}
+
+/* attr.sample_stack_user stays: it tells readers which events were unwound, and from how much. */
+void stack_rewriter__add_event(struct stack_rewriter *rewriter, struct recorded_event *event,
+			       bool keep_user_registers)
+{
+	struct perf_event_attr *attr = &event->attr;
+
+	vector__extend(&rewriter->events, event->index + 1);
+	rewriter->events.items[event->index] = (struct unwound_event){ *attr, keep_user_registers };
+	attr->sample_type &= ~(uint64_t)PERF_SAMPLE_STACK_USER;
+	attr->exclude_callchain_user = 0;
+	if (!keep_user_registers) {
+		attr->sample_type &= ~(uint64_t)PERF_SAMPLE_REGS_USER;
+		attr->sample_regs_user = 0;
+	}
+}
+
+/* Where the user registers start. The stack copy follows them. */
+static const uint8_t *user_registers_start(const struct perf_event_attr *attr,
+					   const struct sample *sample)
+{
+	const uint8_t *end = sample->callchain + sample->callchain_count * WORD;
+
+	if (attr->sample_type & PERF_SAMPLE_RAW)
+		end = sample->raw + sample->raw_size;
+	if (attr->sample_type & PERF_SAMPLE_BRANCH_STACK)
+		end = sample->branches + sample->branch_count * sizeof(struct perf_branch_entry);
+	if (sample->branch_counters)
+		end = sample->branch_counters + sample->branch_count * WORD;
+	return end;
+}
+
+static uint8_t *put_callchain(uint8_t *to, const struct sample *sample,
+			      const struct unwound_stack *stack)
+{
+	const uint64_t added = (stack->depth ? 1 + stack->depth : 0) + stack->end;
+
+	to = put_word(to, sample->callchain_count + added);
+	to = mempcpy(to, sample->callchain, sample->callchain_count * WORD);
+	if (stack->depth)
+		to = mempcpy(put_word(to, PERF_CONTEXT_USER), stack->addresses,
+			     stack->depth * WORD);
+	for (unsigned int i = 0; i < stack->end; i++)
+		to = put_word(to, PERF_CONTEXT_USER);
+	return to;
+}
+
+static const uint8_t *unwind_sample(struct stack_rewriter *rewriter,
+				    const struct unwound_event *event, const struct record *record)
+{
+	struct sample *sample = &rewriter->sample;
+
+	if (!sample__decode(sample, &event->attr, &record->event->plan, record->bytes,
+			    record->size))
+		return NULL;
+
+	const uint8_t *registers = user_registers_start(&event->attr, sample);
+	const uint8_t *copy =
+		registers + WORD * (1 + __builtin_popcountll(sample->user_registers.mask));
+	const uint8_t *dropped = event->keep_user_registers ? copy : registers;
+	const uint8_t *rest =
+		copy + WORD + (sample->stack_capacity ? sample->stack_capacity + WORD : 0);
+	const int64_t room = MAX_RECORD_SIZE - (record->size - (rest - dropped));
+
+	if (room < STACK_END_COUNT * WORD)
+		return NULL;
+
+	struct thread *thread = machine__thread(&rewriter->machine, sample->pid, sample->tid);
+	struct unwound_stack stack = { .frames = rewriter->frame_ids,
+				       .addresses = rewriter->addresses,
+				       .capacity = room / WORD - STACK_END_COUNT };
+	uint8_t *to = put_span(rewriter->record, record->bytes, sample->callchain - WORD);
+
+	rewriter->tally.stacks++;
+	unwinder__walk(&rewriter->unwinder, &thread->process->space, &event->attr, sample, &stack);
+	to = put_callchain(to, sample, &stack);
+	to = put_span(to, sample->callchain + sample->callchain_count * WORD, dropped);
+	finish_record(rewriter->record, put_span(to, rest, record->bytes + record->size));
+	return rewriter->record;
+}
+
+const uint8_t *stack_rewriter__rewrite(struct stack_rewriter *rewriter, const struct record *record)
+{
+	if (record->type != PERF_RECORD_SAMPLE) {
+		if (!machine__apply(&rewriter->machine, record))
+			log__verbose(rewriter->log,
+				     "unwinding ignores a malformed record of type %u",
+				     record->type);
+		return record->bytes;
+	}
+	if (!record->event || record->event->index >= rewriter->events.count)
+		return record->bytes;
+
+	const struct unwound_event *event = &rewriter->events.items[record->event->index];
+
+	return event->attr.sample_type ? unwind_sample(rewriter, event, record) : record->bytes;
+}
+
+void stack_rewriter__warn(const struct stack_rewriter *rewriter)
+{
+	struct stack_tally tally = rewriter->tally;
+
+	tally.largest_cut_copy = 0; /* advising this very mode would not help */
+	stack_tally__warn(&tally, rewriter->log);
+}

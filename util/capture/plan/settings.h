@@ -1,0 +1,80 @@
+/* What a recording is asked to hold, and where it goes. Zeroed settings are the defaults. */
+#pragma once
+
+#include "util/capture/plan/call_graph.h"
+
+#include <time.h>
+
+/* A frequency of this value is the highest rate that the kernel allows. */
+#define FREQUENCY_MAX UINT64_MAX
+
+enum { DEFAULT_FREQUENCY = 4000 };
+
+/* What each sample holds. An event's own terms override it. */
+struct sampling_settings {
+	uint64_t frequency; /* or 0 */
+	uint64_t period; /* or 0 */
+	bool strict_frequency; /* one that is too high is an error, rather than lowered */
+	struct call_graph call_graph;
+	bool kernel_callchains_only, user_callchains_only;
+	uint64_t sample_bits; /* PERF_SAMPLE_ bits to add */
+	uint64_t omitted_bits; /* and those to leave out */
+	uint64_t branch_filter; /* PERF_SAMPLE_BRANCH_ bits */
+	uint64_t user_registers, interrupt_registers;
+	bool use_clock;
+	clockid_t clock;
+	bool no_inherit;
+	bool running_time;
+
+	bool switch_events;
+	bool all_cgroups;
+	bool sample_uid;
+	bool off_cpu;
+	bool latency;
+};
+
+/* How the threads of a user are told from the others. */
+enum uid_method {
+	UID_METHOD_AUTO,
+	UID_METHOD_BPF, /* per-CPU events; the kernel drops other users' samples */
+	UID_METHOD_FILTER, /* per-CPU events; we drop them */
+	UID_METHOD_THREADS, /* events on each thread, inherited by its children */
+};
+
+struct output_settings {
+	const char *path; /* NULL is perf.data, and "-" standard output */
+	/* Write a pipe-mode stream to 'fd' instead. It stays the caller's, and must block. */
+	bool use_fd;
+	int fd;
+	uint64_t compression_level; /* 0 is none */
+	bool no_symbols; /* -B: no build-ids and no embedded symbols */
+	bool no_cache; /* -N */
+	bool keeps_arguments; /* the workload's, in the header */
+	uint64_t max_size; /* or 0 */
+
+	bool timestamp_names;
+	bool switch_on_request; /* see recorder__switch_output() */
+	uint64_t switch_size; /* or 0 */
+	uint64_t switch_interval; /* in nanoseconds, or 0 */
+	uint64_t max_files; /* or 0 */
+	bool overwrite; /* keep the latest records in memory, and write them when a file ends */
+};
+
+/* Events are enabled from 'start' until 'end', in nanoseconds since the recording began. */
+struct enabled_span {
+	uint64_t start, end;
+};
+
+enum { MAX_ENABLED_SPANS = 64 };
+
+struct recorder_settings {
+	struct sampling_settings sampling;
+	struct output_settings output;
+	enum uid_method uid_method;
+	uint64_t ring_pages; /* for each CPU: a power of two, or 0 */
+	uint64_t realtime_priority; /* or 0 */
+	bool start_disabled;
+	struct enabled_span spans[MAX_ENABLED_SPANS]; /* in order, with start_disabled */
+	size_t span_count;
+	const char *control; /* as for --control, or NULL */
+};

@@ -1,0 +1,378 @@
+#include "util/capture/rings/drain.h"
+
+#include "util/base/clock.h"
+#include "util/base/helper_thread.h"
+#include "util/capture/output/stack_rewriter.h"
+#include "util/capture/plan/call_graph.h"
+#include "util/event/diagnosis.h"
+#include "util/event/ring.h"
+#include "util/system/limits.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <sys/eventfd.h>
+
+#define ROUND_INTERVAL (100 * NSEC_PER_MSEC)
+
+enum {
+	ROUND_SIZE = 8 * 1024 * 1024, /* a reader holds two rounds in memory */
+	/* A pause after side-band records lets one wake-up serve a burst. */
+	SHORTEST_PAUSE_MS = 1,
+	SIDE_BAND_BYTES_PER_MS = 64 * 1024, /* what a CPU makes that does nothing but mmap() */
+	STACK_SIZE_UNDER_PRESSURE = 2048,
+};
+
+/* An event whose samples hold a copy of the user stack. */
+struct stack_event {
+	struct perf_event_attr attr;
+	struct sample_plan plan;
+};
+
+struct ring_set {
+	VECTOR(struct ring) rings;
+	struct id_map index_by_cpu;
+};
+
+struct drain {
+	struct drain_options options;
+	struct ring_set sets[RING_KINDS];
+	int ready_fd, quit_fd;
+	pthread_t thread;
+	bool started;
+	_Atomic int pause_ms;
+	_Atomic bool may_have_overflowed;
+
+	pthread_mutex_t lock; /* for the contents of the rings, and all below */
+	struct harvest harvest;
+	size_t bytes_in_round;
+	VECTOR(struct stack_event) stack_events; /* by the index of the evsel */
+	struct id_map stack_event_by_id;
+};
+
+void harvest__deinit(struct harvest *harvest)
+{
+	for (int kind = 0; kind < RING_KINDS; kind++)
+		output__deinit(&harvest->records[kind]);
+}
+
+static void unmap_rings(struct drain *drain)
+{
+	for (struct ring_set *set = drain->sets; set < drain->sets + RING_KINDS; set++) {
+		vector__for_each (ring, &set->rings)
+			ring__deinit(ring);
+		vector__deinit(&set->rings);
+		id_map__deinit(&set->index_by_cpu);
+		*set = (struct ring_set){};
+	}
+}
+
+static struct error *map_ring_set(struct drain *drain, enum ring_kind kind)
+{
+	const struct drain_options *options = &drain->options;
+	const struct cpu_map *cpus = &options->cpus[kind];
+	const struct ring_options ring_options = {
+		.size = options->ring_sizes[kind],
+		.wake_size = kind == RING_SIDE_BAND ? 1 : options->ring_sizes[kind] / 4,
+		.use_clock = options->use_clock,
+		.clock = options->clock,
+	};
+	struct ring_set *set = &drain->sets[kind];
+
+	for (int cpu = cpu_map__first(cpus); cpu >= 0; cpu = cpu_map__next(cpus, cpu)) {
+		struct ring ring;
+
+		TRY(ring__init(&ring, cpu, &ring_options));
+		id_map__set(&set->index_by_cpu, cpu, set->rings.count);
+		vector__push(&set->rings, ring);
+	}
+	return NULL;
+}
+
+static uint64_t bytes_to_lock(const struct drain_options *options)
+{
+	uint64_t total = 0;
+
+	for (int kind = 0; kind < RING_KINDS; kind++)
+		total += cpu_map__count(&options->cpus[kind]) *
+			 (options->ring_sizes[kind] + getpagesize());
+	return total;
+}
+
+/* The user's other recordings hold locked memory too, so only trying tells what is left. */
+static struct error *map_rings(struct drain *drain)
+{
+	size_t *sizes = drain->options.ring_sizes;
+
+	for (;;) {
+		OWNED(error) error = map_ring_set(drain, RING_SIDE_BAND);
+		const bool side_band_gives = drain->options.fixed_sample_rings ||
+					     sizes[RING_SIDE_BAND] > sizes[RING_SAMPLES] / 4;
+		size_t *size = &sizes[side_band_gives ? RING_SIDE_BAND : RING_SAMPLES];
+
+		error = error ? error : map_ring_set(drain, RING_SAMPLES);
+		if (!error || (error->code != EPERM && error->code != ENOMEM))
+			return STEAL(error);
+		if (*size <= (size_t)getpagesize())
+			return diagnose_ring(error->code, bytes_to_lock(&drain->options),
+					     limits__lockable_bytes());
+		unmap_rings(drain);
+		*size /= 2;
+	}
+}
+
+struct error *drain__new(const struct drain_options *options, struct drain **made)
+{
+	struct drain *drain = *made = xmalloc(sizeof(*drain));
+
+	*drain = (struct drain){
+		.options = *options,
+		.ready_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),
+		.quit_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),
+		.pause_ms = SHORTEST_PAUSE_MS,
+		.lock = PTHREAD_MUTEX_INITIALIZER,
+		.harvest = HARVEST_EMPTY,
+	};
+	if (drain->ready_fd < 0 || drain->quit_fd < 0)
+		return error__errno(errno, "cannot set up the rings");
+	return map_rings(drain);
+}
+
+void drain__delete(struct drain *drain)
+{
+	if (!drain)
+		return;
+	if (drain->started) {
+		eventfd_write(drain->quit_fd, 1);
+		pthread_join(drain->thread, NULL);
+	}
+	unmap_rings(drain);
+	close_descriptor(&drain->ready_fd);
+	close_descriptor(&drain->quit_fd);
+	harvest__deinit(&drain->harvest);
+	vector__deinit(&drain->stack_events);
+	id_map__deinit(&drain->stack_event_by_id);
+	free(drain);
+}
+
+static void add_stack_event(struct drain *drain, const struct evsel *evsel, uint64_t id)
+{
+	pthread_mutex_lock(&drain->lock);
+	vector__extend(&drain->stack_events, evsel->index + 1);
+
+	struct stack_event *event = &drain->stack_events.items[evsel->index];
+
+	event->attr = evsel->attr;
+	sample_plan__init(&event->plan, &event->attr);
+	id_map__set(&drain->stack_event_by_id, id, evsel->index);
+	pthread_mutex_unlock(&drain->lock);
+}
+
+struct error *drain__connect(struct drain *drain, enum ring_kind kind, const struct evsel *evsel,
+			     const struct event_descriptor *descriptor)
+{
+	const struct ring_set *set = &drain->sets[kind];
+	const uint32_t index = id_map__get(&set->index_by_cpu, descriptor->cpu);
+
+	if (index == ID_NONE)
+		return error__new("event '%s' opens on CPU %d, which is not being recorded",
+				  evsel->name, descriptor->cpu);
+	if (evsel->attr.sample_type & PERF_SAMPLE_STACK_USER)
+		add_stack_event(drain, evsel, descriptor->id);
+	return error__wrap(ring__connect(&set->rings.items[index], descriptor->fd), "event '%s'",
+			   evsel->name);
+}
+
+/* Samples begin with their id, unless there is only one event. */
+static const struct stack_event *find_stack_event(const struct drain *drain, const uint8_t *sample)
+{
+	const struct stack_event *last = vector__last(&drain->stack_events);
+
+	if (!(last->attr.sample_type & PERF_SAMPLE_IDENTIFIER))
+		return last;
+
+	const uint64_t id = load_u64(sample + sizeof(struct perf_event_header));
+	const uint32_t index = id_map__get(&drain->stack_event_by_id, id);
+
+	return index == ID_NONE ? NULL : &drain->stack_events.items[index];
+}
+
+static void move_record(struct drain *drain, const struct ring *ring, uint64_t position,
+			struct perf_event_header header)
+{
+	struct output *out = &drain->harvest.records[RING_SAMPLES];
+	const size_t limit = drain->options.backlog_limit;
+	const bool is_sample = header.type == PERF_RECORD_SAMPLE;
+
+	if (is_sample && out->length >= limit) {
+		drain->harvest.dropped_samples++;
+		return;
+	}
+
+	uint8_t *into = (uint8_t *)output__reserve(out, header.size);
+	const uint8_t *record = ring__bytes(ring, position, header.size, into);
+	const struct stack_event *event =
+		is_sample && drain->stack_events.count ? find_stack_event(drain, record) : NULL;
+	const bool pressed = out->length >= limit / 4;
+	const size_t stack_size = pressed ? STACK_SIZE_UNDER_PRESSURE : MAX_STACK_COPY_SIZE;
+
+	if (event) {
+		drain->harvest.cut_stacks += pressed;
+		out->length += sample_record__trim_stack(&event->attr, &event->plan, record,
+							 stack_size, into);
+	} else {
+		memmove(into, record, header.size);
+		out->length += header.size;
+	}
+}
+
+static void empty_ring(struct drain *drain, enum ring_kind kind, struct ring *ring)
+{
+	struct output *out = &drain->harvest.records[kind];
+	struct ring_span span = ring__unread(ring);
+	const size_t size = span.end - span.start;
+
+	if (!size)
+		return;
+	/* A ring goes on filling while it is read, so a full one can be seen as two halves. */
+	if (kind == RING_SAMPLES && 2 * size + UINT16_MAX > ring->size)
+		drain->may_have_overflowed = true;
+	if (kind == RING_SIDE_BAND ||
+	    (!drain->stack_events.count && out->length < drain->options.backlog_limit)) {
+		ring__copy(ring, span.start, size, (uint8_t *)output__reserve(out, size));
+		out->length += size;
+		ring__release(ring, span.end);
+		return;
+	}
+	while (span.start < span.end) {
+		const struct perf_event_header header = ring__header(ring, span.start);
+
+		move_record(drain, ring, span.start, header);
+		span.start += header.size;
+		ring__release(ring, span.start);
+	}
+}
+
+static void empty_rings(struct drain *drain, enum ring_kind kind)
+{
+	const size_t before = drain->harvest.records[kind].length;
+
+	vector__for_each (ring, &drain->sets[kind].rings)
+		empty_ring(drain, kind, ring);
+	drain->bytes_in_round += drain->harvest.records[kind].length - before;
+}
+
+/* Samples go first, so that the side-band records which precede them are in the same harvest. */
+static void sweep(struct drain *drain, bool with_samples, bool round_is_due)
+{
+	pthread_mutex_lock(&drain->lock);
+	if (with_samples)
+		empty_rings(drain, RING_SAMPLES);
+	empty_rings(drain, RING_SIDE_BAND);
+	if (with_samples && (round_is_due || drain->bytes_in_round >= ROUND_SIZE)) {
+		drain->harvest.ends_round = true;
+		drain->bytes_in_round = 0;
+	}
+	pthread_mutex_unlock(&drain->lock);
+}
+
+void drain__sweep(struct drain *drain)
+{
+	sweep(drain, true, false);
+}
+
+static bool any_is_ready(const struct pollfd *first, const struct pollfd *end)
+{
+	while (first < end && !first->revents)
+		first++;
+	return first < end;
+}
+
+static void *drain_until_told(void *argument)
+{
+	struct drain *drain = argument;
+	AUTO_VECTOR VECTOR(struct pollfd) watched = {};
+	const size_t without_side_band = 1 + drain->sets[RING_SAMPLES].rings.count;
+	uint64_t round_due = clock__now() + ROUND_INTERVAL;
+	bool pause = false;
+
+	vector__push(&watched, (struct pollfd){ drain->quit_fd, POLLIN });
+	for (int kind = 0; kind < RING_KINDS; kind++) {
+		vector__for_each (ring, &drain->sets[kind].rings)
+			vector__push(&watched, (struct pollfd){ ring->fd, POLLIN });
+	}
+	for (uint64_t now = clock__now(); !watched.items[0].revents;) {
+		const int ready = pause ? poll(watched.items, without_side_band, drain->pause_ms)
+					: poll(watched.items, watched.count,
+					       (int)howmany(round_due - now, NSEC_PER_MSEC));
+		const bool samples_wait =
+			any_is_ready(watched.items + 1, watched.items + without_side_band);
+
+		now = clock__now();
+
+		const bool round_is_due = now >= round_due;
+
+		pause = ready > 0 && !samples_wait;
+		if (round_is_due)
+			round_due = now + ROUND_INTERVAL;
+		if (ready > 0 || round_is_due) {
+			sweep(drain, samples_wait || round_is_due, round_is_due);
+			eventfd_write(drain->ready_fd, 1);
+		}
+	}
+	return NULL;
+}
+
+struct error *drain__start(struct drain *drain)
+{
+	const struct sched_param priority = { drain->options.realtime_priority };
+
+	drain->started = helper_thread__start(&drain->thread, drain_until_told, drain);
+	if (!drain->started)
+		return error__new("cannot start the thread that reads the rings");
+	if (!priority.sched_priority)
+		return NULL;
+
+	const int code = pthread_setschedparam(drain->thread, SCHED_FIFO, &priority);
+
+	if (!code)
+		return NULL;
+	return error__hint(
+		error__errno(code, "cannot take real-time priority %d", priority.sched_priority),
+		"that needs root, CAP_SYS_NICE or a higher 'ulimit -r'");
+}
+
+void drain__allow_delay(struct drain *drain, uint32_t milliseconds)
+{
+	const size_t ring_lasts = drain__ring_size(drain, RING_SIDE_BAND) / SIDE_BAND_BYTES_PER_MS;
+
+	drain->pause_ms = (int)MAX(MIN(ring_lasts, milliseconds), (size_t)SHORTEST_PAUSE_MS);
+}
+
+int drain__ready_fd(const struct drain *drain)
+{
+	return drain->ready_fd;
+}
+
+void drain__take(struct drain *drain, struct harvest *harvest)
+{
+	struct harvest spent = { { harvest->records[0], harvest->records[1] } };
+	eventfd_t signals = 0;
+
+	for (int kind = 0; kind < RING_KINDS; kind++)
+		spent.records[kind].length = 0;
+	eventfd_read(drain->ready_fd, &signals);
+	pthread_mutex_lock(&drain->lock);
+	*harvest = drain->harvest;
+	drain->harvest = spent;
+	pthread_mutex_unlock(&drain->lock);
+}
+
+size_t drain__ring_size(const struct drain *drain, enum ring_kind kind)
+{
+	return drain->options.ring_sizes[kind];
+}
+
+bool drain__rings_had_room(const struct drain *drain)
+{
+	return !drain->may_have_overflowed;
+}

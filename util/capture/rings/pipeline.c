@@ -1,0 +1,390 @@
+#include "util/capture/rings/pipeline.h"
+
+enum { HEADER_SIZE = sizeof(struct perf_event_header), ID_SIZE = sizeof(uint64_t) };
+enum { DULL_HARVESTS_PER_MS = 8, LONGEST_DELAY_MS = 8 };
+
+struct error *pipeline__init(struct pipeline *pipeline, struct attachment *attachment,
+			     struct sink *sink)
+{
+	const struct capture_plan *plan = attachment->plan;
+
+	*pipeline = (struct pipeline){
+		.attachment = attachment,
+		.sink = sink,
+		.own_pid = getpid(),
+		.awaits_outsider = plan->per_cpu && plan->permissions.in_pid_namespace,
+		.harvest = HARVEST_EMPTY,
+		.flight.records = OUTPUT_MEMORY,
+	};
+	if (plan->job.settings->output.overwrite)
+		pipeline->flight.capacity = drain__ring_size(attachment->drain, RING_SAMPLES) *
+					    cpu_map__count(&plan->job.target->cpus);
+	synthesis__init(&pipeline->made_up, sink->recording);
+	newcomers__init(&pipeline->newcomers, attachment);
+	task_filter__init(&pipeline->filter, sink);
+	uid_tracker__init(&pipeline->uids, sink, &pipeline->filter.tasks);
+	if (!capture_plan__sampling(plan)->all_cgroups)
+		return NULL;
+	return cgroup_watch__init(&pipeline->cgroups, sink,
+				  !attachment__sees_new_cgroups(attachment));
+}
+
+void pipeline__deinit(struct pipeline *pipeline)
+{
+	ordering__release_batch(&pipeline->ordering, pipeline->batch);
+	ordering__deinit(&pipeline->ordering);
+	output__deinit(&pipeline->flight.records);
+	synthesis__deinit(&pipeline->made_up);
+	harvest__deinit(&pipeline->harvest);
+	vector__deinit(&pipeline->losses_told);
+	cgroup_watch__deinit(&pipeline->cgroups);
+	uid_tracker__deinit(&pipeline->uids);
+	task_filter__deinit(&pipeline->filter);
+	newcomers__deinit(&pipeline->newcomers);
+}
+
+static void enqueue(struct pipeline *pipeline, struct record *record)
+{
+	if (!pipeline->batch || pipeline->batch_size + record->size > BATCH_CAPACITY) {
+		ordering__release_batch(&pipeline->ordering, pipeline->batch);
+		pipeline->batch = ordering__new_batch(&pipeline->ordering);
+		pipeline->batch_size = 0;
+	}
+	record->bytes =
+		memcpy(pipeline->batch->bytes + pipeline->batch_size, record->bytes, record->size);
+	pipeline->batch_size += record->size;
+	ordering__push(&pipeline->ordering, pipeline->batch, record);
+}
+
+static void enqueue_made_up(struct pipeline *pipeline)
+{
+	struct output *records = &pipeline->made_up.records;
+	struct record record = {};
+
+	for (size_t at = 0; next_record(pipeline->sink->recording, records, &at, &record);)
+		enqueue(pipeline, &record);
+	records->length = 0;
+}
+
+/*
+ * Where several software events take a sample of one occurrence, some kernels give them all the id
+ * of the first, which may be another program's. Such a sample cannot be told from our other
+ * events'.
+ */
+static bool is_misplaced(struct pipeline *pipeline, const struct record *record, uint32_t slot)
+{
+	if (slot != ID_NONE || record->type != PERF_RECORD_SAMPLE ||
+	    pipeline->sink->recording->events.count == 1)
+		return false;
+	pipeline->harvest.dropped_samples++;
+	return true;
+}
+
+/* Gives a record the id by which the file knows its event. False if it is to be dropped. */
+static bool identify(struct pipeline *pipeline, uint8_t *bytes, struct record *record)
+{
+	const struct recording *recording = pipeline->sink->recording;
+	struct perf_event_header *header = (void *)bytes;
+	const bool has_id = recording->events.items[0]->attr.sample_type & PERF_SAMPLE_IDENTIFIER;
+	uint8_t *field =
+		bytes + (header->type == PERF_RECORD_SAMPLE ? HEADER_SIZE : header->size - ID_SIZE);
+	const uint64_t id = has_id ? load_u64(field) : 0;
+	const uint32_t slot = has_id ? attachment__slot(pipeline->attachment, id) : 0;
+	const uint64_t recorded_id = attachment__recorded_id(pipeline->attachment, slot);
+
+	if (has_id)
+		memcpy(field, &recorded_id, ID_SIZE);
+	if (header->type == PERF_RECORD_LOST)
+		memcpy(bytes + HEADER_SIZE, &recorded_id, ID_SIZE);
+	record__init(record, recording, bytes);
+	if (UNLIKELY(record->type == PERF_RECORD_MMAP2) && record__has_stray_build_id_bit(record))
+		record->misc = header->misc &= ~PERF_RECORD_MISC_MMAP_BUILD_ID;
+	return !is_misplaced(pipeline, record, slot) &&
+	       !newcomers__is_duplicate(&pipeline->newcomers, record, slot, id);
+}
+
+static void note_lost_side_band(struct pipeline *pipeline, uint64_t count)
+{
+	if (!pipeline->lost_side_band)
+		sink__add_caveat(pipeline->sink,
+				 "records of processes or mappings were lost, so some samples may "
+				 "lack their command or symbol",
+				 "let the recorder run at a real-time priority, with -r 1");
+	pipeline->lost_side_band += count;
+}
+
+/* The kernel's filter for --exclude-perf knows only the first of our threads. */
+static bool is_excluded_own_sample(const struct pipeline *pipeline, const struct record *sample)
+{
+	const struct evlist *evlist = pipeline->attachment->lists[LIST_EVENTS];
+
+	return (pid_t)load_u32(sample->bytes + sample->event->plan.tid) == pipeline->own_pid &&
+	       evlist->events.items[sample->event->index]->excludes_self;
+}
+
+/* Its container may be empty before its mappings are known, and its JIT's map be another's. */
+static void note_process(struct pipeline *pipeline, const struct record *record)
+{
+	struct binaries *binaries = pipeline->sink->binaries;
+	struct task_record task;
+	struct comm_record comm;
+
+	if (record->type == PERF_RECORD_EXIT && record__as_task(record, &task))
+		binaries__note_exit(binaries, task.pid, task.tid, record->time);
+	if (record->type == PERF_RECORD_FORK && record__as_task(record, &task) &&
+	    task.pid != task.parent_pid) {
+		binaries__note_new_life(binaries, task.pid, record->time);
+		if (task_filter__may_select(&pipeline->filter, task.parent_tid))
+			binaries__note_process(binaries, task.pid, task.parent_pid);
+	}
+	if (record->type == PERF_RECORD_COMM && record__as_comm(record, &comm) &&
+	    comm.pid == comm.tid) {
+		if (comm.exec)
+			binaries__note_new_life(binaries, comm.pid, record->time);
+		if (task_filter__may_select(&pipeline->filter, comm.tid))
+			binaries__note_process(binaries, comm.pid, 0);
+	}
+}
+
+static void note_outsider(struct pipeline *pipeline, const struct record *sample)
+{
+	const struct capture_plan *plan = pipeline->attachment->plan;
+
+	if (load_u32(sample->bytes + sample->event->plan.tid) || plan->selection == SELECT_TASKS)
+		return;
+	pipeline->awaits_outsider = false;
+	sink__add_caveat(
+		pipeline->sink,
+		plan->selection == SELECT_ALL
+			? "tasks outside the recorder's pid namespace have no ids or names, "
+			  "and are shown together as [outside]"
+			: "tasks outside the recorder's pid namespace are left out, "
+			  "whoever's they are",
+		"record from the host's pid namespace, as with 'docker run --pid=host'");
+}
+
+/* Does what cannot wait. Returns whether the record travels on. */
+static bool greet(struct pipeline *pipeline, enum ring_kind kind, const struct record *record)
+{
+	struct mmap_record mmap;
+	struct lost_record lost;
+
+	switch (record->type) {
+	case PERF_RECORD_SAMPLE:
+		pipeline->samples_seen++;
+		if (UNLIKELY(pipeline->awaits_outsider))
+			note_outsider(pipeline, record);
+		return !is_excluded_own_sample(pipeline, record);
+	case PERF_RECORD_MMAP2:
+		if (record__as_mmap(record, &mmap) && mmap.pid > 0 &&
+		    task_filter__may_select(&pipeline->filter, mmap.tid))
+			binaries__open(pipeline->sink->binaries, &mmap);
+		break;
+	case PERF_RECORD_FORK:
+	case PERF_RECORD_EXIT:
+		note_process(pipeline, record);
+		if (pipeline->attachment->plan->finds_newcomers)
+			newcomers__note(&pipeline->newcomers, record);
+		break;
+	case PERF_RECORD_COMM:
+		note_process(pipeline, record);
+		uid_tracker__note_comm(&pipeline->uids, record, &pipeline->made_up);
+		break;
+	case PERF_RECORD_CGROUP:
+		cgroup_watch__note(&pipeline->cgroups, record);
+		break;
+	case PERF_RECORD_LOST:
+	case PERF_RECORD_LOST_SAMPLES:
+		if (!record__as_lost(record, &lost))
+			break;
+		if (kind == RING_SIDE_BAND) {
+			note_lost_side_band(pipeline, lost.count);
+			return false;
+		}
+		*(record->type == PERF_RECORD_LOST ? &pipeline->lost_in_rings
+						   : &pipeline->dropped) += lost.count;
+		break;
+	}
+	return true;
+}
+
+static void receive(struct pipeline *pipeline, enum ring_kind kind)
+{
+	const struct output *records = &pipeline->harvest.records[kind];
+	struct record record = {};
+
+	for (size_t at = 0; at < records->length; at += record.size) {
+		if (identify(pipeline, (uint8_t *)records->data + at, &record) &&
+		    greet(pipeline, kind, &record))
+			enqueue(pipeline, &record);
+	}
+}
+
+/* Waking for every process is most of what we cost, and is in vain while none brings news. */
+static void adapt_haste(struct pipeline *pipeline)
+{
+	const uint64_t races = binaries__races(pipeline->sink->binaries);
+
+	if (races != pipeline->races || uid_tracker__looks_at_execs(&pipeline->uids))
+		pipeline->dull_harvests = 0;
+	else if (pipeline->dull_harvests < DULL_HARVESTS_PER_MS * LONGEST_DELAY_MS)
+		pipeline->dull_harvests += pipeline->harvest.records[RING_SIDE_BAND].length > 0;
+	pipeline->races = races;
+	drain__allow_delay(pipeline->attachment->drain,
+			   pipeline->dull_harvests / DULL_HARVESTS_PER_MS);
+}
+
+/*
+ * Changes of uid are collected before the harvest is taken. So none is later than the next sweep of
+ * the rings, and all that precede the end of a round are here before it is released.
+ */
+static void take_harvest(struct pipeline *pipeline)
+{
+	uid_tracker__collect(&pipeline->uids, &pipeline->made_up);
+	drain__take(pipeline->attachment->drain, &pipeline->harvest);
+	pipeline->samples_given_up += pipeline->harvest.dropped_samples;
+	pipeline->stacks_given_up += pipeline->harvest.cut_stacks;
+	cgroup_watch__collect(&pipeline->cgroups);
+	receive(pipeline, RING_SIDE_BAND);
+	binaries__end_reading(pipeline->sink->binaries);
+	adapt_haste(pipeline);
+	receive(pipeline, RING_SAMPLES);
+	if (pipeline->harvest.dropped_samples) {
+		pipeline->dropped += pipeline->harvest.dropped_samples;
+		pipeline->made_up.time = pipeline->ordering.latest;
+		synthesis__lost(&pipeline->made_up, pipeline->harvest.dropped_samples);
+	}
+	enqueue_made_up(pipeline);
+}
+
+/* What falls out of the buffer while no file has begun only updates the table of tasks. */
+static void shrink_flight_buffer(struct pipeline *pipeline, size_t size)
+{
+	struct flight_buffer *flight = &pipeline->flight;
+	struct output *records = &flight->records;
+	struct record record = {};
+
+	while (records->length - flight->start > size &&
+	       next_record(pipeline->sink->recording, records, &flight->start, &record))
+		task_filter__add(&pipeline->filter, &record);
+	if (flight->start > size / 2) {
+		records->length -= flight->start;
+		memmove(records->data, records->data + flight->start, records->length);
+		flight->start = 0;
+	}
+}
+
+static void pass_on(struct pipeline *pipeline)
+{
+	struct flight_buffer *flight = &pipeline->flight;
+	const bool holds_back = flight->capacity && !pipeline->filter.catching_up;
+	struct record record;
+
+	while (ordering__pop(&pipeline->ordering, &record, 1)) {
+		if (!holds_back) {
+			task_filter__add(&pipeline->filter, &record);
+			continue;
+		}
+		output__bytes(&flight->records, record.bytes, record.size);
+		shrink_flight_buffer(pipeline, flight->capacity);
+	}
+}
+
+struct error *pipeline__advance(struct pipeline *pipeline)
+{
+	take_harvest(pipeline);
+	if (!pipeline->harvest.ends_round)
+		return NULL;
+	ordering__end_round(&pipeline->ordering);
+	pass_on(pipeline);
+	return sink__end_round(pipeline->sink);
+}
+
+void pipeline__catch_up(struct pipeline *pipeline)
+{
+	drain__sweep(pipeline->attachment->drain);
+	take_harvest(pipeline);
+	ordering__release_until(&pipeline->ordering, UINT64_MAX);
+	pass_on(pipeline);
+}
+
+/* The records of what happened while /proc was read only correct the table: no file has begun. */
+struct error *pipeline__start(struct pipeline *pipeline)
+{
+	TRY(task_filter__add_running(&pipeline->filter));
+	pipeline__catch_up(pipeline);
+	pipeline->filter.catching_up = false;
+	if (pipeline->flight.capacity) {
+		/* Nothing is written, but binaries and cgroups are looked at while they exist. */
+		cgroup_watch__describe_all(&pipeline->cgroups);
+		task_filter__describe_all(&pipeline->filter);
+	}
+	return NULL;
+}
+
+struct error *pipeline__add_newcomers(struct pipeline *pipeline)
+{
+	CLEANUP(thread_map__deinit) struct thread_map listed = {};
+	CLEANUP(thread_map__deinit) struct thread_map attached = {};
+
+	newcomers__list(&pipeline->newcomers, &listed);
+	drain__sweep(pipeline->attachment->drain);
+	TRY(pipeline__advance(pipeline));
+	newcomers__attach(&pipeline->newcomers, &listed, &attached);
+	task_filter__add_newcomers(&pipeline->filter, &attached);
+	return NULL;
+}
+
+struct error *pipeline__begin_file(struct pipeline *pipeline)
+{
+	TRY(sink__begin_file(pipeline->sink));
+	cgroup_watch__describe_all(&pipeline->cgroups);
+	task_filter__describe_all(&pipeline->filter);
+	TRY(sink__end_opening(pipeline->sink));
+	shrink_flight_buffer(pipeline, 0);
+	return NULL;
+}
+
+/* Gives each event what the kernel has counted for it since the last file, and the first the rest.
+ */
+static void share_out_losses(struct pipeline *pipeline, uint64_t lost)
+{
+	const struct recording *recording = pipeline->sink->recording;
+
+	vector__extend(&pipeline->losses_told, recording->events.count);
+	for (uint32_t event = recording->events.count; lost && event--;) {
+		uint64_t *told = &pipeline->losses_told.items[event];
+		const uint64_t counted = attachment__lost_samples(pipeline->attachment, event);
+		const uint64_t share = event ? MIN(lost, MAX(counted, *told) - *told) : lost;
+
+		if (share)
+			synthesis__lost_samples(&pipeline->made_up, recording->events.items[event],
+						share);
+		*told += share;
+		lost -= share;
+	}
+}
+
+/* A ring reports a loss with its next record, so the very last shows only in the counts. */
+static uint64_t unreported_losses(const struct pipeline *pipeline)
+{
+	uint64_t counted = 0;
+
+	vector__for_each (event, &pipeline->sink->recording->events)
+		counted += attachment__lost_samples(pipeline->attachment, (*event)->index);
+	return MAX(counted, pipeline->lost_in_rings) - pipeline->lost_in_rings;
+}
+
+/* Some readers add up one kind of record and some the other, so each kind gets the whole. */
+uint64_t pipeline__account_for_losses(struct pipeline *pipeline, bool is_last)
+{
+	const struct sink *sink = pipeline->sink;
+	const uint64_t unreported = is_last ? unreported_losses(pipeline) : 0;
+
+	pipeline->made_up.time = pipeline->ordering.latest;
+	share_out_losses(pipeline, sink->file_lost_records + unreported);
+	if (sink->file_lost_samples + unreported)
+		synthesis__lost(&pipeline->made_up, sink->file_lost_samples + unreported);
+	sink__add_synthesized(pipeline->sink, &pipeline->made_up);
+	return pipeline->lost_in_rings + unreported + pipeline->dropped;
+}

@@ -1,0 +1,38 @@
+/* Keeps the cgroup table of a recording complete: those that exist, and those made later. */
+#pragma once
+
+#include "util/capture/output/sink.h"
+#include "util/system/cgroups.h"
+
+/* A zeroed watch does nothing. */
+struct cgroup_watch {
+	struct sink *sink;
+	struct cgroup_hierarchy hierarchy;
+	struct cgroup_list known;
+	struct id_map index_by_id;
+	bool uses_inotify; /* where no per-CPU event tells of new cgroups */
+	int inotify;
+	struct id_map index_by_watch;
+	bool warned;
+};
+
+/* Whether this machine can tell the cgroup of a sample. */
+bool cgroup_watch__is_possible(void);
+
+MUST_CHECK struct error *cgroup_watch__init(struct cgroup_watch *watch, struct sink *sink,
+					    bool uses_inotify);
+void cgroup_watch__deinit(struct cgroup_watch *watch);
+
+static inline int cgroup_watch__poll_fd(const struct cgroup_watch *watch)
+{
+	return watch->uses_inotify ? watch->inotify : -1;
+}
+
+/* Writes the whole table to a new file, and then forgets the cgroups that have been removed. */
+void cgroup_watch__describe_all(struct cgroup_watch *watch);
+/* Show it the kernel's cgroup records. */
+void cgroup_watch__note(struct cgroup_watch *watch, const struct record *record);
+/* Writes the cgroups that inotify has reported. */
+void cgroup_watch__collect(struct cgroup_watch *watch);
+/* Warns, once, if the kernel is charging every sample to the root although there are others. */
+void cgroup_watch__check_controller(struct cgroup_watch *watch);

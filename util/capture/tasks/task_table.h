@@ -1,0 +1,68 @@
+/*
+ * The recorder's own knowledge of threads: their names, uids and mappings at the moment that its
+ * records have reached. With it, a thread can be described to a reader at any point: when it
+ * becomes a chosen user's, or when a new file begins.
+ */
+#pragma once
+
+#include "util/capture/tasks/mapping_log.h"
+#include "util/system/thread_map.h"
+
+#define UNKNOWN_UID UINT32_MAX
+
+struct task_process {
+	uint32_t references;
+	int32_t pid, parent;
+	struct mapping_log *mappings;
+	bool is_hidden; /* its earlier mappings could not be read */
+	bool chosen; /* by pid: a thread of it that was missed is chosen too */
+	/* How much of it a reader knows; see util/capture/tasks/task_filter.c. */
+	uint64_t edition;
+	size_t mappings_told;
+};
+
+/* A pointer to one is valid until the table is next changed. */
+struct task {
+	int32_t tid;
+	uint32_t uid; /* the real one */
+	char comm[16]; /* "" while it is unknown */
+	bool chosen; /* by pid or tid, or as the child of such a thread */
+	bool exited;
+	struct task_process *process;
+	uint64_t edition;
+};
+
+struct task_table {
+	const struct recording *recording;
+	bool data_mappings;
+	VECTOR(struct task) tasks;
+	struct id_map index_by_tid;
+	struct id_map process_by_pid; /* an index into 'processes' */
+	VECTOR(struct task_process *) processes;
+	/* A ring of tids: a thread is still sampled after its exit record. */
+	struct u32_vector exited;
+	size_t exits;
+};
+
+void task_table__init(struct task_table *table, const struct recording *recording,
+		      bool data_mappings);
+void task_table__deinit(struct task_table *table);
+
+static inline struct task *task_table__find(const struct task_table *table, int32_t tid)
+{
+	const uint32_t index = id_map__get(&table->index_by_tid, (uint32_t)tid);
+
+	return index == ID_NONE ? NULL : &table->tasks.items[index];
+}
+
+/* Adds a thread of which nothing more is known. It replaces any other of that tid. */
+struct task *task_table__add(struct task_table *table, struct thread_id id);
+/* The same, with what /proc says of it now. If it is gone, it is added as one that has exited. */
+struct task *task_table__add_running(struct task_table *table, struct thread_id id);
+
+/* The parent is in the table. Returns the child. */
+struct task *task_table__fork(struct task_table *table, int32_t parent_tid, struct thread_id child);
+void task_table__exit(struct task_table *table, int32_t tid);
+
+void task__set_comm(struct task *task, const char *comm);
+void task__exec(struct task *task);

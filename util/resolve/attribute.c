@@ -1,0 +1,261 @@
+#include "util/resolve/attribute.h"
+
+#include "util/tracepoint/tracepoints.h"
+
+#include <inttypes.h>
+#include <strings.h>
+
+#define DEFAULT_TIME_QUANTUM (100 * NSEC_PER_MSEC)
+#define IDLE_OWNER "[idle]"
+
+/* Defines the 'value' function of a row of the table. */
+#define VALUE(name)                                                                                \
+	static uint64_t name(const struct attribute *attribute __attribute__((unused)),            \
+			     struct session *session __attribute__((unused)),                      \
+			     const struct resolved_sample *sample)
+
+static const struct name *cgroup_of(struct session *session, const struct resolved_sample *sample)
+{
+	if (sample->is_idle)
+		return names__add(&session->names, IDLE_OWNER);
+	return sample->cgroup ? sample->cgroup : names__add(&session->names, "unknown");
+}
+
+static const struct name *describe_function(struct session *session, uint64_t function)
+{
+	const struct name *name = frames__symbol_name(&session->frames, (frame_id)function);
+
+	if (name)
+		return name;
+	return names__format(&session->names, "%#.16" PRIx64,
+			     frames__get(&session->frames, (frame_id)function)->offset);
+}
+
+VALUE(pid_value)
+{
+	return (int64_t)sample->pid;
+}
+
+VALUE(tid_value)
+{
+	return (int64_t)sample->tid;
+}
+
+VALUE(comm_value)
+{
+	return sample->comm->id;
+}
+
+VALUE(dso_value)
+{
+	const struct dso *dso = frames__get(&session->frames, sample->frame)->dso;
+
+	if (!dso)
+		return names__add(&session->names, "[unknown]")->id;
+	return session->options.full_paths ? dso->path->id : dso->short_name->id;
+}
+
+VALUE(symbol_value)
+{
+	return frames__function(&session->frames, sample->frame);
+}
+
+VALUE(cpu_value)
+{
+	return (int64_t)(int32_t)sample->cpu;
+}
+
+VALUE(time_value)
+{
+	const uint64_t quantum = session->options.time_quantum;
+
+	return sample->time - sample->time % (quantum ? quantum : DEFAULT_TIME_QUANTUM);
+}
+
+VALUE(period_value)
+{
+	return sample->period;
+}
+
+VALUE(user_value)
+{
+	if (sample->is_idle)
+		return names__add(&session->names, IDLE_OWNER)->id;
+	return user_table__name(&session->machine.users, &session->names, sample->uid)->id;
+}
+
+VALUE(uid_value)
+{
+	return sample->uid == NO_UID ? (uint64_t)-1 : sample->uid;
+}
+
+VALUE(cgroup_value)
+{
+	return cgroup_of(session, sample)->id;
+}
+
+VALUE(container_value)
+{
+	struct cgroup_table *cgroups = &session->machine.cgroups;
+
+	return cgroup_table__container(cgroups, &session->names, cgroup_of(session, sample))->id;
+}
+
+VALUE(trace_value)
+{
+	return tracepoints__text(session->tracepoints, sample)->id;
+}
+
+/* Where there is no line, upstream gives the place within the symbol or else within the object. */
+VALUE(srcline_value)
+{
+	const struct name *line = frames__source_line(&session->frames, sample->frame);
+
+	if (line)
+		return line->id;
+
+	const struct name *function = frames__symbol_name(&session->frames, sample->frame);
+	const struct frame *frame = frames__get(&session->frames, sample->frame);
+
+	if (function)
+		return names__format(&session->names, "%s+%" PRIu64, function->raw,
+				     frame->offset - frame->symbol->start)
+			->id;
+	if (!frame->dso)
+		return names__add(&session->names, "??:0")->id;
+	return names__format(&session->names, "%s[%" PRIx64 "]", frame->dso->short_name->raw,
+			     frame->offset)
+		->id;
+}
+
+VALUE(srcfile_value)
+{
+	const struct name *file = frames__source_file(&session->frames, sample->frame);
+
+	return (file ? file : names__add(&session->names, ""))->id;
+}
+
+VALUE(inline_value)
+{
+	const struct name *innermost = frames__innermost_name(&session->frames, sample->frame);
+
+	return (innermost ? innermost : describe_function(session, sample->frame))->id;
+}
+
+VALUE(event_value)
+{
+	return session__event_name(session, sample->event)->id;
+}
+
+static const struct name *describe_time(struct session *session, uint64_t time)
+{
+	SCRATCH(text);
+
+	output__seconds(&text, time, 0, time % NSEC_PER_USEC ? 9 : 6);
+	return names__add_bytes(&session->names, text.data, text.length);
+}
+
+#define ROW(id_, name_, heading_, source_, ...)                                                    \
+	[ATTRIBUTE_##id_] = { .id = ATTRIBUTE_##id_,                                               \
+			      .name = (name_),                                                     \
+			      .heading = (heading_),                                               \
+			      .source = (source_),                                                 \
+			      .value = __VA_ARGS__ }
+#define NEEDS(bits, flag) .sample_bits = (bits), .record_flag = (flag)
+#define NEEDS_UIDS .traits = TRAIT_UIDS, .record_flag = "--sample-uid"
+#define NEEDS_CGROUPS NEEDS(PERF_SAMPLE_CGROUP, "--all-cgroups")
+#define NUMBER .is_number = true
+
+static const struct attribute attributes[ATTRIBUTE_COUNT] = {
+	ROW(PID, "pid", "Pid", FROM_TASK, pid_value, NUMBER),
+	ROW(COMM, "comm", "Command", FROM_TASK, comm_value),
+	ROW(DSO, "dso", "Shared Object", FROM_FRAME, dso_value),
+	ROW(SYMBOL, "symbol", "Symbol", FROM_FRAME, symbol_value, .describe = describe_function),
+	ROW(CPU, "cpu", "CPU", FROM_SAMPLE, cpu_value, NUMBER,
+	    NEEDS(PERF_SAMPLE_CPU, "--sample-cpu")),
+	ROW(TIME, "time", "Time", FROM_SAMPLE, time_value, NUMBER, .describe = describe_time,
+	    NEEDS(PERF_SAMPLE_TIME, "-T")),
+	ROW(PERIOD, "period", "Period", FROM_SAMPLE, period_value, NUMBER),
+	ROW(TID, "tid", "Tid", FROM_TASK, tid_value, NUMBER),
+	ROW(USER, "user", "User", FROM_TASK, user_value, NEEDS_UIDS),
+	ROW(UID, "uid", "Uid", FROM_TASK, uid_value, NUMBER, NEEDS_UIDS),
+	ROW(CGROUP, "cgroup", "Cgroup", FROM_TASK, cgroup_value, NEEDS_CGROUPS),
+	ROW(CONTAINER, "container", "Container", FROM_TASK, container_value, NEEDS_CGROUPS),
+	ROW(TRACE, "trace", "Trace output", FROM_SAMPLE, trace_value,
+	    NEEDS(PERF_SAMPLE_RAW, "-e subsystem:tracepoint")),
+	ROW(SRCLINE, "srcline", "Source:Line", FROM_FRAME, srcline_value),
+	ROW(SRCFILE, "srcfile", "Source File", FROM_FRAME, srcfile_value),
+	ROW(INLINE, "inline", "Inlined Function", FROM_FRAME, inline_value),
+	ROW(EVENT, "event", "Event", FROM_TASK, event_value),
+};
+
+const struct attribute *attribute__get(enum attribute_id id)
+{
+	return &attributes[id];
+}
+
+static const struct attribute *find_in_table(const char *name, size_t compared_length)
+{
+	for (size_t i = 0; i < ATTRIBUTE_COUNT; i++) {
+		if (strncasecmp(attributes[i].name, name, compared_length) == 0)
+			return &attributes[i];
+	}
+	return NULL;
+}
+
+/* Upstream's keys for memory accesses, weights, data types and the like. */
+static const char unsupported_keys[] =
+	"addr addr_from addr_to blocked cgroup_id code_page_size data_page_size dcacheline "
+	"dso_daddr dso_size ins_lat ipc_lbr ipc_null local_ins_lat local_p_stage_cyc "
+	"local_retire_lat local_weight locked mem p_stage_cyc parent phys_daddr retire_lat simd "
+	"snoop socket symbol_daddr symbol_iaddr symbol_size symoff tlb trace_fields transaction "
+	"type typecln typeoff weight weight1 weight2 weight3";
+
+static struct error *unknown_key(struct session *session, const char *name)
+{
+	SCRATCH(keys);
+	struct suggestion suggestion = { .word = name };
+	const bool is_upstreams = text__has_word_in_any_case(unsupported_keys, name);
+	struct error *error = error__usage(
+		is_upstreams ? "the key '%s' is not supported" : "unknown key '%s'", name);
+
+	for (size_t i = 0; i < ATTRIBUTE_COUNT; i++) {
+		suggestion__consider(&suggestion, attributes[i].name);
+		output__printf(&keys, "%s, ", attributes[i].name);
+	}
+	tracepoints__suggest_field(session->tracepoints, &suggestion);
+	if (suggestion.best && !is_upstreams)
+		return error__hint(error, "did you mean '%s'?", suggestion.best);
+	return error__hint(error, "the keys are %sand the fields of recorded tracepoints",
+			   output__string(&keys));
+}
+
+struct error *attribute__find(struct session *session, const char *name,
+			      const struct attribute **found)
+{
+	*found = *name ? find_in_table(name, strlen(name)) : NULL;
+	if (!*found)
+		TRY(tracepoints__field(session->tracepoints, name, found));
+	return *found ? NULL : unknown_key(session, name);
+}
+
+struct error *attribute__require(const struct attribute *attribute,
+				 const struct recording *recording)
+{
+	if (!(attribute->sample_bits & ~recording__sample_type(recording)) &&
+	    !(attribute->traits & ~recording->traits))
+		return NULL;
+	return error__hint(
+		error__new("the samples of this recording have no '%s'", attribute->name),
+		"record with %s", attribute->record_flag);
+}
+
+const struct name *attribute__describe(const struct attribute *attribute, struct session *session,
+				       uint64_t value)
+{
+	if (attribute->describe)
+		return attribute->describe(session, value);
+	if (attribute->is_number)
+		return names__format(&session->names, "%" PRId64, (int64_t)value);
+	return names__get(&session->names, (uint32_t)value);
+}

@@ -1,0 +1,351 @@
+#include "util/resolve/filter.h"
+
+#include "util/base/file.h"
+#include "util/resolve/time_ranges.h"
+#include "util/symbol/spellings.h"
+
+#include <inttypes.h>
+
+enum { LONGEST_LIST_FILE = 16 * 1024 * 1024 };
+
+/* A sample passes if its value of the attribute matches one of the items. */
+struct condition {
+	const struct attribute *attribute;
+	struct intern_table items;
+	VECTOR(bool) matched; /* by item */
+	struct id_map verdicts; /* by value */
+};
+
+struct filter {
+	struct session *session;
+	VECTOR(struct condition) conditions;
+	struct time_ranges times;
+	const char *cpu_list; /* or NULL */
+	struct cpu_map cpus, seen_cpus;
+};
+
+void filter_options__deinit(struct filter_options *options)
+{
+	text_list__deinit(&options->comms);
+	text_list__deinit(&options->dsos);
+	text_list__deinit(&options->symbols);
+	text_list__deinit(&options->users);
+	text_list__deinit(&options->cgroups);
+	vector__deinit(&options->pids);
+	vector__deinit(&options->tids);
+}
+
+static void add_item(struct condition *condition, const char *item)
+{
+	intern_table__add(&condition->items, item, strlen(item));
+	vector__extend(&condition->matched, intern_table__count(&condition->items));
+}
+
+static struct error *add_items_of_file(struct condition *condition, const char *path)
+{
+	SCRATCH(content);
+	CLEANUP(text_list__deinit) struct text_list lines = {};
+
+	TRY(file__read(path, LONGEST_LIST_FILE, &content));
+
+	const char *text = output__string(&content);
+	const char *after_mark = text__after(text, "\xef\xbb\xbf");
+
+	if (strlen(text) != content.length)
+		return error__new("'%s' is not UTF-8 text", path);
+	text_list__split(&lines, after_mark ? after_mark : text, "\r\n");
+	vector__for_each (line, &lines)
+		add_item(condition, *line);
+	return lines.count ? NULL : error__new("'%s' lists no names", path);
+}
+
+static bool has_open_bracket(const char *text)
+{
+	int depth = 0;
+
+	for (; *text; text++)
+		depth += (*text == '(' || *text == '<') - (*text == ')' || *text == '>');
+	return depth > 0;
+}
+
+/* Puts together a function's name that was split at the commas between its brackets. */
+static char *rejoin(char *const **item, char *const *end)
+{
+	enum { MOST_PARTS = 256 };
+	SCRATCH(name);
+
+	for (char *const *last = *item; last < end && last < *item + MOST_PARTS; last++) {
+		output__printf(&name, "%s%s", last == *item ? "" : ", ", *last);
+		if (!has_open_bracket(output__string(&name))) {
+			*item = last;
+			return xstrdup(name.data);
+		}
+	}
+	return xstrdup(**item);
+}
+
+static struct error *add_names(struct filter *filter, enum attribute_id id,
+			       const struct text_list *names)
+{
+	if (!names->count)
+		return NULL;
+
+	struct condition *condition = vector__append(&filter->conditions);
+
+	condition->attribute = attribute__get(id);
+	TRY(attribute__require(condition->attribute, filter->session->recording));
+	for (char *const *item = names->items, *const *end = item + names->count; item < end;
+	     item++) {
+		AUTO_FREE char *name = id == ATTRIBUTE_SYMBOL ? rejoin(&item, end) : xstrdup(*item);
+		const char *path = text__after(name, "file://");
+
+		if (path)
+			TRY(add_items_of_file(condition, path));
+		else
+			add_item(condition, name);
+	}
+	return NULL;
+}
+
+static struct error *add_ids(struct filter *filter, enum attribute_id id,
+			     const struct u32_vector *ids)
+{
+	CLEANUP(text_list__deinit) struct text_list names = {};
+
+	vector__for_each (number, ids)
+		vector__push(&names, xasprintf("%" PRIu32, *number));
+	return add_names(filter, id, &names);
+}
+
+static struct error *add_ranges(struct filter *filter, const struct filter_options *options)
+{
+	const struct recording *recording = filter->session->recording;
+
+	filter->cpu_list = options->cpus;
+	if (options->cpus) {
+		TRY(error__wrap(cpu_map__parse(&filter->cpus, options->cpus), "option '--cpu'"));
+		TRY(attribute__require(attribute__get(ATTRIBUTE_CPU), recording));
+	}
+	if (options->time) {
+		TRY(error__wrap(time_ranges__parse(&filter->times, options->time, recording),
+				"option '--time'"));
+		TRY(attribute__require(attribute__get(ATTRIBUTE_TIME), recording));
+	}
+	return NULL;
+}
+
+struct error *filter__new(const struct filter_options *options, struct session *session,
+			  struct filter **made)
+{
+	OWNED(filter) filter = xcalloc(1, sizeof(*filter));
+
+	filter->session = session;
+	TRY(add_ranges(filter, options));
+	TRY(add_ids(filter, ATTRIBUTE_PID, &options->pids));
+	TRY(add_ids(filter, ATTRIBUTE_TID, &options->tids));
+	TRY(add_names(filter, ATTRIBUTE_COMM, &options->comms));
+	TRY(add_names(filter, ATTRIBUTE_USER, &options->users));
+	TRY(add_names(filter, ATTRIBUTE_CGROUP, &options->cgroups));
+	TRY(add_names(filter, ATTRIBUTE_DSO, &options->dsos));
+	TRY(add_names(filter, ATTRIBUTE_SYMBOL, &options->symbols));
+	*made = STEAL(filter);
+	return NULL;
+}
+
+void filter__delete(struct filter *filter)
+{
+	if (!filter)
+		return;
+	vector__for_each (condition, &filter->conditions) {
+		intern_table__deinit(&condition->items);
+		vector__deinit(&condition->matched);
+		id_map__deinit(&condition->verdicts);
+	}
+	vector__deinit(&filter->conditions);
+	vector__deinit(&filter->times);
+	free(filter);
+}
+
+bool filter__has_ranges(const struct filter *filter)
+{
+	return filter->times.count || filter->cpu_list;
+}
+
+bool filter__in_range(struct filter *filter, uint64_t time, uint32_t cpu)
+{
+	const bool is_on_cpu = filter->cpu_list && cpu_map__has(&filter->cpus, cpu);
+
+	if (is_on_cpu)
+		cpu_map__add(&filter->seen_cpus, cpu);
+	return time_ranges__admit(&filter->times, time) && (is_on_cpu || !filter->cpu_list);
+}
+
+static bool match_text(struct condition *condition, const char *text, size_t length)
+{
+	const uint32_t item = intern_table__find(&condition->items, text, length);
+
+	if (item != ID_NONE)
+		condition->matched.items[item] = true;
+	return item != ID_NONE;
+}
+
+/* A name is found as it was recorded and as it is printed. */
+static bool match_name(struct condition *condition, const struct name *name)
+{
+	return match_text(condition, name->raw, name->raw_length) ||
+	       match_text(condition, name->text, name->length);
+}
+
+static bool match_subtree(struct condition *condition, const struct name *path)
+{
+	bool found = false;
+
+	for (uint32_t i = 0; i < condition->matched.count; i++) {
+		if (cgroup_path__is_within(path->raw,
+					   intern_table__key(&condition->items, i).bytes))
+			found = condition->matched.items[i] = true;
+	}
+	return found;
+}
+
+static bool match_function(struct condition *condition, struct frames *frames, frame_id frame)
+{
+	CLEANUP(text_list__deinit) struct text_list spellings = {};
+	const struct symbol *symbol = frames__symbol(frames, frame);
+	bool found = false;
+
+	if (symbol)
+		symbol__spellings(symbol, frames__symbol_name(frames, frame), &spellings);
+	vector__for_each (spelling, &spellings)
+		found |= match_text(condition, *spelling, strlen(*spelling));
+	return found;
+}
+
+/* Every spelling is tried, so that each listed one counts as matched. */
+static bool judge(struct condition *condition, struct session *session,
+		  const struct resolved_sample *sample)
+{
+	const enum attribute_id id = condition->attribute->id;
+	const struct name *name = attribute__name_in(id, session, sample);
+	bool found = match_name(condition, name);
+
+	if (id == ATTRIBUTE_SYMBOL)
+		found |= match_function(condition, &session->frames, sample->frame);
+	if (id == ATTRIBUTE_USER)
+		found |= match_name(condition, attribute__name_in(ATTRIBUTE_UID, session, sample));
+	if (id == ATTRIBUTE_CGROUP)
+		found |= match_subtree(condition, name);
+	if (id == ATTRIBUTE_DSO) {
+		const struct dso *dso = frames__get(&session->frames, sample->frame)->dso;
+
+		found |= dso && match_name(condition, dso->path);
+		found |= dso && match_name(condition, dso->short_name);
+	}
+	return found;
+}
+
+/* What a verdict holds for. Two files may share a short name, and two uids a user name. */
+static uint64_t verdict_key(const struct condition *condition, struct session *session,
+			    const struct resolved_sample *sample)
+{
+	if (condition->attribute->id == ATTRIBUTE_DSO)
+		return (uintptr_t)frames__get(&session->frames, sample->frame)->dso;
+	if (condition->attribute->id == ATTRIBUTE_USER)
+		return (uint64_t)sample->is_idle << 32 | sample->uid;
+	return attribute__value(condition->attribute, session, sample);
+}
+
+bool filter__matches(struct filter *filter, const struct resolved_sample *sample)
+{
+	vector__for_each (condition, &filter->conditions) {
+		const uint64_t key = verdict_key(condition, filter->session, sample);
+		uint32_t verdict = id_map__get(&condition->verdicts, key);
+
+		if (verdict == ID_NONE) {
+			verdict = judge(condition, filter->session, sample);
+			id_map__set(&condition->verdicts, key, verdict);
+		}
+		if (!verdict)
+			return false;
+	}
+	return true;
+}
+
+bool filter__has_conditions(const struct filter *filter)
+{
+	return filter->conditions.count;
+}
+
+bool filter__uses(const struct filter *filter, enum attribute_id id)
+{
+	vector__for_each (condition, &filter->conditions) {
+		if (condition->attribute->id == id)
+			return true;
+	}
+	return false;
+}
+
+void filter__take_matches(struct filter *filter, struct filter *other)
+{
+	for (size_t i = 0; i < filter->conditions.count; i++) {
+		const struct condition *ours = &filter->conditions.items[i];
+		const struct condition *theirs = &other->conditions.items[i];
+
+		for (size_t item = 0; item < MIN(ours->matched.count, theirs->matched.count);
+		     item++) {
+			ours->matched.items[item] |= theirs->matched.items[item];
+			theirs->matched.items[item] = true;
+		}
+	}
+	for (int cpu = -1; (cpu = cpu_map__next(&other->seen_cpus, cpu)) >= 0;)
+		cpu_map__add(&filter->seen_cpus, cpu);
+	other->cpu_list = NULL;
+}
+
+bool number_list__warn_unmatched(const char *list, const struct cpu_map *seen, const char *what,
+				 const struct log *log)
+{
+	CLEANUP(text_list__deinit) struct text_list items = {};
+
+	text_list__split(&items, list ?: "", ",");
+	vector__for_each (item, &items) {
+		struct cpu_map numbers = {};
+		OWNED(error) malformed = cpu_map__parse(&numbers, *item);
+
+		cpu_map__intersect(&numbers, seen);
+		if (!malformed && !cpu_map__count(&numbers))
+			log__warn(log, "nothing was found %s %s", what, *item);
+	}
+	return list && !cpu_map__count(seen);
+}
+
+void filter__warn_unmatched(const struct filter *filter)
+{
+	enum { MOST_NAMED = 5 };
+	const struct session_totals *totals = &filter->session->totals;
+	const struct log *log = filter->session->log;
+
+	if (!totals->samples)
+		return;
+
+	const bool no_time = time_ranges__warn_unmatched(&filter->times, totals->first_time,
+							 totals->last_time, log);
+
+	if (number_list__warn_unmatched(filter->cpu_list, &filter->seen_cpus, "on CPU", log) ||
+	    no_time)
+		return;
+	vector__for_each (condition, &filter->conditions) {
+		const char *key = condition->attribute->name;
+		size_t unmatched = 0;
+
+		for (uint32_t i = 0; i < condition->matched.count; i++) {
+			if (!condition->matched.items[i] && unmatched++ < MOST_NAMED)
+				log__warn(log, "no selected sample has the %s '%s'", key,
+					  (const char *)intern_table__key(&condition->items, i)
+						  .bytes);
+		}
+		if (unmatched > MOST_NAMED)
+			log__warn(log, "nor any of %zu more that were listed",
+				  unmatched - MOST_NAMED);
+	}
+}

@@ -1,0 +1,134 @@
+/*
+ * Frames: each distinct (dso, offset) becomes a small number, once for all processes. Its symbol is
+ * looked up when it is first asked for, so counting by frame costs no symbol work.
+ */
+#pragma once
+
+#include "util/session/address_space.h"
+#include "util/symbol/dwarf/source_table.h"
+
+typedef uint32_t frame_id;
+
+struct frame {
+	struct dso *dso; /* NULL where no mapping holds the address */
+	uint64_t offset; /* into the dso, or else the address */
+	struct symbol *symbol; /* use frames__symbol() */
+	struct inlined_call
+		*callee; /* after frames__expand(): the inlined call that it is making */
+	frame_id function; /* use frames__function() */
+	uint8_t mode; /* PERF_RECORD_MISC_KERNEL, _USER, ... */
+	bool looked_up;
+	bool inlined; /* stands for an inlined call at this offset */
+	bool is_return_address; /* after frames__expand(): its line is that of the byte before */
+};
+
+/* Frames with consecutive ids. */
+struct frame_run {
+	frame_id first;
+	uint32_t count;
+};
+
+struct frames {
+	struct names *names;
+	struct dso_table *dsos;
+	VECTOR(struct frame) all; /* by frame_id */
+	VECTOR(struct id_map) by_offset; /* one for each CPU mode, then one for each dso */
+	struct id_map function_by_symbol;
+	frame_id truncated;
+	uint64_t time; /* of the sample in hand: a JIT reuses addresses */
+
+	struct source_table *sources;
+	VECTOR(struct frame_run) expansions; /* two for each frame_id; empty until asked for */
+	VECTOR(const struct name *) source_lines; /* by frame_id; NULL until asked for */
+	struct intern_table inlined_keys; /* the symbols of inlined functions, and their index */
+	VECTOR(struct symbol *) inlined_symbols;
+	struct arena symbols;
+};
+
+void frames__init(struct frames *frames, struct names *names, struct dso_table *dsos);
+void frames__deinit(struct frames *frames);
+
+enum { CPU_MODE_COUNT = PERF_RECORD_MISC_CPUMODE_MASK + 1 };
+
+/* The parts of frames__add(), which is inline because it runs for every frame of every stack. */
+frame_id frames__add_new(struct frames *frames, struct dso *dso, uint8_t mode, uint64_t offset);
+
+static inline size_t frames__table_index(const struct dso *dso, uint8_t mode)
+{
+	return dso ? CPU_MODE_COUNT + dso->id : mode % CPU_MODE_COUNT;
+}
+
+/* 'mapping' holds the address, or is NULL. */
+static inline frame_id frames__add(struct frames *frames, const struct mapping *mapping,
+				   uint8_t mode, uint64_t address)
+{
+	struct dso *dso = mapping ? mapping->dso : NULL;
+	uint64_t offset = mapping ? address - mapping->bias : address;
+	const size_t table = frames__table_index(dso, mode);
+
+	if (UNLIKELY(dso && dso->is_versioned))
+		offset = dso_table__version(frames->dsos, dso, offset, frames->time);
+	if (LIKELY(table < frames->by_offset.count)) {
+		const frame_id id = id_map__get(&frames->by_offset.items[table], offset);
+
+		if (LIKELY(id != ID_NONE))
+			return id;
+	}
+	return frames__add_new(frames, dso, mode, offset);
+}
+
+/* Fetches what frames__add() will look at first. */
+static inline void frames__prefetch(const struct frames *frames, const struct mapping *mapping,
+				    uint8_t mode, uint64_t address)
+{
+	const size_t table = frames__table_index(mapping ? mapping->dso : NULL, mode);
+
+	if (LIKELY(table < frames->by_offset.count))
+		id_map__prefetch(&frames->by_offset.items[table],
+				 mapping ? address - mapping->bias : address);
+}
+
+/* Valid until a frame is added. */
+static inline const struct frame *frames__get(const struct frames *frames, frame_id id)
+{
+	return &frames->all.items[id];
+}
+
+/* NULL if the frame is unresolved. */
+struct symbol *frames__symbol(struct frames *frames, frame_id id);
+const struct name *frames__symbol_name(struct frames *frames, frame_id id);
+
+/* One frame that stands for all frames of the same symbol; an unresolved frame stands for itself.
+ */
+frame_id frames__function(struct frames *frames, frame_id id);
+
+/* The frame "[truncated]", which stands in for the callers that a cut stack lacks. */
+frame_id frames__truncated(struct frames *frames);
+
+struct frame_run frames__expand_new(struct frames *frames, frame_id id, bool is_return_address);
+
+/*
+ * A frame for each call that was inlined at a frame, innermost first, and last one for the function
+ * that holds them. Each has its own source line. An inlined frame has a symbol of its own, which
+ * starts and ends where that function does.
+ */
+static inline struct frame_run frames__expand(struct frames *frames, frame_id id,
+					      bool is_return_address)
+{
+	const size_t index = 2 * (size_t)id + is_return_address;
+
+	if (LIKELY(index < frames->expansions.count && frames->expansions.items[index].count))
+		return frames->expansions.items[index];
+	return frames__expand_new(frames, id, is_return_address);
+}
+
+/* Where no debug information says, these give false or NULL. */
+bool frames__source_location(struct frames *frames, frame_id id, struct source_location *location);
+const struct name *frames__source_line(struct frames *frames, frame_id id); /* "file.c:12" */
+const struct name *frames__source_file(struct frames *frames, frame_id id); /* "file.c" */
+
+/* The innermost function that was inlined at a frame, or else frames__symbol_name(). */
+const struct name *frames__innermost_name(struct frames *frames, frame_id id);
+
+/* 'k' for the kernel, '.' for user space, 'H' for a hypervisor, 'g' and 'u' inside a guest. */
+char frame__level(const struct frame *frame);

@@ -1,0 +1,331 @@
+#include "util/resolve/stack.h"
+
+#include "util/resolve/frame_pointer_check.h"
+
+/* A stack as the machine had it, before inlined calls are added. */
+struct call_list {
+	uint32_t depth;
+	uint32_t user_start; /* equals 'depth' if there is no user-space part */
+	frame_id frames[MAX_STACK_DEPTH];
+	uint64_t addresses[MAX_STACK_DEPTH];
+	bool is_return_address[MAX_STACK_DEPTH];
+};
+
+struct stack_resolver {
+	const struct recording *recording;
+	struct machine *machine;
+	struct frames *frames;
+	uint32_t max_depth;
+	bool inlines, merges_unmapped;
+	struct unwinder unwinder;
+	struct stack_tally tally;
+	struct frame_pointer_check frame_pointers;
+	struct thread *thread; /* of the sample in hand */
+	struct call_list calls;
+	struct u32_vector expanded_frames;
+	struct u64_vector expanded_addresses;
+};
+
+struct stack_resolver *stack_resolver__new(const struct stack_options *options,
+					   const struct recording *recording,
+					   struct machine *machine, struct frames *frames)
+{
+	struct stack_resolver *resolver = xcalloc(1, sizeof(*resolver));
+
+	resolver->recording = recording;
+	resolver->machine = machine;
+	resolver->frames = frames;
+	resolver->max_depth = MIN(options->max_depth ?: MAX_STACK_DEPTH, MAX_STACK_DEPTH);
+	resolver->inlines = options->inlines;
+	resolver->merges_unmapped = options->merges_unmapped;
+	unwinder__init(&resolver->unwinder, recording, frames, &resolver->tally);
+	return resolver;
+}
+
+void stack_resolver__delete(struct stack_resolver *resolver)
+{
+	if (!resolver)
+		return;
+	unwinder__deinit(&resolver->unwinder);
+	stack_tally__deinit(&resolver->tally);
+	vector__deinit(&resolver->expanded_frames);
+	vector__deinit(&resolver->expanded_addresses);
+	free(resolver);
+}
+
+static inline void add_frame(struct stack_resolver *resolver, frame_id frame, uint64_t address,
+			     bool is_return_address)
+{
+	struct call_list *calls = &resolver->calls;
+
+	if (UNLIKELY(calls->depth == resolver->max_depth))
+		return;
+	calls->frames[calls->depth] = frame;
+	calls->addresses[calls->depth] = address;
+	calls->is_return_address[calls->depth++] = is_return_address;
+}
+
+static inline frame_id frame_at(const struct stack_resolver *resolver, uint8_t mode,
+				uint64_t address)
+{
+	const struct mapping *mapping =
+		machine__mapping(resolver->machine, resolver->thread, mode, address);
+
+	return frames__add(resolver->frames, mapping, mode,
+			   mapping || !resolver->merges_unmapped ? address : 0);
+}
+
+static void add_address(struct stack_resolver *resolver, uint8_t mode, uint64_t address,
+			bool is_return_address)
+{
+	add_frame(resolver, frame_at(resolver, mode, address), address, is_return_address);
+}
+
+/* The CPU mode of the addresses that follow a marker; false for a marker that no kernel writes. */
+static bool mode_after_marker(uint64_t marker, uint8_t *mode)
+{
+	switch (marker) {
+	case PERF_CONTEXT_HV:
+		*mode = PERF_RECORD_MISC_HYPERVISOR;
+		return true;
+	case PERF_CONTEXT_KERNEL:
+		*mode = PERF_RECORD_MISC_KERNEL;
+		return true;
+	case PERF_CONTEXT_USER:
+		*mode = PERF_RECORD_MISC_USER;
+		return true;
+	case PERF_CONTEXT_GUEST:
+	case PERF_CONTEXT_GUEST_KERNEL:
+		*mode = PERF_RECORD_MISC_GUEST_KERNEL;
+		return true;
+	case PERF_CONTEXT_GUEST_USER:
+		*mode = PERF_RECORD_MISC_GUEST_USER;
+		return true;
+	default:
+		return false;
+	}
+}
+
+static uint64_t callchain_entry(const struct sample *sample, uint64_t index)
+{
+	return load_u64(sample->callchain + index * sizeof(uint64_t));
+}
+
+/* Adds the entries from 'first' up to the next marker, and returns where that is. */
+__attribute__((always_inline)) static inline uint64_t add_run(struct stack_resolver *resolver,
+							      const struct sample *sample,
+							      uint64_t first, uint8_t mode,
+							      bool holds_calls)
+{
+	struct call_list *calls = &resolver->calls;
+	const uint64_t count = sample->callchain_count;
+	uint32_t depth = calls->depth;
+	uint64_t i = first;
+
+	for (; i < count && callchain_entry(sample, i) < PERF_CONTEXT_MAX; i++) {
+		const uint64_t address = callchain_entry(sample, i);
+
+		if (UNLIKELY(depth == resolver->max_depth))
+			continue;
+		calls->frames[depth] = frame_at(resolver, mode, address);
+		calls->addresses[depth] = address;
+		calls->is_return_address[depth++] = i > first && !holds_calls;
+	}
+	calls->depth = depth;
+	if (mode != PERF_RECORD_MISC_USER && i > first)
+		calls->user_start = depth;
+	return i;
+}
+
+/* Returns how many addresses the chain has, those beyond the greatest depth included. */
+static uint64_t add_callchain(struct stack_resolver *resolver, const struct sample *sample,
+			      bool user_part_holds_calls)
+{
+	uint8_t mode = PERF_RECORD_MISC_USER;
+	uint64_t next = 0, markers = 0;
+
+	while (next < sample->callchain_count) {
+		const uint64_t entry = callchain_entry(sample, next);
+
+		if (entry >= PERF_CONTEXT_MAX && !mode_after_marker(entry, &mode)) {
+			resolver->tally.damaged += entry != CONTEXT_USER_DEFERRED;
+			break;
+		}
+		markers += entry >= PERF_CONTEXT_MAX;
+		next += entry >= PERF_CONTEXT_MAX;
+		if (mode == PERF_RECORD_MISC_USER)
+			next = add_run(resolver, sample, next, PERF_RECORD_MISC_USER,
+				       user_part_holds_calls);
+		else
+			next = add_run(resolver, sample, next, mode, false);
+	}
+	return next - markers;
+}
+
+static void mark_if_cut(struct stack_resolver *resolver, enum stack_end end)
+{
+	if (end == STACK_CUT)
+		add_frame(resolver, frames__truncated(resolver->frames), 0, false);
+}
+
+static void add_stack_copy(struct stack_resolver *resolver, const struct perf_event_attr *attr,
+			   const struct sample *sample)
+{
+	struct call_list *calls = &resolver->calls;
+	struct unwound_stack stack = { .frames = calls->frames + calls->depth,
+				       .addresses = calls->addresses + calls->depth,
+				       .capacity = resolver->max_depth - calls->depth };
+
+	unwinder__walk(&resolver->unwinder, &resolver->thread->process->space, attr, sample,
+		       &stack);
+	memset(calls->is_return_address + calls->depth, false, stack.depth);
+	calls->depth += stack.depth;
+	mark_if_cut(resolver, stack.end);
+}
+
+/* Our recorder tells how a stack ended by the number of markers after it. */
+static void take_recorded_end(struct stack_resolver *resolver, const struct sample *sample)
+{
+	const struct call_list *calls = &resolver->calls;
+	const struct dso *dso = NULL;
+	enum stack_end end = STACK_WHOLE;
+
+	while (end < STACK_END_COUNT - 1 && end < sample->callchain_count &&
+	       callchain_entry(sample, sample->callchain_count - 1 - end) == PERF_CONTEXT_USER)
+		end++;
+	if (calls->depth)
+		dso = frames__get(resolver->frames, calls->frames[calls->depth - 1])->dso;
+	stack_tally__add_end(&resolver->tally, end, dso, false);
+	mark_if_cut(resolver, end);
+}
+
+/* The CPU's record of the calls that are still open stands in for the walk of frame pointers. */
+static void add_branch_records(struct stack_resolver *resolver, const struct sample *sample)
+{
+	struct call_list *calls = &resolver->calls;
+
+	calls->depth = calls->user_start;
+	add_address(resolver, PERF_RECORD_MISC_USER,
+		    load_u64(sample->branches + offsetof(struct perf_branch_entry, to)), false);
+	for (uint64_t i = 0; i < sample->branch_count; i++)
+		add_address(resolver, PERF_RECORD_MISC_USER,
+			    load_u64(sample->branches + i * sizeof(struct perf_branch_entry)),
+			    false);
+}
+
+/* On arm64, no frame record names the caller of a function that has not saved its link register. */
+static void insert_caller_of_leaf(struct stack_resolver *resolver, const struct sample *sample)
+{
+	struct call_list *calls = &resolver->calls;
+	const uint32_t second = calls->user_start + 1, depth = calls->depth;
+	const frame_id leaf = calls->frames[calls->user_start];
+	uint64_t address;
+
+	if (!unwinder__caller_in_link_register(&resolver->unwinder,
+					       &resolver->thread->process->space, sample, leaf,
+					       &address) ||
+	    (second < depth && calls->addresses[second] == address))
+		return;
+	calls->depth = second;
+	for (uint32_t i = second; i < depth; i++) {
+		const uint64_t displaced = calls->addresses[i];
+
+		add_address(resolver, PERF_RECORD_MISC_USER, address, true);
+		address = displaced;
+	}
+	add_address(resolver, PERF_RECORD_MISC_USER, address, true);
+}
+
+static void review_kernel_walk(struct stack_resolver *resolver, const struct perf_event_attr *attr,
+			       const struct sample *sample, uint64_t walked)
+{
+	const struct call_list *calls = &resolver->calls;
+
+	if (attr->sample_type & PERF_SAMPLE_STACK_USER)
+		return; /* another profiler has unwound the copy itself */
+	stack_tally__add_walk(&resolver->tally, attr, walked);
+	if (calls->user_start == calls->depth)
+		return;
+	if (calls->depth == walked && walked != attr->sample_max_stack)
+		frame_pointer_check__add(&resolver->frame_pointers, resolver->frames,
+					 calls->frames + calls->user_start,
+					 calls->depth - calls->user_start);
+	if (UNLIKELY(attr->sample_regs_user))
+		insert_caller_of_leaf(resolver, sample);
+}
+
+static void list_calls(struct stack_resolver *resolver, const struct perf_event_attr *attr,
+		       const struct sample *sample)
+{
+	struct call_list *calls = &resolver->calls;
+	const bool has_copy = attr->sample_type & PERF_SAMPLE_STACK_USER;
+	const bool was_unwound = (resolver->recording->traits & TRAIT_UNWOUND) &&
+				 attr->sample_stack_user && !has_copy;
+
+	calls->depth = calls->user_start = 0;
+	if (!has_copy && sample->callchain_count == 0)
+		return;
+	resolver->tally.stacks++;
+
+	const uint64_t walked = add_callchain(resolver, sample, was_unwound);
+
+	if (was_unwound)
+		take_recorded_end(resolver, sample);
+	else if (has_copy && calls->user_start == calls->depth)
+		add_stack_copy(resolver, attr, sample);
+	else if ((attr->branch_sample_type & PERF_SAMPLE_BRANCH_CALL_STACK) && sample->branch_count)
+		add_branch_records(resolver, sample);
+	else
+		review_kernel_walk(resolver, attr, sample, walked);
+}
+
+static struct stack expand_inlined_calls(struct stack_resolver *resolver)
+{
+	/* Whole steps are written, since a loop that ends with each run is mostly mispredicted. */
+	enum { STEP = 8 };
+	const struct call_list *calls = &resolver->calls;
+	uint32_t depth = 0;
+
+	for (uint32_t i = 0; i < calls->depth; i++) {
+		const struct frame_run run = frames__expand(resolver->frames, calls->frames[i],
+							    calls->is_return_address[i]);
+		const uint64_t address = calls->addresses[i];
+
+		vector__reserve(&resolver->expanded_frames, depth + run.count + STEP);
+		vector__reserve(&resolver->expanded_addresses, depth + run.count + STEP);
+
+		frame_id *frames = resolver->expanded_frames.items + depth;
+		uint64_t *addresses = resolver->expanded_addresses.items + depth;
+
+		for (uint32_t done = 0; done < run.count; done += STEP) {
+			for (size_t level = 0; level < STEP; level++)
+				frames[done + level] = run.first + done + level;
+			for (size_t level = 0; level < STEP; level++)
+				addresses[done + level] = address;
+		}
+		depth += run.count;
+	}
+	return (struct stack){ resolver->expanded_frames.items, resolver->expanded_addresses.items,
+			       depth };
+}
+
+struct stack stack_resolver__resolve(struct stack_resolver *resolver, struct thread *thread,
+				     const struct recorded_event *event,
+				     const struct sample *sample)
+{
+	const struct call_list *calls = &resolver->calls;
+
+	resolver->thread = thread;
+	list_calls(resolver, &event->attr, sample);
+	if (resolver->inlines && calls->depth)
+		return expand_inlined_calls(resolver);
+	return (struct stack){ calls->frames, calls->addresses, calls->depth };
+}
+
+void stack_resolver__warn(struct stack_resolver *resolver, const struct log *log)
+{
+	stack_tally__warn(&resolver->tally, log);
+	source_table__warn(resolver->frames->sources, log);
+	frame_pointer_check__warn(&resolver->frame_pointers, resolver->frames, &resolver->unwinder,
+				  log);
+}

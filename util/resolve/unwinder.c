@@ -1,0 +1,190 @@
+#include "util/resolve/unwinder.h"
+
+#include "util/unwind/unwind_state.h"
+
+#include <sys/mman.h>
+
+enum { SMALLEST_PAGE = 4096 };
+
+struct walk {
+	struct unwinder *unwinder;
+	struct address_space *space;
+	struct unwind_state state;
+	const struct dso *dso; /* of the last frame */
+	const struct dso *missing_file; /* one that a frame pointer led through */
+};
+
+/* Kept for a frame of which nothing is known, so that it is not looked up again. */
+static const struct unwind_rule no_rule;
+
+void unwinder__init(struct unwinder *unwinder, const struct recording *recording,
+		    struct frames *frames, struct stack_tally *tally)
+{
+	const struct unwind_arch *arch = unwind_arch__find(recording->arch);
+
+	*unwinder = (struct unwinder){ arch, unwind_table__new(frames->dsos, arch), frames, tally };
+}
+
+void unwinder__deinit(struct unwinder *unwinder)
+{
+	unwind_table__delete(unwinder->table);
+	vector__deinit(&unwinder->rules);
+}
+
+static void learn_rule(struct unwinder *unwinder, frame_id id)
+{
+	const struct frame *frame = frames__get(unwinder->frames, id);
+	const struct unwind_rule *rule = NULL;
+
+	if (unwinder->arch && frame->dso)
+		rule = unwind_table__rule(unwinder->table, frame->dso, frame->offset);
+	vector__extend(&unwinder->rules, (size_t)id + 1);
+	unwinder->rules.items[id] = rule ?: &no_rule;
+}
+
+const struct unwind_rule *unwinder__rule(struct unwinder *unwinder, frame_id id)
+{
+	if (UNLIKELY(id >= unwinder->rules.count || !unwinder->rules.items[id]))
+		learn_rule(unwinder, id);
+	return unwinder->rules.items[id] == &no_rule ? NULL : unwinder->rules.items[id];
+}
+
+static frame_id add_frame(struct walk *walk, struct unwound_stack *stack,
+			  const struct mapping *mapping, uint64_t address)
+{
+	const frame_id id =
+		frames__add(walk->unwinder->frames, mapping, PERF_RECORD_MISC_USER, address);
+
+	stack->addresses[stack->depth] = address;
+	stack->frames[stack->depth++] = id;
+	return id;
+}
+
+static bool follow_frame_pointer(struct walk *walk, const struct dso *dso)
+{
+	if (!unwind_state__follow_frame_pointer(&walk->state))
+		return false;
+	if (unwind_table__lacks_file(walk->unwinder->table, dso))
+		walk->missing_file = dso;
+	return true;
+}
+
+/* A signature takes all the bits that addresses lack, and an arm64 kernel may give them only 39. */
+static uint64_t strip_signature(const struct unwind_arch *arch, const struct address_space *space,
+				uint64_t address)
+{
+	static const int narrower_widths[] = { 36, 39, 42, 47 };
+
+	for (size_t i = 0; arch->address_mask != UINT64_MAX && i < ARRAY_SIZE(narrower_widths);
+	     i++) {
+		const uint64_t limit = 1ULL << narrower_widths[i];
+
+		if (!address_space__first_from(space, limit))
+			return address & (limit - 1);
+	}
+	return address & arch->address_mask;
+}
+
+static enum stack_end follow_frames(struct walk *walk, struct unwound_stack *stack)
+{
+	struct unwind_state *state = &walk->state;
+	const struct unwind_arch *arch = state->arch;
+
+	while (stack->depth < stack->capacity) {
+		const uint64_t ip = state->values[arch->ip];
+		const uint64_t address = ip - !state->interrupted;
+		const struct mapping *mapping = address_space__find(walk->space, address);
+
+		if (UNLIKELY(!mapping) && stack->depth &&
+		    (state->values[arch->ip] = strip_signature(arch, walk->space, ip)) != ip)
+			continue;
+		/* Some runtimes end a stack with a return address of 0 instead of with CFI. */
+		if (UNLIKELY(!mapping ||
+			     (!state->interrupted && !(mapping->protection & PROT_EXEC))))
+			return ip == 0 && stack->depth && !walk->missing_file ? STACK_WHOLE
+									      : STACK_LOST;
+
+		const struct unwind_rule *rule =
+			unwinder__rule(walk->unwinder, add_frame(walk, stack, mapping, address));
+
+		/* Nothing called a signal trampoline: the handler returns to its first byte. */
+		if (UNLIKELY(rule && rule->signal_frame)) {
+			stack->depth--;
+			add_frame(walk, stack, mapping, ip);
+		}
+		walk->dso = mapping->dso;
+		if (rule && rule->outermost)
+			break;
+		if (rule ? !unwind_state__follow_rule(state, rule)
+			 : !follow_frame_pointer(walk, mapping->dso))
+			return state->outran_copy ? STACK_CUT : STACK_LOST;
+	}
+	return STACK_WHOLE;
+}
+
+/* The kernel's copy stops short only at a page that it cannot read. */
+static bool copy_hit_unreadable_page(const struct unwind_state *state,
+				     const struct perf_event_attr *attr)
+{
+	return state->stack_size < attr->sample_stack_user &&
+	       (state->stack_size == 0 ||
+		(state->stack_start + state->stack_size) % SMALLEST_PAGE == 0);
+}
+
+static enum stack_end walk_sample(struct walk *walk, const struct perf_event_attr *attr,
+				  const struct sample *sample, struct unwound_stack *stack)
+{
+	const struct unwind_arch *arch = walk->unwinder->arch;
+
+	if (sample->user_registers.abi == PERF_SAMPLE_REGS_ABI_NONE)
+		return STACK_WHOLE; /* a kernel thread */
+	if (!arch || !unwind_state__init(&walk->state, arch, sample))
+		return STACK_UNSUPPORTED;
+
+	const enum stack_end end = follow_frames(walk, stack);
+
+	/* During exec, the registers belong to a program whose memory is gone. */
+	if (end == STACK_LOST && (stack->depth == 0 || sample->stack_size == 0))
+		return STACK_UNREADABLE;
+	if (end == STACK_CUT && copy_hit_unreadable_page(&walk->state, attr))
+		return STACK_UNREADABLE;
+	return end;
+}
+
+void unwinder__walk(struct unwinder *unwinder, struct address_space *space,
+		    const struct perf_event_attr *attr, const struct sample *sample,
+		    struct unwound_stack *stack)
+{
+	struct stack_tally *tally = unwinder->tally;
+	struct walk walk = { .unwinder = unwinder, .space = space };
+
+	stack->depth = 0;
+	stack->end = walk_sample(&walk, attr, sample, stack);
+	if (stack->depth == 0 && stack->capacity && sample->mode == PERF_RECORD_MISC_USER)
+		add_frame(&walk, stack, address_space__find(space, sample->ip), sample->ip);
+	stack_tally__add_end(tally, stack->end, walk.dso,
+			     walk.dso && unwind_table__lacks_file(unwinder->table, walk.dso));
+	if (stack->end == STACK_CUT)
+		tally->largest_cut_copy = MAX(tally->largest_cut_copy, sample->stack_size);
+	if (walk.missing_file) {
+		tally->guessed++;
+		tally->missing_file = tally->missing_file ?: walk.missing_file;
+	}
+}
+
+bool unwinder__caller_in_link_register(struct unwinder *unwinder, const struct address_space *space,
+				       const struct sample *sample, frame_id id, uint64_t *caller)
+{
+	const struct unwind_arch *arch = unwinder->arch;
+
+	if (!arch || !unwind_arch__has_link_register(arch) ||
+	    sample->user_registers.abi != PERF_SAMPLE_REGS_ABI_64 ||
+	    !sample_registers__get(&sample->user_registers, arch->sample_number[arch->link],
+				   caller))
+		return false;
+
+	const struct unwind_rule *rule = unwinder__rule(unwinder, id);
+
+	*caller = strip_signature(arch, space, *caller);
+	return rule && rule->return_register == arch->link && !unwind_rule__find(rule, arch->link);
+}

@@ -1,0 +1,35 @@
+/*
+ * A libdw handle on a file's DWARF. Given the file itself, libdw would read and inflate every debug
+ * section, which takes longer than most reports do, and follow links to files that nobody checked.
+ * So it is given an ELF image in memory with only the sections that lines and inlined calls need.
+ */
+#pragma once
+
+#include "util/symbol/elf/debug_section.h"
+
+#include <elfutils/libdw.h>
+
+struct dwarf_file {
+	Dwarf *dwarf;
+	Elf *elf;
+	char *image;
+	size_t image_size;
+	struct build_id build_id;
+	struct cursor unit_list; /* .debug_aranges */
+	struct debug_section lines;
+	char *unread_lines; /* their place in the image; NULL once they are there */
+	/* See dwarf_parts.h. */
+	struct dwarf_file *common;
+	char *missing_part; /* the path of a common or split file that could not be had */
+};
+
+/* NULL if the file has no DWARF that can be used. The file must be open until lines are read. */
+struct dwarf_file *dwarf_file__open(const struct elf_file *file);
+void dwarf_file__delete(struct dwarf_file *file);
+DEFINE_OWNED(dwarf_file)
+
+/* Call it before asking libdw for a line or a file name: inlined calls need neither. */
+void dwarf_file__read_lines(struct dwarf_file *file);
+
+/* NULL if the entry has no such attribute, even through its origin or specification. */
+const char *dwarf_die__text(Dwarf_Die *die, unsigned int attribute);

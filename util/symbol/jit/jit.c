@@ -1,0 +1,240 @@
+#include "util/symbol/jit/jit.h"
+
+#include "util/base/clock.h"
+#include "util/base/file.h"
+#include "util/symbol/jit/jit_map.h"
+#include "util/symbol/jit/jitdump.h"
+
+#include <errno.h>
+#include <inttypes.h>
+
+enum { PIECE_SIZE = 256 * 1024, MAX_MAP_SIZE = 512 << 20, TAIL_SIZE = 256 };
+
+#define REREAD_INTERVAL (50 * NSEC_PER_MSEC)
+
+struct jit {
+	struct dso_table *table;
+	struct dso_entry *entry;
+	struct jit_life life;
+	struct range_map symbols, twins;
+	struct jit_history history;
+	bool history_is_embedded;
+	uint64_t read_at; /* 0 before the first reading */
+	uint64_t map_position, bad_lines;
+	uint32_t tail_digest; /* of what lies before that position, unless it was written anew */
+	char *dump_path;
+	struct jitdump dump;
+};
+
+struct jit *jit__new(struct dso_table *table, struct dso_entry *entry, struct jit_life life,
+		     const struct embedded_dso *embedded)
+{
+	struct jit *jit = xcalloc(1, sizeof(*jit));
+
+	*jit = (struct jit){ table, entry, life, .history_is_embedded = embedded };
+	if (embedded)
+		jit_history__load(&jit->history, embedded->history);
+	entry->dso.is_versioned = table->options->live || jit->history.lives.count;
+	return jit;
+}
+
+void jit__delete(struct jit *jit)
+{
+	if (!jit)
+		return;
+	range_map__deinit(&jit->symbols);
+	range_map__deinit(&jit->twins);
+	jit_history__deinit(&jit->history);
+	jitdump__deinit(&jit->dump);
+	free(jit->dump_path);
+	free(jit);
+}
+
+void jit__set_dump_path(struct jit *jit, const char *path)
+{
+	if (!jit->dump_path)
+		jit->dump_path = xstrdup(path);
+	jit->entry->dso.is_versioned |= !jit->history_is_embedded;
+}
+
+struct jit_life *jit__life(struct jit *jit)
+{
+	return &jit->life;
+}
+
+bool jit__is_complete(const struct jit *jit)
+{
+	return jit->life.is_superseded ||
+	       (jit_life__identity(&jit->life, jit->table).final_modified && !jit->entry->reason);
+}
+
+bool jit__outranks_embedded(struct jit *jit)
+{
+	const struct jit_identity identity = jit_life__identity(&jit->life, jit->table);
+	AUTO_CLOSE int fd = -1;
+
+	if (!identity.earlier_size || jit->dump_path)
+		return false;
+
+	OWNED(error) unusable = jit_life__open(&jit->life, jit->table, NULL, &fd);
+
+	if (!unusable && file__digest(fd, 0, identity.earlier_size) != identity.earlier_digest)
+		return true;
+	if (unusable || (uint64_t)lseek(fd, 0, SEEK_END) == identity.earlier_size) {
+		log__warn(
+			jit->table->log,
+			"the JIT map of process %d was written before the recording, so its names "
+			"may be out of date",
+			identity.pid);
+		log__hint(jit->table->log, "write it again, as 'jcmd %d Compiler.perfmap' does",
+			  identity.pid);
+	}
+	return false;
+}
+
+static uint32_t digest_tail(int fd, uint64_t end)
+{
+	return file__digest(fd, end - MIN(end, (uint64_t)TAIL_SIZE), end);
+}
+
+static struct error *read_map(struct jit *jit)
+{
+	const struct jit_identity identity = jit_life__identity(&jit->life, jit->table);
+	AUTO_FREE char *path = jit_identity__map_path(&identity);
+	AUTO_CLOSE int fd = -1;
+	struct stat status = {};
+
+	TRY(jit_life__open(&jit->life, jit->table, NULL, &fd));
+	fstat(fd, &status);
+	if (status.st_size > MAX_MAP_SIZE)
+		return error__new("'%s' is larger than %d MiB", path, MAX_MAP_SIZE >> 20);
+	if (digest_tail(fd, jit->map_position) != jit->tail_digest)
+		jit->map_position = 0;
+
+	AUTO_FREE char *piece = xmalloc(PIECE_SIZE);
+
+	for (size_t taken = 1; taken && jit->map_position < (uint64_t)status.st_size;
+	     jit->map_position += taken) {
+		const ssize_t got = pread(fd, piece, PIECE_SIZE, (off_t)jit->map_position);
+
+		if (got < 0)
+			return error__errno(errno, "cannot read '%s'", path);
+		taken = jit_map__parse(&jit->symbols, cursor__over(piece, got),
+				       got < PIECE_SIZE && !jit->table->options->live,
+				       &jit->bad_lines);
+		if (!taken && got == PIECE_SIZE)
+			return error__new("'%s' has an endless line at offset %" PRIu64, path,
+					  jit->map_position);
+	}
+	jit->tail_digest = digest_tail(fd, jit->map_position);
+	if (jit->bad_lines)
+		return error__new("%" PRIu64 " lines of '%s' are not 'START SIZE NAME'",
+				  jit->bad_lines, path);
+	return NULL;
+}
+
+static bool shares_clock_with_dump(const struct jit *jit)
+{
+	const struct recording *recording = jit->table->recording;
+	const struct perf_event_attr *attr =
+		recording->events.count ? &recording->events.items[0]->attr : NULL;
+
+	return attr && attr->use_clockid && attr->clockid == CLOCK_MONOTONIC &&
+	       !jit->dump.counts_cycles;
+}
+
+static struct error *read_dump(struct jit *jit)
+{
+	const bool wants_history = !jit->history_is_embedded && !jit->table->options->live;
+	AUTO_CLOSE int fd = -1;
+
+	TRY(jit_life__open(&jit->life, jit->table, jit->dump_path, &fd));
+
+	struct error *error =
+		jitdump__read(&jit->dump, fd, &jit->symbols, wants_history ? &jit->history : NULL);
+
+	if (wants_history && jit->history.lives.count && !shares_clock_with_dump(jit)) {
+		jit_history__forget_times(&jit->history);
+		error = error__first(
+			error,
+			error__new("it put new code where old code was, and its times cannot be "
+				   "compared with the samples': record with -k mono"));
+	}
+	return error__wrap(error, "'%s'", jit->dump_path);
+}
+
+static void read_files(struct jit *jit)
+{
+	OWNED(error) map_error = read_map(jit);
+	OWNED(error) dump_error = jit->dump_path ? read_dump(jit) : NULL;
+	const struct error *error = jit->dump_path ? dump_error : map_error;
+
+	free(STEAL(jit->entry->reason));
+	if (error)
+		dso_entry__explain(jit->entry, "%s", error->message);
+}
+
+static void keep_current(struct jit *jit)
+{
+	if (!jit->read_at ||
+	    (jit->table->options->live && clock__now() - jit->read_at >= REREAD_INTERVAL)) {
+		read_files(jit);
+		jit->read_at = clock__now();
+	}
+}
+
+struct symbol *jit__symbol(struct jit *jit, uint64_t offset)
+{
+	keep_current(jit);
+
+	const struct symbol *original = twin__original(&jit->symbols, offset);
+
+	if (!original)
+		return range_map__find(&jit->symbols, offset);
+	if (!range_map__find(&jit->twins, twin__start(original)))
+		range_map__add(&jit->twins, twin__start(original),
+			       MIN(original->end - original->start, UINT32_MAX), original->mangled,
+			       strlen(original->mangled));
+	return range_map__find(&jit->twins, offset);
+}
+
+/* While the process runs, any code may yet be replaced, so all of it is sampled in twins. */
+uint64_t jit__version(struct jit *jit, uint64_t address, uint64_t time)
+{
+	if (!jit->history_is_embedded)
+		keep_current(jit);
+	if (!jit->table->options->live)
+		return jit_history__offset(&jit->history, address, time);
+
+	const struct symbol *symbol = range_map__find(&jit->symbols, address);
+
+	return symbol && address - symbol->start < UINT32_MAX
+		       ? twin__start(symbol) + (address - symbol->start)
+		       : address;
+}
+
+struct cursor jit__history(const struct jit *jit)
+{
+	return cursor__over(jit->history.lives.items,
+			    jit->history.lives.count * sizeof(struct code_life));
+}
+
+size_t jit__read_code(struct jit *jit, uint64_t offset, void *buffer, size_t size)
+{
+	const struct symbol *symbol = jit__symbol(jit, offset);
+	const uint64_t position =
+		symbol ? jitdump__code_position(&jit->dump,
+						twin__original(&jit->symbols, offset) ?: symbol)
+		       : 0;
+
+	if (!position)
+		return 0;
+
+	AUTO_CLOSE int fd = -1;
+	OWNED(error) error = jit_life__open(&jit->life, jit->table, jit->dump_path, &fd);
+	const ssize_t got = error ? 0
+				  : pread(fd, buffer, MIN(size, symbol->end - offset),
+					  (off_t)(position + offset - symbol->start));
+
+	return MAX(got, 0);
+}

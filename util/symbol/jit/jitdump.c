@@ -1,0 +1,167 @@
+#include "util/symbol/jit/jitdump.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <sys/stat.h>
+
+enum {
+	JITDUMP_MAGIC = 0x4a695444,
+	FLAG_COUNTS_CYCLES = 1,
+	CODE_LOAD = 0,
+	CODE_MOVE = 1,
+	LONGEST_HEAD = 4096, /* what is read of a record: all but the code, short of a huge name */
+};
+
+struct dump_header {
+	uint32_t magic, version, size, machine, padding, pid;
+	uint64_t time, flags;
+};
+
+struct code_load {
+	uint64_t position; /* of the code; 0 for a symbol from elsewhere */
+	uint64_t time;
+	bool is_replaced;
+};
+
+struct dump_reader {
+	struct jitdump *dump;
+	struct range_map *symbols;
+	struct jit_history *history;
+	/* The record in hand. */
+	uint32_t type, size;
+	uint64_t time;
+	struct cursor body;
+};
+
+struct code {
+	uint64_t address, size, index;
+};
+
+void jitdump__deinit(struct jitdump *dump)
+{
+	id_map__deinit(&dump->arrival_by_code_index);
+	vector__deinit(&dump->loads);
+}
+
+static void note_replaced(const struct dump_reader *reader, const struct code *code)
+{
+	const uint64_t end = code->address + MIN(code->size, UINT64_MAX - code->address);
+	uint64_t at = code->address;
+
+	for (const struct symbol *old; (old = range_map__next(reader->symbols, &at, end));) {
+		if (!jitdump__code_position(reader->dump, old))
+			continue;
+
+		struct code_load *load = &reader->dump->loads.items[old->arrival];
+
+		if (!load->is_replaced)
+			jit_history__add(reader->history, old, load->time, reader->time);
+		load->is_replaced = true;
+	}
+}
+
+static void add_code(const struct dump_reader *reader, const struct code *code, const char *name,
+		     size_t name_length, uint64_t position)
+{
+	struct jitdump *dump = reader->dump;
+
+	if (reader->history)
+		note_replaced(reader, code);
+
+	const struct symbol *symbol =
+		range_map__add(reader->symbols, code->address, code->size, name, name_length);
+
+	if (!symbol)
+		return;
+	id_map__set(&dump->arrival_by_code_index, code->index, symbol->arrival);
+	vector__extend(&dump->loads, (size_t)symbol->arrival + 1);
+	dump->loads.items[symbol->arrival] = (struct code_load){ position, reader->time };
+}
+
+static struct code read_code(struct cursor *body, size_t skipped)
+{
+	struct code code;
+
+	cursor__bytes(body, skipped);
+	code.address = cursor__u64(body);
+	code.size = cursor__u64(body);
+	code.index = cursor__u64(body);
+	return code;
+}
+
+static bool load_code(struct dump_reader *reader, const uint8_t *record)
+{
+	const struct code code = read_code(&reader->body, 16); /* after pid, tid and vma */
+	const char *name = (const char *)reader->body.at;
+	const size_t room = cursor__left(&reader->body), length = strnlen(name, room);
+	const size_t head = reader->body.at - record + length + 1;
+
+	if (reader->body.overrun || head > reader->size || code.size > reader->size - head)
+		return false;
+	add_code(reader, &code, name, length,
+		 reader->dump->position + (length < room ? head : reader->size - code.size));
+	return true;
+}
+
+static bool move_code(struct dump_reader *reader)
+{
+	const struct code code = read_code(&reader->body, 24); /* and the old address */
+	const uint32_t arrival = id_map__get(&reader->dump->arrival_by_code_index, code.index);
+
+	if (!reader->body.overrun && arrival != ID_NONE) {
+		const char *name = reader->symbols->all.items[arrival]->mangled;
+
+		add_code(reader, &code, name, strlen(name),
+			 reader->dump->loads.items[arrival].position);
+	}
+	return !reader->body.overrun;
+}
+
+static struct error *read_header(struct jitdump *dump, int fd)
+{
+	struct dump_header header;
+
+	if (pread(fd, &header, sizeof(header), 0) != sizeof(header))
+		return error__new("it has no header");
+	if (header.magic != JITDUMP_MAGIC || header.size < sizeof(header))
+		return error__new("it is not a jitdump file of this byte order");
+	dump->position = header.size;
+	dump->counts_cycles = header.flags & FLAG_COUNTS_CYCLES;
+	return NULL;
+}
+
+struct error *jitdump__read(struct jitdump *dump, int fd, struct range_map *symbols,
+			    struct jit_history *history)
+{
+	struct dump_reader reader = { dump, symbols, history };
+	uint8_t head[LONGEST_HEAD];
+	struct stat status;
+
+	if (!dump->position)
+		TRY(read_header(dump, fd));
+	if (fstat(fd, &status) < 0)
+		return error__errno(errno, "cannot read it");
+	for (;; dump->position += reader.size) {
+		const ssize_t got = pread(fd, head, sizeof(head), (off_t)dump->position);
+
+		if (got < 0)
+			return error__errno(errno, "cannot read it");
+		reader.body = cursor__over(head, got);
+		reader.type = cursor__u32(&reader.body);
+		reader.size = cursor__u32(&reader.body);
+		reader.time = cursor__u64(&reader.body);
+		if (reader.body.overrun || dump->position + reader.size > (uint64_t)status.st_size)
+			return NULL;
+		reader.body.end = head + MIN(got, reader.size);
+		if (reader.body.end < reader.body.at ||
+		    (reader.type == CODE_LOAD && !load_code(&reader, head)) ||
+		    (reader.type == CODE_MOVE && !move_code(&reader)))
+			return error__new("it is damaged at offset %" PRIu64, dump->position);
+	}
+}
+
+uint64_t jitdump__code_position(const struct jitdump *dump, const struct symbol *symbol)
+{
+	return symbol->arrival < dump->loads.count ? dump->loads.items[symbol->arrival].position
+						   : 0;
+}

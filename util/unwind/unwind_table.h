@@ -1,0 +1,24 @@
+/*
+ * Works out the unwind rule at an offset into a dso: from .eh_frame, from .debug_frame,
+ * or from what is known of the code that comes without CFI (PLT stubs, entry points and signal
+ * trampolines). A file is read when the first stack reaches it.
+ */
+#pragma once
+
+#include "util/symbol/dso.h"
+#include "util/unwind/unwind_rule.h"
+
+struct unwind_table;
+
+struct unwind_table *unwind_table__new(struct dso_table *dsos, const struct unwind_arch *arch);
+void unwind_table__delete(struct unwind_table *table);
+
+/*
+ * For a caller, pass the offset of the last byte of its call. NULL where nothing is known. Equal
+ * rules are one, which lives as long as the table.
+ */
+const struct unwind_rule *unwind_table__rule(struct unwind_table *table, struct dso *dso,
+					     uint64_t offset);
+
+/* Whether the dso is a file that could not be had. Call it after unwind_table__rule(). */
+bool unwind_table__lacks_file(const struct unwind_table *table, const struct dso *dso);
