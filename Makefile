@@ -32,7 +32,7 @@ FAST_PATH := $(if $(SANITIZE)$(findstring clang,$(CC)),,$(addsuffix .c, \
 	$(addprefix util/base/,id_map intern output) util/data/record util/data/sample \
 	$(addprefix util/data/read/,ordering reader scanner) \
 	$(addprefix util/session/,assembler machine session stretch) \
-	$(addprefix util/resolve/,attribute filter frames stack) \
+	$(addprefix util/resolve/,attribute filter frames frame_sources stack) \
 	$(addprefix util/tracepoint/,tracepoints expression printer program) \
 	$(addprefix util/hist/,call_tree hist_index hist_order hists tally tally_counter unresolved) \
 	ui/stdio/report/hist_columns ui/stdio/report/hist_table \

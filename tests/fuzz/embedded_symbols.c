@@ -8,7 +8,7 @@ static void look_up_all(const struct embedded_dso *dso)
 	CLEANUP(range_map__deinit) struct range_map symbols = {};
 	CLEANUP(jit_history__deinit) struct jit_history history = {};
 
-	embedded_dso__load(dso, &symbols);
+	embedded_dso__load(dso, &symbols, &symbols);
 	jit_history__load(&history, dso->history);
 	vector__for_each (symbol, &symbols.all) {
 		if (!range_map__find(&symbols, (*symbol)->end - 1))

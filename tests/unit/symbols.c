@@ -233,7 +233,7 @@ TEST(embedded_symbols_survive_up_to_any_cut)
 			     "damaged");
 		embedded_dso__load(
 			embedded_index__find(&index, (struct intern_key){ key.data, key.length }),
-			&map);
+			&map, &map);
 		assert_string_equal(name_of(range_map__find(&map, 0x2f)), "inner");
 		assert_string_equal(name_of(range_map__find(&map, 0x30)), "outer");
 	}

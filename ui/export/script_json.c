@@ -120,7 +120,8 @@ static void put_place(struct json *json, frame_id id, uint64_t address, uint64_t
 	if (fields & FIELD_DSOFF && frame.dso)
 		put_address(json, "dsoff", frame.offset);
 	at_frame.frame = id;
-	put_attributes(json, &at_frame, fields & ~(uint64_t)(FIELD_SYM | FIELD_DSO), true);
+	put_attributes(json, &at_frame, fields & ~(uint64_t)(FIELD_SYM | FIELD_SYMOFF | FIELD_DSO),
+		       true);
 	if (frame.inlined) {
 		begin(json, "inlined");
 		output__text(json->out, "true");

@@ -1,5 +1,6 @@
 #include "ui/page/flame.h"
 
+#include <inttypes.h>
 #include <strings.h>
 
 static const struct {
@@ -110,19 +111,32 @@ static enum flame_kind kind_of(const struct frame *frame, bool resolved)
 	return resolved && frame->dso ? FLAME_USER : FLAME_UNRESOLVED;
 }
 
-/* Addresses would make a box each, so an unresolved frame goes by its object: "[libfoo.so]". */
+/*
+ * Addresses would make a box each, so an unresolved frame goes by its object, "[libfoo.so]", and by
+ * its function's start where that is known. A start means nothing in another recording.
+ */
+static const struct name *name_unresolved(struct flame_loader *loader, frame_id id,
+					  const char *object)
+{
+	const struct symbol *function =
+		loader->matcher ? NULL : frames__bounds(&loader->profile->session->frames, id);
+	SCRATCH(text);
+
+	if (function)
+		output__printf(&text, "%#" PRIx64 " ", function->start);
+	output__printf(&text, *object == '[' ? "%s" : "[%s]", *object ? object : "unknown");
+	return names__add_bytes(&loader->flame->names, text.data, text.length);
+}
+
 static uint32_t label_of_frame(struct flame_loader *loader, frame_id id)
 {
 	struct flame *flame = loader->flame;
 	struct frames *frames = &loader->profile->session->frames;
-	const struct name *symbol =
-		frames__symbol(frames, id) ? frames__symbol_name(frames, id) : NULL;
+	const struct name *symbol = frames__symbol_name(frames, id);
 	const struct frame *frame = frames__get(frames, id);
 	const char *object = frame->dso ? frame->dso->short_name->raw : "";
-	const struct name *name =
-		symbol ? names__add(&flame->names, symbol->raw)
-		       : names__format(&flame->names, *object == '[' ? "%s" : "[%s]",
-				       *object ? object : "unknown");
+	const struct name *name = symbol ? names__add(&flame->names, symbol->raw)
+					 : name_unresolved(loader, id, object);
 	const struct flame_label label = { name, names__add(&flame->names, object),
 					   kind_of(frame, symbol) };
 	struct label_key key = { name->id };

@@ -235,8 +235,11 @@ struct error *annotation__new(struct session *session, frame_id id,
 			      const struct annotation_options *options, struct annotation **made)
 {
 	const struct frame *frame = frames__get(&session->frames, id);
-	struct symbol *symbol =
+	struct symbol *named =
 		frame->dso ? dso_table__symbol(session->dsos, frame->dso, frame->offset) : NULL;
+	struct symbol *symbol = named || frame->inlined || !frame->dso
+					? named
+					: frames__bounds(&session->frames, id);
 
 	*made = NULL;
 	if (!symbol)
@@ -254,7 +257,8 @@ struct error *annotation__new(struct session *session, frame_id id,
 
 	annotation->dso = frame->dso;
 	annotation->symbol = symbol;
-	annotation->name = dso_table__symbol_name(session->dsos, symbol);
+	annotation->name = named ? dso_table__symbol_name(session->dsos, symbol)
+				 : frames__function_name(&session->frames, id);
 	TRY(disassemble(&annotator));
 	*made = STEAL(annotation);
 	return NULL;

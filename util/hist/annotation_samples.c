@@ -22,7 +22,7 @@ static void add_entry(struct annotation_samples *samples, const struct tally_ent
 	const struct hist_view *view = samples->hists->view;
 	struct frames *frames = &view->session->frames;
 	const frame_id frame = tally__path(view->tally, entry).frame;
-	const uintptr_t symbol = (uintptr_t)frames__symbol(frames, frame);
+	const uintptr_t symbol = (uintptr_t)frames__bounds(frames, frame);
 
 	vector__push(&samples->hits, (struct annotation_hit){
 					     .offset = frames__get(frames, frame)->offset,

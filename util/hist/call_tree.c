@@ -277,7 +277,10 @@ void call_tree__describe(const struct call_tree *tree, const struct call_node *n
 	const struct frame frame = *frames__get(&session->frames, node->frame);
 
 	if (!frames__symbol(&session->frames, node->frame)) {
-		output__printf(out, "%#" PRIx64, frame.offset);
+		output__printf(out, "%#" PRIx64,
+			       tree->key == CALL_KEY_FUNCTION
+				       ? frames__function_start(&session->frames, node->frame)
+				       : frame.offset);
 		return;
 	}
 	output__text(out, frames__symbol_name(&session->frames, node->frame)->text);

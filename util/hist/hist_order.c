@@ -82,7 +82,7 @@ static uint64_t key_word(struct column *column, const struct hist_row *row)
 		return number_of_name(column, view->session, value);
 	if (hist_key__is_metric(&view->options.keys.order.items[0]))
 		return TOP_BIT;
-	return TOP_BIT | frames__get(&view->session->frames, value)->offset;
+	return TOP_BIT | frames__function_start(&view->session->frames, value);
 }
 
 /* Replaces the numbers of names by their alphabetical places. */

@@ -23,12 +23,7 @@ static const struct name *cgroup_of(struct session *session, const struct resolv
 
 static const struct name *describe_function(struct session *session, uint64_t function)
 {
-	const struct name *name = frames__symbol_name(&session->frames, (frame_id)function);
-
-	if (name)
-		return name;
-	return names__format(&session->names, "%#.16" PRIx64,
-			     frames__get(&session->frames, (frame_id)function)->offset);
+	return frames__function_name(&session->frames, (frame_id)function);
 }
 
 VALUE(pid_value)
@@ -142,6 +137,21 @@ VALUE(inline_value)
 	return (innermost ? innermost : describe_function(session, sample->frame))->id;
 }
 
+VALUE(symoff_value)
+{
+	const struct name *function = frames__symbol_name(&session->frames, sample->frame);
+	const struct frame *frame = frames__get(&session->frames, sample->frame);
+	SCRATCH(text);
+
+	output__printf(&text, "[%c] ", frame__level(frame));
+	if (function)
+		output__printf(&text, "%s+0x%" PRIx64, function->raw,
+			       frame->offset - frame->symbol->start);
+	else
+		output__printf(&text, "%#.16" PRIx64, frame->offset);
+	return names__add_bytes(&session->names, text.data, text.length)->id;
+}
+
 VALUE(event_value)
 {
 	return session__event_name(session, sample->event)->id;
@@ -187,6 +197,7 @@ static const struct attribute attributes[ATTRIBUTE_COUNT] = {
 	ROW(SRCFILE, "srcfile", "Source File", FROM_FRAME, srcfile_value),
 	ROW(INLINE, "inline", "Inlined Function", FROM_FRAME, inline_value),
 	ROW(EVENT, "event", "Event", FROM_TASK, event_value),
+	ROW(SYMOFF, "symoff", "Symbol Offset", FROM_FRAME, symoff_value),
 };
 
 const struct attribute *attribute__get(enum attribute_id id)
@@ -208,7 +219,7 @@ static const char unsupported_keys[] =
 	"addr addr_from addr_to blocked cgroup_id code_page_size data_page_size dcacheline "
 	"dso_daddr dso_size ins_lat ipc_lbr ipc_null local_ins_lat local_p_stage_cyc "
 	"local_retire_lat local_weight locked mem p_stage_cyc parent phys_daddr retire_lat simd "
-	"snoop socket symbol_daddr symbol_iaddr symbol_size symoff tlb trace_fields transaction "
+	"snoop socket symbol_daddr symbol_iaddr symbol_size tlb trace_fields transaction "
 	"type typecln typeoff weight weight1 weight2 weight3";
 
 static struct error *unknown_key(struct session *session, const char *name)

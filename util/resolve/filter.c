@@ -211,11 +211,11 @@ static bool match_subtree(struct condition *condition, const struct name *path)
 static bool match_function(struct condition *condition, struct frames *frames, frame_id frame)
 {
 	CLEANUP(text_list__deinit) struct text_list spellings = {};
-	const struct symbol *symbol = frames__symbol(frames, frame);
+	const struct symbol *symbol = frames__bounds(frames, frame);
 	bool found = false;
 
 	if (symbol)
-		symbol__spellings(symbol, frames__symbol_name(frames, frame), &spellings);
+		symbol__spellings(symbol, frames__function_name(frames, frame), &spellings);
 	vector__for_each (spelling, &spellings)
 		found |= match_text(condition, *spelling, strlen(*spelling));
 	return found;

@@ -6,6 +6,7 @@
 
 #include "util/session/address_space.h"
 #include "util/symbol/dwarf/source_table.h"
+#include "util/unwind/unwind_table.h"
 
 typedef uint32_t frame_id;
 
@@ -37,6 +38,7 @@ struct frames {
 	frame_id truncated;
 	uint64_t time; /* of the sample in hand: a JIT reuses addresses */
 
+	struct unwind_table *unwinding;
 	struct source_table *sources;
 	VECTOR(struct frame_run) expansions; /* two for each frame_id; empty until asked for */
 	VECTOR(const struct name *) source_lines; /* by frame_id; NULL until asked for */
@@ -45,7 +47,8 @@ struct frames {
 	struct arena symbols;
 };
 
-void frames__init(struct frames *frames, struct names *names, struct dso_table *dsos);
+void frames__init(struct frames *frames, struct names *names, struct dso_table *dsos,
+		  const struct recording *recording);
 void frames__deinit(struct frames *frames);
 
 enum { CPU_MODE_COUNT = PERF_RECORD_MISC_CPUMODE_MASK + 1 };
@@ -98,9 +101,17 @@ static inline const struct frame *frames__get(const struct frames *frames, frame
 struct symbol *frames__symbol(struct frames *frames, frame_id id);
 const struct name *frames__symbol_name(struct frames *frames, frame_id id);
 
-/* One frame that stands for all frames of the same symbol; an unresolved frame stands for itself.
- */
+/* The symbol; or else one without a name, for the function that the unwind tables know; or NULL. */
+struct symbol *frames__bounds(struct frames *frames, frame_id id);
+/* One frame that stands for all with the same bounds. A frame that has none stands for itself. */
 frame_id frames__function(struct frames *frames, frame_id id);
+/* The offset at which that begins, and its name, which is that offset where it has no other. */
+uint64_t frames__function_start(struct frames *frames, frame_id id);
+const struct name *frames__function_name(struct frames *frames, frame_id id);
+
+/* A symbol that no file has. It lives as long as the frames. */
+struct symbol *frames__make_symbol(struct frames *frames, const struct name *name, uint64_t start,
+				   uint64_t end);
 
 /* The frame "[truncated]", which stands in for the callers that a cut stack lacks. */
 frame_id frames__truncated(struct frames *frames);

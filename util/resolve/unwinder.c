@@ -22,12 +22,11 @@ void unwinder__init(struct unwinder *unwinder, const struct recording *recording
 {
 	const struct unwind_arch *arch = unwind_arch__find(recording->arch);
 
-	*unwinder = (struct unwinder){ arch, unwind_table__new(frames->dsos, arch), frames, tally };
+	*unwinder = (struct unwinder){ arch, frames->unwinding, frames, tally };
 }
 
 void unwinder__deinit(struct unwinder *unwinder)
 {
-	unwind_table__delete(unwinder->table);
 	vector__deinit(&unwinder->rules);
 }
 

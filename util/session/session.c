@@ -133,7 +133,7 @@ struct error *session__open(const struct session_options *options, const struct 
 	if (session->recording->traits & TRAIT_PID_NAMESPACE)
 		machine__confine(&session->machine);
 	session->machine.keep_exited = options->keep_exited_threads;
-	frames__init(&session->frames, &session->names, session->dsos);
+	frames__init(&session->frames, &session->names, session->dsos, session->recording);
 	session->stacks = stack_resolver__new(&session->options.stacks, session->recording,
 					      &session->machine, &session->frames);
 	session->tracepoints = tracepoints__new(session);

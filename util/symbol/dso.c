@@ -38,6 +38,7 @@ static void dso_entry__delete(struct dso_entry *entry)
 	symbol_table__deinit(&entry->symbols);
 	symbol_table__deinit(&entry->stubs);
 	range_map__deinit(&entry->embedded);
+	range_map__deinit(&entry->embedded_nameless);
 	elf_file__delete(entry->binary);
 	elf_file__delete(entry->debug);
 	kallsyms_copy__delete(entry->cached_listing);
@@ -105,7 +106,7 @@ static struct symbol *embedded_symbol(const struct dso_table *table, struct dso_
 			embedded = NULL;
 		entry->embedded_reason = embedded ? embedded->reason : "";
 		if (embedded)
-			embedded_dso__load(embedded, &entry->embedded);
+			embedded_dso__load(embedded, &entry->embedded, &entry->embedded_nameless);
 	}
 	return range_map__find(&entry->embedded, offset);
 }
@@ -145,6 +146,12 @@ struct symbol *dso_table__symbol(struct dso_table *table, struct dso *dso, uint6
 		return kallsyms_copy__find(entry->cached_listing, offset);
 	return symbol_table__find(&entry->stubs, offset)
 		       ?: symbol_table__find(&entry->symbols, offset);
+}
+
+struct symbol *dso_table__nameless_function(struct dso_table *table, struct dso *dso,
+					    uint64_t offset)
+{
+	return range_map__find(&table->entries.items[dso->id]->embedded_nameless, offset);
 }
 
 const struct name *dso_table__spell(struct dso_table *table, const char *mangled)

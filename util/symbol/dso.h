@@ -89,6 +89,9 @@ uint64_t dso_table__version(struct dso_table *table, struct dso *dso, uint64_t o
 
 /* The symbol that covers an offset, or NULL. The same symbol is always the same pointer. */
 struct symbol *dso_table__symbol(struct dso_table *table, struct dso *dso, uint64_t offset);
+/* Where there is none: the bounds of the function, if the recording holds them; or NULL. */
+struct symbol *dso_table__nameless_function(struct dso_table *table, struct dso *dso,
+					    uint64_t offset);
 /* Demangles on the first call. */
 const struct name *dso_table__symbol_name(struct dso_table *table, struct symbol *symbol);
 

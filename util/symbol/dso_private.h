@@ -17,7 +17,7 @@ struct dso_entry {
 
 	bool loaded;
 	struct symbol_table symbols, stubs;
-	struct range_map embedded;
+	struct range_map embedded, embedded_nameless;
 	const char *embedded_reason;
 	bool embedded_is_complete;
 	char *reason; /* why symbols are missing */

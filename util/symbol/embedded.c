@@ -67,14 +67,15 @@ const struct embedded_dso *embedded_index__find(const struct embedded_index *ind
 	return id == ID_NONE ? NULL : &index->dsos.items[id];
 }
 
-void embedded_dso__load(const struct embedded_dso *dso, struct range_map *symbols)
+void embedded_dso__load(const struct embedded_dso *dso, struct range_map *symbols,
+			struct range_map *nameless)
 {
 	for (struct cursor bytes = dso->symbols; cursor__left(&bytes);) {
 		const uint64_t start = cursor__u64(&bytes), size = cursor__u64(&bytes);
 		const char *name = cursor__string(&bytes);
 
 		if (!bytes.overrun)
-			range_map__add(symbols, start, size, name, strlen(name));
+			range_map__add(*name ? symbols : nameless, start, size, name, strlen(name));
 	}
 }
 

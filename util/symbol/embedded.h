@@ -40,7 +40,9 @@ void embedded_index__deinit(struct embedded_index *index);
 /* 'key' is what dso_key__append() made. NULL if the section does not have that dso. */
 const struct embedded_dso *embedded_index__find(const struct embedded_index *index,
 						struct intern_key key);
-void embedded_dso__load(const struct embedded_dso *dso, struct range_map *symbols);
+/* A symbol without a name only gives the bounds of a function. */
+void embedded_dso__load(const struct embedded_dso *dso, struct range_map *symbols,
+			struct range_map *nameless);
 
 void dso_key__append(const struct dso_key *key, const char *path, struct output *out);
 

@@ -2,6 +2,8 @@
 
 #include "util/symbol/demangle.h"
 
+#include <inttypes.h>
+
 enum { MOST_STEMS = 16 };
 
 static void add_stems(const char *name, const char *marks, struct text_list *spellings)
@@ -21,6 +23,8 @@ void symbol__spellings(const struct symbol *symbol, const struct name *shown,
 {
 	AUTO_FREE char *bare = demangle(symbol->mangled, false);
 
+	if (!*symbol->mangled)
+		vector__push(spellings, xasprintf("%#" PRIx64, symbol->start));
 	add_stems(shown->raw, "([@. ", spellings);
 	vector__push(spellings, xstrdup(symbol->mangled));
 	if (bare)

@@ -230,17 +230,26 @@ static struct cfi_index_entry index_entry(const struct cfi_section *section, siz
 	};
 }
 
-bool cfi_section__find(const struct cfi_section *section, uint64_t address, struct cfi_entry *entry)
+size_t cfi_section__nearest(const struct cfi_section *section, uint64_t address)
 {
-	size_t first = 0, count = section->table ? section->table_count : section->index.count;
+	size_t first = 0;
+
+	for (size_t count = cfi_section__count(section); count > 1; count -= count / 2)
+		first += index_entry(section, first + count / 2).start <= address ? count / 2 : 0;
+	return first;
+}
+
+bool cfi_section__entry(const struct cfi_section *section, size_t number, struct cfi_entry *entry)
+{
 	struct entry_header header;
 
-	if (count == 0)
-		return false;
-	for (; count > 1; count -= count / 2) {
-		if (index_entry(section, first + count / 2).start <= address)
-			first += count / 2;
-	}
-	return read_header(section, index_entry(section, first).position, &header) &&
-	       read_entry(section, &header, entry) && address - entry->start < entry->size;
+	return number < cfi_section__count(section) &&
+	       read_header(section, index_entry(section, number).position, &header) &&
+	       read_entry(section, &header, entry);
+}
+
+bool cfi_section__find(const struct cfi_section *section, uint64_t address, struct cfi_entry *entry)
+{
+	return cfi_section__entry(section, cfi_section__nearest(section, address), entry) &&
+	       address - entry->start < entry->size;
 }

@@ -39,6 +39,16 @@ void cfi_section__init_eh_frame(struct cfi_section *section, struct cursor bytes
 void cfi_section__init_debug_frame(struct cfi_section *section, struct cursor bytes);
 void cfi_section__deinit(struct cfi_section *section);
 
+/* Entries are numbered in order of address. */
+static inline size_t cfi_section__count(const struct cfi_section *section)
+{
+	return section->table ? section->table_count : section->index.count;
+}
+
+/* The number of the only entry that may cover an address. */
+size_t cfi_section__nearest(const struct cfi_section *section, uint64_t address);
+/* False if there is no such entry, or it is not sound. */
+bool cfi_section__entry(const struct cfi_section *section, size_t number, struct cfi_entry *entry);
 /* False if no sound entry covers the address. */
 bool cfi_section__find(const struct cfi_section *section, uint64_t address,
 		       struct cfi_entry *entry);

@@ -8,6 +8,7 @@ struct unwind_file {
 	struct elf_file *binary; /* NULL if it is missing, or not for this architecture */
 	struct cfi_section eh_frame, debug_frame;
 	char *debug_frame_bytes;
+	struct symbol **functions; /* by entry of .eh_frame; NULL until asked for */
 	bool opened, has_read_debug_frame;
 };
 
@@ -16,6 +17,7 @@ struct unwind_table {
 	const struct unwind_arch *arch;
 	VECTOR(struct unwind_file) files; /* by dso id */
 	struct intern_table rules;
+	struct arena symbols;
 };
 
 struct unwind_table *unwind_table__new(struct dso_table *dsos, const struct unwind_arch *arch)
@@ -35,9 +37,11 @@ void unwind_table__delete(struct unwind_table *table)
 		cfi_section__deinit(&file->eh_frame);
 		cfi_section__deinit(&file->debug_frame);
 		free(file->debug_frame_bytes);
+		free(file->functions);
 	}
 	vector__deinit(&table->files);
 	intern_table__deinit(&table->rules);
+	arena__deinit(&table->symbols);
 	free(table);
 }
 
@@ -165,15 +169,56 @@ static bool entry_point_rule(const struct unwind_file *file, uint64_t address,
 	       !cfi_section__find(&file->eh_frame, entry, &described);
 }
 
-static bool find_rule(struct unwind_table *table, struct dso *dso, struct unwind_file *file,
-		      uint64_t offset, struct unwind_rule *rule)
+/* The file that has code at an offset, and its address there; or NULL. */
+static struct unwind_file *locate(struct unwind_table *table, struct dso *dso, uint64_t offset,
+				  uint64_t *address)
+{
+	if (dso->kind != DSO_FILE && dso->kind != DSO_VDSO)
+		return NULL;
+	vector__extend(&table->files, dso->id + 1);
+
+	struct unwind_file *file = &table->files.items[dso->id];
+
+	if (!file->opened && table->arch)
+		open_file(table, dso, file);
+	return file->binary && elf_file__address_of(file->binary, offset, address) ? file : NULL;
+}
+
+struct symbol *unwind_table__function(struct unwind_table *table, struct dso *dso, uint64_t offset)
+{
+	uint64_t address = 0;
+	struct unwind_file *file = locate(table, dso, offset, &address);
+	struct cfi_entry entry;
+
+	if (!file || !cfi_section__count(&file->eh_frame))
+		return NULL;
+	if (!file->functions)
+		file->functions =
+			xcalloc(cfi_section__count(&file->eh_frame), sizeof(struct symbol *));
+
+	const size_t number = cfi_section__nearest(&file->eh_frame, address);
+	struct symbol **function = &file->functions[number];
+
+	if (!*function && cfi_section__entry(&file->eh_frame, number, &entry) &&
+	    address - entry.start < entry.size) {
+		const uint64_t start = offset - (address - entry.start);
+
+		*function = arena__copy(&table->symbols,
+					&(struct symbol){ start, start + entry.size, "" },
+					sizeof(**function));
+	}
+	return *function && offset >= (*function)->start && offset < (*function)->end ? *function
+										      : NULL;
+}
+
+static bool find_rule(struct unwind_table *table, struct dso *dso, uint64_t offset,
+		      struct unwind_rule *rule)
 {
 	const struct unwind_arch *arch = table->arch;
-	uint64_t address;
+	uint64_t address = 0;
+	struct unwind_file *file = locate(table, dso, offset, &address);
 
-	if (!file->opened)
-		open_file(table, dso, file);
-	if (!file->binary || !elf_file__address_of(file->binary, offset, &address))
+	if (!file)
 		return false;
 	/* Where arm64's vdso has CFI for its trampoline, that skips the interrupted function. */
 	if (dso->kind == DSO_VDSO && signal_trampoline_rule(arch, file->binary, offset, rule))
@@ -190,10 +235,7 @@ const struct unwind_rule *unwind_table__rule(struct unwind_table *table, struct 
 {
 	struct unwind_rule rule;
 
-	if (dso->kind != DSO_FILE && dso->kind != DSO_VDSO)
-		return NULL;
-	vector__extend(&table->files, dso->id + 1);
-	if (!find_rule(table, dso, &table->files.items[dso->id], offset, &rule))
+	if (!find_rule(table, dso, offset, &rule))
 		return NULL;
 
 	const uint32_t id = intern_table__add(&table->rules, &rule, unwind_rule__size(&rule));

@@ -20,5 +20,11 @@ void unwind_table__delete(struct unwind_table *table);
 const struct unwind_rule *unwind_table__rule(struct unwind_table *table, struct dso *dso,
 					     uint64_t offset);
 
+/*
+ * The function that .eh_frame has at an offset, as a symbol without a name; or NULL. The same
+ * function is always the same pointer, which lives as long as the table.
+ */
+struct symbol *unwind_table__function(struct unwind_table *table, struct dso *dso, uint64_t offset);
+
 /* Whether the dso is a file that could not be had. Call it after unwind_table__rule(). */
 bool unwind_table__lacks_file(const struct unwind_table *table, const struct dso *dso);

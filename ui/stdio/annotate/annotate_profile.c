@@ -42,12 +42,12 @@ static bool is_wanted(struct listing *listing, const struct hist_row *row)
 {
 	const struct annotate_request *request = listing->request;
 	struct frames *frames = &listing->session->frames;
-	const struct symbol *symbol = frames__symbol(frames, row->frame);
+	const struct symbol *symbol = frames__bounds(frames, row->frame);
 
 	if (!symbol)
 		return false;
 	if (request->symbol) {
-		const struct name *name = frames__symbol_name(frames, row->frame);
+		const struct name *name = frames__function_name(frames, row->frame);
 
 		suggestion__consider(&listing->suggestion, name->raw);
 		if (!is_named(symbol, name, request->symbol))

@@ -72,7 +72,7 @@ static void format_symbol(struct frames *frames, frame_id id, const struct colum
 	else if (style->no_addresses)
 		output__text(out, "[unknown]");
 	else
-		format_address(frame.offset, out);
+		format_address(frames__function_start(frames, id), out);
 	if (frame.inlined)
 		output__text(out, " (inlined)");
 }

@@ -21,7 +21,6 @@ struct field {
 static const struct field plain_fields[] = {
 	{ FIELD_IP, "ip" },
 	{ FIELD_SYM, "sym" },
-	{ FIELD_SYMOFF, "symoff" },
 	{ FIELD_DSOFF, "dsoff" },
 	{ FIELD_MISC, "misc" },
 	{ FIELD_ADDR, "addr", PERF_SAMPLE_ADDR, "-d" },

@@ -7,7 +7,8 @@
 /* Attributes with a place of their own in the line; the others follow the task, event or object. */
 #define PLACED_FIELDS                                                                              \
 	(FIELD_COMM | FIELD_PID | FIELD_TID | FIELD_CPU | FIELD_TIME | FIELD_PERIOD |              \
-	 FIELD_EVENT | FIELD_TRACE | FIELD_CGROUP | FIELD_SYM | FIELD_DSO | FIELD_SRCLINE)
+	 FIELD_EVENT | FIELD_TRACE | FIELD_CGROUP | FIELD_SYM | FIELD_SYMOFF | FIELD_DSO |         \
+	 FIELD_SRCLINE)
 #define OTHER_ATTRIBUTES (ATTRIBUTE_FIELDS & ~(uint64_t)PLACED_FIELDS)
 
 struct script_places {

@@ -77,10 +77,10 @@ static void gather_hits(struct frames *frames, struct dso_hits_vector *all)
 		vector__extend(all, (size_t)dso->id + 1);
 
 		struct dso_hits *hits = &all->items[dso->id];
-		const struct symbol *symbol = frames__symbol(frames, id);
+		const struct symbol *symbol = frames__bounds(frames, id);
 
 		hits->dso = dso;
-		hits->has_misses |= !symbol;
+		hits->has_misses |= !frames__symbol(frames, id);
 		if (symbol && id_map__get(&seen, (uintptr_t)symbol) == ID_NONE) {
 			id_map__set(&seen, (uintptr_t)symbol, id);
 			vector__push(&hits->symbols, symbol);

@@ -1,0 +1,101 @@
+/* The half of frames.h that reads debug information: inlined calls, and lines of source. */
+#include "util/resolve/frames.h"
+
+static uint64_t source_offset(const struct frame *frame)
+{
+	return frame->offset - frame->is_return_address;
+}
+
+/* All the copies of a function that were inlined into one other function share a symbol. */
+static struct symbol *inlined_symbol(struct frames *frames, const struct frame *host,
+				     struct inlined_call *call)
+{
+	const struct name *name = source_table__callee_name(frames->sources, call);
+	const uint64_t start = host->symbol ? host->symbol->start : host->offset;
+	const uint64_t end = host->symbol ? host->symbol->end : start + 1;
+	const uint64_t key[] = { host->dso->id, start, name->id };
+	const uint32_t index = intern_table__add(&frames->inlined_keys, key, sizeof(key));
+
+	if (index == frames->inlined_symbols.count)
+		vector__push(&frames->inlined_symbols,
+			     frames__make_symbol(frames, name, start, end));
+	return frames->inlined_symbols.items[index];
+}
+
+static struct frame_run add_expansion(struct frames *frames, frame_id id, bool is_return_address)
+{
+	struct frame host = *frames__get(frames, id);
+	const frame_id first = frames->all.count;
+
+	host.is_return_address = is_return_address;
+	if (!host.dso || !source_table__covers(frames->sources, host.dso, source_offset(&host)))
+		return (struct frame_run){ id, 1 };
+
+	struct inlined_call *call =
+		source_table__inlined_call(frames->sources, host.dso, source_offset(&host));
+
+	if (!call && !is_return_address)
+		return (struct frame_run){ id, 1 };
+	host.symbol = frames__symbol(frames, id);
+	host.function = frames__function(frames, id);
+	host.looked_up = true;
+	for (; call; host.callee = call, call = inlined_call__caller(call)) {
+		struct frame inlined = host;
+
+		inlined.inlined = true;
+		inlined.symbol = inlined_symbol(frames, &host, call);
+		inlined.function = ID_NONE;
+		vector__push(&frames->all, inlined);
+	}
+	vector__push(&frames->all, host);
+	return (struct frame_run){ first, frames->all.count - first };
+}
+
+struct frame_run frames__expand_new(struct frames *frames, frame_id id, bool is_return_address)
+{
+	const size_t index = 2 * (size_t)id + is_return_address;
+
+	vector__extend(&frames->expansions, index + 1);
+	frames->expansions.items[index] = add_expansion(frames, id, is_return_address);
+	return frames->expansions.items[index];
+}
+
+bool frames__source_location(struct frames *frames, frame_id id, struct source_location *location)
+{
+	const struct frame *frame = frames__get(frames, id);
+
+	if (frame->callee)
+		return source_table__locate_call(frames->sources, frame->dso, frame->callee,
+						 location);
+	return frame->dso &&
+	       source_table__locate(frames->sources, frame->dso, source_offset(frame), location);
+}
+
+const struct name *frames__source_line(struct frames *frames, frame_id id)
+{
+	struct source_location location;
+
+	vector__extend(&frames->source_lines, (size_t)id + 1);
+	if (!frames->source_lines.items[id] && frames__source_location(frames, id, &location))
+		frames->source_lines.items[id] = names__format(
+			frames->names, "%s:%u", basename(location.path), location.line);
+	return frames->source_lines.items[id];
+}
+
+const struct name *frames__source_file(struct frames *frames, frame_id id)
+{
+	const struct name *line = frames__source_line(frames, id);
+
+	if (!line)
+		return NULL;
+	return names__add_bytes(frames->names, line->raw, strrchr(line->raw, ':') - line->raw);
+}
+
+const struct name *frames__innermost_name(struct frames *frames, frame_id id)
+{
+	const struct frame *frame = frames__get(frames, id);
+
+	if (!frame->inlined && !frame->callee && !frame->is_return_address)
+		id = frames__expand(frames, id, false).first;
+	return frames__symbol_name(frames, id);
+}
