@@ -35,7 +35,7 @@ FAST_PATH := $(if $(SANITIZE)$(findstring clang,$(CC)),,$(addsuffix .c, \
 	$(addprefix util/resolve/,attribute filter frames frame_sources stack) \
 	$(addprefix util/tracepoint/,tracepoints expression printer program) \
 	$(addprefix util/hist/,call_tree hist_index hist_order hists tally tally_counter unresolved) \
-	ui/stdio/report/hist_columns ui/stdio/report/hist_table \
+	ui/export/script_json ui/stdio/report/hist_columns ui/stdio/report/hist_table \
 	$(addprefix util/sched/,latency map scheduler) \
 	$(addprefix ui/stdio/sched/,sched_history sched_map sched_timehist) \
 	$(addprefix ui/stdio/script/,composer script_options script_places script_text)))

@@ -13,7 +13,8 @@ static const char kernel_symbols[] = "ffffffff81000000 T _text\n"
 				     "ffffffff82000000 T _etext\n"
 				     "ffffffffc0000000 t module_function\t[module]\n";
 
-static void print_item(struct script_text *text, const struct session_item *item)
+static void print_item(struct script_text *text, struct script_json *json,
+		       const struct session_item *item)
 {
 	/* Every field that the event samples. */
 	const struct script_fields all = { .classes[0 ... CLASS_COUNT - 1].added =
@@ -27,7 +28,7 @@ static void print_item(struct script_text *text, const struct session_item *item
 		return;
 	}
 	script_text__print_sample(text, item->sample, fields, item->sample->time);
-	script_json__print_sample(text->session, item->sample, text->style, fields, 0, text->out);
+	script_json__print_sample(json, item->sample, fields, 0);
 }
 
 static struct error *print_all(struct session *session)
@@ -35,16 +36,18 @@ static struct error *print_all(struct session *session)
 	SCRATCH(out);
 	CLEANUP(composer__deinit) struct composer composer;
 	CLEANUP(script_text__deinit) struct script_text text;
+	CLEANUP(script_json__deinit) struct script_json json;
 
 	composer__init(&composer, &out);
 	script_text__init(&text, session, (struct script_style){}, &composer);
+	script_json__init(&json, session, text.style, text.out);
 	for (int count = 0; count < MOST_ITEMS; count++) {
 		struct session_item item;
 
 		TRY(session__next(session, &item));
 		if (item.kind == SESSION_END)
 			break;
-		print_item(&text, &item);
+		print_item(&text, &json, &item);
 		TRY(composer__flush(&composer));
 		out.length = 0;
 	}

@@ -5,7 +5,23 @@
 #pragma once
 
 #include "ui/stdio/script/script_text.h"
+#include "util/base/json.h"
 
-void script_json__print_sample(struct session *session, const struct resolved_sample *sample,
-			       struct script_style style, uint64_t fields, uint64_t time,
-			       struct output *out);
+struct script_json {
+	struct session *session;
+	struct script_style style;
+	struct json writer;
+	const struct resolved_sample *sample; /* in hand, with its fields */
+	uint64_t fields;
+	/* The members that describe a frame are formatted once, for one set of fields. */
+	uint64_t kept_fields;
+	VECTOR(struct place_text) places; /* by frame */
+	struct output kept;
+};
+
+void script_json__init(struct script_json *json, struct session *session, struct script_style style,
+		       struct output *out);
+void script_json__deinit(struct script_json *json);
+
+void script_json__print_sample(struct script_json *json, const struct resolved_sample *sample,
+			       uint64_t fields, uint64_t time);

@@ -1,5 +1,6 @@
 #include "ui/export/trace_event.h"
 
+#include "util/base/json.h"
 #include "util/sched/scheduler.h"
 
 /* The CPUs are drawn as the threads of a process, with ids that the kernel never gives out. */
@@ -12,64 +13,51 @@ struct track {
 struct timeline {
 	struct scheduler *scheduler;
 	struct filter *filter;
-	struct output *out;
+	struct json *json;
 	VECTOR(struct track) tracks; /* by task; fixed by its first run, and zero until then */
 };
 
-static void write_key(struct output *out, const char *key)
+static void write_microseconds(struct json *json, const char *key, uint64_t nanoseconds)
 {
-	output__text(out, ",\"");
-	output__text(out, key);
-	output__text(out, "\":");
+	json__unsigned(json, key, nanoseconds / NSEC_PER_USEC);
+	output__char(json->out, '.');
+	output__zero_padded(json->out, nanoseconds % NSEC_PER_USEC, 3);
 }
 
-static void write_number(struct output *out, const char *key, int64_t value)
+static void begin_event(struct json *json, char phase, const char *name, struct track track)
 {
-	write_key(out, key);
-	output__signed(out, value, 0);
+	json__space(json, "\n");
+	json__open(json, NULL, '{');
+	json__text(json, "ph", (char[]){ phase, '\0' });
+	json__text(json, "name", name);
+	json__signed(json, "pid", track.pid);
+	json__signed(json, "tid", track.tid);
 }
 
-static void write_text(struct output *out, const char *key, const char *text)
+/* Closes its arguments too. */
+static void end_event(struct json *json)
 {
-	write_key(out, key);
-	output__json_string(out, text, strlen(text));
-}
-
-static void write_microseconds(struct output *out, const char *key, uint64_t nanoseconds)
-{
-	write_key(out, key);
-	output__unsigned(out, nanoseconds / NSEC_PER_USEC, 0);
-	output__char(out, '.');
-	output__zero_padded(out, nanoseconds % NSEC_PER_USEC, 3);
-}
-
-static void begin_event(struct output *out, char phase, const char *name, struct track track)
-{
-	output__text(out, ",\n{\"ph\":\"");
-	output__char(out, phase);
-	output__char(out, '"');
-	write_text(out, "name", name);
-	write_number(out, "pid", track.pid);
-	write_number(out, "tid", track.tid);
+	json__close(json, '}');
+	json__close(json, '}');
 }
 
 /* Leaves the event's arguments open, after the first. */
-static void begin_slice(struct output *out, const char *name, struct track track, uint64_t start,
+static void begin_slice(struct json *json, const char *name, struct track track, uint64_t start,
 			uint64_t end, uint32_t cpu)
 {
-	begin_event(out, 'X', name, track);
-	write_microseconds(out, "ts", start);
-	write_microseconds(out, "dur", end - start);
-	output__text(out, ",\"args\":{\"cpu\":");
-	output__unsigned(out, cpu, 0);
+	begin_event(json, 'X', name, track);
+	write_microseconds(json, "ts", start);
+	write_microseconds(json, "dur", end - start);
+	json__open(json, "args", '{');
+	json__unsigned(json, "cpu", cpu);
 }
 
-static void name_track(struct output *out, const char *kind, struct track track, const char *name)
+static void name_track(struct json *json, const char *kind, struct track track, const char *name)
 {
-	begin_event(out, 'M', kind, track);
-	output__text(out, ",\"args\":{\"name\":");
-	output__json_string(out, name, strlen(name));
-	output__text(out, "}}");
+	begin_event(json, 'M', kind, track);
+	json__open(json, "args", '{');
+	json__text(json, "name", name);
+	end_event(json);
 }
 
 static struct track track_of(struct timeline *timeline, const struct sched_task *task)
@@ -98,18 +86,18 @@ static bool is_chosen(const struct timeline *timeline, const struct sched_task *
 static void write_wait(struct timeline *timeline, const struct sched_task *task)
 {
 	const struct task_wait *wait = &task->wait;
-	struct output *out = timeline->out;
+	struct json *json = timeline->json;
 
 	if (!task_wait__has_delay(wait) || wait->ready_is_broken ||
 	    !is_chosen(timeline, task, wait->arrived, task->cpu))
 		return;
-	begin_slice(out, wait->preempted ? "Preempted" : "Runnable", track_of(timeline, task),
+	begin_slice(json, wait->preempted ? "Preempted" : "Runnable", track_of(timeline, task),
 		    wait->ready, wait->arrived, task->cpu);
 	if (wait->waker) {
-		write_text(out, "waker", wait->waker_comm->raw);
-		write_number(out, "waker_tid", wait->waker->tid);
+		json__text(json, "waker", wait->waker_comm->raw);
+		json__signed(json, "waker_tid", wait->waker->tid);
 	}
-	output__text(out, "}}");
+	end_event(json);
 }
 
 /* 'state' is 0 for a run that outlasts the trace. */
@@ -118,32 +106,32 @@ static void write_run(struct timeline *timeline, const struct sched_task *task, 
 {
 	struct session *session = timeline->scheduler->session;
 	const uint64_t end = timeline->scheduler->cpus.items[cpu].last_event;
-	struct output *out = timeline->out;
+	struct json *json = timeline->json;
 
 	if (!is_chosen(timeline, task, end, cpu))
 		return;
 
 	const struct track track = track_of(timeline, task);
 
-	begin_slice(out, task->comm->raw, track_of_cpu(cpu), start, end, cpu);
-	write_number(out, "pid", track.pid);
-	write_number(out, "tid", track.tid);
+	begin_slice(json, task->comm->raw, track_of_cpu(cpu), start, end, cpu);
+	json__signed(json, "pid", track.pid);
+	json__signed(json, "tid", track.tid);
 	if (task->uid != NO_UID)
-		write_text(
-			out, "user",
+		json__text(
+			json, "user",
 			user_table__name(&session->machine.users, &session->names, task->uid)->raw);
 	if (task->cgroup)
-		write_text(out, "cgroup", task->cgroup->raw);
-	output__text(out, "}}");
-	begin_slice(out, "Running", track, start, end, cpu);
+		json__text(json, "cgroup", task->cgroup->raw);
+	end_event(json);
+	begin_slice(json, "Running", track, start, end, cpu);
 	if (state)
-		write_text(out, "end_state", (char[]){ state, '\0' });
-	output__text(out, "}}");
+		json__text(json, "end_state", (char[]){ state, '\0' });
+	end_event(json);
 }
 
 static void write_event(struct timeline *timeline, const struct sched_event *event)
 {
-	struct output *out = timeline->out;
+	struct json *json = timeline->json;
 
 	if (event->kind == SCHED_SWITCH) {
 		if (!event->change.is_broken)
@@ -152,12 +140,12 @@ static void write_event(struct timeline *timeline, const struct sched_event *eve
 				  event->change.state);
 		write_wait(timeline, event->change.next);
 	} else if (event->kind == SCHED_LOSS) {
-		begin_event(out, 'i', "Events lost",
+		begin_event(json, 'i', "Events lost",
 			    track_of_cpu(event->cpu == NO_CPU ? 0 : event->cpu));
-		write_microseconds(out, "ts", event->time);
-		output__text(out, ",\"args\":{\"count\":");
-		output__unsigned(out, event->lost, 0);
-		output__text(out, "}}");
+		write_microseconds(json, "ts", event->time);
+		json__open(json, "args", '{');
+		json__unsigned(json, "count", event->lost);
+		end_event(json);
 	}
 }
 
@@ -171,7 +159,7 @@ static void finish_cpu(struct timeline *timeline, uint32_t number)
 	/* After gaps, the task that came last may be long gone. */
 	if (task && !cpu->lost_events && !scheduler->broken_runs)
 		write_run(timeline, task, number, cpu->since ?: scheduler->first_time, 0);
-	name_track(timeline->out, "thread_name", track_of_cpu(number), name);
+	name_track(timeline->json, "thread_name", track_of_cpu(number), name);
 }
 
 static void name_tasks(const struct timeline *timeline)
@@ -181,9 +169,9 @@ static void name_tasks(const struct timeline *timeline)
 		const char *comm = timeline->scheduler->tasks.all.items[i]->comm->raw;
 
 		if (track.tid)
-			name_track(timeline->out, "thread_name", track, comm);
+			name_track(timeline->json, "thread_name", track, comm);
 		if (track.tid && track.tid == track.pid)
-			name_track(timeline->out, "process_name", track, comm);
+			name_track(timeline->json, "process_name", track, comm);
 	}
 }
 
@@ -196,14 +184,17 @@ struct error *trace_event__write(struct session *session, struct filter *filter,
 		return error__usage("a scheduler timeline cannot be filtered by object or symbol");
 	TRY(scheduler__new(session, &scheduler));
 
-	struct timeline timeline = { scheduler, filter, out };
+	struct json json = { out };
+	struct timeline timeline = { scheduler, filter, &json };
 
-	output__printf(out,
-		       "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n"
-		       "{\"ph\":\"M\",\"name\":\"process_sort_index\",\"pid\":%d,\"args\":{\"sort_"
-		       "index\":-1}}",
-		       CPUS_PID);
-	name_track(out, "process_name", track_of_cpu(0), "CPUs");
+	json__open(&json, NULL, '{');
+	json__text(&json, "displayTimeUnit", "ns");
+	json__open(&json, "traceEvents", '[');
+	begin_event(&json, 'M', "process_sort_index", (struct track){ CPUS_PID });
+	json__open(&json, "args", '{');
+	json__signed(&json, "sort_index", -1);
+	end_event(&json);
+	name_track(&json, "process_name", track_of_cpu(0), "CPUs");
 	while (!out->write_error && scheduler__next(scheduler, &event))
 		write_event(&timeline, &event);
 	for (uint32_t cpu = 0; cpu < scheduler->cpus.count; cpu++)

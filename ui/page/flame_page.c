@@ -2,6 +2,7 @@
  */
 #include "ui/page/flame_palette.h"
 #include "ui/page/flame_picture.h"
+#include "util/base/json.h"
 
 /* Builds a file into the program as a string. make/page.mk tells make about these files. */
 #define EMBED(symbol, path)                                                                        \
@@ -21,75 +22,69 @@ static const char page_head[] =
 	"<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
 	"<title>Flame graph</title>\n";
 
-static void write_text(const char *text, struct output *out)
+static void begin_list(struct json *json, const char *key)
 {
-	output__json_string(out, text, strlen(text));
+	json__space(json, "\n");
+	json__open(json, key, '[');
 }
 
-/* Every item of a list is followed by a comma, and the last of those becomes the bracket. */
-static void write_number(uint64_t number, struct output *out)
+/* An object of a name and a number, in a list. It is left open. */
+static void begin_choice(struct json *json, const char *name, const char *key, uint64_t number)
 {
-	output__unsigned(out, number, 0);
-	output__char(out, ',');
+	json__open(json, NULL, '{');
+	json__text(json, "name", name);
+	json__unsigned(json, key, number);
 }
 
-static void end_list(struct output *out)
+static void write_choices(const struct flame *flame, struct json *json)
 {
-	out->length -= out->data[out->length - 1] == ',';
-	output__text(out, "],");
-}
-
-static void begin_list(const char *key, struct output *out)
-{
-	output__printf(out, "\n\"%s\":[", key);
-}
-
-static void write_choices(const struct flame *flame, struct output *out)
-{
-	begin_list("events", out);
+	begin_list(json, "events");
 	vector__for_each (event, &flame->events) {
-		output__text(out, "{\"name\":");
-		write_text(event->name->text, out);
-		output__printf(out, ",\"countsTime\":%d,\"isOffCpu\":%d},", event->counts_time,
-			       event->is_off_cpu);
+		begin_choice(json, event->name->text, "countsTime", event->counts_time);
+		json__unsigned(json, "isOffCpu", event->is_off_cpu);
+		json__close(json, '}');
 	}
-	end_list(out);
-	begin_list("groupings", out);
-	for (enum flame_grouping grouping = 0; grouping < GROUPING_COUNT; grouping++)
-		output__printf(out, "{\"name\":\"%s\",\"offered\":%d},",
-			       flame_grouping__name(grouping), flame->groupings >> grouping & 1);
-	end_list(out);
-	begin_list("kinds", out);
-	for (enum flame_kind kind = 0; kind < FLAME_KIND_COUNT; kind++)
-		output__printf(out, "{\"name\":\"%s\",\"color\":%u},", flame_kind__name(kind),
-			       flame_kind__color(kind));
-	end_list(out);
+	json__close(json, ']');
+	begin_list(json, "groupings");
+	for (enum flame_grouping grouping = 0; grouping < GROUPING_COUNT; grouping++) {
+		begin_choice(json, flame_grouping__name(grouping), "offered",
+			     flame->groupings >> grouping & 1);
+		json__close(json, '}');
+	}
+	json__close(json, ']');
+	begin_list(json, "kinds");
+	for (enum flame_kind kind = 0; kind < FLAME_KIND_COUNT; kind++) {
+		begin_choice(json, flame_kind__name(kind), "color", flame_kind__color(kind));
+		json__close(json, '}');
+	}
+	json__close(json, ']');
 }
 
-static void write_labels(const struct flame *flame, struct output *out)
+static void write_labels(const struct flame *flame, struct json *json)
 {
-	begin_list("labels", out);
+	begin_list(json, "labels");
 	vector__for_each (label, &flame->labels) {
-		output__char(out, '[');
-		write_text(label->name->text, out);
-		output__char(out, ',');
-		write_text(label->object->text, out);
-		output__printf(out, ",%d,%u],", label->kind, flame_label__color(label));
+		json__open(json, NULL, '[');
+		json__text(json, NULL, label->name->text);
+		json__text(json, NULL, label->object->text);
+		json__unsigned(json, NULL, label->kind);
+		json__unsigned(json, NULL, flame_label__color(label));
+		json__close(json, ']');
 	}
-	end_list(out);
+	json__close(json, ']');
 }
 
-static void write_contexts(const struct flame *flame, struct output *out)
+static void write_contexts(const struct flame *flame, struct json *json)
 {
-	begin_list("contexts", out);
+	begin_list(json, "contexts");
 	for (uint32_t id = 0; id < intern_table__count(&flame->contexts); id++) {
 		const struct flame_context *context = flame__context(flame, id);
 
-		write_number(context->event, out);
+		json__unsigned(json, NULL, context->event);
 		for (enum flame_grouping grouping = 0; grouping < GROUPING_COUNT; grouping++)
-			write_number(context->groups[grouping], out);
+			json__unsigned(json, NULL, context->groups[grouping]);
 	}
-	end_list(out);
+	json__close(json, ']');
 }
 
 struct sorted_row {
@@ -110,7 +105,7 @@ static int compare_rows(const void *left, const void *right)
 }
 
 /* Sorted, most stacks repeat most of the one before, and that part is left out. */
-static void write_rows(const struct flame *flame, struct output *out)
+static void write_rows(const struct flame *flame, struct json *json)
 {
 	AUTO_VECTOR VECTOR(struct sorted_row) rows = {};
 	struct label_path previous = {};
@@ -119,46 +114,47 @@ static void write_rows(const struct flame *flame, struct output *out)
 		vector__push(&rows, (struct sorted_row){
 					    label_path__get(&flame->stacks, row->stack), row });
 	vector__sort(&rows, compare_rows);
-	begin_list("rows", out);
+	begin_list(json, "rows");
 	vector__for_each (sorted, &rows) {
 		const uint32_t shared = label_path__shared(previous, sorted->stack);
 
-		write_number(sorted->row->context, out);
+		json__unsigned(json, NULL, sorted->row->context);
 		for (int side = 0; side <= flame->has_baseline; side++) {
-			write_number(sorted->row->weights[side].period, out);
-			write_number(sorted->row->weights[side].samples, out);
+			json__unsigned(json, NULL, sorted->row->weights[side].period);
+			json__unsigned(json, NULL, sorted->row->weights[side].samples);
 		}
-		write_number(shared, out);
-		write_number(sorted->stack.depth, out);
+		json__unsigned(json, NULL, shared);
+		json__unsigned(json, NULL, sorted->stack.depth);
 		for (uint32_t i = shared; i < sorted->stack.depth; i++)
-			write_number(sorted->stack.labels[i], out);
+			json__unsigned(json, NULL, sorted->stack.labels[i]);
 		previous = sorted->stack;
 	}
-	end_list(out);
+	json__close(json, ']');
 }
 
 static void write_data(const struct flame_picture *picture, struct output *out)
 {
 	const struct flame *flame = picture->flame;
+	struct json json = { out };
 
-	output__text(out, "{\"title\":");
-	write_text(picture->title, out);
-	output__text(out, ",\"subtitle\":");
-	write_text(picture->subtitle, out);
-	output__char(out, ',');
-	write_choices(flame, out);
-	write_labels(flame, out);
-	write_contexts(flame, out);
-	write_rows(flame, out);
-	output__printf(out,
-		       "\n\"rowCount\":%zu,\"hasBaseline\":%d,"
-		       "\"noise\":{\"deviations\":%f,\"share\":%f},"
-		       "\"colors\":{\"unchanged\":%u,\"grown\":%u,\"shrunk\":%u},"
-		       "\"view\":{\"event\":%u,\"grouping\":%d,\"inverted\":%d}}",
-		       flame->rows.count, flame->has_baseline,
-		       noise__deviations(flame->labels.count), LEAST_RELATIVE_CHANGE,
-		       COLOR_UNCHANGED, COLOR_GROWN, COLOR_SHRUNK, picture->view.event,
-		       picture->view.grouping, picture->view.inverted);
+	json__open(&json, NULL, '{');
+	json__text(&json, "title", picture->title);
+	json__text(&json, "subtitle", picture->subtitle);
+	write_choices(flame, &json);
+	write_labels(flame, &json);
+	write_contexts(flame, &json);
+	write_rows(flame, &json);
+	json__space(&json, "\n");
+	json__unsigned(&json, "rowCount", flame->rows.count);
+	json__unsigned(&json, "hasBaseline", flame->has_baseline);
+	output__printf(json__value(&json, "noise"), "{\"deviations\":%f,\"share\":%f}",
+		       noise__deviations(flame->labels.count), LEAST_RELATIVE_CHANGE);
+	output__printf(json__value(&json, "colors"),
+		       "{\"unchanged\":%u,\"grown\":%u,\"shrunk\":%u}", COLOR_UNCHANGED,
+		       COLOR_GROWN, COLOR_SHRUNK);
+	output__printf(json__value(&json, "view"), "{\"event\":%u,\"grouping\":%d,\"inverted\":%d}",
+		       picture->view.event, picture->view.grouping, picture->view.inverted);
+	json__close(&json, '}');
 }
 
 void flame_picture__write_page(const struct flame_picture *picture, struct output *out)

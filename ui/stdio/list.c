@@ -1,5 +1,7 @@
 #include "ui/stdio/list.h"
 
+#include "util/base/json.h"
+
 enum { NAME_WIDTH = 50 };
 
 static const char *type_of(const struct catalog_entry *entry)
@@ -51,7 +53,7 @@ static void print_text(const struct catalog_entry *entry, const struct list_styl
 		print_remark(entry->encoding, out);
 }
 
-static void print_json(const struct catalog_entry *entry, struct output *out)
+static void print_json(const struct catalog_entry *entry, struct json *json)
 {
 	const char *const fields[][2] = {
 		{ "Unit", entry->pmu },		 { "EventName", entry->name },
@@ -59,28 +61,30 @@ static void print_json(const struct catalog_entry *entry, struct output *out)
 		{ "EventType", type_of(entry) }, { "BriefDescription", entry->description },
 		{ "Encoding", entry->encoding },
 	};
-	const char *separator = "{\n";
 
+	json__space(json, "\n");
+	json__open(json, NULL, '{');
 	for (size_t i = 0; i < ARRAY_SIZE(fields); i++) {
 		if (!fields[i][1])
 			continue;
-		output__printf(out, "%s\t\"%s\": ", separator, fields[i][0]);
-		output__json_string(out, fields[i][1], strlen(fields[i][1]));
-		separator = ",\n";
+		json__space(json, "\n\t");
+		json__text(json, fields[i][0], fields[i][1]);
 	}
-	output__text(out, "\n}");
+	output__char(json->out, '\n');
+	json__close(json, '}');
 }
 
 void list__print(const struct catalog *catalog, const struct list_style *style, struct output *out)
 {
+	struct json json = { out, ": " };
+
 	if (style->format == LIST_JSON)
-		output__text(out, "[\n");
+		json__open(&json, NULL, '[');
 	vector__for_each (entry, &catalog->entries) {
 		if (style->format == LIST_TEXT) {
 			print_text(entry, style, out);
 		} else if (style->format == LIST_JSON) {
-			output__text(out, entry == catalog->entries.items ? "" : ",\n");
-			print_json(entry, out);
+			print_json(entry, &json);
 		} else if (entry->class != EVENT_CLASS_FORM) {
 			output__escaped(out, entry->name);
 			output__text(out, entry->alias ? " " : "");

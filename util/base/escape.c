@@ -92,17 +92,18 @@ void output__escaped(struct output *out, const char *text)
 	output__escaped_bytes(out, text, strlen(text));
 }
 
-/* Writes one character of a JSON string, and returns how many bytes it took. */
+static bool is_plain_in_json(uint8_t byte)
+{
+	return (uint8_t)(byte - ' ') <= '~' - ' ' && byte != '"' && byte != '\\' && byte != '<';
+}
+
+/* Writes any other character of a JSON string, and returns how many bytes it took. */
 static size_t write_json_character(struct output *out, const uint8_t *bytes, size_t available)
 {
 	uint32_t code_point = bytes[0];
 
 	if (code_point == '"' || code_point == '\\') {
 		output__char(out, '\\');
-		output__char(out, (char)code_point);
-		return 1;
-	}
-	if (code_point >= ' ' && code_point <= '~' && code_point != '<') {
 		output__char(out, (char)code_point);
 		return 1;
 	}
@@ -121,7 +122,15 @@ static size_t write_json_character(struct output *out, const uint8_t *bytes, siz
 void output__json_string(struct output *out, const char *text, size_t length)
 {
 	output__char(out, '"');
-	for (size_t i = 0; i < length;)
-		i += write_json_character(out, (const uint8_t *)text + i, length - i);
+	for (size_t i = 0; i < length;) {
+		size_t plain = i;
+
+		while (plain < length && is_plain_in_json(text[plain]))
+			plain++;
+		output__bytes(out, text + i, plain - i);
+		i = plain;
+		if (i < length)
+			i += write_json_character(out, (const uint8_t *)text + i, length - i);
+	}
 	output__char(out, '"');
 }

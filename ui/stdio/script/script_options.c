@@ -11,6 +11,7 @@ struct script {
 	bool filters; /* whether it can turn any sample away */
 	struct composer composer;
 	struct script_text text;
+	struct script_json json;
 	struct u64_vector fields_by_event;
 	uint64_t time_origin;
 };
@@ -152,8 +153,7 @@ static void print_sample(struct script *script, const struct resolved_sample *sa
 	const uint64_t time = shown_time(script, sample->time);
 
 	if (script->options->json)
-		script_json__print_sample(script->session, sample, script->options->style, fields,
-					  time, script->text.out);
+		script_json__print_sample(&script->json, sample, fields, time);
 	else
 		script_text__print_sample(&script->text, sample, fields, time);
 }
@@ -207,12 +207,14 @@ static struct error *print_samples(const struct script_options *options, struct 
 
 	composer__init(&script.composer, out);
 	script_text__init(&script.text, session, options->style, &script.composer);
+	script_json__init(&script.json, session, options->style, script.text.out);
 
 	struct error *error = print_all(&script);
 
 	error = error__first(composer__flush(&script.composer), error);
 	composer__deinit(&script.composer);
 	script_text__deinit(&script.text);
+	script_json__deinit(&script.json);
 	vector__deinit(&script.fields_by_event);
 	return out->write_error ? error : error__first(error, conclude(session, filter));
 }

@@ -1,5 +1,6 @@
 #include "ui/stdio/stat/stat_line.h"
 
+#include "util/base/json.h"
 #include <inttypes.h>
 #include <math.h>
 
@@ -205,26 +206,21 @@ static void print_csv(const struct stat_line *line, const struct stat_style *sty
 	}
 }
 
-static void print_json_text(const char *key, const char *text, struct output *out)
-{
-	output__printf(out, "\"%s\" : ", key);
-	output__json_string(out, text, strlen(text));
-	output__text(out, ", ");
-}
-
-static void print_json_place(const struct stat_line *line, const struct stat_style *style,
-			     struct output *out)
+static struct json begin_json(const struct stat_line *line, const struct stat_style *style,
+			      struct output *out)
 {
 	const struct place_style *place_style = &place_styles[style->aggregation];
 	AUTO_FREE char *place = format_place(line, style);
+	struct json json = { out, " : ", ", " };
 
-	output__char(out, '{');
+	json__open(&json, NULL, '{');
 	if (style->time)
-		output__printf(out, "\"interval\" : %s, ", style->time);
+		output__text(json__value(&json, "interval"), style->time);
 	if (place_style->key)
-		print_json_text(place_style->key, place, out);
+		json__text(&json, place_style->key, place);
 	if (place_style->label_width)
-		output__printf(out, "\"aggregate-number\" : %u, ", line->count.sources);
+		json__unsigned(&json, "aggregate-number", line->count.sources);
+	return json;
 }
 
 static void print_json(const struct stat_line *line, const struct stat_style *style,
@@ -232,26 +228,28 @@ static void print_json(const struct stat_line *line, const struct stat_style *st
 {
 	const struct evsel *evsel = line->row->evsel;
 	AUTO_FREE char *value = format_value(line, style);
+	struct json json = begin_json(line, style, out);
 
-	print_json_place(line, style, out);
 	/* Not escaped: scripts look for the text "<not counted>". */
-	output__printf(out, "\"counter-value\" : \"%s\", ", value);
-	print_json_text("unit", stat_line__unit(evsel), out);
-	print_json_text("event", count_row__name(line->row), out);
+	output__printf(json__value(&json, "counter-value"), "\"%s\"", value);
+	json__text(&json, "unit", stat_line__unit(evsel));
+	json__text(&json, "event", count_row__name(line->row));
 	if (style->cgroup_width)
-		print_json_text("cgroup", evsel->cgroup ? evsel->cgroup : "", out);
+		json__text(&json, "cgroup", evsel->cgroup ? evsel->cgroup : "");
 	if (style->show_spread)
-		output__printf(out, "\"variance\" : %.2f, ", line->count.spread);
-	output__printf(out, "\"event-runtime\" : %" PRIu64 ", \"pcnt-running\" : %.2f, ",
-		       line->count.running, count__percent_running(&line->count));
+		output__printf(json__value(&json, "variance"), "%.2f", line->count.spread);
+	json__unsigned(&json, "event-runtime", line->count.running);
+	output__printf(json__value(&json, "pcnt-running"), "%.2f",
+		       count__percent_running(&line->count));
 	for (size_t i = 0; i < MAX(line->metric_count, 1U); i++) {
 		const struct metric metric =
 			line->metric_count ? line->metrics[i] : (struct metric){ .unit = "" };
 
 		if (i)
-			print_json_place(line, style, out);
-		output__printf(out, "\"metric-value\" : \"%f\", \"metric-unit\" : \"%s\"}\n",
-			       metric.value, metric.unit);
+			json = begin_json(line, style, out);
+		output__printf(json__value(&json, "metric-value"), "\"%f\"", metric.value);
+		json__text(&json, "metric-unit", metric.unit);
+		output__text(out, "}\n");
 	}
 }
 
