@@ -31,14 +31,14 @@ PROGRAM_SOURCES := perf.c $(wildcard builtin-*.c)
 FAST_PATH := $(if $(SANITIZE)$(findstring clang,$(CC)),,$(addsuffix .c, \
 	$(addprefix util/base/,id_map intern output) util/data/record util/data/sample \
 	$(addprefix util/data/read/,ordering reader scanner) \
-	$(addprefix util/session/,assembler machine session stretch) \
-	$(addprefix util/resolve/,attribute filter frames frame_sources stack) \
+	$(addprefix util/session/,address_space assembler chunk machine sequencer session) \
+	$(addprefix util/resolve/,attribute filter frames frame_pieces frame_pointer_check frame_sources resolver stack unwinder) \
 	$(addprefix util/tracepoint/,tracepoints expression printer program) \
-	$(addprefix util/hist/,call_tree hist_index hist_order hists tally tally_counter unresolved) \
+	$(addprefix util/hist/,call_tree hist_index hist_order hists tally tally_batch tally_reading unresolved) \
 	ui/export/script_json ui/stdio/report/hist_columns ui/stdio/report/hist_table \
 	$(addprefix util/sched/,latency map scheduler) \
 	$(addprefix ui/stdio/sched/,sched_history sched_map sched_timehist) \
-	$(addprefix ui/stdio/script/,composer script_options script_places script_text)))
+	$(addprefix ui/stdio/script/,frame_texts script_lines script_places script_text)))
 # Only hidden functions are inlined there. Wide loads of fields that were just stored would stall.
 FAST_FLAGS := -flto -O3 -fvisibility=hidden -fno-tree-slp-vectorize
 LIBRARY_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(filter-out $(FAST_PATH),$(LIBRARY_SOURCES))) \

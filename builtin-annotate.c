@@ -172,7 +172,7 @@ static struct error *profile(struct annotate *annotate, struct command *command,
 	hist_view__warn_unmatched(functions);
 	if (!annotate->request.symbol)
 		unresolved__warn(&tally, filter, &command->log);
-	session__offer_merge(session);
+	weights__offer_merge(&session->weights, session->log);
 	error = error__first(error, session__conclude(session));
 	return error__first(error, print_profile(annotate, command, functions));
 }

@@ -198,7 +198,7 @@ static struct error *warn(struct diff *diff, const struct log *log)
 		filter__warn_unmatched(input->filter);
 		TRY(session__conclude(input->session));
 	}
-	session__offer_merge(diff->inputs[0].session);
+	weights__offer_merge(&diff->inputs[0].session->weights, diff->inputs[0].session->log);
 	return NULL;
 }
 

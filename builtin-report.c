@@ -200,7 +200,7 @@ static struct error *print(const struct report *report, struct command *command,
 
 	command__start_pager(command);
 	error = error__first(error, warn(report, tally, view));
-	session__offer_merge(tally->session);
+	weights__offer_merge(&tally->session->weights, tally->session->log);
 	print_header(report, command, tally->session);
 	if (tally->entries.count)
 		report__print(view, &report->hist.style, &command->out);
@@ -244,6 +244,8 @@ static struct error *profile(struct report *report, struct command *command,
 	TRY(hist_options__resolve(&report->hist, session, filter, &counting));
 	if (report->browses)
 		tui__add_attributes(session->recording, &counting);
+	else
+		counting.grain = hist_options__grain(&report->hist, session, &counting);
 	tally__init(&tally, session, &counting);
 	return (report->browses ? browse : print)(report, command, &tally, filter);
 }

@@ -1,11 +1,12 @@
 #include "builtin.h"
 #include "ui/cli/choice.h"
+#include "ui/cli/read_options.h"
 #include "ui/cli/record_run.h"
+#include "ui/cli/rehearsal.h"
 #include "ui/stdio/sched/sched_history.h"
 #include "ui/stdio/sched/sched_latency.h"
 #include "ui/stdio/sched/sched_map.h"
 #include "ui/stdio/sched/sched_why.h"
-#include "ui/stdio/script/script_options.h"
 #include "util/sched/preset.h"
 
 #include <fcntl.h>
@@ -74,15 +75,6 @@ static struct error *sched_record(struct command *command, int argc, char **argv
 	if (!target->pids.count && !target->tids.count && !target->users.count && !target->cpu_list)
 		target->all_cpus = true;
 	return record_run(&options, command, argc, argv);
-}
-
-static struct error *sched_script(struct command *command, int argc, char **argv)
-{
-	CLEANUP(script_options__deinit) struct script_options options = {};
-
-	script_options__add(&options, command);
-	TRY(command__parse_all(command, "[<options>]", argc, argv));
-	return script_options__run(&options, command);
 }
 
 struct map_arguments {
@@ -352,7 +344,7 @@ static const struct subcommand subcommands[] = {
 	{ "latency", sched_latency, "add up how long tasks waited for a CPU" },
 	{ "timehist", sched_timehist, "list each run of a task with its wait" },
 	{ "why", sched_why, "explain the worst waits and name the culprits" },
-	{ "script", sched_script, "print the recorded events" },
+	{ "script", cmd_script, "print the recorded events" },
 	{},
 };
 

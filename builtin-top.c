@@ -182,7 +182,7 @@ static struct error *show(struct top *top, struct command *command, struct tui *
 	if (tui)
 		tui__add_attributes(session->recording, &counting);
 	else
-		session__offer_merge(session);
+		weights__offer_merge(&session->weights, session->log);
 	live_profile__init(&profile, stream, &top->record.target.target, &counting, top->controls);
 	if (tui) {
 		profile.first_delay = FIRST_DELAY;

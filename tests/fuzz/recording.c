@@ -34,13 +34,11 @@ static void print_item(struct script_text *text, struct script_json *json,
 static struct error *print_all(struct session *session)
 {
 	SCRATCH(out);
-	CLEANUP(composer__deinit) struct composer composer;
 	CLEANUP(script_text__deinit) struct script_text text;
 	CLEANUP(script_json__deinit) struct script_json json;
 
-	composer__init(&composer, &out);
-	script_text__init(&text, session, (struct script_style){}, &composer);
-	script_json__init(&json, session, text.style, text.out);
+	script_text__init(&text, &session->resolver, (struct script_style){}, &out);
+	script_json__init(&json, &session->resolver, text.style, text.out);
 	for (int count = 0; count < MOST_ITEMS; count++) {
 		struct session_item item;
 
@@ -48,7 +46,6 @@ static struct error *print_all(struct session *session)
 		if (item.kind == SESSION_END)
 			break;
 		print_item(&text, &json, &item);
-		TRY(composer__flush(&composer));
 		out.length = 0;
 	}
 	return session__conclude(session);

@@ -32,8 +32,7 @@ TEST(containers_are_named_by_short_id_or_unit)
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
 		const struct name *path = names__add(&names, cases[i][0]);
 
-		assert_string_equal(cgroup_table__container(&table, &names, path)->raw,
-				    cases[i][1]);
+		assert_string_equal(cgroup_path__container(path, &names)->raw, cases[i][1]);
 	}
 }
 

@@ -114,9 +114,9 @@ TEST(rows_hold_what_naive_counting_gives_in_order)
 	uint64_t previous = UINT64_MAX, samples = 0;
 
 	for_each_row (row, view) {
-		const struct hist_count expected =
-			count_naively(fixture, (row->values[0] >> 32) - FIRST_TID,
-				      frames__get(&fixture->session->frames, row->frame)->offset);
+		const struct hist_count expected = count_naively(
+			fixture, (row->values[0] >> 32) - FIRST_TID,
+			frames__get(&fixture->session->resolver.frames, row->frame)->offset);
 
 		assert_int_equal(row->counts[0].period, expected.period);
 		assert_int_equal(row->counts[0].children, expected.children);
@@ -138,7 +138,8 @@ TEST(a_zoom_keeps_one_value)
 
 	assert_true(view->hists.items[0].by_place.count > FUNCTIONS / 2);
 	for_each_row (row, view) {
-		const uint64_t address = frames__get(&fixture->session->frames, row->frame)->offset;
+		const uint64_t address =
+			frames__get(&fixture->session->resolver.frames, row->frame)->offset;
 
 		assert_int_equal(row->counts[0].period, count_naively(fixture, 1, address).period);
 	}
@@ -209,7 +210,7 @@ TEST(decay_takes_an_eighth_and_in_the_end_frees_everything)
 	assert_in_range(total_period(tally), before * 7 / 8 - SAMPLES, before * 7 / 8);
 	for (int i = 0; i < 60; i++)
 		tally__decay(tally);
-	assert_int_equal(tally->entries.count + tally->contexts.count, 0);
+	assert_int_equal(tally->entries.count + tally->contexts.all.count, 0);
 	assert_int_equal(intern_table__count(&tally->paths), 0);
 }
 

@@ -15,8 +15,8 @@ static void add_nested(struct range_index *index, uint32_t *painted, uint64_t st
 		if (last > end)
 			return;
 		for (uint64_t address = first; address < last; address++)
-			painted[address] = index->count;
-		range_index__add(index, first, last, index->count);
+			painted[address] = index->ranges.count;
+		range_index__add(index, first, last, index->ranges.count);
 		add_nested(index, painted, first, last, seed);
 		start = last;
 	}

@@ -1,7 +1,6 @@
 /* Formatting, escaping, and the parsers of what people type. */
 #include "tests/support/unit.h"
 
-#include "ui/stdio/script/composer.h"
 #include "util/base/options.h"
 #include "util/resolve/time_ranges.h"
 
@@ -28,56 +27,6 @@ TEST(numbers_are_formatted_as_printf_does)
 			       value / NSEC_PER_SEC, value % NSEC_PER_SEC / NSEC_PER_USEC);
 		assert_string_equal(output__string(&ours), output__string(&theirs));
 	}
-}
-
-/* Spells a phrase unless it is known, and says whether it had to. Its length may be 0. */
-static bool insert_phrase(struct composer *composer, uint32_t number, uint64_t address,
-			  bool is_line, struct output *expected)
-{
-	const bool is_new = !composer__knows(composer, number);
-	const int width = (int)(number % 1500);
-
-	if (is_new) {
-		output__printf(composer__begin_phrase(composer, number), "%*.0u", width, number);
-		composer__end_phrase(composer);
-	}
-	composer__insert(composer, address, number, is_line);
-	output__printf(expected, "%s%16" PRIx64 "%*.0u%s", is_line ? "\t" : "", address, width,
-		       number, is_line ? "\n" : "");
-	return is_new;
-}
-
-TEST(composed_text_is_what_printf_gives)
-{
-	enum { PHRASES = 30000 }; /* of 750 bytes each, they do not all fit */
-	SCRATCH(ours);
-	SCRATCH(expected);
-	CLEANUP(composer__deinit) struct composer composer;
-	uint64_t seed = 1, spelled = 0, inserted = 0;
-
-	composer__init(&composer, &ours);
-	for (int step = 0; step < 150000; step++) {
-		/* For a while there are only a few short ones, so that drafts fill up with inserts.
-		 */
-		const uint32_t number = random_below(&seed, step < 40000 ? 50 : PHRASES);
-		const uint64_t address = random_next(&seed) >> step % 64;
-
-		if (random_below(&seed, 8)) {
-			spelled += insert_phrase(&composer, number, address, step % 3, &expected);
-			inserted++;
-		} else {
-			output__printf(&composer.draft.text, "%*d", step % 130, step);
-			output__printf(&expected, "%*d", step % 130, step);
-			composer__pace(&composer);
-		}
-		if (step % 50000 && step != 149999)
-			continue;
-		assert_ok(composer__flush(&composer));
-		assert_int_equal(ours.length, expected.length);
-		assert_int_equal(memcmp(ours.data, expected.data, ours.length), 0);
-		ours.length = expected.length = 0;
-	}
-	assert_in_range(spelled, PHRASES + 1, inserted / 2);
 }
 
 TEST(control_characters_and_broken_utf8_are_escaped)
@@ -223,7 +172,6 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(numbers_are_formatted_as_printf_does),
-		cmocka_unit_test(composed_text_is_what_printf_gives),
 		cmocka_unit_test(control_characters_and_broken_utf8_are_escaped),
 		cmocka_unit_test(any_bytes_come_out_printable),
 		cmocka_unit_test(one_odd_byte_is_found_anywhere),

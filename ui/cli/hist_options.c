@@ -290,3 +290,33 @@ struct error *hist_options__resolve(struct hist_options *options, struct session
 	tally->stacks |= view->children || options->style.call_graph.form != CALL_GRAPH_HIDDEN;
 	return NULL;
 }
+
+static bool keys_need_addresses(const struct hist_key_list *keys)
+{
+	for (uint32_t i = 0; i < keys->count; i++) {
+		const struct attribute *attribute = keys->items[i].attribute;
+
+		if (attribute && attribute->source == FROM_FRAME &&
+		    attribute->id != ATTRIBUTE_DSO && attribute->id != ATTRIBUTE_SYMBOL)
+			return true;
+	}
+	return false;
+}
+
+enum frame_grain hist_options__grain(const struct hist_options *options,
+				     const struct session *session,
+				     const struct tally_options *tally)
+{
+	const struct hist_view_options *view = &options->view;
+	const struct call_graph_style *graph = &options->style.call_graph;
+
+	if (tally->branches || options->style.columns.verbose ||
+	    keys_need_addresses(&view->keys.distinct) || graph->tree.key != CALL_KEY_FUNCTION)
+		return GRAIN_ADDRESS;
+	if (hist_keys__show_symbols(&view->keys) || graph->form != CALL_GRAPH_HIDDEN)
+		return tally__function_grain(session, view->filter);
+	if (tally->stacks || view->symbol_part || view->hide_unresolved ||
+	    filter__uses(view->filter, ATTRIBUTE_SYMBOL))
+		return GRAIN_ADDRESS;
+	return GRAIN_OBJECT;
+}

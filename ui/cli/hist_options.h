@@ -35,3 +35,7 @@ bool hist_options__mention(const struct hist_options *options, enum attribute_id
 MUST_CHECK struct error *hist_options__resolve(struct hist_options *options,
 					       struct session *session, struct filter *filter,
 					       struct tally_options *tally);
+/* After that: the least that a text table needs to know of frames. */
+enum frame_grain hist_options__grain(const struct hist_options *options,
+				     const struct session *session,
+				     const struct tally_options *tally);

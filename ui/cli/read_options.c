@@ -19,6 +19,9 @@ void read_options__add_input(struct read_options *options, struct command *comma
 			 "read this recording instead of perf.data; - is standard input"),
 		OPT_FLAG('f', "force", &reader->force,
 			 "read a recording that belongs to another user"),
+		OPT_UNSIGNED(0, "jobs", &options->session.jobs, "count",
+			     "read with this many threads (default: one for each usable CPU)",
+			     .least = 1, .most = MAX_JOBS),
 		OPT_END,
 	};
 

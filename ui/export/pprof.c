@@ -286,9 +286,9 @@ static void add_value_type(struct pprof *pprof, unsigned int field, const char *
 /* Servers know a profile by these words. */
 static const char *type_of(struct session *session, const struct recorded_event *event)
 {
-	if (!session__counts_time(session, event))
+	if (!weights__are_times(&session->weights, event))
 		return session__event_name(session, event)->raw;
-	if (event == session__off_cpu_event(session))
+	if (event == session->weights.off_cpu_event)
 		return "off_cpu";
 	return session->options.cpu_view == CPU_VIEW_BOTH || session->options.latency ? "wall"
 										      : "cpu";
@@ -341,9 +341,10 @@ void pprof__write(const struct profile *profile, const struct recorded_event *ev
 		  struct output *out)
 {
 	struct session *session = profile->session;
-	CLEANUP(pprof__deinit) struct pprof pprof = { profile, &session->frames, OUTPUT_MEMORY };
+	CLEANUP(pprof__deinit)
+	struct pprof pprof = { profile, &session->resolver.frames, OUTPUT_MEMORY };
 	const char *type = type_of(session, event);
-	const char *unit = session__counts_time(session, event) ? "nanoseconds" : "count";
+	const char *unit = weights__are_times(&session->weights, event) ? "nanoseconds" : "count";
 
 	string_of(&pprof, ""); /* must come first */
 	add_value_type(&pprof, PROFILE_SAMPLE_TYPE, "samples", "count");

@@ -147,7 +147,7 @@ const struct name *profile__describe(const struct profile *profile, uint32_t con
 {
 	const struct attribute *attribute = attribute__get(id);
 
-	return attribute__describe(attribute, profile->session,
+	return attribute__describe(attribute, &profile->session->resolver,
 				   tally__value(&profile->tally, attribute, context, ID_NONE));
 }
 

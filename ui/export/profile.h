@@ -43,7 +43,7 @@ void profile__warn_of_other_events(const struct profile *profile,
 static inline const struct resolved_sample *profile__context(const struct profile *profile,
 							     const struct tally_entry *entry)
 {
-	return &profile->tally.contexts.items[entry->context].sample;
+	return &profile->tally.contexts.all.items[entry->context].sample;
 }
 
 /* An attribute that was counted by, as text. */

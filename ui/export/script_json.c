@@ -3,22 +3,15 @@
 #include "ui/stdio/inspect/hardware_text.h"
 #include "util/data/machine_facts.h"
 
-enum { MOST_KEPT_BYTES = 16 << 20 };
-
-struct place_text {
-	uint32_t start, length;
-};
-
-void script_json__init(struct script_json *json, struct session *session, struct script_style style,
-		       struct output *out)
+void script_json__init(struct script_json *json, struct resolver *resolver,
+		       struct script_style style, struct output *out)
 {
-	*json = (struct script_json){ session, style, { out }, .kept = OUTPUT_MEMORY };
+	*json = (struct script_json){ resolver, style, { out }, .texts = FRAME_TEXTS };
 }
 
 void script_json__deinit(struct script_json *json)
 {
-	vector__deinit(&json->places);
-	output__deinit(&json->kept);
+	frame_texts__deinit(&json->texts);
 }
 
 static void put_name(struct script_json *json, const char *key, const struct name *name)
@@ -57,24 +50,24 @@ static void put_attributes(struct script_json *json, const struct resolved_sampl
 
 		if (attribute->id == ATTRIBUTE_SRCLINE) {
 			put_name(json, attribute->name,
-				 frames__source_line(&json->session->frames, sample->frame));
+				 frames__source_line(&json->resolver->frames, sample->frame));
 			continue;
 		}
 
-		const uint64_t value = attribute__value(attribute, json->session, sample);
+		const uint64_t value = attribute__value(attribute, json->resolver, sample);
 
 		if (attribute->is_number)
 			json__signed(&json->writer, attribute->name, (int64_t)value);
 		else
 			put_name(json, attribute->name,
-				 attribute__describe(attribute, json->session, value));
+				 attribute__describe(attribute, json->resolver, value));
 	}
 }
 
 /* All that follows the address. */
 static void put_frame(struct script_json *json, frame_id id, uint64_t fields)
 {
-	struct frames *frames = &json->session->frames;
+	struct frames *frames = &json->resolver->frames;
 	const struct symbol *symbol = fields & FIELD_SYM ? frames__symbol(frames, id) : NULL;
 	const struct frame frame = *frames__get(frames, id);
 	struct resolved_sample at_frame = *json->sample;
@@ -94,39 +87,32 @@ static void put_frame(struct script_json *json, frame_id id, uint64_t fields)
 		output__text(json__value(&json->writer, "inlined"), "true");
 }
 
-static void keep_frame(struct script_json *json, frame_id id, uint64_t fields)
-{
-	struct output *out = json->writer.out;
-
-	if (json->kept.length > MOST_KEPT_BYTES)
-		json->kept.length = json->places.count = 0;
-	vector__extend(&json->places, (size_t)id + 1);
-
-	const uint32_t start = json->kept.length;
-
-	json->writer.out = &json->kept;
-	put_frame(json, id, fields);
-	json->writer.out = out;
-	json->places.items[id] = (struct place_text){ start, json->kept.length - start };
-}
-
 static void put_place(struct script_json *json, frame_id id, uint64_t address, uint64_t fields)
 {
+	struct frame_texts *texts = &json->texts;
+	struct output *out = json->writer.out;
+
 	json__address(&json->writer, "ip", address);
-	json->kept_fields = json->kept_fields ?: fields;
-	if (fields != json->kept_fields) {
+	if (!frame_texts__has(texts, id, fields)) {
+		struct output *kept = frame_texts__begin(texts, id, fields);
+
+		json->writer.out = kept ?: out;
 		put_frame(json, id, fields);
-		return;
+		json->writer.out = out;
+		if (!kept)
+			return;
+		frame_texts__end(texts, id);
 	}
-	if (id >= json->places.count || !json->places.items[id].length)
-		keep_frame(json, id, fields);
-	output__bytes(json->writer.out, json->kept.data + json->places.items[id].start,
-		      json->places.items[id].length);
+
+	const char *end = frame_texts__write(texts, id, address,
+					     output__reserve(out, frame_texts__room(texts, id)));
+
+	out->length = end - out->data;
 }
 
 static void put_stack(struct script_json *json)
 {
-	const struct stack stack = session__stack(json->session, json->sample);
+	const struct stack stack = resolver__stack(json->resolver, json->sample);
 
 	json__open(&json->writer, "stack", '[');
 	for (uint32_t i = 0; i < stack.depth; i++) {
@@ -147,9 +133,11 @@ static void put_registers(struct script_json *json, uint64_t field,
 	json__open(&json->writer, script_field__name(field), '{');
 	for (unsigned int number = 0; number < 64; number++) {
 		if (sample_registers__get(registers, number, &value))
-			json__address(&json->writer,
-				      register__name(json->session->recording->arch, number).text,
-				      value);
+			json__address(
+				&json->writer,
+				register__name(json->resolver->session->recording->arch, number)
+					.text,
+				value);
 	}
 	json__close(&json->writer, '}');
 }
@@ -158,7 +146,7 @@ static void put_branch_end(struct script_json *json, const char *key, uint64_t a
 			   uint64_t fields)
 {
 	json__open(&json->writer, key, '{');
-	put_place(json, session__frame_at(json->session, json->sample, address), address, fields);
+	put_place(json, resolver__frame_at(json->resolver, json->sample, address), address, fields);
 	json__close(&json->writer, '}');
 }
 

@@ -8,19 +8,16 @@
 #include "util/base/json.h"
 
 struct script_json {
-	struct session *session;
+	struct resolver *resolver;
 	struct script_style style;
 	struct json writer;
 	const struct resolved_sample *sample; /* in hand, with its fields */
 	uint64_t fields;
-	/* The members that describe a frame are formatted once, for one set of fields. */
-	uint64_t kept_fields;
-	VECTOR(struct place_text) places; /* by frame */
-	struct output kept;
+	struct frame_texts texts; /* the members that describe a frame */
 };
 
-void script_json__init(struct script_json *json, struct session *session, struct script_style style,
-		       struct output *out);
+void script_json__init(struct script_json *json, struct resolver *resolver,
+		       struct script_style style, struct output *out);
 void script_json__deinit(struct script_json *json);
 
 void script_json__print_sample(struct script_json *json, const struct resolved_sample *sample,

@@ -34,6 +34,8 @@ void live_profile__deinit(struct live_profile *profile)
 	free(profile->users);
 	tally__deinit(&profile->shown);
 	tally__deinit(&profile->arriving);
+	tally_batch__deinit(&profile->batch);
+	frame_translation__deinit(&profile->translation);
 }
 
 int live_profile__fd(const struct live_profile *profile)
@@ -63,10 +65,11 @@ static void add_sample(struct live_profile *profile, const struct session_item *
 	interval->kernel_samples += item->sample->fields->mode == PERF_RECORD_MISC_KERNEL;
 	interval->exact_samples += !!(item->record->misc & PERF_RECORD_MISC_EXACT_IP);
 	if (!profile->controls.is_frozen)
-		tally__add(&profile->arriving, item->sample);
+		tally_batch__add(&profile->batch, &profile->arriving, &profile->session->resolver,
+				 item->sample);
 }
 
-struct error *live_profile__read(struct live_profile *profile)
+static struct error *gather(struct live_profile *profile)
 {
 	const uint64_t end = clock__now() + LONGEST_READ;
 	struct session_item item = {};
@@ -85,6 +88,14 @@ struct error *live_profile__read(struct live_profile *profile)
 			break;
 	}
 	return NULL;
+}
+
+struct error *live_profile__read(struct live_profile *profile)
+{
+	struct error *error = gather(profile);
+
+	tally_batch__count(&profile->batch, &profile->arriving, &profile->translation, false);
+	return error;
 }
 
 /*

@@ -7,6 +7,7 @@
 #include "ui/live/live_controls.h"
 #include "util/capture/live_stream.h"
 #include "util/hist/tally.h"
+#include "util/hist/tally_batch.h"
 
 /* Of the time between the last two refreshes. */
 struct live_rates {
@@ -33,6 +34,8 @@ struct live_profile {
 	bool has_ended; /* the target has exited, and its last samples are shown */
 
 	struct tally arriving;
+	struct tally_batch batch; /* empty between reads */
+	struct frame_translation translation;
 	struct live_interval interval;
 	uint64_t first_delay; /* if set, the refresh of an empty profile comes this soon */
 	bool is_drained; /* the stream is at its end */

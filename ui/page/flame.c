@@ -119,7 +119,8 @@ static const struct name *name_unresolved(struct flame_loader *loader, frame_id 
 					  const char *object)
 {
 	const struct symbol *function =
-		loader->matcher ? NULL : frames__bounds(&loader->profile->session->frames, id);
+		loader->matcher ? NULL
+				: frames__bounds(&loader->profile->session->resolver.frames, id);
 	SCRATCH(text);
 
 	if (function)
@@ -131,7 +132,7 @@ static const struct name *name_unresolved(struct flame_loader *loader, frame_id 
 static uint32_t label_of_frame(struct flame_loader *loader, frame_id id)
 {
 	struct flame *flame = loader->flame;
-	struct frames *frames = &loader->profile->session->frames;
+	struct frames *frames = &loader->profile->session->resolver.frames;
 	const struct name *symbol = frames__symbol_name(frames, id);
 	const struct frame *frame = frames__get(frames, id);
 	const char *object = frame->dso ? frame->dso->short_name->raw : "";
@@ -186,7 +187,7 @@ static uint32_t label_of_task(struct flame *flame, const struct name *comm, int3
 /* A process goes by the last name of its main thread, or else by that of any thread. */
 static void name_processes(struct flame_loader *loader)
 {
-	vector__for_each (context, &loader->profile->tally.contexts) {
+	vector__for_each (context, &loader->profile->tally.contexts.all) {
 		const struct resolved_sample *sample = &context->sample;
 
 		if (sample->tid == sample->pid ||
@@ -200,7 +201,7 @@ static uint32_t label_of_group(struct flame_loader *loader, uint32_t context,
 			       enum flame_grouping grouping)
 {
 	const struct resolved_sample *sample =
-		&loader->profile->tally.contexts.items[context].sample;
+		&loader->profile->tally.contexts.all.items[context].sample;
 	struct flame *flame = loader->flame;
 
 	if (grouping == GROUP_BY_PROCESS)
@@ -240,8 +241,8 @@ static struct flame_event describe_event(struct flame_loader *loader,
 		.name = names__add(&loader->flame->names, session__event_name(session, event)->raw),
 		.type = event->attr.type,
 		.config = event->attr.config,
-		.counts_time = session__counts_time(session, event),
-		.is_off_cpu = event == session__off_cpu_event(session),
+		.counts_time = weights__are_times(&session->weights, event),
+		.is_off_cpu = event == session->weights.off_cpu_event,
 	};
 }
 

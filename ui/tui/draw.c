@@ -42,10 +42,10 @@ static void draw_prompt(struct pen pen, const struct prompt *prompt)
 
 static void explain_missing_symbol(struct session *session, frame_id frame, struct output *out)
 {
-	if (frame == ID_NONE || frames__symbol(&session->frames, frame))
+	if (frame == ID_NONE || frames__symbol(&session->resolver.frames, frame))
 		return;
 
-	const struct dso *dso = frames__get(&session->frames, frame)->dso;
+	const struct dso *dso = frames__get(&session->resolver.frames, frame)->dso;
 
 	if (dso) {
 		output__text(out, "  no symbol: ");

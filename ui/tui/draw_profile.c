@@ -78,7 +78,7 @@ static void draw_metric(const struct painter *painter, struct pen *pen,
 
 static enum ink ink_of_frame(const struct hist_row *row, frame_id frame)
 {
-	const struct frames *frames = &row->hists->view->session->frames;
+	const struct frames *frames = &row->hists->view->session->resolver.frames;
 
 	return frames__get(frames, frame)->mode == PERF_RECORD_MISC_KERNEL ? INK_KERNEL : INK_PLAIN;
 }

@@ -115,7 +115,7 @@ static uint64_t identity_of_call(const struct builder *builder, const struct his
 {
 	const frame_id frame =
 		builder->tree.key == CALL_KEY_FUNCTION
-			? frames__function(&row->hists->view->session->frames, node->frame)
+			? frames__function(&row->hists->view->session->resolver.frames, node->frame)
 			: node->frame;
 
 	return XXH3_64bits_withSeed(&frame, sizeof(frame), above);
@@ -183,7 +183,8 @@ static const struct call_node *trunk_of(const struct call_tree *tree, const stru
 	const struct call_node *root = tree->nodes.items, *first = root + root->first_child;
 
 	if (symbol && tree->key == CALL_KEY_FUNCTION && root->child_count == 1 &&
-	    frames__function(&view->session->frames, first->frame) == row->values[symbol->slot])
+	    frames__function(&view->session->resolver.frames, first->frame) ==
+		    row->values[symbol->slot])
 		return first;
 	return root;
 }

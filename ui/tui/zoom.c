@@ -25,12 +25,13 @@ const char *zoom__kind(const struct attribute *attribute)
 
 static const struct name *label_of(const struct finder *finder, uint32_t context, uint64_t value)
 {
-	const struct resolved_sample *sample = &finder->view->tally->contexts.items[context].sample;
+	const struct resolved_sample *sample =
+		&finder->view->tally->contexts.all.items[context].sample;
 	struct session *session = finder->view->session;
 
 	if (finder->attribute->id == ATTRIBUTE_TID)
 		return names__format(&session->names, "%s (%d)", sample->comm->raw, sample->tid);
-	return attribute__describe(finder->attribute, session, value);
+	return attribute__describe(finder->attribute, &session->resolver, value);
 }
 
 static void add(struct finder *finder, uint32_t context, frame_id frame, uint64_t period)

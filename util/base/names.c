@@ -5,7 +5,8 @@
 void names__deinit(struct names *names)
 {
 	intern_table__deinit(&names->table);
-	vector__deinit(&names->by_id);
+	for (size_t i = 0; i < ARRAY_SIZE(names->segments); i++)
+		free(STEAL(names->segments[i]));
 }
 
 static void set_text(struct name *name, struct arena *arena)
@@ -24,18 +25,23 @@ static void set_text(struct name *name, struct arena *arena)
 
 const struct name *names__add_bytes(struct names *names, const char *raw, size_t length)
 {
+	LOCKED(&names->lock);
+	const size_t count = intern_table__count(&names->table);
 	const uint32_t id = intern_table__add(&names->table, raw, length);
 
-	if (id == names->by_id.count) {
-		struct name *name = arena__alloc(&names->table.arena, sizeof(*name));
+	if (id < count)
+		return names__get(names, id);
+	if (!(id & (id + 1)))
+		names->segments[__builtin_ctz(id + 1)] =
+			xreallocarray(NULL, (size_t)id + 1, sizeof(struct name));
 
-		name->raw = intern_table__key(&names->table, id).bytes;
-		name->raw_length = (uint32_t)length;
-		name->id = id;
-		set_text(name, &names->table.arena);
-		vector__push(&names->by_id, name);
-	}
-	return names__get(names, id);
+	struct name *name = (struct name *)names__get(names, id);
+
+	name->raw = intern_table__key(&names->table, id).bytes;
+	name->raw_length = (uint32_t)length;
+	name->id = id;
+	set_text(name, &names->table.arena);
+	return name;
 }
 
 const struct name *names__add(struct names *names, const char *raw)

@@ -1,10 +1,12 @@
 /*
  * Interned names: commands, paths, symbols, users, cgroups. Equal text gives the same pointer and
- * id, and each name is escaped for the terminal once, here. A zeroed table is empty.
+ * id, and each name is escaped for the terminal once, here. Any thread may add and get names. A
+ * zeroed table is empty.
  */
 #pragma once
 
 #include "util/base/intern.h"
+#include "util/base/lock.h"
 
 struct name {
 	const char *text; /* safe to print: see output__escaped() */
@@ -17,7 +19,9 @@ struct name {
 
 struct names {
 	struct intern_table table;
-	VECTOR(const struct name *) by_id;
+	/* Names never move: segment N holds those whose id, plus one, has N as its highest bit. */
+	struct name *segments[32];
+	pthread_mutex_t lock;
 };
 
 void names__deinit(struct names *names);
@@ -28,5 +32,7 @@ PRINTF_LIKE(2) const struct name *names__format(struct names *names, const char 
 
 static inline const struct name *names__get(const struct names *names, uint32_t id)
 {
-	return names->by_id.items[id];
+	const int segment = 31 - __builtin_clz(id + 1);
+
+	return &names->segments[segment][id + 1 - (1U << segment)];
 }

@@ -21,10 +21,10 @@ void output__deinit(struct output *out)
 	out->length = out->capacity = 0;
 }
 
-static void drain(struct output *out)
+static void write_all(struct output *out, const char *bytes, size_t size)
 {
-	for (size_t done = 0, interruptions = 0; done < out->length && !out->write_error;) {
-		const ssize_t written = write(out->fd, out->data + done, out->length - done);
+	for (size_t done = 0, interruptions = 0; done < size && !out->write_error;) {
+		const ssize_t written = write(out->fd, bytes + done, size - done);
 
 		if (written >= 0) {
 			done += written;
@@ -33,7 +33,23 @@ static void drain(struct output *out)
 			out->write_error = errno;
 		}
 	}
+}
+
+static void drain(struct output *out)
+{
+	write_all(out, out->data, out->length);
 	out->length = 0;
+}
+
+void output__take(struct output *out, struct output *memory)
+{
+	if (out->fd >= 0 && memory->length >= FILE_BUFFER_SIZE / 4) {
+		drain(out);
+		write_all(out, memory->data, memory->length);
+	} else {
+		output__bytes(out, memory->data, memory->length);
+	}
+	memory->length = 0;
 }
 
 struct error *output__flush(struct output *out)

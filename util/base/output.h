@@ -30,6 +30,8 @@ void output__init(struct output *out, int fd, const char *name);
 void output__deinit(struct output *out);
 
 MUST_CHECK struct error *output__flush(struct output *out);
+/* Moves all that a memory buffer holds to 'out'; without a copy, if it is much. */
+void output__take(struct output *out, struct output *memory);
 /* What a memory buffer holds, NUL-terminated; valid until the next write. */
 const char *output__string(struct output *out);
 

@@ -212,18 +212,17 @@ bool sample__decode(struct sample *restrict sample, const struct perf_event_attr
 		return false;
 	decode_header(sample, record);
 	sample->id = planned(record, plan->id, 0);
+	/* In one store: a load of both would stall after two. */
+	memcpy(sample, &(uint64_t){ planned(record, plan->tid, UINT64_MAX) },
+	       sizeof(struct task_ids));
 	if (LIKELY((type & (USUAL_FIELDS | UNUSUAL_FIELDS)) == USUAL_FIELDS)) {
 		const uint8_t *at = record + plan->ip;
 
 		sample->ip = load_u64(at);
-		sample->pid = (int32_t)load_u32(at + WORD);
-		sample->tid = (int32_t)load_u32(at + WORD + 4);
 		sample->time = load_u64(at + (size_t)2 * WORD);
 		sample->addr = sample->stream_id = 0;
 	} else {
 		sample->ip = planned(record, plan->ip, 0);
-		sample->pid = plan->tid ? (int32_t)load_u32(record + plan->tid) : -1;
-		sample->tid = plan->tid ? (int32_t)load_u32(record + plan->tid + 4) : -1;
 		sample->time = planned(record, plan->time, 0);
 		sample->addr = planned(record, plan->addr, 0);
 		sample->stream_id = planned(record, plan->stream_id, 0);

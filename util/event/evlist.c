@@ -57,7 +57,7 @@ static size_t gather_group(struct evlist *evlist, size_t first, const char *name
 	return end;
 }
 
-static struct error *add_item(struct evlist *evlist, struct resolver *resolver,
+static struct error *add_item(struct evlist *evlist, struct event_resolver *resolver,
 			      const struct item_syntax *item)
 {
 	const size_t first = evlist->events.count;
@@ -66,7 +66,7 @@ static struct error *add_item(struct evlist *evlist, struct resolver *resolver,
 		const uint32_t origin = evlist->origins;
 		const size_t start = evlist->events.count;
 
-		TRY(resolver__add(resolver, event, evlist));
+		TRY(event_resolver__add(resolver, event, evlist));
 		evlist->origins = origin + 1;
 		for (size_t i = start; i < evlist->events.count; i++) {
 			evlist->events.items[i]->origin = origin;
@@ -84,9 +84,9 @@ static struct error *add_item(struct evlist *evlist, struct resolver *resolver,
 static struct error *add_items(struct evlist *evlist, const char *text)
 {
 	CLEANUP(syntax__deinit) struct syntax syntax = {};
-	CLEANUP(resolver__deinit) struct resolver resolver;
+	CLEANUP(event_resolver__deinit) struct event_resolver resolver;
 
-	resolver__init(&resolver, &syntax);
+	event_resolver__init(&resolver, &syntax);
 	TRY(syntax__parse(&syntax, text));
 	vector__for_each (item, &syntax.items)
 		TRY(add_item(evlist, &resolver, item));

@@ -95,7 +95,7 @@ static const char *follow_location(struct annotator *annotator, uint64_t address
 	struct source_location location;
 
 	if ((!options->sources && !options->locations) ||
-	    !source_table__locate(annotator->session->frames.sources, annotator->dso,
+	    !source_table__locate(annotator->session->resolver.frames.sources, annotator->dso,
 				  offset_of(annotator->annotation, address), &location) ||
 	    location.line == 0)
 		return NULL;
@@ -234,12 +234,12 @@ static struct error *disassemble(struct annotator *annotator)
 struct error *annotation__new(struct session *session, frame_id id,
 			      const struct annotation_options *options, struct annotation **made)
 {
-	const struct frame *frame = frames__get(&session->frames, id);
+	const struct frame *frame = frames__get(&session->resolver.frames, id);
 	struct symbol *named =
 		frame->dso ? dso_table__symbol(session->dsos, frame->dso, frame->offset) : NULL;
 	struct symbol *symbol = named || frame->inlined || !frame->dso
 					? named
-					: frames__bounds(&session->frames, id);
+					: frames__bounds(&session->resolver.frames, id);
 
 	*made = NULL;
 	if (!symbol)
@@ -258,7 +258,7 @@ struct error *annotation__new(struct session *session, frame_id id,
 	annotation->dso = frame->dso;
 	annotation->symbol = symbol;
 	annotation->name = named ? dso_table__symbol_name(session->dsos, symbol)
-				 : frames__function_name(&session->frames, id);
+				 : frames__function_name(&session->resolver.frames, id);
 	TRY(disassemble(&annotator));
 	*made = STEAL(annotation);
 	return NULL;

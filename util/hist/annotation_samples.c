@@ -20,7 +20,7 @@ static void add_entry(struct annotation_samples *samples, const struct tally_ent
 		      uint32_t column)
 {
 	const struct hist_view *view = samples->hists->view;
-	struct frames *frames = &view->session->frames;
+	struct frames *frames = &view->session->resolver.frames;
 	const frame_id frame = tally__path(view->tally, entry).frame;
 	const uintptr_t symbol = (uintptr_t)frames__bounds(frames, frame);
 

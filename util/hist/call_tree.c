@@ -51,7 +51,7 @@ static void builder__deinit(struct builder *builder)
 
 static const struct name *source_line(struct session *session, frame_id frame)
 {
-	return attribute__name_in(ATTRIBUTE_SRCLINE, session,
+	return attribute__name_in(ATTRIBUTE_SRCLINE, &session->resolver,
 				  &(struct resolved_sample){ .frame = frame });
 }
 
@@ -274,16 +274,17 @@ void call_tree__build(struct call_tree *tree, const struct hist_row *row,
 void call_tree__describe(const struct call_tree *tree, const struct call_node *node,
 			 struct session *session, struct output *out)
 {
-	const struct frame frame = *frames__get(&session->frames, node->frame);
+	const struct frame frame = *frames__get(&session->resolver.frames, node->frame);
 
-	if (!frames__symbol(&session->frames, node->frame)) {
-		output__printf(out, "%#" PRIx64,
-			       tree->key == CALL_KEY_FUNCTION
-				       ? frames__function_start(&session->frames, node->frame)
-				       : frame.offset);
+	if (!frames__symbol(&session->resolver.frames, node->frame)) {
+		output__printf(
+			out, "%#" PRIx64,
+			tree->key == CALL_KEY_FUNCTION
+				? frames__function_start(&session->resolver.frames, node->frame)
+				: frame.offset);
 		return;
 	}
-	output__text(out, frames__symbol_name(&session->frames, node->frame)->text);
+	output__text(out, frames__symbol_name(&session->resolver.frames, node->frame)->text);
 	if (tree->key != CALL_KEY_FUNCTION)
 		output__printf(out, " %s", source_line(session, node->frame)->text);
 	if (frame.inlined)

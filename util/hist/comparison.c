@@ -45,7 +45,7 @@ static uint64_t common_value(struct matcher *matcher, uint32_t side, const struc
 		return matcher__function(matcher, side, row->frame);
 
 	const struct name *name =
-		attribute__describe(key->attribute, row->hists->view->session, value);
+		attribute__describe(key->attribute, &row->hists->view->session->resolver, value);
 
 	if (key->attribute->id == ATTRIBUTE_COMM)
 		return matcher__command(matcher, side, name)->id;

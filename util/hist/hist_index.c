@@ -49,8 +49,8 @@ struct hist_index *hist_index__new(struct hist_view *view)
 	index->class_is_function = keys_are_functions(view);
 	index->filters_frames = filter && (filter__uses(filter, ATTRIBUTE_DSO) ||
 					   filter__uses(filter, ATTRIBUTE_SYMBOL));
-	vector__extend(&index->class_by_context, view->tally->contexts.count);
-	vector__extend(&index->class_by_frame, view->session->frames.all.count);
+	vector__extend(&index->class_by_context, view->tally->contexts.all.count);
+	vector__extend(&index->class_by_frame, view->session->resolver.frames.all.count);
 	if (index->class_is_function)
 		vector__reserve(&index->last_by_class, FIRST_CLASS + index->class_by_frame.count);
 	return index;
@@ -94,7 +94,7 @@ struct hist_row *hist_index__add_row(struct hist_index *index, const struct hist
 
 static uint64_t key_value(const struct tally *tally, const struct hist_key *key, struct place place)
 {
-	const struct tally_context *context = &tally->contexts.items[place.context];
+	const struct tally_context *context = &tally->contexts.all.items[place.context];
 
 	switch (key->kind) {
 	case HIST_KEY_THREAD:
@@ -145,7 +145,7 @@ static bool passes_zooms(const struct hist_view *view, bool of_frame, struct pla
 
 static bool passes_filter(const struct hist_view *view, uint32_t context, frame_id frame)
 {
-	struct resolved_sample sample = view->tally->contexts.items[context].sample;
+	struct resolved_sample sample = view->tally->contexts.all.items[context].sample;
 
 	sample.frame = frame;
 	return !view->options.filter || filter__matches(view->options.filter, &sample);
@@ -154,7 +154,7 @@ static bool passes_filter(const struct hist_view *view, uint32_t context, frame_
 static bool is_frame_wanted(struct hist_view *view, struct place place)
 {
 	const struct hist_view_options *options = &view->options;
-	struct frames *frames = &view->session->frames;
+	struct frames *frames = &view->session->resolver.frames;
 	const uint8_t mode = frames__get(frames, place.frame)->mode;
 
 	if ((options->hide_kernel && mode == PERF_RECORD_MISC_KERNEL) ||
@@ -176,7 +176,8 @@ static uint32_t classify_frame(struct hist_index *index, struct place place)
 	if (!is_frame_wanted(index->view, place))
 		return CLASS_FILTERED_OUT;
 	if (index->class_is_function)
-		return FIRST_CLASS + frames__function(&index->view->session->frames, place.frame);
+		return FIRST_CLASS +
+		       frames__function(&index->view->session->resolver.frames, place.frame);
 	return intern_class(index, true, 0, place);
 }
 
@@ -387,7 +388,7 @@ frame_id hist_index__function(const struct hist_index *index, frame_id frame)
 {
 	if (index->class_is_function && index->class_by_frame.items[frame] >= FIRST_CLASS)
 		return index->class_by_frame.items[frame] - FIRST_CLASS;
-	return frames__function(&index->view->session->frames, frame);
+	return frames__function(&index->view->session->resolver.frames, frame);
 }
 
 /* Few rows are, and they are all that most reports draw call graphs for. */

@@ -63,7 +63,8 @@ struct hist_row *hist_index__add_row(struct hist_index *index, const struct hist
 static inline struct hist_seat hist_index__seat(const struct hist_index *index,
 						const struct tally_entry *entry)
 {
-	const struct tally_context *context = &index->view->tally->contexts.items[entry->context];
+	const struct tally_context *context =
+		&index->view->tally->contexts.all.items[entry->context];
 
 	return index->seat_by_event.items[context->sample.event->index];
 }
@@ -75,7 +76,8 @@ static inline bool hist_index__drops(const struct hist_index *index,
 	const struct hist_view *view = index->view;
 
 	return view->options.hide_unresolved &&
-	       !frames__symbol(&view->session->frames, tally__path(view->tally, entry).frame);
+	       !frames__symbol(&view->session->resolver.frames,
+			       tally__path(view->tally, entry).frame);
 }
 
 /* Two that speed up a walk over all entries: one before it, and one before each few. */

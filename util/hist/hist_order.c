@@ -6,7 +6,6 @@
 
 struct named_value {
 	const char *name;
-	uint64_t value;
 	uint32_t number; /* in order of arrival */
 };
 
@@ -39,14 +38,15 @@ static bool is_number(const struct hist_key *key)
 /* There can be as many of these as samples, and none is worth making a name for. */
 static bool is_unresolved(struct session *session, const struct hist_key *key, uint64_t value)
 {
-	return key->attribute->id == ATTRIBUTE_SYMBOL && !frames__symbol(&session->frames, value);
+	return key->attribute->id == ATTRIBUTE_SYMBOL &&
+	       !frames__symbol(&session->resolver.frames, value);
 }
 
 static int compare_names(const void *left_item, const void *right_item)
 {
 	const struct named_value *left = left_item, *right = right_item;
 
-	return strcmp(left->name, right->name) ?: COMPARE(left->value, right->value);
+	return strcmp(left->name, right->name) ?: COMPARE(left->number, right->number);
 }
 
 static uint32_t number_of_name(struct column *column, struct session *session, uint64_t value)
@@ -55,11 +55,11 @@ static uint32_t number_of_name(struct column *column, struct session *session, u
 
 	if (number == ID_NONE) {
 		const struct name *name =
-			attribute__describe(column->key->attribute, session, value);
+			attribute__describe(column->key->attribute, &session->resolver, value);
 
 		number = column->names.count;
 		id_map__set(&column->name_by_value, value, number);
-		vector__push(&column->names, (struct named_value){ name->raw, value, number });
+		vector__push(&column->names, (struct named_value){ name->raw, number });
 	}
 	return number;
 }
@@ -82,7 +82,7 @@ static uint64_t key_word(struct column *column, const struct hist_row *row)
 		return number_of_name(column, view->session, value);
 	if (hist_key__is_metric(&view->options.keys.order.items[0]))
 		return TOP_BIT;
-	return TOP_BIT | frames__function_start(&view->session->frames, value);
+	return TOP_BIT | frames__function_start(&view->session->resolver.frames, value);
 }
 
 /* Replaces the numbers of names by their alphabetical places. */

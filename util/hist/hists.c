@@ -27,7 +27,8 @@ static uint32_t leader_of(const struct session *session, const struct recorded_e
 {
 	if (grouping != HIST_GROUP_RECORDED)
 		return grouping == HIST_GROUP_ALL ? 0 : event->index;
-	return session__shown_event(session, session->recording->events.items[event->leader])
+	return weights__shown_event(&session->weights,
+				    session->recording->events.items[event->leader])
 		->index;
 }
 
@@ -42,7 +43,7 @@ static void seat_events(struct hist_view *view, const struct hist_member *totals
 		grouping = HIST_GROUP_RECORDED;
 	for (uint32_t i = 0; i < recording->events.count; i++) {
 		const struct recorded_event *shown =
-			session__shown_event(view->session, totals[i].event);
+			weights__shown_event(&view->session->weights, totals[i].event);
 		const uint32_t leader = MIN(leader_of(view->session, totals[i].event, grouping), i);
 
 		if (shown != totals[i].event) {
@@ -79,7 +80,8 @@ static void make_hists(struct hist_view *view)
 	vector__for_each (event, &view->session->recording->events)
 		vector__push(&totals, (struct hist_member){ .event = *event });
 	vector__for_each (entry, &tally->entries) {
-		const uint32_t event = tally->contexts.items[entry->context].sample.event->index;
+		const uint32_t event =
+			tally->contexts.all.items[entry->context].sample.event->index;
 
 		if (hist_index__drops(view->index, entry))
 			continue;
@@ -106,7 +108,8 @@ static void add_to_mode(const struct hist_view *view, const struct hist_row *row
 		[PERF_RECORD_MISC_GUEST_USER] = HIST_KEY_GUEST_USER_SHARE,
 	};
 	const uint8_t mode =
-		frames__get(&view->session->frames, tally__path(view->tally, entry).frame)->mode;
+		frames__get(&view->session->resolver.frames, tally__path(view->tally, entry).frame)
+			->mode;
 
 	if (shares[mode % CPU_MODE_COUNT])
 		*period_in_mode(row, shares[mode % CPU_MODE_COUNT], member) += entry->period;
@@ -290,10 +293,11 @@ static void prefetch_row(const struct hist_row *row)
 
 static void prefetch_frame(const struct hist_row *row)
 {
-	const struct frame *frame = frames__get(&row->hists->view->session->frames, row->frame);
+	const struct frame *frame =
+		frames__get(&row->hists->view->session->resolver.frames, row->frame);
 
 	prefetch(frame);
-	prefetch(&frame->inlined);
+	prefetch(&frame->looked_up);
 }
 
 const struct hist_row *hist_row__walk(const struct hist_row *row, bool descend)

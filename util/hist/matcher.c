@@ -107,7 +107,7 @@ static void census_use(struct census *census, uint32_t object, uint32_t function
 
 static void take_census(struct census *census, struct matcher *matcher, const struct tally *tally)
 {
-	struct frames *frames = &tally->session->frames;
+	struct frames *frames = &tally->session->resolver.frames;
 	AUTO_VECTOR struct u64_vector samples = {};
 
 	vector__extend(&samples, frames->all.count);
@@ -261,7 +261,7 @@ static const struct name *renamed(const struct matcher *matcher, const struct id
 const struct name *matcher__object(struct matcher *matcher, uint32_t side, frame_id frame)
 {
 	const struct matcher_side *own = &matcher->sides.items[side];
-	const struct dso *dso = frames__get(&own->tally->session->frames, frame)->dso;
+	const struct dso *dso = frames__get(&own->tally->session->resolver.frames, frame)->dso;
 
 	return renamed(matcher, &own->baseline_by_object, own_object_name(matcher, dso));
 }
@@ -272,9 +272,10 @@ uint32_t matcher__function(struct matcher *matcher, uint32_t side, frame_id fram
 
 	vector__extend(&own->function_by_frame, (size_t)frame + 1);
 	if (!own->function_by_frame.items[frame]) {
-		const uint32_t key[] = { matcher__object(matcher, side, frame)->id,
-					 function_name(matcher, &own->tally->session->frames,
-						       frame) };
+		const uint32_t key[] = {
+			matcher__object(matcher, side, frame)->id,
+			function_name(matcher, &own->tally->session->resolver.frames, frame)
+		};
 
 		own->function_by_frame.items[frame] =
 			1 + intern_table__add(&matcher->functions, key, sizeof(key));

@@ -1,8 +1,15 @@
 #include "util/hist/tally.h"
 
-#include "util/hist/tally_counter.h"
+enum { DECAY_DIVISOR = 8 };
 
-enum { SAMPLES_PER_BATCH = 2048, DECAY_DIVISOR = 8 };
+enum frame_grain tally__function_grain(const struct session *session, const struct filter *filter)
+{
+	const struct recording *recording = session->recording;
+
+	return recording->is_pipe || recording->unfinished || filter__has_conditions(filter)
+		       ? GRAIN_ADDRESS
+		       : GRAIN_FUNCTION;
+}
 
 void tally_options__deinit(struct tally_options *options)
 {
@@ -39,7 +46,9 @@ void tally__init(struct tally *tally, struct session *session, const struct tall
 {
 	*tally = (struct tally){
 		.session = session,
-		.options = { .stacks = options->stacks, .branches = options->branches },
+		.options = { .stacks = options->stacks,
+			     .branches = options->branches,
+			     .grain = options->grain },
 	};
 	vector__for_each (attribute, &options->attributes) {
 		tally_options__add(&tally->options, *attribute);
@@ -47,8 +56,6 @@ void tally__init(struct tally *tally, struct session *session, const struct tall
 	}
 	tally->by_thread =
 		attribute_index(options, attribute__get(ATTRIBUTE_TID)) < options->attributes.count;
-	/* A context's key: its event and branch traits in one word, each attribute, its thread. */
-	vector__extend(&tally->key, 1 + tally->options.attributes.count + tally->by_thread);
 }
 
 void tally__finish(struct tally *tally)
@@ -59,199 +66,50 @@ void tally__finish(struct tally *tally)
 void tally__zero(struct tally *tally)
 {
 	vector__deinit(&tally->entries);
-	vector__deinit(&tally->contexts);
-	intern_table__deinit(&tally->context_keys);
+	tally_contexts__deinit(&tally->contexts);
 	intern_table__deinit(&tally->paths);
 	pair_map__deinit(&tally->entry_by_path);
-	memset(tally->recent, 0, sizeof(tally->recent));
 }
 
 void tally__deinit(struct tally *tally)
 {
 	tally__zero(tally);
 	tally_options__deinit(&tally->options);
-	tally_batch__deinit(&tally->pending);
-	vector__deinit(&tally->key);
 }
 
-static uint32_t intern_context_key(struct tally *tally, const uint64_t *key)
+void tally_contexts__deinit(struct tally_contexts *contexts)
 {
-	return intern_table__add(&tally->context_keys, key, tally->key.count * sizeof(*key));
+	vector__deinit(&contexts->all);
+	intern_table__deinit(&contexts->keys);
 }
 
-static uint32_t context_of(struct tally *tally, const struct resolved_sample *sample,
-			   struct branch_traits branch)
+uint32_t tally_contexts__copy(struct tally_contexts *to, const struct tally_contexts *from,
+			      uint32_t context)
 {
-	uint64_t *word = tally->key.items;
+	const struct intern_key key = intern_table__key(&from->keys, context);
+	const uint32_t id = intern_table__add(&to->keys, key.bytes, key.size);
 
-	*word++ =
-		(uint64_t)branch.flags << 48 | (uint64_t)branch.cycles << 32 | sample->event->index;
-	vector__for_each (attribute, &tally->options.attributes)
-		*word++ = attribute__value(*attribute, tally->session, sample);
-	if (tally->by_thread)
-		*word = sample->thread->serial;
-
-	const uint32_t id = intern_context_key(tally, tally->key.items);
-
-	if (UNLIKELY(id == tally->contexts.count)) {
-		struct tally_context context = { *sample, branch, sample->thread->serial };
-
-		context.sample.fields = NULL;
-		context.sample.thread = NULL;
-		vector__push(&tally->contexts, context);
-	}
+	if (id == to->all.count)
+		vector__push(&to->all, from->all.items[context]);
 	return id;
 }
 
-static inline uint32_t recall_context(struct tally *tally, const struct resolved_sample *sample)
+void tally__count_entry(struct tally *tally, const struct tally_entry *addition)
 {
-	struct recent_context *recent =
-		&tally->recent[(uint32_t)sample->tid % ARRAY_SIZE(tally->recent)];
+	const uint32_t index = pair_map__add(&tally->entry_by_path, addition->path,
+					     addition->context, tally->entries.count);
 
-	if (UNLIKELY(recent->thread != sample->thread || recent->event != sample->event ||
-		     recent->cgroup != sample->cgroup || recent->era != tally->session->era ||
-		     tally->context_varies))
-		*recent = (struct recent_context){
-			sample->thread, sample->event, sample->cgroup, tally->session->era,
-			context_of(tally, sample, (struct branch_traits){})
-		};
-	return recent->context;
-}
-
-/* Returns the length of the path. */
-static uint32_t queue_path(struct tally *tally, frame_id first, const frame_id *rest,
-			   uint32_t count)
-{
-	struct u32_vector *frames = &tally->pending.frames;
-
-	vector__reserve(frames, frames->count + 1 + count);
-	frames->items[frames->count++] = first;
-	for (uint32_t i = 0; i < count; i++)
-		frames->items[frames->count++] = rest[i];
-	return 1 + count;
-}
-
-static uint32_t queue_stack(struct tally *tally, const struct resolved_sample *sample)
-{
-	const struct stack stack = session__stack(tally->session, sample);
-
-	return queue_path(tally, sample->frame, stack.frames, stack.depth);
-}
-
-static struct branch_traits traits_of(const struct perf_branch_entry *branch)
-{
-	return (struct branch_traits){
-		.cycles = branch->cycles,
-		.flags = (branch->mispred ? BRANCH_MISPREDICTED : 0) |
-			 (branch->predicted ? BRANCH_PREDICTED : 0) |
-			 (branch->in_tx ? BRANCH_IN_TRANSACTION : 0) |
-			 (branch->abort ? BRANCH_ABORTS : 0),
-	};
-}
-
-static void add_branches(struct tally *tally, const struct resolved_sample *sample)
-{
-	for (uint64_t i = 0; i < sample->fields->branch_count; i++) {
-		struct perf_branch_entry branch;
-
-		memcpy(&branch, sample->fields->branches + i * sizeof(branch), sizeof(branch));
-
-		const frame_id ends[] = { session__frame_at(tally->session, sample, branch.from),
-					  session__frame_at(tally->session, sample, branch.to) };
-
-		vector__push(&tally->pending.entries,
-			     (struct tally_entry){
-				     .context = context_of(tally, sample, traits_of(&branch)),
-				     .path = queue_path(tally, ends[0], ends + 1, 1),
-				     .samples = 1,
-				     .period = 1,
-			     });
+	if (index == tally->entries.count) {
+		vector__push(&tally->entries, *addition);
+		return;
 	}
-}
-
-static void queue(struct tally *tally, struct filter *filter, const struct resolved_sample *samples,
-		  size_t count)
-{
-	const bool has_stacks = tally->options.stacks, has_branches = tally->options.branches;
-	struct tally_batch *batch = &tally->pending;
-
-	vector__reserve(&batch->entries, batch->entries.count + count);
-	for (const struct resolved_sample *sample = samples; sample < samples + count; sample++) {
-		if (UNLIKELY(filter) && !filter__in_range(filter, sample->time, sample->cpu))
-			continue;
-		if (UNLIKELY(has_branches)) {
-			add_branches(tally, sample);
-			continue;
-		}
-
-		struct tally_entry *entry = &batch->entries.items[batch->entries.count++];
-
-		prefetch_to_fill(entry);
-		*entry = (struct tally_entry){
-			.context = recall_context(tally, sample),
-			.path = has_stacks ? queue_stack(tally, sample) : sample->frame,
-			.samples = 1,
-			.period = sample->period,
-		};
-	}
-}
-
-void tally__add(struct tally *tally, const struct resolved_sample *sample)
-{
-	queue(tally, NULL, sample, 1);
-	tally__count_batch(tally, &tally->pending);
-}
-
-/* Queues the samples among the next few records, and sets 'ended' if there are no more for now. */
-static struct error *read_batch(struct tally *tally, struct filter *filter, bool *ended)
-{
-	struct session_item item = {};
-
-	for (size_t taken = 0; taken < SAMPLES_PER_BATCH && !*ended; taken++) {
-		TRY(session__next(tally->session, &item));
-		*ended = item.kind == SESSION_END || item.kind == SESSION_WAIT;
-		if (item.kind != SESSION_SAMPLE)
-			continue;
-		queue(tally, filter, item.sample, 1);
-
-		const struct resolved_sample *more = NULL;
-		const size_t count = session__take_samples(tally->session, &more);
-
-		queue(tally, filter, more, count);
-		taken += count;
-	}
-	return NULL;
-}
-
-struct error *tally__read(struct tally *tally, struct filter *filter,
-			  struct tally_observer *observer)
-{
-	CLEANUP(tally_counter__deinit) struct tally_counter counter;
-	struct error *error = NULL;
-
-	if (filter && !filter__has_ranges(filter))
-		filter = NULL;
-	tally_counter__init(&counter, tally);
-	for (bool ended = false; !ended && !error;) {
-		error = read_batch(tally, filter, &ended);
-		tally_counter__take(&counter);
-		if (observer && !error) {
-			const struct reader_totals totals = reader__totals(tally->session->reader);
-
-			error = observer->advance(observer, totals.bytes_read, totals.bytes_in_all);
-		}
-	}
-	return error;
+	tally->entries.items[index].samples += addition->samples;
+	tally->entries.items[index].period += addition->period;
 }
 
 static void copy_entry(struct tally *to, const struct tally *from, struct tally_entry entry)
 {
-	const struct tally_context *context = &from->contexts.items[entry.context];
-
-	entry.context =
-		intern_context_key(to, intern_table__key(&from->context_keys, entry.context).bytes);
-	if (entry.context == to->contexts.count)
-		vector__push(&to->contexts, *context);
+	entry.context = tally_contexts__copy(&to->contexts, &from->contexts, entry.context);
 	if (tally__has_paths(from)) {
 		const struct intern_key path = intern_table__key(&from->paths, entry.path);
 
@@ -273,7 +131,7 @@ void tally__merge(struct tally *to, const struct tally *from)
  */
 static bool decay_entry(const struct tally *tally, struct tally_entry *entry, uint64_t *carry)
 {
-	const uint64_t one_sample = MAX(tally->contexts.items[entry->context].sample.period, 1);
+	const uint64_t one_sample = MAX(tally->contexts.all.items[entry->context].sample.period, 1);
 
 	*carry += entry->samples;
 	entry->samples -= *carry / DECAY_DIVISOR;
@@ -298,7 +156,7 @@ void tally__decay(struct tally *tally)
 
 struct resolved_sample tally__sample(const struct tally *tally, const struct tally_entry *entry)
 {
-	struct resolved_sample sample = tally->contexts.items[entry->context].sample;
+	struct resolved_sample sample = tally->contexts.all.items[entry->context].sample;
 
 	sample.frame = tally__path(tally, entry).frame;
 	sample.period = entry->period;
@@ -311,13 +169,13 @@ uint64_t tally__value(const struct tally *tally, const struct attribute *attribu
 	const size_t index = attribute_index(&tally->options, attribute);
 
 	if (index < tally->options.attributes.count) {
-		const uint64_t *key = intern_table__key(&tally->context_keys, context).bytes;
+		const uint64_t *key = intern_table__key(&tally->contexts.keys, context).bytes;
 
 		return key[1 + index];
 	}
 
-	struct resolved_sample sample = tally->contexts.items[context].sample;
+	struct resolved_sample sample = tally->contexts.all.items[context].sample;
 
 	sample.frame = frame;
-	return attribute__value(attribute, tally->session, &sample);
+	return attribute__value(attribute, &tally->session->resolver, &sample);
 }

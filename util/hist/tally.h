@@ -1,7 +1,7 @@
 /*
  * The first stage of a profile: samples counted into distinct entries. An entry is a context (the
- * event and the attributes that were asked for), a frame and, if asked for, a stack. Counting looks
- * up no symbol, and memory follows the number of entries. Views are derived afterwards: see
+ * event and the attributes that were asked for), a frame and, if asked for, a stack. Memory
+ * follows the number of entries. Views are derived afterwards: see
  * hists.h, or walk 'entries' directly.
  */
 #pragma once
@@ -9,11 +9,21 @@
 #include "util/hist/pair_map.h"
 #include "util/resolve/filter.h"
 
+/*
+ * For a view that tells apart no more than functions. That is by address all the same if the filter
+ * may spare the loading of symbols, or if what names them may come later in the stream.
+ */
+enum frame_grain tally__function_grain(const struct session *session, const struct filter *filter);
+
+/* Those of the table, and the fields of tracepoints among the sort keys. */
+enum { TALLY_MAX_ATTRIBUTES = ATTRIBUTE_COUNT + 64 };
+
 /* A zeroed set of options counts by event and frame. */
 struct tally_options {
 	VECTOR(const struct attribute *) attributes; /* use tally_options__add() */
 	bool stacks;
 	bool branches; /* count each taken branch once, in place of its sample */
+	enum frame_grain grain; /* GRAIN_OBJECT is not for stacks or branches */
 };
 
 void tally_options__deinit(struct tally_options *options);
@@ -35,7 +45,7 @@ enum branch_flag {
 };
 
 struct tally_context {
-	struct resolved_sample sample; /* the first that was counted, without fields or thread */
+	struct resolved_sample sample; /* the first that was counted, without fields or task */
 	struct branch_traits branch;
 	uint32_t thread_serial; /* counting by tid also keeps apart threads that had the same one */
 };
@@ -47,32 +57,27 @@ struct tally_entry {
 	uint64_t period;
 };
 
-struct recent_context {
-	const struct thread *thread;
-	const struct recorded_event *event;
-	const struct name *cgroup;
-	uint64_t era;
-	uint32_t context;
+/* A zeroed set is empty. */
+struct tally_contexts {
+	VECTOR(struct tally_context) all;
+	/* Of each: its event and branch traits in one word, each attribute, then maybe its thread.
+	 */
+	struct intern_table keys;
 };
 
-/* Samples that are yet to be counted. A path that is a list stands as its length so far. */
-struct tally_batch {
-	VECTOR(struct tally_entry) entries;
-	struct u32_vector frames;
-};
+void tally_contexts__deinit(struct tally_contexts *contexts);
+uint32_t tally_contexts__copy(struct tally_contexts *to, const struct tally_contexts *from,
+			      uint32_t context);
 
 struct tally {
 	struct session *session;
 	struct tally_options options;
-	VECTOR(struct tally_context) contexts;
-	struct intern_table context_keys;
-	struct u64_vector key; /* scratch */
-	struct tally_batch pending; /* empty between calls */
 	bool by_thread;
 	bool context_varies; /* even within one thread */
-	struct recent_context recent[128]; /* by tid */
 
-	/* Another thread may write these, so they lie apart from the above. */
+	/* Workers read the above while these are written. */
+	char apart[CACHE_LINE_SIZE];
+	struct tally_contexts contexts;
 	VECTOR(struct tally_entry) entries; /* in order of arrival */
 	struct intern_table paths;
 	struct pair_map entry_by_path; /* and by context */
@@ -83,8 +88,8 @@ void tally__init(struct tally *tally, struct session *session, const struct tall
 /* Accepts a zeroed tally. */
 void tally__deinit(struct tally *tally);
 
-/* Counts the sample that session__next() just gave. */
-void tally__add(struct tally *tally, const struct resolved_sample *sample);
+/* Its context and path are the tally's. See tally_batch.h for counting samples. */
+void tally__count_entry(struct tally *tally, const struct tally_entry *addition);
 
 /*
  * Embed one to hear how far reading has come; 'total' is 0 in a pipe. It must not look at the
@@ -122,7 +127,7 @@ static inline bool tally__has_paths(const struct tally *tally)
 /* Valid until the tally decays or is zeroed. */
 struct tally_path {
 	frame_id frame; /* of the instruction pointer, or the source of a branch */
-	const frame_id *stack; /* leaf first, as session__stack() gave it; or a branch's target */
+	const frame_id *stack; /* leaf first, as resolver__stack() gave it; or a branch's target */
 	uint32_t depth;
 };
 

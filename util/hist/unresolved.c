@@ -36,7 +36,7 @@ static bool passes(struct filter *filter, const struct tally *tally,
 static uint64_t list_files(const struct tally *tally, struct filter *filter,
 			   struct unresolved_files *files)
 {
-	struct frames *frames = &tally->session->frames;
+	struct frames *frames = &tally->session->resolver.frames;
 	uint64_t total = 0;
 
 	vector__for_each (entry, &tally->entries) {

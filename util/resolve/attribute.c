@@ -11,19 +11,19 @@
 /* Defines the 'value' function of a row of the table. */
 #define VALUE(name)                                                                                \
 	static uint64_t name(const struct attribute *attribute __attribute__((unused)),            \
-			     struct session *session __attribute__((unused)),                      \
+			     struct resolver *resolver __attribute__((unused)),                    \
 			     const struct resolved_sample *sample)
 
-static const struct name *cgroup_of(struct session *session, const struct resolved_sample *sample)
+static const struct name *cgroup_of(struct resolver *resolver, const struct resolved_sample *sample)
 {
 	if (sample->is_idle)
-		return names__add(&session->names, IDLE_OWNER);
-	return sample->cgroup ? sample->cgroup : names__add(&session->names, "unknown");
+		return names__add(resolver->frames.names, IDLE_OWNER);
+	return sample->cgroup ? sample->cgroup : names__add(resolver->frames.names, "unknown");
 }
 
-static const struct name *describe_function(struct session *session, uint64_t function)
+static const struct name *describe_function(struct resolver *resolver, uint64_t function)
 {
-	return frames__function_name(&session->frames, (frame_id)function);
+	return frames__function_name(&resolver->frames, (frame_id)function);
 }
 
 VALUE(pid_value)
@@ -43,16 +43,16 @@ VALUE(comm_value)
 
 VALUE(dso_value)
 {
-	const struct dso *dso = frames__get(&session->frames, sample->frame)->dso;
+	const struct dso *dso = frames__get(&resolver->frames, sample->frame)->dso;
 
 	if (!dso)
-		return names__add(&session->names, "[unknown]")->id;
-	return session->options.full_paths ? dso->path->id : dso->short_name->id;
+		return names__add(resolver->frames.names, "[unknown]")->id;
+	return resolver->session->options.full_paths ? dso->path->id : dso->short_name->id;
 }
 
 VALUE(symbol_value)
 {
-	return frames__function(&session->frames, sample->frame);
+	return frames__function(&resolver->frames, sample->frame);
 }
 
 VALUE(cpu_value)
@@ -62,7 +62,7 @@ VALUE(cpu_value)
 
 VALUE(time_value)
 {
-	const uint64_t quantum = session->options.time_quantum;
+	const uint64_t quantum = resolver->session->options.time_quantum;
 
 	return sample->time - sample->time % (quantum ? quantum : DEFAULT_TIME_QUANTUM);
 }
@@ -75,8 +75,10 @@ VALUE(period_value)
 VALUE(user_value)
 {
 	if (sample->is_idle)
-		return names__add(&session->names, IDLE_OWNER)->id;
-	return user_table__name(&session->machine.users, &session->names, sample->uid)->id;
+		return names__add(resolver->frames.names, IDLE_OWNER)->id;
+	return user_table__name(&resolver->session->machine.users, resolver->frames.names,
+				sample->uid)
+		->id;
 }
 
 VALUE(uid_value)
@@ -86,61 +88,59 @@ VALUE(uid_value)
 
 VALUE(cgroup_value)
 {
-	return cgroup_of(session, sample)->id;
+	return cgroup_of(resolver, sample)->id;
 }
 
 VALUE(container_value)
 {
-	struct cgroup_table *cgroups = &session->machine.cgroups;
-
-	return cgroup_table__container(cgroups, &session->names, cgroup_of(session, sample))->id;
+	return resolver__container(resolver, cgroup_of(resolver, sample))->id;
 }
 
 VALUE(trace_value)
 {
-	return tracepoints__text(session->tracepoints, sample)->id;
+	return tracepoints__text(resolver, sample)->id;
 }
 
 /* Where there is no line, upstream gives the place within the symbol or else within the object. */
 VALUE(srcline_value)
 {
-	const struct name *line = frames__source_line(&session->frames, sample->frame);
+	const struct name *line = frames__source_line(&resolver->frames, sample->frame);
 
 	if (line)
 		return line->id;
 
-	const struct name *function = frames__symbol_name(&session->frames, sample->frame);
-	const struct frame *frame = frames__get(&session->frames, sample->frame);
+	const struct name *function = frames__symbol_name(&resolver->frames, sample->frame);
+	const struct frame *frame = frames__get(&resolver->frames, sample->frame);
 
 	if (function)
-		return names__format(&session->names, "%s+%" PRIu64, function->raw,
+		return names__format(resolver->frames.names, "%s+%" PRIu64, function->raw,
 				     frame->offset - frame->symbol->start)
 			->id;
 	if (!frame->dso)
-		return names__add(&session->names, "??:0")->id;
-	return names__format(&session->names, "%s[%" PRIx64 "]", frame->dso->short_name->raw,
+		return names__add(resolver->frames.names, "??:0")->id;
+	return names__format(resolver->frames.names, "%s[%" PRIx64 "]", frame->dso->short_name->raw,
 			     frame->offset)
 		->id;
 }
 
 VALUE(srcfile_value)
 {
-	const struct name *file = frames__source_file(&session->frames, sample->frame);
+	const struct name *file = frames__source_file(&resolver->frames, sample->frame);
 
-	return (file ? file : names__add(&session->names, ""))->id;
+	return (file ? file : names__add(resolver->frames.names, ""))->id;
 }
 
 VALUE(inline_value)
 {
-	const struct name *innermost = frames__innermost_name(&session->frames, sample->frame);
+	const struct name *innermost = frames__innermost_name(&resolver->frames, sample->frame);
 
-	return (innermost ? innermost : describe_function(session, sample->frame))->id;
+	return (innermost ? innermost : describe_function(resolver, sample->frame))->id;
 }
 
 VALUE(symoff_value)
 {
-	const struct name *function = frames__symbol_name(&session->frames, sample->frame);
-	const struct frame *frame = frames__get(&session->frames, sample->frame);
+	const struct name *function = frames__symbol_name(&resolver->frames, sample->frame);
+	const struct frame *frame = frames__get(&resolver->frames, sample->frame);
 	SCRATCH(text);
 
 	output__printf(&text, "[%c] ", frame__level(frame));
@@ -149,20 +149,20 @@ VALUE(symoff_value)
 			       frame->offset - frame->symbol->start);
 	else
 		output__printf(&text, "%#.16" PRIx64, frame->offset);
-	return names__add_bytes(&session->names, text.data, text.length)->id;
+	return names__add_bytes(resolver->frames.names, text.data, text.length)->id;
 }
 
 VALUE(event_value)
 {
-	return session__event_name(session, sample->event)->id;
+	return resolver__event_name(resolver, sample->event)->id;
 }
 
-static const struct name *describe_time(struct session *session, uint64_t time)
+static const struct name *describe_time(struct resolver *resolver, uint64_t time)
 {
 	SCRATCH(text);
 
 	output__seconds(&text, time, 0, time % NSEC_PER_USEC ? 9 : 6);
-	return names__add_bytes(&session->names, text.data, text.length);
+	return names__add_bytes(resolver->frames.names, text.data, text.length);
 }
 
 #define ROW(id_, name_, heading_, source_, ...)                                                    \
@@ -261,12 +261,12 @@ struct error *attribute__require(const struct attribute *attribute,
 		"record with %s", attribute->record_flag);
 }
 
-const struct name *attribute__describe(const struct attribute *attribute, struct session *session,
+const struct name *attribute__describe(const struct attribute *attribute, struct resolver *resolver,
 				       uint64_t value)
 {
 	if (attribute->describe)
-		return attribute->describe(session, value);
+		return attribute->describe(resolver, value);
 	if (attribute->is_number)
-		return names__format(&session->names, "%" PRId64, (int64_t)value);
-	return names__get(&session->names, (uint32_t)value);
+		return names__format(resolver->frames.names, "%" PRId64, (int64_t)value);
+	return names__get(resolver->frames.names, (uint32_t)value);
 }

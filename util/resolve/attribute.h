@@ -47,10 +47,10 @@ struct attribute {
 	uint64_t sample_bits; /* what the recording must sample, ... */
 	uint32_t traits; /* ... the traits that it must have, ... */
 	const char *record_flag; /* ... and the option of perf record that supplies them */
-	uint64_t (*value)(const struct attribute *attribute, struct session *session,
+	uint64_t (*value)(const struct attribute *attribute, struct resolver *resolver,
 			  const struct resolved_sample *sample);
 	/* NULL where the value is a number to print in decimal, or else a name's id. */
-	const struct name *(*describe)(struct session *session, uint64_t value);
+	const struct name *(*describe)(struct resolver *resolver, uint64_t value);
 };
 
 const struct attribute *attribute__get(enum attribute_id id);
@@ -62,21 +62,22 @@ MUST_CHECK struct error *attribute__find(struct session *session, const char *na
 MUST_CHECK struct error *attribute__require(const struct attribute *attribute,
 					    const struct recording *recording);
 
-static inline uint64_t attribute__value(const struct attribute *attribute, struct session *session,
+static inline uint64_t attribute__value(const struct attribute *attribute,
+					struct resolver *resolver,
 					const struct resolved_sample *sample)
 {
-	return attribute->value(attribute, session, sample);
+	return attribute->value(attribute, resolver, sample);
 }
 
 /* A value as plain text. This interns, so call it per distinct value rather than per sample. */
-const struct name *attribute__describe(const struct attribute *attribute, struct session *session,
+const struct name *attribute__describe(const struct attribute *attribute, struct resolver *resolver,
 				       uint64_t value);
 
-static inline const struct name *attribute__name_in(enum attribute_id id, struct session *session,
+static inline const struct name *attribute__name_in(enum attribute_id id, struct resolver *resolver,
 						    const struct resolved_sample *sample)
 {
 	const struct attribute *attribute = attribute__get(id);
 
-	return attribute__describe(attribute, session,
-				   attribute__value(attribute, session, sample));
+	return attribute__describe(attribute, resolver,
+				   attribute__value(attribute, resolver, sample));
 }

@@ -18,6 +18,7 @@ struct condition {
 
 struct filter {
 	struct session *session;
+	struct resolver *resolver;
 	VECTOR(struct condition) conditions;
 	struct time_ranges times;
 	const char *cpu_list; /* or NULL */
@@ -140,6 +141,7 @@ struct error *filter__new(const struct filter_options *options, struct session *
 	OWNED(filter) filter = xcalloc(1, sizeof(*filter));
 
 	filter->session = session;
+	filter->resolver = &session->resolver;
 	TRY(add_ranges(filter, options));
 	TRY(add_ids(filter, ATTRIBUTE_PID, &options->pids));
 	TRY(add_ids(filter, ATTRIBUTE_TID, &options->tids));
@@ -150,6 +152,37 @@ struct error *filter__new(const struct filter_options *options, struct session *
 	TRY(add_names(filter, ATTRIBUTE_SYMBOL, &options->symbols));
 	*made = STEAL(filter);
 	return NULL;
+}
+
+struct filter *filter__copy(const struct filter *filter)
+{
+	struct filter *copy = xcalloc(1, sizeof(*copy));
+
+	*copy = (struct filter){ filter->session, filter->resolver, .cpu_list = filter->cpu_list,
+				 .cpus = filter->cpus };
+	vector__for_each (range, &filter->times)
+		vector__push(&copy->times, *range);
+	vector__for_each (condition, &filter->conditions) {
+		struct condition *same = vector__append(&copy->conditions);
+
+		same->attribute = condition->attribute;
+		for (uint32_t i = 0; i < condition->matched.count; i++)
+			add_item(same, intern_table__key(&condition->items, i).bytes);
+	}
+	return copy;
+}
+
+void filter__set_resolver(struct filter *filter, struct resolver *resolver)
+{
+	filter->resolver = resolver;
+}
+
+void filter__absorb(struct filter *filter, struct filter *copy)
+{
+	filter__take_matches(filter, copy);
+	for (size_t i = 0; i < filter->times.count; i++)
+		filter->times.items[i].was_hit |= copy->times.items[i].was_hit;
+	filter__delete(copy);
 }
 
 void filter__delete(struct filter *filter)
@@ -222,21 +255,21 @@ static bool match_function(struct condition *condition, struct frames *frames, f
 }
 
 /* Every spelling is tried, so that each listed one counts as matched. */
-static bool judge(struct condition *condition, struct session *session,
+static bool judge(struct condition *condition, struct resolver *resolver,
 		  const struct resolved_sample *sample)
 {
 	const enum attribute_id id = condition->attribute->id;
-	const struct name *name = attribute__name_in(id, session, sample);
+	const struct name *name = attribute__name_in(id, resolver, sample);
 	bool found = match_name(condition, name);
 
 	if (id == ATTRIBUTE_SYMBOL)
-		found |= match_function(condition, &session->frames, sample->frame);
+		found |= match_function(condition, &resolver->frames, sample->frame);
 	if (id == ATTRIBUTE_USER)
-		found |= match_name(condition, attribute__name_in(ATTRIBUTE_UID, session, sample));
+		found |= match_name(condition, attribute__name_in(ATTRIBUTE_UID, resolver, sample));
 	if (id == ATTRIBUTE_CGROUP)
 		found |= match_subtree(condition, name);
 	if (id == ATTRIBUTE_DSO) {
-		const struct dso *dso = frames__get(&session->frames, sample->frame)->dso;
+		const struct dso *dso = frames__get(&resolver->frames, sample->frame)->dso;
 
 		found |= dso && match_name(condition, dso->path);
 		found |= dso && match_name(condition, dso->short_name);
@@ -245,24 +278,24 @@ static bool judge(struct condition *condition, struct session *session,
 }
 
 /* What a verdict holds for. Two files may share a short name, and two uids a user name. */
-static uint64_t verdict_key(const struct condition *condition, struct session *session,
+static uint64_t verdict_key(const struct condition *condition, struct resolver *resolver,
 			    const struct resolved_sample *sample)
 {
 	if (condition->attribute->id == ATTRIBUTE_DSO)
-		return (uintptr_t)frames__get(&session->frames, sample->frame)->dso;
+		return (uintptr_t)frames__get(&resolver->frames, sample->frame)->dso;
 	if (condition->attribute->id == ATTRIBUTE_USER)
 		return (uint64_t)sample->is_idle << 32 | sample->uid;
-	return attribute__value(condition->attribute, session, sample);
+	return attribute__value(condition->attribute, resolver, sample);
 }
 
 bool filter__matches(struct filter *filter, const struct resolved_sample *sample)
 {
 	vector__for_each (condition, &filter->conditions) {
-		const uint64_t key = verdict_key(condition, filter->session, sample);
+		const uint64_t key = verdict_key(condition, filter->resolver, sample);
 		uint32_t verdict = id_map__get(&condition->verdicts, key);
 
 		if (verdict == ID_NONE) {
-			verdict = judge(condition, filter->session, sample);
+			verdict = judge(condition, filter->resolver, sample);
 			id_map__set(&condition->verdicts, key, verdict);
 		}
 		if (!verdict)

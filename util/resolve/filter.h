@@ -23,6 +23,12 @@ MUST_CHECK struct error *filter__new(const struct filter_options *options, struc
 void filter__delete(struct filter *filter);
 DEFINE_OWNED(filter)
 
+/* A worker needs a copy, set to its resolver. Absorbing takes what that has matched, and frees it.
+ */
+struct filter *filter__copy(const struct filter *filter);
+void filter__set_resolver(struct filter *filter, struct resolver *resolver);
+void filter__absorb(struct filter *filter, struct filter *copy);
+
 /*
  * Upstream's report drops the samples that fail the first test (--time and --cpu) before it counts
  * anything, while those that fail the second still count towards its totals.

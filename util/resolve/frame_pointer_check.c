@@ -3,34 +3,70 @@
 /* Even a program with frame pointers spends a little time in a C library without. */
 enum { NOTABLE_PERCENT = 20, FEWEST_PROBES = 10 };
 
-void frame_pointer_check__add(struct frame_pointer_check *check, const struct frames *frames,
-			      const frame_id *stack, uint32_t depth)
+static bool is_kept(const struct frame_pointer_check *check, uint64_t hash)
 {
-	if (check->stacks++ & ((1ULL << check->stride_bits) - 1))
-		return;
-	if (check->count == FRAME_POINTER_PROBES) {
-		check->count /= 2;
-		check->stride_bits++;
-		for (size_t i = 0; i < check->count; i++)
-			check->probes[i] = check->probes[2 * i];
-	}
-
-	const struct dso *caller = depth > 1 ? frames__get(frames, stack[1])->dso : NULL;
-
-	check->probes[check->count++] =
-		(struct frame_pointer_probe){ stack[0], caller && caller->kind != DSO_MEMORY };
+	return hash <= UINT64_MAX >> check->zero_bits;
 }
 
-static bool lacks_frame_pointer(const struct frame_pointer_probe *probe, const struct frame *leaf,
-				struct unwinder *unwinder)
+static void thin_out(struct frame_pointer_check *check)
+{
+	size_t kept = 0;
+
+	check->zero_bits++;
+	for (size_t i = 0; i < check->count; i++) {
+		if (is_kept(check, check->probes[i].hash))
+			check->probes[kept++] = check->probes[i];
+	}
+	check->count = kept;
+}
+
+static void add_probe(struct frame_pointer_check *check, struct frame_pointer_probe probe)
+{
+	while (check->count == FRAME_POINTER_PROBES && is_kept(check, probe.hash))
+		thin_out(check);
+	if (is_kept(check, probe.hash))
+		check->probes[check->count++] = probe;
+}
+
+static uint64_t hash_of(uint64_t number)
+{
+	return number * 0x9e3779b97f4a7c15ULL;
+}
+
+bool frame_pointer_check__wants(const struct frame_pointer_check *check, uint64_t number)
+{
+	return is_kept(check, hash_of(number));
+}
+
+void frame_pointer_check__add(struct frame_pointer_check *check, uint64_t number,
+			      const struct frames *frames, frame_id leaf, frame_id caller)
+{
+	const struct frame *frame = frames__get(frames, leaf);
+	const struct dso *calling = caller == ID_NONE ? NULL : frames__get(frames, caller)->dso;
+
+	add_probe(check, (struct frame_pointer_probe){ frame->dso, frame->offset, hash_of(number),
+						       calling && calling->kind != DSO_MEMORY });
+}
+
+void frame_pointer_check__merge(struct frame_pointer_check *check,
+				const struct frame_pointer_check *other)
+{
+	while (check->zero_bits < other->zero_bits)
+		thin_out(check);
+	for (size_t i = 0; i < other->count; i++)
+		add_probe(check, other->probes[i]);
+}
+
+static bool lacks_frame_pointer(const struct frame_pointer_probe *probe, struct unwinder *unwinder)
 {
 	/* As far as a prologue moves sp before it sets the frame pointer. */
 	enum { PROLOGUE_SIZE = 16 };
 
-	if (!leaf->dso || leaf->dso->kind != DSO_FILE)
+	if (!probe->dso || probe->dso->kind != DSO_FILE)
 		return false;
 
-	const struct unwind_rule *rule = unwinder__rule(unwinder, probe->leaf);
+	const struct unwind_rule *rule =
+		unwind_table__rule(unwinder->table, probe->dso, probe->offset);
 
 	if (!rule)
 		return !probe->has_caller;
@@ -46,8 +82,8 @@ static bool lacks_frame_pointer(const struct frame_pointer_probe *probe, const s
 	return rule->cfa.operand > PROLOGUE_SIZE;
 }
 
-void frame_pointer_check__warn(const struct frame_pointer_check *check, const struct frames *frames,
-			       struct unwinder *unwinder, const struct log *log)
+void frame_pointer_check__warn(const struct frame_pointer_check *check, struct unwinder *unwinder,
+			       const struct log *log)
 {
 	AUTO_VECTOR struct u32_vector by_dso = { 0 };
 	const struct dso *most = NULL;
@@ -56,15 +92,16 @@ void frame_pointer_check__warn(const struct frame_pointer_check *check, const st
 	if (check->count < FEWEST_PROBES)
 		return;
 	for (size_t i = 0; i < check->count; i++) {
-		const struct frame *leaf = frames__get(frames, check->probes[i].leaf);
+		const struct dso *dso = check->probes[i].dso;
 
-		if (!lacks_frame_pointer(&check->probes[i], leaf, unwinder))
+		if (!lacks_frame_pointer(&check->probes[i], unwinder))
 			continue;
 		lacking++;
-		vector__extend(&by_dso, leaf->dso->id + 1);
-		by_dso.items[leaf->dso->id]++;
-		if (!most || by_dso.items[leaf->dso->id] > by_dso.items[most->id])
-			most = leaf->dso;
+		vector__extend(&by_dso, dso->id + 1);
+		by_dso.items[dso->id]++;
+		if (!most || (COMPARE(by_dso.items[dso->id], by_dso.items[most->id])
+				      ?: COMPARE(most->id, dso->id)) > 0)
+			most = dso;
 	}
 	if (lacking * 100 < check->count * NOTABLE_PERCENT)
 		return;

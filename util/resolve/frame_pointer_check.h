@@ -1,7 +1,8 @@
 /*
  * Notices that the kernel followed frame pointers through code that has none, which yields stacks
- * that look sound and are not. It keeps an evenly spread selection of the stacks, and asks the CFI
- * about those at the end. A zeroed check is empty.
+ * that look sound and are not. It keeps the stacks whose numbers hash lowest, so that the
+ * choice is the same however they are shared out, and asks the CFI about those at the end.
+ * A zeroed check is empty.
  */
 #pragma once
 
@@ -11,20 +12,24 @@
 enum { FRAME_POINTER_PROBES = 512 };
 
 struct frame_pointer_probe {
-	frame_id leaf;
+	struct dso *dso; /* of the leaf, or NULL */
+	uint64_t offset;
+	uint64_t hash;
 	bool has_caller;
 };
 
 struct frame_pointer_check {
-	uint64_t stacks;
-	unsigned int stride_bits; /* one stack in 2 to this power is kept */
+	unsigned int zero_bits; /* a hash that is kept starts with this many */
 	size_t count;
 	struct frame_pointer_probe probes[FRAME_POINTER_PROBES];
 };
 
-/* Takes the user-space part of a callchain, of one frame or more. */
-void frame_pointer_check__add(struct frame_pointer_check *check, const struct frames *frames,
-			      const frame_id *stack, uint32_t depth);
+bool frame_pointer_check__wants(const struct frame_pointer_check *check, uint64_t number);
+/* Takes the first two frames in user space; the second may be ID_NONE. */
+void frame_pointer_check__add(struct frame_pointer_check *check, uint64_t number,
+			      const struct frames *frames, frame_id leaf, frame_id caller);
+void frame_pointer_check__merge(struct frame_pointer_check *check,
+				const struct frame_pointer_check *other);
 
-void frame_pointer_check__warn(const struct frame_pointer_check *check, const struct frames *frames,
-			       struct unwinder *unwinder, const struct log *log);
+void frame_pointer_check__warn(const struct frame_pointer_check *check, struct unwinder *unwinder,
+			       const struct log *log);

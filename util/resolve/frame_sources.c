@@ -6,6 +6,26 @@ static uint64_t source_offset(const struct frame *frame)
 	return frame->offset - frame->is_return_address;
 }
 
+enum { DWARF_UNKNOWN, DWARF_ABSENT, DWARF_PRESENT };
+
+/* Most objects have none, and need not wait for the lock. */
+bool frames__has_dwarf(struct frames *frames, struct dso *dso)
+{
+	if (!dso)
+		return false;
+	vector__extend(&frames->dwarf_by_dso, (size_t)dso->id + 1);
+
+	uint8_t *known = &frames->dwarf_by_dso.items[dso->id];
+
+	if (*known == DWARF_UNKNOWN) {
+		LOCKED(dso_table__lock(frames->dsos));
+
+		*known = source_table__has_dwarf(frames->sources, dso) ? DWARF_PRESENT
+								       : DWARF_ABSENT;
+	}
+	return *known == DWARF_PRESENT;
+}
+
 /* All the copies of a function that were inlined into one other function share a symbol. */
 static struct symbol *inlined_symbol(struct frames *frames, const struct frame *host,
 				     struct inlined_call *call)
@@ -24,11 +44,12 @@ static struct symbol *inlined_symbol(struct frames *frames, const struct frame *
 
 static struct frame_run add_expansion(struct frames *frames, frame_id id, bool is_return_address)
 {
+	LOCKED(dso_table__lock(frames->dsos));
 	struct frame host = *frames__get(frames, id);
 	const frame_id first = frames->all.count;
 
 	host.is_return_address = is_return_address;
-	if (!host.dso || !source_table__covers(frames->sources, host.dso, source_offset(&host)))
+	if (!source_table__covers(frames->sources, host.dso, source_offset(&host)))
 		return (struct frame_run){ id, 1 };
 
 	struct inlined_call *call =
@@ -56,7 +77,9 @@ struct frame_run frames__expand_new(struct frames *frames, frame_id id, bool is_
 	const size_t index = 2 * (size_t)id + is_return_address;
 
 	vector__extend(&frames->expansions, index + 1);
-	frames->expansions.items[index] = add_expansion(frames, id, is_return_address);
+	frames->expansions.items[index] = frames__has_dwarf(frames, frames__get(frames, id)->dso)
+						  ? add_expansion(frames, id, is_return_address)
+						  : (struct frame_run){ id, 1 };
 	return frames->expansions.items[index];
 }
 
@@ -64,11 +87,15 @@ bool frames__source_location(struct frames *frames, frame_id id, struct source_l
 {
 	const struct frame *frame = frames__get(frames, id);
 
+	if (!frames__has_dwarf(frames, frame->dso))
+		return false;
+
+	LOCKED(dso_table__lock(frames->dsos));
+
 	if (frame->callee)
 		return source_table__locate_call(frames->sources, frame->dso, frame->callee,
 						 location);
-	return frame->dso &&
-	       source_table__locate(frames->sources, frame->dso, source_offset(frame), location);
+	return source_table__locate(frames->sources, frame->dso, source_offset(frame), location);
 }
 
 const struct name *frames__source_line(struct frames *frames, frame_id id)

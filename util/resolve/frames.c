@@ -3,14 +3,14 @@
 #include <inttypes.h>
 
 void frames__init(struct frames *frames, struct names *names, struct dso_table *dsos,
-		  const struct recording *recording)
+		  struct source_table *sources, const struct recording *recording)
 {
 	*frames = (struct frames){ .names = names,
 				   .dsos = dsos,
 				   .truncated = ID_NONE,
 				   .unwinding = unwind_table__new(
 					   dsos, unwind_arch__find(recording->arch)),
-				   .sources = source_table__new(dsos) };
+				   .sources = sources };
 	vector__extend(&frames->by_offset, CPU_MODE_COUNT);
 }
 
@@ -20,9 +20,12 @@ void frames__deinit(struct frames *frames)
 		id_map__deinit(map);
 	vector__deinit(&frames->by_offset);
 	vector__deinit(&frames->all);
+	vector__for_each (pieces, &frames->pieces)
+		file_pieces__delete(*pieces);
+	vector__deinit(&frames->pieces);
 	id_map__deinit(&frames->function_by_symbol);
 	unwind_table__delete(frames->unwinding);
-	source_table__delete(frames->sources);
+	vector__deinit(&frames->dwarf_by_dso);
 	vector__deinit(&frames->expansions);
 	vector__deinit(&frames->source_lines);
 	intern_table__deinit(&frames->inlined_keys);
@@ -43,6 +46,13 @@ frame_id frames__add_new(struct frames *frames, struct dso *dso, uint8_t mode, u
 	return id;
 }
 
+frame_id frames__import(struct frames *frames, const struct frame *foreign)
+{
+	if (foreign->is_truncation)
+		return frames__truncated(frames);
+	return frames__add_offset(frames, foreign->dso, foreign->mode, foreign->offset);
+}
+
 struct symbol *frames__symbol(struct frames *frames, frame_id id)
 {
 	struct frame *frame = &frames->all.items[id];
@@ -59,9 +69,7 @@ const struct name *frames__symbol_name(struct frames *frames, frame_id id)
 {
 	struct symbol *symbol = frames__symbol(frames, id);
 
-	if (!symbol)
-		return NULL;
-	return symbol->name ? symbol->name : dso_table__symbol_name(frames->dsos, symbol);
+	return symbol ? dso_table__symbol_name(frames->dsos, symbol) : NULL;
 }
 
 struct symbol *frames__bounds(struct frames *frames, frame_id id)
@@ -134,7 +142,8 @@ frame_id frames__truncated(struct frames *frames)
 					frames, names__add(frames->names, "[truncated]"), 0, 1),
 				.function = ID_NONE,
 				.mode = PERF_RECORD_MISC_USER,
-				.looked_up = true });
+				.looked_up = true,
+				.is_truncation = true });
 	}
 	return frames->truncated;
 }

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "util/base/start_index.h"
 #include "util/session/address_space.h"
 #include "util/symbol/dwarf/source_table.h"
 #include "util/unwind/unwind_table.h"
@@ -19,8 +20,11 @@ struct frame {
 	frame_id function; /* use frames__function() */
 	uint8_t mode; /* PERF_RECORD_MISC_KERNEL, _USER, ... */
 	bool looked_up;
-	bool inlined; /* stands for an inlined call at this offset */
-	bool is_return_address; /* after frames__expand(): its line is that of the byte before */
+	bool is_truncation : 1;
+	bool is_piece : 1; /* see frames__add_function() */
+	bool inlined : 1; /* stands for an inlined call at this offset */
+	bool is_return_address : 1; /* after frames__expand(): its line is that of the byte before
+				     */
 };
 
 /* Frames with consecutive ids. */
@@ -29,17 +33,45 @@ struct frame_run {
 	uint32_t count;
 };
 
+enum { PIECE_PAGE = 4096 };
+
+/* A file is cut up wherever a function or a page starts or ends. */
+struct piece {
+	uint64_t start;
+	uint32_t size; /* of what lies in a function */
+	frame_id frame; /* ID_NONE, with a size of 0, until it is hit */
+};
+
+struct file_pieces {
+	VECTOR(struct piece) all;
+	struct start_index index;
+	bool has_dwarf; /* and its inlined calls are wanted */
+};
+
+void file_pieces__delete(struct file_pieces *pieces);
+
+/* How much of a sampled address its frame must tell. Coarser frames are fewer. */
+enum frame_grain {
+	GRAIN_ADDRESS,
+	GRAIN_FUNCTION, /* and any inlined calls of a stack; this loads symbols while reading */
+	GRAIN_OBJECT, /* and CPU mode; stacks stay exact */
+};
+
 struct frames {
+	enum frame_grain grain; /* for resolvers to go by */
 	struct names *names;
 	struct dso_table *dsos;
 	VECTOR(struct frame) all; /* by frame_id */
 	VECTOR(struct id_map) by_offset; /* one for each CPU mode, then one for each dso */
 	struct id_map function_by_symbol;
+	VECTOR(struct file_pieces *) pieces; /* by dso; NULL while it has few frames */
+	bool keeps_inlines; /* stacks will be expanded */
 	frame_id truncated;
 	uint64_t time; /* of the sample in hand: a JIT reuses addresses */
 
 	struct unwind_table *unwinding;
-	struct source_table *sources;
+	struct source_table *sources; /* shared by all workers */
+	VECTOR(uint8_t) dwarf_by_dso; /* whether it has any, once that is known */
 	VECTOR(struct frame_run) expansions; /* two for each frame_id; empty until asked for */
 	VECTOR(const struct name *) source_lines; /* by frame_id; NULL until asked for */
 	struct intern_table inlined_keys; /* the symbols of inlined functions, and their index */
@@ -48,7 +80,7 @@ struct frames {
 };
 
 void frames__init(struct frames *frames, struct names *names, struct dso_table *dsos,
-		  const struct recording *recording);
+		  struct source_table *sources, const struct recording *recording);
 void frames__deinit(struct frames *frames);
 
 enum { CPU_MODE_COUNT = PERF_RECORD_MISC_CPUMODE_MASK + 1 };
@@ -61,16 +93,11 @@ static inline size_t frames__table_index(const struct dso *dso, uint8_t mode)
 	return dso ? CPU_MODE_COUNT + dso->id : mode % CPU_MODE_COUNT;
 }
 
-/* 'mapping' holds the address, or is NULL. */
-static inline frame_id frames__add(struct frames *frames, const struct mapping *mapping,
-				   uint8_t mode, uint64_t address)
+static inline frame_id frames__add_offset(struct frames *frames, struct dso *dso, uint8_t mode,
+					  uint64_t offset)
 {
-	struct dso *dso = mapping ? mapping->dso : NULL;
-	uint64_t offset = mapping ? address - mapping->bias : address;
 	const size_t table = frames__table_index(dso, mode);
 
-	if (UNLIKELY(dso && dso->is_versioned))
-		offset = dso_table__version(frames->dsos, dso, offset, frames->time);
 	if (LIKELY(table < frames->by_offset.count)) {
 		const frame_id id = id_map__get(&frames->by_offset.items[table], offset);
 
@@ -80,16 +107,75 @@ static inline frame_id frames__add(struct frames *frames, const struct mapping *
 	return frames__add_new(frames, dso, mode, offset);
 }
 
-/* Fetches what frames__add() will look at first. */
+/* 'mapping' holds the address, or is NULL. */
+static inline frame_id frames__add(struct frames *frames, const struct mapping *mapping,
+				   uint8_t mode, uint64_t address)
+{
+	struct dso *dso = mapping ? mapping->dso : NULL;
+	uint64_t offset = mapping ? address - mapping->bias : address;
+
+	if (UNLIKELY(dso && dso->is_versioned))
+		offset = dso_table__version(frames->dsos, dso, offset, frames->time);
+	return frames__add_offset(frames, dso, mode, offset);
+}
+
+/* The parts of frames__add_function(). */
+frame_id frames__add_function_slowly(struct frames *frames, const struct mapping *mapping,
+				     uint8_t mode, uint64_t address, struct piece *piece);
+
+static inline struct file_pieces *frames__pieces(const struct frames *frames,
+						 const struct mapping *mapping)
+{
+	return mapping && mapping->dso->id < frames->pieces.count && mapping->bias % PIECE_PAGE == 0
+		       ? frames->pieces.items[mapping->dso->id]
+		       : NULL;
+}
+
+/*
+ * For where only the function matters: like frames__add(), but it may give the frame of the piece
+ * that holds the address. That has the same function and page, and looks up its symbol at once.
+ */
+static inline frame_id frames__add_function(struct frames *frames, const struct mapping *mapping,
+					    uint8_t mode, uint64_t address, bool is_of_stack)
+{
+	const struct file_pieces *pieces = frames__pieces(frames, mapping);
+	struct piece *piece = NULL;
+
+	if (pieces && !(is_of_stack && pieces->has_dwarf)) {
+		const uint64_t offset = address - mapping->bias;
+		const uint32_t found = start_index__find(&pieces->index, offset);
+
+		piece = found == ID_NONE ? NULL : &pieces->all.items[found];
+		if (LIKELY(piece && offset - piece->start < piece->size))
+			return piece->frame;
+	}
+	return frames__add_function_slowly(frames, mapping, mode, address, piece);
+}
+
+/* Both fetch what adding the frame will look at first. */
+static inline void frames__prefetch_offset(const struct frames *frames, const struct dso *dso,
+					   uint8_t mode, uint64_t offset)
+{
+	const size_t table = frames__table_index(dso, mode);
+
+	if (LIKELY(table < frames->by_offset.count))
+		id_map__prefetch(&frames->by_offset.items[table], offset);
+}
+
 static inline void frames__prefetch(const struct frames *frames, const struct mapping *mapping,
 				    uint8_t mode, uint64_t address)
 {
-	const size_t table = frames__table_index(mapping ? mapping->dso : NULL, mode);
+	const struct file_pieces *pieces = frames__pieces(frames, mapping);
+	const uint64_t offset = mapping ? address - mapping->bias : address;
 
-	if (LIKELY(table < frames->by_offset.count))
-		id_map__prefetch(&frames->by_offset.items[table],
-				 mapping ? address - mapping->bias : address);
+	if (pieces)
+		prefetch(start_index__slice(&pieces->index, offset));
+	else
+		frames__prefetch_offset(frames, mapping ? mapping->dso : NULL, mode, offset);
 }
+
+/* The same place as a frame of another table, which is none that frames__expand() made. */
+frame_id frames__import(struct frames *frames, const struct frame *foreign);
 
 /* Valid until a frame is added. */
 static inline const struct frame *frames__get(const struct frames *frames, frame_id id)
@@ -133,6 +219,8 @@ static inline struct frame_run frames__expand(struct frames *frames, frame_id id
 	return frames__expand_new(frames, id, is_return_address);
 }
 
+/* 'dso' may be NULL. */
+bool frames__has_dwarf(struct frames *frames, struct dso *dso);
 /* Where no debug information says, these give false or NULL. */
 bool frames__source_location(struct frames *frames, frame_id id, struct source_location *location);
 const struct name *frames__source_line(struct frames *frames, frame_id id); /* "file.c:12" */

@@ -13,27 +13,25 @@ struct call_list {
 
 struct stack_resolver {
 	const struct recording *recording;
-	struct machine *machine;
 	struct frames *frames;
 	uint32_t max_depth;
 	bool inlines, merges_unmapped;
 	struct unwinder unwinder;
 	struct stack_tally tally;
 	struct frame_pointer_check frame_pointers;
-	struct thread *thread; /* of the sample in hand */
+	struct task_snapshot *task; /* of the sample in hand */
+	uint64_t number;
 	struct call_list calls;
 	struct u32_vector expanded_frames;
 	struct u64_vector expanded_addresses;
 };
 
 struct stack_resolver *stack_resolver__new(const struct stack_options *options,
-					   const struct recording *recording,
-					   struct machine *machine, struct frames *frames)
+					   const struct recording *recording, struct frames *frames)
 {
 	struct stack_resolver *resolver = xcalloc(1, sizeof(*resolver));
 
 	resolver->recording = recording;
-	resolver->machine = machine;
 	resolver->frames = frames;
 	resolver->max_depth = MIN(options->max_depth ?: MAX_STACK_DEPTH, MAX_STACK_DEPTH);
 	resolver->inlines = options->inlines;
@@ -68,11 +66,26 @@ static inline void add_frame(struct stack_resolver *resolver, frame_id frame, ui
 static inline frame_id frame_at(const struct stack_resolver *resolver, uint8_t mode,
 				uint64_t address)
 {
-	const struct mapping *mapping =
-		machine__mapping(resolver->machine, resolver->thread, mode, address);
+	const struct mapping *mapping = task_snapshot__mapping(resolver->task, mode, address);
 
-	return frames__add(resolver->frames, mapping, mode,
-			   mapping || !resolver->merges_unmapped ? address : 0);
+	if (!mapping && resolver->merges_unmapped)
+		address = 0;
+	if (resolver->frames->grain == GRAIN_FUNCTION)
+		return frames__add_function(resolver->frames, mapping, mode, address, true);
+	return frames__add(resolver->frames, mapping, mode, address);
+}
+
+/* What the CFI says differs from one address of a function to the next. */
+static frame_id exact_user_leaf(const struct stack_resolver *resolver)
+{
+	const uint64_t address = resolver->calls.addresses[resolver->calls.user_start];
+	const frame_id leaf = resolver->calls.frames[resolver->calls.user_start];
+
+	if (!frames__get(resolver->frames, leaf)->is_piece)
+		return leaf;
+	return frames__add(resolver->frames,
+			   task_snapshot__mapping(resolver->task, PERF_RECORD_MISC_USER, address),
+			   PERF_RECORD_MISC_USER, address);
 }
 
 static void add_address(struct stack_resolver *resolver, uint8_t mode, uint64_t address,
@@ -176,8 +189,7 @@ static void add_stack_copy(struct stack_resolver *resolver, const struct perf_ev
 				       .addresses = calls->addresses + calls->depth,
 				       .capacity = resolver->max_depth - calls->depth };
 
-	unwinder__walk(&resolver->unwinder, &resolver->thread->process->space, attr, sample,
-		       &stack);
+	unwinder__walk(&resolver->unwinder, &resolver->task->user, attr, sample, &stack);
 	memset(calls->is_return_address + calls->depth, false, stack.depth);
 	calls->depth += stack.depth;
 	mark_if_cut(resolver, stack.end);
@@ -218,12 +230,11 @@ static void insert_caller_of_leaf(struct stack_resolver *resolver, const struct 
 {
 	struct call_list *calls = &resolver->calls;
 	const uint32_t second = calls->user_start + 1, depth = calls->depth;
-	const frame_id leaf = calls->frames[calls->user_start];
+	const frame_id leaf = exact_user_leaf(resolver);
 	uint64_t address;
 
-	if (!unwinder__caller_in_link_register(&resolver->unwinder,
-					       &resolver->thread->process->space, sample, leaf,
-					       &address) ||
+	if (!unwinder__caller_in_link_register(&resolver->unwinder, &resolver->task->user, sample,
+					       leaf, &address) ||
 	    (second < depth && calls->addresses[second] == address))
 		return;
 	calls->depth = second;
@@ -246,10 +257,13 @@ static void review_kernel_walk(struct stack_resolver *resolver, const struct per
 	stack_tally__add_walk(&resolver->tally, attr, walked);
 	if (calls->user_start == calls->depth)
 		return;
-	if (calls->depth == walked && walked != attr->sample_max_stack)
-		frame_pointer_check__add(&resolver->frame_pointers, resolver->frames,
-					 calls->frames + calls->user_start,
-					 calls->depth - calls->user_start);
+	if (calls->depth == walked && walked != attr->sample_max_stack &&
+	    frame_pointer_check__wants(&resolver->frame_pointers, resolver->number))
+		frame_pointer_check__add(&resolver->frame_pointers, resolver->number,
+					 resolver->frames, exact_user_leaf(resolver),
+					 calls->depth - calls->user_start > 1
+						 ? calls->frames[calls->user_start + 1]
+						 : ID_NONE);
 	if (UNLIKELY(attr->sample_regs_user))
 		insert_caller_of_leaf(resolver, sample);
 }
@@ -279,17 +293,18 @@ static void list_calls(struct stack_resolver *resolver, const struct perf_event_
 		review_kernel_walk(resolver, attr, sample, walked);
 }
 
-static struct stack expand_inlined_calls(struct stack_resolver *resolver)
+struct stack stack_resolver__add_inlines(struct stack_resolver *resolver, struct stack calls)
 {
 	/* Whole steps are written, since a loop that ends with each run is mostly mispredicted. */
 	enum { STEP = 8 };
-	const struct call_list *calls = &resolver->calls;
 	uint32_t depth = 0;
 
-	for (uint32_t i = 0; i < calls->depth; i++) {
-		const struct frame_run run = frames__expand(resolver->frames, calls->frames[i],
-							    calls->is_return_address[i]);
-		const uint64_t address = calls->addresses[i];
+	if (!resolver->inlines || !calls.depth)
+		return calls;
+	for (uint32_t i = 0; i < calls.depth; i++) {
+		const struct frame_run run = frames__expand(resolver->frames, calls.frames[i],
+							    calls.is_return_address[i]);
+		const uint64_t address = calls.addresses[i];
 
 		vector__reserve(&resolver->expanded_frames, depth + run.count + STEP);
 		vector__reserve(&resolver->expanded_addresses, depth + run.count + STEP);
@@ -309,23 +324,28 @@ static struct stack expand_inlined_calls(struct stack_resolver *resolver)
 			       depth };
 }
 
-struct stack stack_resolver__resolve(struct stack_resolver *resolver, struct thread *thread,
-				     const struct recorded_event *event,
-				     const struct sample *sample)
+struct stack stack_resolver__list(struct stack_resolver *resolver, struct task_snapshot *task,
+				  const struct recorded_event *event, const struct sample *sample,
+				  uint64_t number)
 {
 	const struct call_list *calls = &resolver->calls;
 
-	resolver->thread = thread;
+	resolver->task = task;
+	resolver->number = number;
 	list_calls(resolver, &event->attr, sample);
-	if (resolver->inlines && calls->depth)
-		return expand_inlined_calls(resolver);
-	return (struct stack){ calls->frames, calls->addresses, calls->depth };
+	return (struct stack){ calls->frames, calls->addresses, calls->depth,
+			       calls->is_return_address };
+}
+
+void stack_resolver__take_counts(struct stack_resolver *resolver,
+				 const struct stack_resolver *other)
+{
+	stack_tally__add(&resolver->tally, &other->tally);
+	frame_pointer_check__merge(&resolver->frame_pointers, &other->frame_pointers);
 }
 
 void stack_resolver__warn(struct stack_resolver *resolver, const struct log *log)
 {
 	stack_tally__warn(&resolver->tally, log);
-	source_table__warn(resolver->frames->sources, log);
-	frame_pointer_check__warn(&resolver->frame_pointers, resolver->frames, &resolver->unwinder,
-				  log);
+	frame_pointer_check__warn(&resolver->frame_pointers, &resolver->unwinder, log);
 }

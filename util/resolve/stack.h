@@ -2,7 +2,7 @@
 #pragma once
 
 #include "util/resolve/frames.h"
-#include "util/session/machine.h"
+#include "util/session/chunk.h"
 
 struct stack_options {
 	uint64_t max_depth; /* 0 keeps every frame */
@@ -16,6 +16,7 @@ struct stack {
 	const frame_id *frames;
 	const uint64_t *addresses; /* where each frame's code lay in the process */
 	uint32_t depth;
+	const bool *is_return_address; /* for each frame; NULL once inlined calls are added */
 };
 
 struct stack_resolver;
@@ -23,13 +24,17 @@ struct stack_resolver;
 /* The arguments must outlive the resolver. */
 struct stack_resolver *stack_resolver__new(const struct stack_options *options,
 					   const struct recording *recording,
-					   struct machine *machine, struct frames *frames);
+					   struct frames *frames);
 void stack_resolver__delete(struct stack_resolver *resolver);
 
-/* Empty for a sample that has no callchain. */
-struct stack stack_resolver__resolve(struct stack_resolver *resolver, struct thread *thread,
-				     const struct recorded_event *event,
-				     const struct sample *sample);
+/* Empty for a sample that has no callchain. No other sample has the same number. */
+struct stack stack_resolver__list(struct stack_resolver *resolver, struct task_snapshot *task,
+				  const struct recorded_event *event, const struct sample *sample,
+				  uint64_t number);
+/* Takes the stack that was just listed. It stays as it is unless the options say 'inlines'. */
+struct stack stack_resolver__add_inlines(struct stack_resolver *resolver, struct stack calls);
 
+void stack_resolver__take_counts(struct stack_resolver *resolver,
+				 const struct stack_resolver *other);
 /* Says how many of the stacks so far were cut short, why, and what to do. */
 void stack_resolver__warn(struct stack_resolver *resolver, const struct log *log);

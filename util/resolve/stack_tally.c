@@ -40,9 +40,37 @@ void stack_tally__add_walk(struct stack_tally *tally, const struct perf_event_at
 	/* A recording does not hold the sysctl, but a longer chain shows that it was raised. */
 	tally->kernel_limit_was_raised |= depth > limit;
 	if (depth == limit) {
-		tally->kernel_limit = limit;
+		tally->kernel_limit = MAX(tally->kernel_limit, limit);
 		tally->at_kernel_limit++;
 	}
+}
+
+void stack_tally__add_guesses(struct stack_tally *tally, const struct dso *file, uint64_t count)
+{
+	tally->guessed += count;
+	if (file && (!tally->missing_file || file->id < tally->missing_file->id))
+		tally->missing_file = file;
+}
+
+void stack_tally__add(struct stack_tally *tally, const struct stack_tally *other)
+{
+	tally->stacks += other->stacks;
+	for (size_t end = 0; end < STACK_END_COUNT; end++)
+		tally->ends[end] += other->ends[end];
+	vector__extend(&tally->lost, other->lost.count);
+	vector__for_each (theirs, &other->lost) {
+		struct lost_stacks *ours = &tally->lost.items[theirs - other->lost.items];
+
+		if (theirs->count)
+			*ours = (struct lost_stacks){ theirs->dso, ours->count + theirs->count,
+						      theirs->is_missing };
+	}
+	tally->largest_cut_copy = MAX(tally->largest_cut_copy, other->largest_cut_copy);
+	stack_tally__add_guesses(tally, other->missing_file, other->guessed);
+	tally->damaged += other->damaged;
+	tally->kernel_limit = MAX(tally->kernel_limit, other->kernel_limit);
+	tally->at_kernel_limit += other->at_kernel_limit;
+	tally->kernel_limit_was_raised |= other->kernel_limit_was_raised;
 }
 
 static PRINTF_LIKE(4) void warn_share(const struct stack_tally *tally, const struct log *log,

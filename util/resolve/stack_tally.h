@@ -25,7 +25,7 @@ struct stack_tally {
 	VECTOR(struct lost_stacks) lost; /* by the id of the dso that they ended in */
 	uint64_t largest_cut_copy; /* 0 if the copies are not at hand */
 	uint64_t guessed; /* those that crossed a missing file by frame pointers */
-	const struct dso *missing_file; /* the first such file */
+	const struct dso *missing_file; /* the first of them in the recording */
 	uint64_t damaged; /* callchains with a marker that no kernel writes */
 	uint64_t kernel_limit, at_kernel_limit; /* callchains as long as the kernel lets them be */
 	bool kernel_limit_was_raised;
@@ -39,5 +39,9 @@ void stack_tally__add_end(struct stack_tally *tally, enum stack_end end, const s
 /* For a callchain of 'depth' addresses that the kernel walked. */
 void stack_tally__add_walk(struct stack_tally *tally, const struct perf_event_attr *attr,
 			   uint64_t depth);
+
+/* For a stack that frame pointers led through a missing file. */
+void stack_tally__add_guesses(struct stack_tally *tally, const struct dso *file, uint64_t count);
+void stack_tally__add(struct stack_tally *tally, const struct stack_tally *other);
 
 void stack_tally__warn(const struct stack_tally *tally, const struct log *log);

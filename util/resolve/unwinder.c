@@ -165,10 +165,8 @@ void unwinder__walk(struct unwinder *unwinder, struct address_space *space,
 			     walk.dso && unwind_table__lacks_file(unwinder->table, walk.dso));
 	if (stack->end == STACK_CUT)
 		tally->largest_cut_copy = MAX(tally->largest_cut_copy, sample->stack_size);
-	if (walk.missing_file) {
-		tally->guessed++;
-		tally->missing_file = tally->missing_file ?: walk.missing_file;
-	}
+	if (walk.missing_file)
+		stack_tally__add_guesses(tally, walk.missing_file, 1);
 }
 
 bool unwinder__caller_in_link_register(struct unwinder *unwinder, const struct address_space *space,

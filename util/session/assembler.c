@@ -20,7 +20,7 @@ void assembler__deinit(struct assembler *assembler)
 	held_samples__deinit(&assembler->sleeps);
 	held_samples__deinit(&assembler->callchains);
 	held_list__deinit(&assembler->ready);
-	held_sample__delete(assembler->lent);
+	held_list__deinit(&assembler->spent);
 }
 
 static bool decode(struct sample *sample, const struct record *record)
@@ -54,11 +54,9 @@ static void end_sleeps(struct assembler *assembler, struct held_list sleeps, uin
 }
 
 /* A deferred callchain ends with its marker and a cookie. */
-static bool is_deferred(const struct sample *sample)
+static bool is_deferred(const uint8_t *callchain, uint64_t count)
 {
-	return sample->callchain_count >= 2 &&
-	       load_u64(sample->callchain + (sample->callchain_count - 2) * WORD) ==
-		       CONTEXT_USER_DEFERRED;
+	return count >= 2 && load_u64(callchain + (count - 2) * WORD) == CONTEXT_USER_DEFERRED;
 }
 
 static bool wait_for_callchain(struct assembler *assembler, const struct record *record)
@@ -140,12 +138,22 @@ static bool next_counter(struct assembler *assembler)
 	return false;
 }
 
-bool assembler__pass(struct assembler *assembler, const struct record *record,
-		     struct sample *sample)
+bool assembler__can_skip(const struct assembler *assembler, const struct record *record)
 {
-	assembler->latest_time = MAX(assembler->latest_time, record->time);
-	return record->event != assembler->off_cpu_event && decode(sample, record) &&
-	       !is_deferred(sample) && !has_counters(sample);
+	const struct recorded_event *event = record->event;
+	const size_t fixed_size = event->plan.fixed_size;
+
+	if (event == assembler->off_cpu_event || event->attr.sample_type & PERF_SAMPLE_READ ||
+	    record->size < fixed_size)
+		return false;
+	if (!(event->attr.sample_type & PERF_SAMPLE_CALLCHAIN))
+		return true;
+
+	struct cursor rest = cursor__over(record->bytes + fixed_size, record->size - fixed_size);
+	const uint64_t count = cursor__u64(&rest);
+	const uint8_t *callchain = cursor__array(&rest, count, WORD);
+
+	return !rest.overrun && !is_deferred(callchain, count);
 }
 
 enum assembly assembler__add_sample(struct assembler *assembler, const struct record *record)
@@ -154,14 +162,14 @@ enum assembly assembler__add_sample(struct assembler *assembler, const struct re
 
 	assembler->record = *record;
 	assembler->next_counter = UINT64_MAX;
-	assembler->latest_time = MAX(assembler->latest_time, record->time);
 	if (UNLIKELY(!decode(sample, record)))
 		return ASSEMBLY_MALFORMED;
 	if (UNLIKELY(record->event == assembler->off_cpu_event)) {
 		begin_sleep(assembler, record);
 		return ASSEMBLY_LATER;
 	}
-	if (UNLIKELY(is_deferred(sample)) && wait_for_callchain(assembler, record))
+	if (UNLIKELY(is_deferred(sample->callchain, sample->callchain_count)) &&
+	    wait_for_callchain(assembler, record))
 		return ASSEMBLY_LATER;
 	if (LIKELY(!has_counters(sample)))
 		return ASSEMBLY_WHOLE;
@@ -214,11 +222,12 @@ bool assembler__add_record(struct assembler *assembler, const struct record *rec
 	}
 }
 
-void assembler__finish(struct assembler *assembler)
+void assembler__finish(struct assembler *assembler, uint64_t last_sample_time)
 {
 	assembler->unfinished_callchains += assembler->callchains.count;
 	complete_callchains(assembler, held_samples__take_all(&assembler->callchains), NULL, 0);
-	end_sleeps(assembler, held_samples__take_all(&assembler->sleeps), assembler->latest_time);
+	end_sleeps(assembler, held_samples__take_all(&assembler->sleeps),
+		   MAX(assembler->latest_time, last_sample_time));
 }
 
 static bool next_held(struct assembler *assembler)
@@ -226,10 +235,10 @@ static bool next_held(struct assembler *assembler)
 	struct sample *sample = &assembler->sample;
 	struct held_sample *held = held_list__pop(&assembler->ready);
 
-	held_sample__delete(assembler->lent);
-	assembler->lent = held;
+	held->next = NULL;
+	held_list__append(&assembler->spent, (struct held_list){ held, held });
 	assembler->next_counter = UINT64_MAX;
-	if (!held || !decode(sample, &held->record))
+	if (!decode(sample, &held->record))
 		return false;
 	assembler->record = held->record;
 	if (held->record.event == assembler->off_cpu_event) {

@@ -23,8 +23,8 @@ struct assembler {
 
 	struct held_samples sleeps, callchains;
 	struct held_list ready;
-	struct held_sample *lent;
-	uint64_t latest_time;
+	struct held_list spent; /* the samples that came out lead into these: take them over */
+	uint64_t latest_time; /* of the records other than samples */
 
 	uint64_t broken_sleeps; /* whose switch-in was lost */
 	uint64_t unfinished_callchains;
@@ -40,23 +40,14 @@ enum assembly {
 void assembler__init(struct assembler *assembler, const struct recording *recording);
 void assembler__deinit(struct assembler *assembler);
 
-/*
- * Decodes a sample record whose event is known into 'sample', if it is whole as it comes. One that
- * is not, or is malformed, is left for the next function.
- */
-bool assembler__pass(struct assembler *assembler, const struct record *record,
-		     struct sample *sample);
+/* Whether a sample record whose event is known has its fixed fields, and is whole as it comes. */
+bool assembler__can_skip(const struct assembler *assembler, const struct record *record);
 /* Takes any sample record whose event is known. It may leave more for assembler__next(). */
 enum assembly assembler__add_sample(struct assembler *assembler, const struct record *record);
 /* Shows it any other record. False if that is malformed. */
 bool assembler__add_record(struct assembler *assembler, const struct record *record);
 /* There are no more records: a sleep that is still open ends with the recording. */
-void assembler__finish(struct assembler *assembler);
-
-static inline bool assembler__may_have_more(const struct assembler *assembler)
-{
-	return assembler->ready.first || assembler->next_counter < assembler->sample.counters.count;
-}
+void assembler__finish(struct assembler *assembler, uint64_t last_sample_time);
 
 /* Makes the next completed sample the current one; false if there is none. */
 bool assembler__next(struct assembler *assembler);

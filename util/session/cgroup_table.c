@@ -7,7 +7,6 @@ enum { CONTAINER_ID_LENGTH = 64, SHORT_ID_LENGTH = 12 };
 void cgroup_table__deinit(struct cgroup_table *table)
 {
 	id_map__deinit(&table->path_by_id);
-	id_map__deinit(&table->container_by_path);
 }
 
 void cgroup_table__set(struct cgroup_table *table, uint64_t id, const struct name *path)
@@ -49,7 +48,7 @@ static bool is_unit_with_processes(const char *component)
 }
 
 /* Of each kind the innermost counts, so that a container inside a container is told apart. */
-static const struct name *name_container(struct names *names, const struct name *path)
+const struct name *cgroup_path__container(const struct name *path, struct names *names)
 {
 	AUTO_FREE char *copy = xstrdup(path->raw);
 	const char *id = NULL;
@@ -72,20 +71,6 @@ static const struct name *name_container(struct names *names, const struct name 
 	if (unit || slice)
 		return names__add(names, unit ? unit : slice);
 	return path;
-}
-
-const struct name *cgroup_table__container(struct cgroup_table *table, struct names *names,
-					   const struct name *path)
-{
-	const uint32_t known = id_map__get(&table->container_by_path, path->id);
-
-	if (known != ID_NONE)
-		return names__get(names, known);
-
-	const struct name *container = name_container(names, path);
-
-	id_map__set(&table->container_by_path, path->id, container->id);
-	return container;
 }
 
 bool cgroup_path__is_within(const char *path, const char *root)

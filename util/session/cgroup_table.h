@@ -5,7 +5,6 @@
 
 struct cgroup_table {
 	struct id_map path_by_id;
-	struct id_map container_by_path;
 };
 
 void cgroup_table__deinit(struct cgroup_table *table);
@@ -18,8 +17,7 @@ const struct name *cgroup_table__path(const struct cgroup_table *table, struct n
  * The first 12 digits of a Docker, containerd, CRI-O, podman or Kubernetes container id; otherwise
  * the systemd unit; otherwise the path itself.
  */
-const struct name *cgroup_table__container(struct cgroup_table *table, struct names *names,
-					   const struct name *path);
+const struct name *cgroup_path__container(const struct name *path, struct names *names);
 
 /* Whether 'path' is 'root' or lies below it. Slashes at either end of 'root' do not count. */
 bool cgroup_path__is_within(const char *path, const char *root);

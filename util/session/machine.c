@@ -42,7 +42,8 @@ static struct process *process_for(struct machine *machine, int32_t pid, int32_t
 	return process__retain(find_or_add_thread(machine, pid, pid)->process);
 }
 
-static struct thread *add_thread(struct machine *machine, int32_t pid, int32_t tid)
+__attribute__((noinline)) static struct thread *add_thread(struct machine *machine, int32_t pid,
+							   int32_t tid)
 {
 	struct thread *thread = xmalloc(sizeof(*thread));
 
@@ -119,7 +120,8 @@ void machine__deinit(struct machine *machine)
 }
 
 /* The thread's process has become known, or its tid turns out to be in use by another process. */
-static struct thread *correct_pid(struct machine *machine, struct thread *thread, int32_t pid)
+__attribute__((noinline)) static struct thread *correct_pid(struct machine *machine,
+							    struct thread *thread, int32_t pid)
 {
 	const int32_t tid = thread->tid;
 
@@ -422,5 +424,24 @@ bool machine__apply(struct machine *machine, const struct record *record)
 		return apply_private(machine, record);
 	default:
 		return true;
+	}
+}
+
+bool machine__must_be_alone(const struct machine *machine, const struct record *record)
+{
+	struct mmap_record mmap;
+	struct cursor payload = record__body(record);
+
+	switch (record->type) {
+	case PERF_RECORD_MMAP:
+	case PERF_RECORD_MMAP2:
+		return record__as_mmap(record, &mmap) && !dso_table__knows(machine->dsos, &mmap);
+	case PERF_RECORD_COMM:
+	case PERF_RECORD_FORK:
+		return dso_table__has_jit(machine->dsos, (int32_t)cursor__u32(&payload));
+	case RECORD_EVENT_TYPE:
+		return record__as_private(record, &payload) != PRIVATE_THREAD_UID;
+	default:
+		return record->type == PERF_RECORD_KSYMBOL || record->type == PERF_RECORD_CGROUP;
 	}
 }

@@ -27,12 +27,8 @@ struct thread {
 	bool exited;
 	bool running; /* as far as context-switch records tell */
 	struct process *process;
+	uint32_t snapshot; /* where the sequencer's chunk may have one of it */
 };
-
-static inline bool thread__completes_exec(const struct thread *thread, uint8_t sample_mode)
-{
-	return UNLIKELY(thread->process->before_exec.root) && sample_mode == PERF_RECORD_MISC_USER;
-}
 
 struct machine {
 	struct names *names;
@@ -59,6 +55,9 @@ void machine__confine(struct machine *machine);
 /* False for a record that is malformed. Those that do not concern the machine are ignored. */
 MUST_CHECK bool machine__apply(struct machine *machine, const struct record *record);
 
+/* Whether applying the record would change what workers read: the objects, cgroups or users. */
+bool machine__must_be_alone(const struct machine *machine, const struct record *record);
+
 /* NULL if there is no such thread. */
 static inline struct thread *machine__find_thread(const struct machine *machine, int32_t tid)
 {
@@ -72,18 +71,19 @@ struct thread *machine__thread(struct machine *machine, int32_t pid, int32_t tid
 
 void machine__set_running(struct machine *machine, struct thread *thread, bool running);
 
-/* The mapping of an address that was seen in a CPU mode (PERF_RECORD_MISC_USER, ...), or NULL. */
-static inline const struct mapping *machine__mapping(struct machine *machine, struct thread *thread,
-						     uint8_t mode, uint64_t address)
+/* The thread of a sample in a CPU mode. One in user space also shows that an exec is complete. */
+static inline struct thread *machine__sampled_thread(struct machine *machine, struct task_ids ids,
+						     uint8_t mode)
 {
-	if (mode == PERF_RECORD_MISC_USER) {
-		const struct mapping *mapping =
-			address_space__find(&thread->process->space, address);
+	if (mode != PERF_RECORD_MISC_USER)
+		return machine__thread(machine, ids.pid, ids.tid);
 
-		return mapping ? mapping
-			       : address_space__search(&thread->process->before_exec, address);
-	}
-	if (mode == PERF_RECORD_MISC_KERNEL)
-		return address_space__find(&machine->kernel, address);
-	return NULL;
+	/* The idle task shares its id with those outside a pid namespace, but stays in the kernel.
+	 */
+	struct thread *thread =
+		LIKELY(ids.tid) ? machine__thread(machine, ids.pid, ids.tid) : machine->outsider;
+
+	if (UNLIKELY(thread->process->before_exec.root))
+		address_space__deinit(&thread->process->before_exec);
+	return thread;
 }

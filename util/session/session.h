@@ -1,57 +1,22 @@
 /*
- * The one road for every sample: a session pulls ordered records from a reader, keeps the machine
- * up to date, and hands out resolved samples.
+ * A recording that is being read: its reader, the machine that it describes, and the objects that
+ * ran there. Read it on all cores through workers.h, or on this thread in a plain loop:
  *
  *	while (!(error = session__next(session, &item)) && item.kind != SESSION_END)
  */
 #pragma once
 
-#include "util/data/read/reader.h"
-#include "util/resolve/stack.h"
+#include "util/session/sequencer.h"
+#include "util/session/weights.h"
 
-/*
- * A sample with the facts that it can be counted by. All but 'fields' and 'thread' stay valid for
- * the session's life, so a copy with those two set to NULL can stand for many samples.
- */
-struct resolved_sample {
-	const struct recorded_event *event;
-	uint64_t time;
-	uint64_t period;
-	int32_t pid, tid;
-	uint32_t cpu; /* or NO_CPU */
-	uint32_t uid; /* or NO_UID */
-	const struct name *comm;
-	const struct name *cgroup; /* its path; NULL if the event does not sample it */
-	frame_id frame; /* of the instruction pointer; ID_NONE with session_options.no_frames */
-	bool is_idle; /* then it is nobody's load, whatever the kernel says of its cgroup */
-	const struct sample *fields;
-	struct thread *thread;
-};
-
-struct session_item {
-	enum {
-		SESSION_SAMPLE, /* with PERF_SAMPLE_READ, one for each counter that moved */
-		SESSION_RECORD, /* any record that gives no sample, once the machine has seen it */
-		SESSION_WAIT, /* a live source may have nothing for now; see READER_WAIT */
-		SESSION_END,
-	} kind;
-	const struct record *record; /* both are valid until the next call */
-	const struct resolved_sample *sample;
-};
-
-/* What to hand out of a recording that was made with --off-cpu. */
-enum cpu_view {
-	CPU_VIEW_AS_RECORDED, /* off-CPU time is an event of its own */
-	CPU_VIEW_ON,
-	CPU_VIEW_OFF,
-	CPU_VIEW_BOTH, /* both in nanoseconds, as samples of the first event */
-};
+enum { MAX_JOBS = 256 };
 
 struct session_options {
 	struct reader_options reader;
 	struct symbol_options symbols;
 	struct stack_options stacks;
-	bool no_frames; /* the instruction pointer is of no interest */
+	uint64_t jobs; /* threads to read with; 0 chooses by the CPUs and the size of the file */
+	bool no_frames; /* the instruction pointer is of no interest: its frame is ID_NONE */
 	bool keep_exited_threads;
 	uint64_t time_quantum; /* the step of the 'time' attribute; 0 means 100 ms */
 	enum cpu_view cpu_view;
@@ -66,7 +31,6 @@ struct session_totals {
 	uint64_t lost_samples; /* PERF_RECORD_LOST_SAMPLES, but for those that a filter dropped */
 	uint64_t throttles;
 	uint64_t unknown_records, unknown_ids;
-	uint64_t malformed_records, first_malformed_offset;
 	uint64_t aux_bytes; /* hardware trace, which is not decoded */
 	uint64_t broken_sleeps; /* off-CPU samples whose switch-in was lost */
 	uint64_t unfinished_callchains; /* whose deferred user half never came */
@@ -91,14 +55,20 @@ struct session {
 	const struct recording *recording;
 	struct names names;
 	struct dso_table *dsos;
-	struct machine machine;
-	struct frames frames;
-	struct stack_resolver *stacks;
+	struct source_table *sources;
 	struct tracepoints *tracepoints;
+	struct weights weights;
+
+	/* While workers run, these are the sequencer's. */
+	struct sequencer sequencer;
+	struct machine machine;
 	struct session_totals totals;
-	uint64_t era; /* from 1; while it stays the same, so does all that the machine knows */
 	VECTOR(struct caveat) caveats;
-	struct session_state *state;
+
+	/* These are the calling thread's. The frames of a tally are among this resolver's. */
+	struct resolver resolver;
+	struct chunk chunk;
+	struct damage damage;
 };
 
 MUST_CHECK struct error *session__open(const struct session_options *options, const struct log *log,
@@ -109,35 +79,8 @@ DEFINE_OWNED(session)
 /* After an error, such as damaged data, what came before is still good: show it, then fail. */
 MUST_CHECK struct error *session__next(struct session *session, struct session_item *item);
 
-/*
- * A short cut past session__next() for the samples that it has at hand, which may be none. They are
- * valid until it is called again, and each counts as one that it just gave.
- */
-size_t session__take_samples(struct session *session, const struct resolved_sample **samples);
-
-/* The stack of the sample that session__next() just gave. */
-static inline struct stack session__stack(struct session *session,
-					  const struct resolved_sample *sample)
-{
-	session->frames.time = sample->time;
-	return stack_resolver__resolve(session->stacks, sample->thread, sample->event,
-				       sample->fields);
-}
-
-/* The frame of any other address of that sample, such as a branch target. */
-frame_id session__frame_at(struct session *session, const struct resolved_sample *sample,
-			   uint64_t address);
-
-/* Whether the periods of an event's samples are nanoseconds. */
-bool session__counts_time(const struct session *session, const struct recorded_event *event);
-/* The event that holds the off-CPU time, or NULL. */
-const struct recorded_event *session__off_cpu_event(const struct session *session);
-
-/* The event whose name this one's samples are given under: itself, unless cores are merged. */
-const struct recorded_event *session__shown_event(const struct session *session,
-						  const struct recorded_event *event);
-/* For tables by event: if they could be merged, says how. */
-void session__offer_merge(const struct session *session);
+/* How many threads to read with. A pipe gets one. */
+uint32_t session__jobs(const struct session *session);
 
 /* The recording's name for an event, escaped. */
 const struct name *session__event_name(struct session *session, const struct recorded_event *event);

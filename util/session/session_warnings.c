@@ -85,12 +85,13 @@ struct error *session__conclude(struct session *session)
 		if (caveat->hint->length)
 			log__hint(session->log, "%s", caveat->hint->text);
 	}
-	stack_resolver__warn(session->stacks, session->log);
+	stack_resolver__warn(session->resolver.stacks, session->log);
+	source_table__warn(session->sources, session->log);
 	tracepoints__warn(session->tracepoints);
-	if (!totals->malformed_records)
+	if (!session->damage.malformed_records)
 		return NULL;
 	return error__new("%s is damaged: %" PRIu64 " malformed records were skipped, the first at "
 			  "offset %#" PRIx64,
-			  reader__name(session->reader), totals->malformed_records,
-			  totals->first_malformed_offset);
+			  reader__name(session->reader), session->damage.malformed_records,
+			  session->damage.first_offset);
 }

@@ -22,7 +22,12 @@ struct error *dso_table__new(const struct symbol_options *options,
 {
 	OWNED(dso_table) table = xcalloc(1, sizeof(*table));
 
-	*table = (struct dso_table){ options, recording, names, log, .key_buffer = OUTPUT_MEMORY };
+	*table = (struct dso_table){ options,
+				     recording,
+				     names,
+				     log,
+				     .key_buffer = OUTPUT_MEMORY,
+				     .lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP };
 	if (options->symfs)
 		TRY(check_symfs(options->symfs));
 	TRY(kernel__new(table, &table->kernel));
@@ -64,6 +69,21 @@ void dso_table__delete(struct dso_table *table)
 	free(table);
 }
 
+pthread_mutex_t *dso_table__lock(struct dso_table *table)
+{
+	return &table->lock;
+}
+
+bool dso_table__needs_order(const struct dso_table *table)
+{
+	return table->has_versioned_dso;
+}
+
+void dso_table__catch_up(struct dso_table *table)
+{
+	listed_build_ids__update(&table->listed, table->recording);
+}
+
 void dso_table__prefetch_kernel(struct dso_table *table)
 {
 	kernel__prefetch(table->kernel);
@@ -89,26 +109,25 @@ const struct embedded_dso *dso_table__embedded(const struct dso_table *table, co
 	return embedded_index__find(&table->embedded, intern_table__key(&table->keys, dso->id));
 }
 
-static struct symbol *embedded_symbol(const struct dso_table *table, struct dso_entry *entry,
-				      uint64_t offset)
+static void load_embedded(struct dso_table *table, struct dso_entry *entry)
 {
-	if (!entry->embedded_reason) {
-		const struct symbol_options *options = table->options;
-		const bool overridden = (entry->dso.kind == DSO_KERNEL && options->vmlinux) ||
-					(options->kallsyms && (entry->dso.kind == DSO_KERNEL ||
-							       entry->dso.kind == DSO_MODULE));
-		const struct embedded_dso *embedded =
-			overridden ? NULL : dso_table__embedded(table, &entry->dso);
+	LOCKED(&table->lock);
+	const struct symbol_options *options = table->options;
+	const enum dso_kind kind = entry->dso.kind;
+	const bool overridden = (kind == DSO_KERNEL && options->vmlinux) ||
+				(options->kallsyms && (kind == DSO_KERNEL || kind == DSO_MODULE));
+	const struct embedded_dso *embedded =
+		overridden ? NULL : dso_table__embedded(table, &entry->dso);
 
-		entry->embedded_is_complete = embedded && embedded->is_complete;
-		if (entry->jit && !entry->embedded_is_complete &&
-		    jit__outranks_embedded(entry->jit))
-			embedded = NULL;
-		entry->embedded_reason = embedded ? embedded->reason : "";
-		if (embedded)
-			embedded_dso__load(embedded, &entry->embedded, &entry->embedded_nameless);
-	}
-	return range_map__find(&entry->embedded, offset);
+	if (entry->has_embedded)
+		return;
+	entry->embedded_is_complete = embedded && embedded->is_complete;
+	if (entry->jit && !entry->embedded_is_complete && jit__outranks_embedded(entry->jit))
+		embedded = NULL;
+	entry->embedded_reason = embedded ? embedded->reason : "";
+	if (embedded)
+		embedded_dso__load(embedded, &entry->embedded, &entry->embedded_nameless);
+	entry->has_embedded = true;
 }
 
 static void load(struct dso_table *table, struct dso_entry *entry)
@@ -131,27 +150,69 @@ uint64_t dso_table__version(struct dso_table *table, struct dso *dso, uint64_t o
 	return jit__version(table->entries.items[dso->id]->jit, offset, time);
 }
 
-struct symbol *dso_table__symbol(struct dso_table *table, struct dso *dso, uint64_t offset)
+static struct symbol *find_loaded(struct dso_entry *entry, uint64_t offset)
 {
-	struct dso_entry *entry = dso__entry(dso);
-	struct symbol *symbol = embedded_symbol(table, entry, offset);
+	return symbol_table__find(&entry->stubs, offset)
+		       ?: symbol_table__find(&entry->symbols, offset);
+}
 
-	if (symbol || entry->embedded_is_complete)
-		return symbol;
+static struct symbol *load_and_find(struct dso_table *table, struct dso_entry *entry,
+				    uint64_t offset)
+{
+	LOCKED(&table->lock);
+
 	if (entry->jit)
 		return jit__symbol(entry->jit, offset);
 	if (!entry->loaded)
 		load(table, entry);
 	if (entry->cached_listing)
 		return kallsyms_copy__find(entry->cached_listing, offset);
-	return symbol_table__find(&entry->stubs, offset)
-		       ?: symbol_table__find(&entry->symbols, offset);
+	entry->has_symbols = true;
+	return find_loaded(entry, offset);
+}
+
+struct symbol *dso_table__symbol(struct dso_table *table, struct dso *dso, uint64_t offset)
+{
+	struct dso_entry *entry = dso__entry(dso);
+
+	if (!entry->has_embedded)
+		load_embedded(table, entry);
+
+	struct symbol *symbol = range_map__find(&entry->embedded, offset);
+
+	if (symbol || entry->embedded_is_complete)
+		return symbol;
+	return entry->has_symbols ? find_loaded(entry, offset)
+				  : load_and_find(table, entry, offset);
 }
 
 struct symbol *dso_table__nameless_function(struct dso_table *table, struct dso *dso,
 					    uint64_t offset)
 {
 	return range_map__find(&table->entries.items[dso->id]->embedded_nameless, offset);
+}
+
+static void add_bounds(struct u64_vector *offsets, const struct symbol *symbol)
+{
+	vector__push(offsets, symbol->start);
+	vector__push(offsets, symbol->end);
+}
+
+void dso_table__list_bounds(struct dso_table *table, struct dso *dso, struct u64_vector *offsets)
+{
+	struct dso_entry *entry = dso__entry(dso);
+
+	load_embedded(table, entry);
+	if (!entry->embedded_is_complete)
+		load_and_find(table, entry, 0);
+	vector__for_each (symbol, &entry->embedded.all)
+		add_bounds(offsets, *symbol);
+	vector__for_each (symbol, &entry->embedded_nameless.all)
+		add_bounds(offsets, *symbol);
+	vector__for_each (symbol, &entry->stubs.symbols)
+		add_bounds(offsets, symbol);
+	vector__for_each (symbol, &entry->symbols.symbols)
+		add_bounds(offsets, symbol);
 }
 
 const struct name *dso_table__spell(struct dso_table *table, const char *mangled)
@@ -163,9 +224,14 @@ const struct name *dso_table__spell(struct dso_table *table, const char *mangled
 
 const struct name *dso_table__symbol_name(struct dso_table *table, struct symbol *symbol)
 {
-	if (!symbol->name)
-		symbol->name = dso_table__spell(table, symbol->mangled);
-	return symbol->name;
+	const struct name *name = __atomic_load_n(&symbol->name, __ATOMIC_ACQUIRE);
+
+	/* Two workers that come at once find the same name. */
+	if (!name) {
+		name = dso_table__spell(table, symbol->mangled);
+		__atomic_store_n(&symbol->name, name, __ATOMIC_RELEASE);
+	}
+	return name;
 }
 
 const char *dso_table__why_unresolved(struct dso_table *table, const struct dso *dso)

@@ -4,6 +4,8 @@
  * loaded on the first lookup. Nothing here ever lends a name from a file other than the recorded
  * one.
  *
+ * Workers may look up symbols side by side. What changes the table runs only while none does.
+ *
  * An "offset" is an address less its mapping's bias: the offset into the file for a user-space
  * object, and the address itself for the kernel and for JIT code.
  */
@@ -35,14 +37,14 @@ struct dso {
 struct symbol {
 	uint64_t start, end; /* offsets */
 	const char *mangled;
-	const struct name *name; /* NULL until dso_table__symbol_name() is asked */
+	const struct name *name; /* use dso_table__symbol_name() */
 	/* The rest belongs to the symbol_table or range_map that holds it. */
 	union {
 		uint32_t enclosing; /* the index of the nearest symbol around it */
 		uint32_t arrival; /* how many were added before it */
 	};
 	uint8_t binding;
-	bool chosen;
+	uint16_t best_alias; /* 0 until it is known; else 1 more than how far back that lies */
 };
 
 struct symbol_options {
@@ -71,6 +73,18 @@ DEFINE_OWNED(dso_table)
 /* Kernel symbols will be needed: starts to read them beside other work. */
 void dso_table__prefetch_kernel(struct dso_table *table);
 
+/* Hold it to use an object's files or DWARF while workers run. It may be taken again. */
+pthread_mutex_t *dso_table__lock(struct dso_table *table);
+
+/* Whether dso_table__place() would leave the table as it is. */
+bool dso_table__knows(struct dso_table *table, const struct mmap_record *mmap);
+/* Whether dso_table__note_new_life() would not. */
+bool dso_table__has_jit(const struct dso_table *table, int32_t pid);
+/* Whether any dso is versioned, so that samples must be resolved in their order. */
+bool dso_table__needs_order(const struct dso_table *table);
+/* Takes the build-ids that the recording has gained, so that lookups need not. */
+void dso_table__catch_up(struct dso_table *table);
+
 /* What a user or kernel mapping holds; no dso if it cannot be told. Opens no file. */
 struct dso_placement dso_table__place(struct dso_table *table, const struct mmap_record *mmap);
 struct dso_placement dso_table__place_ksymbol(struct dso_table *table,
@@ -92,6 +106,8 @@ struct symbol *dso_table__symbol(struct dso_table *table, struct dso *dso, uint6
 /* Where there is none: the bounds of the function, if the recording holds them; or NULL. */
 struct symbol *dso_table__nameless_function(struct dso_table *table, struct dso *dso,
 					    uint64_t offset);
+/* Appends the offsets at which those two may come to give another answer, for a DSO_FILE. */
+void dso_table__list_bounds(struct dso_table *table, struct dso *dso, struct u64_vector *offsets);
 /* Demangles on the first call. */
 const struct name *dso_table__symbol_name(struct dso_table *table, struct symbol *symbol);
 

@@ -102,6 +102,11 @@ static struct dso_entry *latest_jit(const struct dso_table *table, int32_t pid)
 	return id == ID_NONE ? NULL : table->entries.items[id];
 }
 
+bool dso_table__has_jit(const struct dso_table *table, int32_t pid)
+{
+	return latest_jit(table, pid);
+}
+
 void dso_table__note_new_life(struct dso_table *table, int32_t pid, uint64_t time)
 {
 	const struct dso_entry *entry = is_first_format(table) ? NULL : latest_jit(table, pid);
@@ -188,18 +193,41 @@ static bool has_moved_code(const struct dso_entry *entry, const struct mmap_reco
 	       mmap->length == entry->code_length && mmap->file_offset != entry->code_offset;
 }
 
+static struct dso_key key_of(struct dso_table *table, const struct mmap_record *mmap,
+			     enum dso_kind kind)
+{
+	if (kind == DSO_FILE)
+		return key_of_file(table, mmap);
+	return (struct dso_key){ .kind = kind,
+				 .variant = kind == DSO_VDSO && mmap->start <= UINT32_MAX &&
+					    sizeof(void *) > 4 };
+}
+
+static bool has_longer_code(const struct dso_entry *entry, const struct mmap_record *mmap)
+{
+	return mmap->protection & PROT_EXEC && mmap->length > entry->code_length;
+}
+
+bool dso_table__knows(struct dso_table *table, const struct mmap_record *mmap)
+{
+	const enum dso_kind kind = mmap_record__kind(mmap);
+
+	if (kind == DSO_JIT || kind == DSO_KERNEL || kind == DSO_MODULE ||
+	    mmap_record__is_jitdump(mmap))
+		return false;
+
+	const struct dso_key key = key_of(table, mmap, kind);
+	const struct dso_entry *entry = find_entry(table, &key, mmap->path);
+
+	return entry && !has_moved_code(entry, mmap) && !has_longer_code(entry, mmap);
+}
+
 static struct dso_entry *mapped_entry(struct dso_table *table, const struct mmap_record *mmap,
 				      enum dso_kind kind)
 {
-	struct dso_key key = { .kind = kind };
+	struct dso_key key = key_of(table, mmap, kind);
 	AUTO_FREE char *module = kind == DSO_MODULE ? module_short_name(mmap->path) : NULL;
 	const char *path = kind == DSO_KERNEL ? KERNEL_DSO_NAME : module ?: mmap->path;
-
-	if (kind == DSO_FILE)
-		key = key_of_file(table, mmap);
-	else
-		key.variant = kind == DSO_VDSO && mmap->start <= UINT32_MAX && sizeof(void *) > 4;
-
 	struct dso_entry *entry = find_entry(table, &key, path);
 
 	if (entry && has_moved_code(entry, mmap) && !is_first_format(table)) {
@@ -236,7 +264,7 @@ struct dso_placement dso_table__place(struct dso_table *table, const struct mmap
 		kernel__see_mapping(table->kernel, mmap);
 	if (kind == DSO_FILE && mmap_record__is_jitdump(mmap))
 		jit__set_dump_path(jit_entry(table, mmap)->jit, mmap->path);
-	if ((mmap->protection & PROT_EXEC) && mmap->length > entry->code_length) {
+	if (has_longer_code(entry, mmap)) {
 		entry->code_start = mmap->start;
 		entry->code_length = mmap->length;
 		entry->code_offset = mmap->file_offset;

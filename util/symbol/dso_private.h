@@ -15,6 +15,8 @@ struct dso_entry {
 	uint64_t mapped_time, mapped_start;
 	uint64_t code_start, code_length, code_offset; /* of its longest executable mapping */
 
+	/* Once one is set, what it stands for never changes, and is read without the lock. */
+	_Atomic bool has_embedded, has_symbols;
 	bool loaded;
 	struct symbol_table symbols, stubs;
 	struct range_map embedded, embedded_nameless;
@@ -43,6 +45,8 @@ struct dso_table {
 	struct listed_build_ids listed;
 	struct kernel *kernel;
 	size_t files_kept_open;
+	bool has_versioned_dso;
+	pthread_mutex_t lock;
 };
 
 static inline struct dso_entry *dso__entry(const struct dso *dso)

@@ -19,7 +19,7 @@ static char *search_name(const struct recorded_build_id *item)
 	return xstrdup(text__after(item->path, "bpf_") ? item->path : KERNEL_DSO_NAME);
 }
 
-static void take_new(struct listed_build_ids *listed, const struct recording *recording)
+void listed_build_ids__update(struct listed_build_ids *listed, const struct recording *recording)
 {
 	static const struct build_id none;
 	const struct recorded_build_id *items = recording->build_ids.items;
@@ -49,7 +49,7 @@ const struct recorded_build_id *listed_build_ids__find(struct listed_build_ids *
 						       const struct recording *recording,
 						       const char *name)
 {
-	take_new(listed, recording);
+	listed_build_ids__update(listed, recording);
 
 	const uint32_t id = intern_table__find(&listed->names, name, strlen(name));
 

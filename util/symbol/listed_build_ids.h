@@ -17,3 +17,5 @@ void listed_build_ids__deinit(struct listed_build_ids *listed);
 const struct recorded_build_id *listed_build_ids__find(struct listed_build_ids *listed,
 						       const struct recording *recording,
 						       const char *name);
+/* Until the recording lists more, finding then changes nothing. */
+void listed_build_ids__update(struct listed_build_ids *listed, const struct recording *recording);

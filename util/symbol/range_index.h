@@ -4,10 +4,12 @@
  */
 #pragma once
 
-#include "util/base/id_map.h"
-#include "util/base/vector.h"
+#include "util/base/start_index.h"
 
-DEFINE_VECTOR(range_index, struct indexed_range);
+struct range_index {
+	VECTOR(struct indexed_range) ranges;
+	struct start_index starts;
+};
 
 void range_index__deinit(struct range_index *index);
 

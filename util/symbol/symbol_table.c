@@ -8,7 +8,7 @@ enum { LAST_SYMBOL_REACH = 4096, MAX_NESTING = 64 };
 void symbol_table__deinit(struct symbol_table *table)
 {
 	vector__deinit(&table->symbols);
-	vector__deinit(&table->slices);
+	start_index__deinit(&table->index);
 	arena__deinit(&table->strings);
 }
 
@@ -44,31 +44,10 @@ uint64_t symbol__reach_of_last(uint64_t start)
 	return end > start ? end : UINT64_MAX;
 }
 
-/* A search of the whole table would miss the processor's cache at every step. */
-static void index_slices(struct symbol_table *table)
-{
-	const uint64_t first = table->symbols.items[0].start;
-	const uint64_t span = vector__last(&table->symbols)->start - first;
-
-	while (table->slice_bits < 63 && span >> table->slice_bits >= table->symbols.count)
-		table->slice_bits++;
-	vector__extend(&table->slices, (span >> table->slice_bits) + 2);
-
-	uint32_t *slices = table->slices.items;
-	const int bits = table->slice_bits;
-
-	vector__for_each (symbol, &table->symbols)
-		slices[((symbol->start - first) >> bits) + 1]++;
-	for (size_t i = 1; i < table->slices.count; i++)
-		slices[i] += slices[i - 1];
-}
-
 void symbol_table__seal(struct symbol_table *table)
 {
 	if (!is_sorted(table))
 		sort_by_start(table);
-	table->slices.count = 0;
-	table->slice_bits = 0;
 
 	struct symbol *symbols = table->symbols.items;
 	const size_t count = table->symbols.count;
@@ -85,9 +64,9 @@ void symbol_table__seal(struct symbol_table *table)
 		while (outer != ID_NONE && symbols[outer].end <= symbol->start)
 			outer = symbols[outer].enclosing;
 		symbol->enclosing = outer;
+		symbol->best_alias = 0;
 	}
-	if (count)
-		index_slices(table);
+	start_index__build(&table->index, symbols, count, sizeof(*symbols));
 }
 
 void symbol_table__shift(struct symbol_table *table, uint64_t distance)
@@ -130,52 +109,34 @@ static bool alias_is_better(const struct symbol *candidate, const struct symbol 
 }
 
 /*
- * Moves the best of the aliases that end at 'last' into that place. This waits for the first lookup
- * because it may have to demangle.
+ * The best of the aliases that end at 'last'. This waits for the first lookup because it may have
+ * to demangle. Two workers that come at once choose alike.
  */
-static void choose_alias(const struct symbol_table *table, struct symbol *last)
+static struct symbol *best_alias(const struct symbol_table *table, struct symbol *last)
 {
+	const uint16_t known = __atomic_load_n(&last->best_alias, __ATOMIC_RELAXED);
 	struct symbol *best = last;
 
-	while (best > table->symbols.items && best[-1].start == last->start)
+	if (known)
+		return last + 1 - known;
+	while (best > table->symbols.items && best[-1].start == last->start &&
+	       last - best < UINT16_MAX - 1)
 		best--;
 	for (struct symbol *candidate = best + 1; candidate <= last; candidate++) {
 		if (alias_is_better(candidate, best))
 			best = candidate;
 	}
-
-	const struct symbol displaced = *last;
-
-	*last = *best;
-	*best = displaced;
-	last->chosen = true;
+	__atomic_store_n(&last->best_alias, last + 1 - best, __ATOMIC_RELAXED);
+	return best;
 }
 
 struct symbol *symbol_table__find(struct symbol_table *table, uint64_t offset)
 {
-	if (!table->slices.count || offset < table->symbols.items[0].start)
-		return NULL;
-
-	const size_t slice = MIN((offset - table->symbols.items[0].start) >> table->slice_bits,
-				 table->slices.count - 2);
-	size_t low = table->slices.items[slice], high = table->slices.items[slice + 1];
-
-	while (low < high) {
-		const size_t middle = low + (high - low) / 2;
-
-		if (table->symbols.items[middle].start <= offset)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-
-	uint32_t index = low - 1;
+	uint32_t index = start_index__find(&table->index, offset);
 
 	for (int depth = 0; index != ID_NONE && depth < MAX_NESTING; depth++) {
-		struct symbol *symbol = &table->symbols.items[index];
+		struct symbol *symbol = best_alias(table, &table->symbols.items[index]);
 
-		if (!symbol->chosen)
-			choose_alias(table, symbol);
 		if (offset < symbol->end)
 			return symbol;
 		index = symbol->enclosing;

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "util/base/start_index.h"
 #include "util/symbol/dso.h"
 
 /* In rising order of preference among aliases. */
@@ -11,9 +12,7 @@ enum symbol_binding { SYMBOL_WEAK, SYMBOL_LOCAL, SYMBOL_GLOBAL };
 
 struct symbol_table {
 	VECTOR(struct symbol) symbols;
-	/* For each slice of 2^slice_bits offsets, how many symbols start before it. */
-	struct u32_vector slices;
-	int slice_bits;
+	struct start_index index;
 	struct arena strings; /* for names that nothing else keeps alive */
 };
 

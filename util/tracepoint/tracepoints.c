@@ -7,7 +7,6 @@
 
 struct field_attribute {
 	struct attribute attribute;
-	struct tracepoints *tracepoints;
 	const struct tracepoint_format *format; /* NULL for any */
 	bool in_any_subsystem; /* those of the same short name count too */
 	const char *field;
@@ -20,15 +19,15 @@ struct event_slot {
 
 struct tracepoints {
 	struct session *session;
+	pthread_mutex_t lock;
+	struct address_space *kernel; /* that of the sample which the library is printing */
 	bool is_loaded;
 	struct tracing_data data;
 	struct tracepoint_printer printer;
 	struct id_map text_by_id;
 	VECTOR(struct event_slot) by_text; /* owns the tracepoints */
-	VECTOR(struct event_slot) by_event;
 	VECTOR(struct field_attribute *) attributes;
-	struct output scratch;
-	uint64_t formatless, misfits; /* payloads that could not be shown */
+	_Atomic uint64_t formatless, misfits; /* payloads that could not be shown */
 };
 
 struct tracepoints *tracepoints__new(struct session *session)
@@ -36,7 +35,6 @@ struct tracepoints *tracepoints__new(struct session *session)
 	struct tracepoints *tracepoints = xcalloc(1, sizeof(*tracepoints));
 
 	tracepoints->session = session;
-	tracepoints->scratch = OUTPUT_MEMORY;
 	return tracepoints;
 }
 
@@ -53,30 +51,25 @@ void tracepoints__delete(struct tracepoints *tracepoints)
 	tracing_data__deinit(&tracepoints->data);
 	id_map__deinit(&tracepoints->text_by_id);
 	vector__deinit(&tracepoints->by_text);
-	vector__deinit(&tracepoints->by_event);
 	vector__deinit(&tracepoints->attributes);
-	output__deinit(&tracepoints->scratch);
 	free(tracepoints);
 }
 
 /* For %ps and %pS. The library wants *address moved to the start of the function. */
 static char *name_kernel_function(void *context, unsigned long long *address, char **module)
 {
-	struct session *session = context;
-	const struct mapping *mapping = address_space__find(&session->machine.kernel, *address);
-
-	if (!mapping)
-		return NULL;
-
-	const frame_id frame =
-		frames__add(&session->frames, mapping, PERF_RECORD_MISC_KERNEL, *address);
-	const struct symbol *symbol = frames__symbol(&session->frames, frame);
+	const struct tracepoints *tracepoints = context;
+	struct dso_table *dsos = tracepoints->session->dsos;
+	const struct mapping *mapping =
+		tracepoints->kernel ? address_space__find(tracepoints->kernel, *address) : NULL;
+	struct symbol *symbol =
+		mapping ? dso_table__symbol(dsos, mapping->dso, *address - mapping->bias) : NULL;
 
 	if (!symbol)
 		return NULL;
 	*module = NULL;
-	*address -= frames__get(&session->frames, frame)->offset - symbol->start;
-	return (char *)frames__symbol_name(&session->frames, frame)->raw;
+	*address = symbol->start + mapping->bias;
+	return (char *)dso_table__symbol_name(dsos, symbol)->raw;
 }
 
 static void load(struct tracepoints *tracepoints)
@@ -89,7 +82,7 @@ static void load(struct tracepoints *tracepoints)
 	if (cursor__left(&section))
 		log__warn_error(session->log, tracing_data__decode(&tracepoints->data, section));
 	tracepoint_printer__init(&tracepoints->printer, &tracepoints->data);
-	tep_set_function_resolver(tracepoints->printer.library, name_kernel_function, session);
+	tep_set_function_resolver(tracepoints->printer.library, name_kernel_function, tracepoints);
 	vector__extend(&tracepoints->by_text, tracepoints->data.formats.count);
 	for (size_t i = 0; i < tracepoints->data.formats.count; i++)
 		id_map__set(&tracepoints->text_by_id,
@@ -100,6 +93,11 @@ static struct tracepoint *look_up(struct tracepoints *tracepoints,
 				  const struct recorded_event *event)
 {
 	const struct log *log = tracepoints->session->log;
+
+	if (event->attr.type != PERF_TYPE_TRACEPOINT)
+		return NULL;
+
+	LOCKED(&tracepoints->lock);
 
 	if (!tracepoints->is_loaded)
 		load(tracepoints);
@@ -123,24 +121,22 @@ static struct tracepoint *look_up(struct tracepoints *tracepoints,
 	return slot->tracepoint;
 }
 
-static const struct tracepoint *tracepoint_of(struct tracepoints *tracepoints,
+static const struct tracepoint *tracepoint_of(struct resolver *resolver,
 					      const struct recorded_event *event)
 {
-	if (event->attr.type != PERF_TYPE_TRACEPOINT)
-		return NULL;
-	vector__extend(&tracepoints->by_event, event->index + 1);
+	vector__extend(&resolver->tracepoints, (size_t)event->index + 1);
 
-	struct event_slot *slot = &tracepoints->by_event.items[event->index];
+	const struct tracepoint **known = &resolver->tracepoints.items[event->index];
 
-	if (UNLIKELY(!slot->looked_up))
-		*slot = (struct event_slot){ look_up(tracepoints, event), true };
-	return slot->tracepoint;
+	if (UNLIKELY(!*known))
+		*known = look_up(resolver->session->tracepoints, event);
+	return *known;
 }
 
 const struct tracepoint_format *tracepoints__format(struct tracepoints *tracepoints,
 						    const struct recorded_event *event)
 {
-	const struct tracepoint *tracepoint = tracepoint_of(tracepoints, event);
+	const struct tracepoint *tracepoint = look_up(tracepoints, event);
 
 	return tracepoint ? &tracepoint->format : NULL;
 }
@@ -159,50 +155,59 @@ static struct payload payload_of(const struct resolved_sample *sample)
 }
 
 /* Appends the sample's text, unescaped, to a memory buffer; or returns NULL. */
-static const struct tracepoint *render(struct tracepoints *tracepoints,
+static const struct tracepoint *render(struct resolver *resolver,
 				       const struct resolved_sample *sample, struct output *text)
 {
-	const struct tracepoint *tracepoint = tracepoint_of(tracepoints, sample->event);
+	struct tracepoints *tracepoints = resolver->session->tracepoints;
+	const struct tracepoint *tracepoint = tracepoint_of(resolver, sample->event);
 	const struct payload payload = payload_of(sample);
 	const size_t start = text->length;
 
 	if (!tracepoint || !payload.size) {
-		tracepoints->formatless +=
-			payload.size && sample->event->attr.type == PERF_TYPE_TRACEPOINT;
+		if (payload.size && sample->event->attr.type == PERF_TYPE_TRACEPOINT)
+			tracepoints->formatless++;
 		return NULL;
 	}
 	if (!payload__fits(payload, &tracepoint->format)) {
 		tracepoints->misfits++;
 		return NULL;
 	}
-	tracepoint_printer__print(&tracepoints->printer, tracepoint, payload, text);
+	if (tracepoint->is_quick) {
+		tracepoint_program__run(&tracepoint->program, payload, text);
+	} else {
+		LOCKED(&tracepoints->lock);
+
+		tracepoints->kernel = &sample->task->kernel;
+		tracepoint_printer__print(&tracepoints->printer, tracepoint, payload, text);
+		tracepoints->kernel = NULL;
+	}
 	if (text->length > start && text->data[text->length - 1] == '\n')
 		text->length--;
 	return tracepoint;
 }
 
-static struct output *empty_scratch(struct tracepoints *tracepoints)
+static struct output *empty_scratch(struct resolver *resolver)
 {
-	tracepoints->scratch.length = 0;
-	return &tracepoints->scratch;
+	resolver->scratch.length = 0;
+	return &resolver->scratch;
 }
 
-void tracepoints__print(struct tracepoints *tracepoints, const struct resolved_sample *sample,
+void tracepoints__print(struct resolver *resolver, const struct resolved_sample *sample,
 			struct output *out)
 {
 	const size_t start = out->length;
 
-	if (!render(tracepoints, sample, out))
+	if (!render(resolver, sample, out))
 		return;
 
 	const size_t length = out->length - start;
 
 	if (LIKELY(!length || printable_span(out->data + start, length) == length))
 		return;
-	output__bytes(empty_scratch(tracepoints), out->data + start, length);
+	output__bytes(empty_scratch(resolver), out->data + start, length);
 	out->length = start;
 
-	const char *at = tracepoints->scratch.data, *end = at + length;
+	const char *at = resolver->scratch.data, *end = at + length;
 
 	/* Some formats align their text with tabs, which do no harm. */
 	for (const char *tab; (tab = memchr(at, '\t', end - at)); at = tab + 1) {
@@ -212,12 +217,12 @@ void tracepoints__print(struct tracepoints *tracepoints, const struct resolved_s
 	output__escaped_bytes(out, at, end - at);
 }
 
-const struct name *tracepoints__text(struct tracepoints *tracepoints,
+const struct name *tracepoints__text(struct resolver *resolver,
 				     const struct resolved_sample *sample)
 {
-	return names__add(&tracepoints->session->names,
-			  render(tracepoints, sample, empty_scratch(tracepoints))
-				  ? output__string(&tracepoints->scratch)
+	return names__add(&resolver->session->names,
+			  render(resolver, sample, empty_scratch(resolver))
+				  ? output__string(&resolver->scratch)
 				  : "N/A");
 }
 
@@ -253,26 +258,26 @@ static const char *find_labelled(const char *text, const char *name)
 	return NULL;
 }
 
-static uint64_t field_value(const struct attribute *attribute, struct session *session,
+static uint64_t field_value(const struct attribute *attribute, struct resolver *resolver,
 			    const struct resolved_sample *sample)
 {
 	const struct field_attribute *wanted =
 		CONTAINER_OF(attribute, struct field_attribute, attribute);
-	struct output *text = empty_scratch(wanted->tracepoints);
-	const struct tracepoint *tracepoint = render(wanted->tracepoints, sample, text);
+	struct output *text = empty_scratch(resolver);
+	const struct tracepoint *tracepoint = render(resolver, sample, text);
 	const struct tep_format_field *field =
 		tracepoint ? find_field(wanted, &tracepoint->format) : NULL;
 
 	if (!field)
-		return names__add(&session->names, "N/A")->id;
+		return names__add(&resolver->session->names, "N/A")->id;
 
 	const char *shown = find_labelled(output__string(text), field->name);
 
 	if (shown && !trace_field__is_text(field))
-		return names__add_bytes(&session->names, shown, strcspn(shown, " "))->id;
+		return names__add_bytes(&resolver->session->names, shown, strcspn(shown, " "))->id;
 	text->length = 0;
 	trace_field__print(field, payload_of(sample), text);
-	return names__add(&session->names, output__string(text))->id;
+	return names__add(&resolver->session->names, output__string(text))->id;
 }
 
 static const struct tep_format_field *first_field(struct tracepoints *tracepoints,
@@ -336,8 +341,7 @@ struct error *tracepoints__field(struct tracepoints *tracepoints, const char *na
 {
 	const char *dot = strrchr(name, '.');
 	AUTO_FREE char *event = dot ? xstrndup(name, dot - name) : NULL;
-	struct field_attribute wanted = { .tracepoints = tracepoints,
-					  .field = dot ? dot + 1 : name };
+	struct field_attribute wanted = { .field = dot ? dot + 1 : name };
 
 	if (event) {
 		TRY(find_format(tracepoints, event, &wanted.format));

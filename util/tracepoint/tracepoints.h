@@ -1,7 +1,8 @@
 /*
  * The tracepoints of a session: their names, the text of their samples, and their fields as
  * attributes. A format is checked and parsed when it is first needed; one that is damaged costs a
- * warning and the text of that event. Not for use from several threads.
+ * warning and the text of that event. Workers share them, and take a lock only
+ * for a format that is new to them, or that only libtraceevent can print.
  */
 #pragma once
 
@@ -22,10 +23,10 @@ const char *tracepoints__event_name(struct tracepoints *tracepoints,
 				    const struct recorded_event *event);
 
 /* Appends any trace text of the sample, escaped and without a newline, to a memory buffer. */
-void tracepoints__print(struct tracepoints *tracepoints, const struct resolved_sample *sample,
+void tracepoints__print(struct resolver *resolver, const struct resolved_sample *sample,
 			struct output *out);
 /* That text as a name, whose id is the value of the 'trace' attribute; "N/A" if it has none. */
-const struct name *tracepoints__text(struct tracepoints *tracepoints,
+const struct name *tracepoints__text(struct resolver *resolver,
 				     const struct resolved_sample *sample);
 
 /*

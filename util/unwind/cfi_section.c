@@ -230,6 +230,11 @@ static struct cfi_index_entry index_entry(const struct cfi_section *section, siz
 	};
 }
 
+uint64_t cfi_section__start(const struct cfi_section *section, size_t number)
+{
+	return index_entry(section, number).start;
+}
+
 size_t cfi_section__nearest(const struct cfi_section *section, uint64_t address)
 {
 	size_t first = 0;

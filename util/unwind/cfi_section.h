@@ -56,3 +56,5 @@ bool cfi_section__find(const struct cfi_section *section, uint64_t address,
 /* Reads an address in a DW_EH_PE_ encoding from a cursor that leads into the section. */
 uint64_t cfi_section__read_address(const struct cfi_section *section, struct cursor *cursor,
 				   uint8_t encoding);
+/* Where the index says that an entry starts. */
+uint64_t cfi_section__start(const struct cfi_section *section, size_t number);

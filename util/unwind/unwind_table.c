@@ -47,6 +47,7 @@ void unwind_table__delete(struct unwind_table *table)
 
 static void open_file(struct unwind_table *table, struct dso *dso, struct unwind_file *file)
 {
+	LOCKED(dso_table__lock(table->dsos));
 	struct elf_file *binary = dso_table__binary(table->dsos, dso);
 	uint64_t address = 0, header_address = 0;
 
@@ -169,9 +170,8 @@ static bool entry_point_rule(const struct unwind_file *file, uint64_t address,
 	       !cfi_section__find(&file->eh_frame, entry, &described);
 }
 
-/* The file that has code at an offset, and its address there; or NULL. */
-static struct unwind_file *locate(struct unwind_table *table, struct dso *dso, uint64_t offset,
-				  uint64_t *address)
+/* NULL if it has no binary that we can unwind. */
+static struct unwind_file *file_of(struct unwind_table *table, struct dso *dso)
 {
 	if (dso->kind != DSO_FILE && dso->kind != DSO_VDSO)
 		return NULL;
@@ -181,7 +181,29 @@ static struct unwind_file *locate(struct unwind_table *table, struct dso *dso, u
 
 	if (!file->opened && table->arch)
 		open_file(table, dso, file);
-	return file->binary && elf_file__address_of(file->binary, offset, address) ? file : NULL;
+	return file->binary ? file : NULL;
+}
+
+/* The file that has code at an offset, and its address there; or NULL. */
+static struct unwind_file *locate(struct unwind_table *table, struct dso *dso, uint64_t offset,
+				  uint64_t *address)
+{
+	struct unwind_file *file = file_of(table, dso);
+
+	return file && elf_file__address_of(file->binary, offset, address) ? file : NULL;
+}
+
+void unwind_table__list_starts(struct unwind_table *table, struct dso *dso,
+			       struct u64_vector *offsets)
+{
+	const struct unwind_file *file = file_of(table, dso);
+	uint64_t offset = 0;
+
+	for (size_t i = 0; file && i < cfi_section__count(&file->eh_frame); i++) {
+		if (elf_file__offset_of(file->binary, cfi_section__start(&file->eh_frame, i),
+					&offset))
+			vector__push(offsets, offset);
+	}
 }
 
 struct symbol *unwind_table__function(struct unwind_table *table, struct dso *dso, uint64_t offset)
@@ -220,11 +242,16 @@ static bool find_rule(struct unwind_table *table, struct dso *dso, uint64_t offs
 
 	if (!file)
 		return false;
-	/* Where arm64's vdso has CFI for its trampoline, that skips the interrupted function. */
-	if (dso->kind == DSO_VDSO && signal_trampoline_rule(arch, file->binary, offset, rule))
+	if (dso->kind != DSO_VDSO && cfi_program__rule_at(&file->eh_frame, arch, address, rule))
 		return true;
-	return cfi_program__rule_at(&file->eh_frame, arch, address, rule) ||
-	       cfi_program__rule_at(debug_frame(table, dso, file), arch, address, rule) ||
+
+	LOCKED(dso_table__lock(table->dsos));
+
+	/* Where arm64's vdso has CFI for its trampoline, that skips the interrupted function. */
+	if (dso->kind == DSO_VDSO && (signal_trampoline_rule(arch, file->binary, offset, rule) ||
+				      cfi_program__rule_at(&file->eh_frame, arch, address, rule)))
+		return true;
+	return cfi_program__rule_at(debug_frame(table, dso, file), arch, address, rule) ||
 	       plt_rule(arch, file->binary, address, rule) ||
 	       signal_trampoline_rule(arch, file->binary, offset, rule) ||
 	       entry_point_rule(file, address, rule);

@@ -26,5 +26,9 @@ const struct unwind_rule *unwind_table__rule(struct unwind_table *table, struct 
  */
 struct symbol *unwind_table__function(struct unwind_table *table, struct dso *dso, uint64_t offset);
 
+/* Appends the offsets at which those functions start. */
+void unwind_table__list_starts(struct unwind_table *table, struct dso *dso,
+			       struct u64_vector *offsets);
+
 /* Whether the dso is a file that could not be had. Call it after unwind_table__rule(). */
 bool unwind_table__lacks_file(const struct unwind_table *table, const struct dso *dso);

@@ -41,7 +41,7 @@ static bool is_named(const struct symbol *symbol, const struct name *name, const
 static bool is_wanted(struct listing *listing, const struct hist_row *row)
 {
 	const struct annotate_request *request = listing->request;
-	struct frames *frames = &listing->session->frames;
+	struct frames *frames = &listing->session->resolver.frames;
 	const struct symbol *symbol = frames__bounds(frames, row->frame);
 
 	if (!symbol)
@@ -82,7 +82,7 @@ static void print_function(struct listing *listing, const struct annotation_samp
 		annotation__new(listing->session, frame, &request->options, &annotation);
 
 	if (error) {
-		omit(listing, frames__get(&listing->session->frames, frame)->dso, error);
+		omit(listing, frames__get(&listing->session->resolver.frames, frame)->dso, error);
 		return;
 	}
 	annotation__count(annotation, samples);

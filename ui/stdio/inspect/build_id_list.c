@@ -46,9 +46,9 @@ static struct error *add_hit(struct session *session, struct object_vector *obje
 
 	while (!(error = session__next(session, &item)) && item.kind != SESSION_END) {
 		if (item.kind == SESSION_SAMPLE)
-			session__stack(session, item.sample);
+			resolver__stack(&session->resolver, item.sample);
 	}
-	vector__for_each (frame, &session->frames.all)
+	vector__for_each (frame, &session->resolver.frames.all)
 		dso_set__add(&hit, frame->dso);
 	vector__for_each (dso, &hit) {
 		if (*dso)

@@ -133,7 +133,11 @@ static bool dump_sample_record(struct dump *dump, const struct record *record)
 	dump_sample(dump->session->recording, record, &sample, dump->out);
 
 	struct thread *thread = machine__thread(machine, sample.pid, sample.tid);
-	const struct mapping *mapping = machine__mapping(machine, thread, sample.mode, sample.ip);
+	CLEANUP(task_snapshot__deinit) struct task_snapshot task;
+
+	task_snapshot__init(&task, machine, thread);
+
+	const struct mapping *mapping = task_snapshot__mapping(&task, sample.mode, sample.ip);
 
 	output__printf(dump->out, " ... thread: %s:%d\n ...... dso: %s\n", thread->comm->text,
 		       sample.tid, mapping ? mapping->dso->path->text : "<not found>");
@@ -153,15 +157,14 @@ struct error *dump__print(struct session *session, struct output *out)
 {
 	const char *source = session->recording->is_pipe ? "pipe" : session->options.reader.path;
 	struct dump dump = { session, out, names__add(&session->names, source) };
-	struct session_totals *totals = &session->totals;
 	enum reader_status status;
 	const struct record *record = NULL;
 	struct error *error;
 
 	while (!(error = reader__next(session->reader, &record, &status)) &&
 	       status == READER_RECORD && !out->write_error) {
-		if (!dump_and_apply(&dump, record) && !totals->malformed_records++)
-			totals->first_malformed_offset = record->offset;
+		if (!dump_and_apply(&dump, record))
+			damage__add(&session->damage, (struct damage){ 1, record->offset });
 		record_counts__add_record(&dump.counts, record);
 	}
 	record_counts__print(&dump.counts, session, true, out);

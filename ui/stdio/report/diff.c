@@ -334,8 +334,8 @@ void diff__print(const struct comparison *comparison, const struct diff_style *s
 		.comparison = comparison,
 		.style = style,
 		.separator = style->columns.separator ?: "  ",
-		.is_time = session__counts_time(baseline->view->session,
-						baseline->members.items[0].event),
+		.is_time = weights__are_times(&baseline->view->session->weights,
+					      baseline->members.items[0].event),
 		.cell = OUTPUT_MEMORY,
 		.out = out,
 	};

@@ -35,7 +35,7 @@ static void format_name(const struct name *name, struct output *out)
 static void format_task(const struct hist_key *key, const struct hist_row *row, struct output *out)
 {
 	const struct hist_view *view = row->hists->view;
-	const struct tally_context *context = &view->tally->contexts.items[row->context];
+	const struct tally_context *context = &view->tally->contexts.all.items[row->context];
 	const bool is_thread = key->kind == HIST_KEY_THREAD;
 	const int32_t id = is_thread ? context->sample.tid : context->sample.pid;
 	const struct thread *thread = machine__find_thread(&view->session->machine, id);
@@ -86,13 +86,13 @@ static void format_attribute(const struct hist_key *key, const struct hist_row *
 	if (shows_task(key))
 		format_task(key, row, out);
 	else if (shows(key, ATTRIBUTE_SYMBOL))
-		format_symbol(&session->frames, value, style, out);
+		format_symbol(&session->resolver.frames, value, style, out);
 	else if (shows(key, ATTRIBUTE_CPU) && (uint32_t)value != NO_CPU)
 		output__zero_padded(out, value, CPU_DIGITS);
 	else if (shows(key, ATTRIBUTE_TIME))
 		output__seconds(out, value, 0, style->nanoseconds ? 9 : 6);
 	else
-		format_name(attribute__describe(key->attribute, session, value), out);
+		format_name(attribute__describe(key->attribute, &session->resolver, value), out);
 }
 
 void hist_key__format(const struct hist_key *key, const struct hist_row *row,
@@ -173,7 +173,7 @@ static bool needs_address_room(const struct hist_columns *columns, const struct 
 	return shows(column->key, ATTRIBUTE_DSO) && column->width < ADDRESS_DIGITS &&
 	       !style->separator && !style->widths.count &&
 	       !(style->filter && style->filter->dsos.count) &&
-	       !frames__symbol(&row->hists->view->session->frames, row->frame);
+	       !frames__symbol(&row->hists->view->session->resolver.frames, row->frame);
 }
 
 const char *hist_key__only_value(const struct hist_key *key, const struct filter_options *filter)
@@ -251,7 +251,7 @@ static size_t command_width(const struct hist_row *row, struct output *text)
 {
 	const struct hist_view *view = row->hists->view;
 	const struct thread *thread = machine__find_thread(
-		&view->session->machine, view->tally->contexts.items[row->context].sample.tid);
+		&view->session->machine, view->tally->contexts.all.items[row->context].sample.tid);
 
 	if (thread && strcmp(output__string(text), "perf-exec") == 0)
 		return thread->comm->length;

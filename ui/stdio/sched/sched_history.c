@@ -51,13 +51,14 @@ static const struct name *chain_of(struct history *history, const struct sched_e
 			(PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_STACK_USER)))
 		return NULL;
 
-	const struct stack stack = session__stack(session, event->sample);
+	const struct stack stack = resolver__stack(&session->resolver, event->sample);
 
 	history->chain.length = 0;
 	for (uint32_t i = 0; i < stack.depth && i < limit + SPARE_FRAMES; i++) {
 		const char *function =
-			frames__symbol(&session->frames, stack.frames[i])
-				? frames__symbol_name(&session->frames, stack.frames[i])->raw
+			frames__symbol(&session->resolver.frames, stack.frames[i])
+				? frames__symbol_name(&session->resolver.frames, stack.frames[i])
+					  ->raw
 				: "[unknown]";
 
 		if (is_part_of_every_switch(function))

@@ -42,12 +42,12 @@ __attribute__((noinline)) static void keep_second(struct script_text *text, uint
 	output__unsigned(begin_kept(&text->second.text), time / NSEC_PER_SEC, 5);
 }
 
-void script_text__init(struct script_text *text, struct session *session, struct script_style style,
-		       struct composer *composer)
+void script_text__init(struct script_text *text, struct resolver *resolver,
+		       struct script_style style, struct output *out)
 {
 	*text = (struct script_text){
-		.session = session,
-		.out = &composer->draft.text,
+		.resolver = resolver,
+		.out = out,
 		.style = style,
 		.second.text = OUTPUT_MEMORY,
 	};
@@ -56,9 +56,9 @@ void script_text__init(struct script_text *text, struct session *session, struct
 	for (size_t i = 0; i < ARRAY_SIZE(text->weights); i++)
 		text->weights[i].text = OUTPUT_MEMORY;
 	keep_second(text, 0);
-	script_places__init(&text->places, session, composer);
-	vector__for_each (event, &session->recording->events) {
-		const int width = (int)session__event_name(session, *event)->length;
+	script_places__init(&text->places, resolver, out);
+	vector__for_each (event, &resolver->session->recording->events) {
+		const int width = (int)resolver__event_name(resolver, *event)->length;
 
 		text->event_width = MAX(text->event_width, width);
 	}
@@ -71,6 +71,7 @@ void script_text__deinit(struct script_text *text)
 	for (size_t i = 0; i < ARRAY_SIZE(text->weights); i++)
 		output__deinit(&text->weights[i].text);
 	output__deinit(&text->second.text);
+	script_places__deinit(&text->places);
 }
 
 static void print_name(struct output *out, const struct name *name)
@@ -94,7 +95,7 @@ static void format_task(const struct script_text *text, const struct resolved_sa
 		}
 		output__char(out, ' ');
 	}
-	other_attributes__print(text->session, sample, fields, FROM_TASK, out);
+	other_attributes__print(text->resolver, sample, fields, FROM_TASK, out);
 }
 
 __attribute__((noinline)) static void keep_task(const struct script_text *text,
@@ -213,7 +214,7 @@ static void print_addr(struct script_text *text, const struct resolved_sample *s
 
 	if (addr_is_place(sample->event))
 		script_places__print(&text->places, sample,
-				     session__frame_at(text->session, sample, addr), addr,
+				     resolver__frame_at(text->resolver, sample, addr), addr,
 				     fields & of_place);
 	else
 		output__hex(text->out, addr, ADDRESS_WIDTH);
@@ -237,9 +238,9 @@ print_before_code(struct script_text *text, const struct resolved_sample *sample
 	struct output *out = text->out;
 
 	if (UNLIKELY(fields & OTHER_ATTRIBUTES))
-		other_attributes__print(text->session, sample, fields, FROM_SAMPLE, out);
+		other_attributes__print(text->resolver, sample, fields, FROM_SAMPLE, out);
 	if (fields & FIELD_TRACE)
-		tracepoints__print(text->session->tracepoints, sample, out);
+		tracepoints__print(text->resolver, sample, out);
 	if (fields & FIELD_ADDR)
 		print_addr(text, sample, fields);
 	if (fields & FIELD_DATA_SRC)
@@ -265,9 +266,11 @@ static void print_registers(struct script_text *text, const struct sample_regist
 	output__printf(text->out, " ABI:%" PRIu64 " ", registers->abi);
 	for (unsigned int number = 0; number < 64; number++) {
 		if (sample_registers__get(registers, number, &value))
-			output__printf(text->out, "%5s:0x%" PRIx64 " ",
-				       register__name(text->session->recording->arch, number).text,
-				       value);
+			output__printf(
+				text->out, "%5s:0x%" PRIx64 " ",
+				register__name(text->resolver->session->recording->arch, number)
+					.text,
+				value);
 	}
 }
 
@@ -318,7 +321,7 @@ __attribute__((noinline)) static void keep_weight(struct script_text *text,
 						  const struct resolved_sample *sample,
 						  uint64_t fields)
 {
-	const struct name *name = session__event_name(text->session, sample->event);
+	const struct name *name = resolver__event_name(text->resolver, sample->event);
 	struct output *kept = begin_kept(&weight->text);
 
 	weight->period = sample->period;
@@ -343,9 +346,10 @@ void script_text__print_sample(struct script_text *text, const struct resolved_s
 	struct resolved_sample nameless;
 
 	/* Upstream's lines lose the name of a thread that is on its way out. */
-	if (UNLIKELY(sample->thread->exited)) {
+	if (UNLIKELY(sample->task->exited)) {
 		nameless = *sample;
-		nameless.comm = names__format(&text->session->names, ":%" PRId32, sample->tid);
+		nameless.comm =
+			names__format(&text->resolver->session->names, ":%" PRId32, sample->tid);
 		who = &nameless;
 	}
 	if (UNLIKELY(weight->period != sample->period || weight->event != sample->event))
@@ -387,7 +391,7 @@ void script_text__print_record(struct script_text *text, const struct record *re
 
 	find_subject(record, &pid, &tid);
 
-	const struct thread *subject = machine__thread(&text->session->machine, pid, tid);
+	const struct thread *subject = machine__thread(&text->resolver->session->machine, pid, tid);
 	const struct resolved_sample start = {
 		.event = record->event,
 		.pid = has_sample_id ? who.pid : pid,

@@ -24,8 +24,8 @@ struct weight_text {
 };
 
 struct script_text {
-	struct session *session;
-	struct output *out; /* the composer's plain text */
+	struct resolver *resolver;
+	struct output *out; /* a memory buffer */
 	struct script_style style;
 	struct script_places places;
 	int event_width;
@@ -39,8 +39,8 @@ struct script_text {
 	} second;
 };
 
-void script_text__init(struct script_text *text, struct session *session, struct script_style style,
-		       struct composer *composer);
+void script_text__init(struct script_text *text, struct resolver *resolver,
+		       struct script_style style, struct output *out);
 void script_text__deinit(struct script_text *text);
 
 /* 'fields' is the same for all samples of an event; 'time' is what to show as the time. */

@@ -31,16 +31,16 @@ static void touch_frames(struct session *session, const struct resolved_sample *
 {
 	const struct sample *fields = sample->fields;
 
-	session__stack(session, sample);
+	resolver__stack(&session->resolver, sample);
 	if (!fields->has_rare_fields)
 		return;
 	for (uint64_t i = 0; i < fields->branch_count; i++) {
 		const uint8_t *branch = fields->branches + i * sizeof(struct perf_branch_entry);
 
-		session__frame_at(session, sample,
-				  load_u64(branch + offsetof(struct perf_branch_entry, from)));
-		session__frame_at(session, sample,
-				  load_u64(branch + offsetof(struct perf_branch_entry, to)));
+		resolver__frame_at(&session->resolver, sample,
+				   load_u64(branch + offsetof(struct perf_branch_entry, from)));
+		resolver__frame_at(&session->resolver, sample,
+				   load_u64(branch + offsetof(struct perf_branch_entry, to)));
 	}
 }
 
@@ -165,7 +165,7 @@ struct error *embed__run(const char *path, bool no_cache, const struct log *log,
 
 	struct error *error = read_samples(session, log);
 
-	gather_hits(&session->frames, &hits);
+	gather_hits(&session->resolver.frames, &hits);
 	describe(session->dsos, &hits, into);
 	if (!no_cache)
 		log__warn_error(log, error__wrap(fill_cache(session->dsos, &hits, log),

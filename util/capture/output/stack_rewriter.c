@@ -79,7 +79,7 @@ struct error *stack_rewriter__new(const struct recording *recording, const struc
 	TRY(dso_table__new(&rewriter->symbol_options, recording, &rewriter->names, log,
 			   &rewriter->dsos));
 	machine__init(&rewriter->machine, &rewriter->names, rewriter->dsos);
-	frames__init(&rewriter->frames, &rewriter->names, rewriter->dsos, recording);
+	frames__init(&rewriter->frames, &rewriter->names, rewriter->dsos, NULL, recording);
 	unwinder__init(&rewriter->unwinder, recording, &rewriter->frames, &rewriter->tally);
 	*made = STEAL(rewriter);
 	return NULL;

@@ -47,6 +47,16 @@ static void batch__delete(struct batch *batch)
 	free(batch);
 }
 
+void batch__delete_all(struct batch *first)
+{
+	while (first) {
+		struct batch *batch = first;
+
+		first = batch->next;
+		batch__delete(batch);
+	}
+}
+
 void ordering__release_batch(struct ordering *ordering, struct batch *batch)
 {
 	if (!batch || --batch->references)
@@ -83,13 +93,8 @@ void ordering__deinit(struct ordering *ordering)
 		ordering__release_batch(ordering, ordering->arrived.items[i].batch);
 	ordering__release_batch(ordering, ordering->open_run.batch);
 	ordering__release_batch(ordering, ordering->lent);
-	ordering__recycle(ordering, ordering->spent);
-	while (ordering->spare) {
-		struct batch *batch = ordering->spare;
-
-		ordering->spare = batch->next;
-		batch__delete(batch);
-	}
+	batch__delete_all(ordering->spent);
+	batch__delete_all(ordering->spare);
 	vector__deinit(&ordering->heap);
 	vector__deinit(&ordering->arrived);
 	*ordering = (struct ordering){};

@@ -18,6 +18,9 @@ struct batch {
 	bool is_mapped; /* ... or MAPPED_CAPACITY of a file, which are read-only */
 };
 
+/* Along 'next', for spent ones that will not be recycled. */
+void batch__delete_all(struct batch *first);
+
 /* The queued records of one batch from 'next' up to 'end', in rising time. */
 struct run {
 	uint64_t time; /* of the next record */

@@ -4,17 +4,17 @@
 #include "util/base/relay.h"
 #include "util/data/read/scanner.h"
 
-enum { LISTS = 8, SMALLEST_FILE_FOR_THREAD = 1024 * 1024 };
+enum { LISTS = 8 };
 
 struct reader {
 	struct recording recording;
 	struct scanner *scanner;
 	struct record_list *lists; /* without a thread, only the first is used */
-	struct record_list *list; /* the one in hand */
+	struct record_list *list; /* the one in hand; at first an empty one past the others */
 	uint32_t next;
 	bool says_wait_first;
 
-	enum { NOT_STARTED, SCANS_HERE, SCANS_ON_THREAD } mode;
+	bool has_thread;
 	struct relay relay;
 	pthread_t thread;
 };
@@ -25,7 +25,8 @@ struct error *reader__open(const struct reader_options *options, const struct lo
 	OWNED(reader) reader = xcalloc(1, sizeof(*reader));
 
 	reader->relay = RELAY(LISTS);
-	reader->list = reader->lists = xcalloc(LISTS, sizeof(*reader->lists));
+	reader->lists = xcalloc(LISTS + 1, sizeof(*reader->lists));
+	reader->list = &reader->lists[LISTS];
 	TRY(scanner__open(options, log, &reader->recording, &reader->scanner));
 	reader->says_wait_first =
 		options->says_wait_first && !scanner__input(reader->scanner)->seekable;
@@ -38,9 +39,9 @@ void reader__delete(struct reader *reader)
 	if (!reader)
 		return;
 	relay__close(&reader->relay);
-	if (reader->mode == SCANS_ON_THREAD)
+	if (reader->has_thread)
 		pthread_join(reader->thread, NULL);
-	for (size_t i = 0; reader->scanner && i < LISTS; i++)
+	for (size_t i = 0; reader->scanner && i <= LISTS; i++)
 		scanner__empty(reader->scanner, &reader->lists[i]);
 	scanner__delete(reader->scanner);
 	free(reader->lists);
@@ -63,9 +64,16 @@ struct reader_totals reader__totals(const struct reader *reader)
 	return reader->list->totals;
 }
 
+uint64_t reader__file_size(const struct reader *reader)
+{
+	const struct input *input = scanner__input(reader->scanner);
+
+	return input->seekable ? input->size : 0;
+}
+
 void reader__ignore_samples(struct reader *reader, const struct recorded_event *event)
 {
-	if (reader->mode != SCANS_ON_THREAD)
+	if (!reader->has_thread)
 		reader->recording.events.items[event->index]->samples_ignored = true;
 }
 
@@ -75,33 +83,53 @@ static void *fill_lists(void *argument)
 	struct reader *reader = argument;
 	uint32_t slot = 0;
 
-	for (bool ended = false; !ended && relay__claim(&reader->relay, &slot);) {
-		if (scanner__will_describe(reader->scanner) && !relay__drain(&reader->relay))
+	for (bool ended = false, will_describe = false;
+	     !ended && relay__claim(&reader->relay, &slot);) {
+		if (will_describe && !relay__drain(&reader->relay))
 			break;
 		scanner__fill(reader->scanner, &reader->lists[slot]);
 		ended = reader->lists[slot].then == READER_END;
+		will_describe = reader->lists[slot].precedes_description;
 		relay__send(&reader->relay);
 	}
 	return NULL;
 }
 
-static void start(struct reader *reader)
+void reader__start_thread(struct reader *reader)
 {
-	const struct input *input = scanner__input(reader->scanner);
-	const bool is_large = input->seekable && input->size >= SMALLEST_FILE_FOR_THREAD;
-
-	reader->mode = is_large && helper_thread__start(&reader->thread, fill_lists, reader)
-			       ? SCANS_ON_THREAD
-			       : SCANS_HERE;
+	reader->has_thread = helper_thread__start(&reader->thread, fill_lists, reader);
 }
 
-static void take_list(struct reader *reader)
+bool reader__needs_more(const struct reader *reader)
+{
+	return reader->next == reader->list->count;
+}
+
+bool reader__will_describe(const struct reader *reader)
+{
+	return reader__needs_more(reader) && reader->list->precedes_description;
+}
+
+void reader__hold(struct reader *reader, struct batch **held)
+{
+	struct batch *spent = reader->list->spent;
+
+	reader->list->spent = *held;
+	*held = spent;
+}
+
+struct error *reader__read_more(struct reader *reader, enum reader_status *status)
 {
 	uint32_t slot = 0;
 
-	if (reader->mode == NOT_STARTED)
-		start(reader);
-	if (reader->mode == SCANS_ON_THREAD)
+	*status = reader->list->then;
+	if (*status == READER_END)
+		return STEAL(reader->list->failure);
+	if (*status == READER_WAIT) {
+		reader->list->then = READER_RECORD;
+		return NULL;
+	}
+	if (reader->has_thread)
 		relay__receive(&reader->relay, &slot);
 	else
 		scanner__fill(reader->scanner, reader->lists);
@@ -109,26 +137,18 @@ static void take_list(struct reader *reader)
 	reader->next = 0;
 	if (reader->says_wait_first && reader->list->then == READER_RECORD)
 		reader->list->then = READER_WAIT;
-	for (uint32_t i = 0; i < MIN(reader->list->count, (uint32_t)RECORD_PREFETCH_DISTANCE); i++)
-		record__prefetch(&reader->list->records[i]);
+	return NULL;
 }
 
 struct error *reader__next(struct reader *reader, const struct record **record,
 			   enum reader_status *status)
 {
-	while (UNLIKELY(reader->next == reader->list->count)) {
-		*status = reader->list->then;
-		if (*status == READER_END)
-			return STEAL(reader->list->failure);
-		if (*status == READER_WAIT) {
-			reader->list->then = READER_RECORD;
+	for (*status = READER_RECORD; reader__needs_more(reader);) {
+		TRY(reader__read_more(reader, status));
+		if (*status != READER_RECORD)
 			return NULL;
-		}
-		take_list(reader);
 	}
-	*status = READER_RECORD;
-	*record = &reader->list->records[reader->next];
-	records__prefetch(*record, reader->list->count - reader->next++);
+	*record = &reader->list->records[reader->next++];
 	return NULL;
 }
 

@@ -1,6 +1,6 @@
 /*
  * Reads a perf.data file or pipe, compressed or not, finished or not, and serves its records in
- * time order. It goes through windows of bytes, so memory stays bounded. A large file is read and
+ * time order. It goes through windows of bytes, so memory stays bounded. A file may be read and
  * sorted on another thread, with the same result.
  *
  * A file that shrinks is an error. But if it holds copies of stacks, its windows are mapped, and
@@ -12,6 +12,7 @@
 #include "util/data/record.h"
 
 struct reader;
+struct batch;
 
 struct reader_options {
 	const char *path; /* "-" is standard input */
@@ -47,7 +48,11 @@ const struct recording *reader__recording(const struct reader *reader);
 const char *reader__name(const struct reader *reader);
 struct reader_totals reader__totals(const struct reader *reader);
 
-/* Before the first record is asked for: the samples of this event may be left out. */
+/* 0 for a pipe. */
+uint64_t reader__file_size(const struct reader *reader);
+
+/* Both before the first record is asked for. The samples of the event may then be left out. */
+void reader__start_thread(struct reader *reader);
 void reader__ignore_samples(struct reader *reader, const struct recorded_event *event);
 
 /*
@@ -56,16 +61,21 @@ void reader__ignore_samples(struct reader *reader, const struct recorded_event *
  */
 MUST_CHECK struct error *reader__next(struct reader *reader, const struct record **record,
 				      enum reader_status *status);
-/*
- * The records to come that are at hand, which may be none. They are valid until the next
- * reader__next(), which goes on after those that are skipped.
- */
+
+/* The same in steps. The records at hand, which may be none, are valid until more are read. */
 uint32_t reader__peek(const struct reader *reader, const struct record **records);
 void reader__skip(struct reader *reader, uint32_t count);
+bool reader__needs_more(const struct reader *reader);
+MUST_CHECK struct error *reader__read_more(struct reader *reader, enum reader_status *status);
+/* Whether more are needed, and reading them may change the recording. */
+bool reader__will_describe(const struct reader *reader);
+/*
+ * Before more are read: keeps the bytes of all records so far until *held, which starts out NULL,
+ * is passed in again.
+ */
+void reader__hold(struct reader *reader, struct batch **held);
 
-enum { RECORD_PREFETCH_DISTANCE = 24 };
-
-/* Its bytes were last touched a round ago, and by another core. */
+/* Its bytes were last touched a round ago, and maybe by another core. */
 static inline void record__prefetch(const struct record *record)
 {
 	prefetch(record->bytes);
@@ -74,13 +84,4 @@ static inline void record__prefetch(const struct record *record)
 	for (size_t at = CACHE_LINE_SIZE;
 	     at + CACHE_LINE_SIZE < MIN(record->size, 7U * CACHE_LINE_SIZE); at += CACHE_LINE_SIZE)
 		prefetch(record->bytes + at);
-}
-
-/* Call for each of the records at hand in turn, with the number that are left. */
-static inline void records__prefetch(const struct record *records, uint32_t left)
-{
-	if (LIKELY(left > 2 * RECORD_PREFETCH_DISTANCE))
-		prefetch(records + (size_t)2 * RECORD_PREFETCH_DISTANCE);
-	if (LIKELY(left > RECORD_PREFETCH_DISTANCE))
-		record__prefetch(records + RECORD_PREFETCH_DISTANCE);
 }

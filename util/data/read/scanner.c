@@ -34,6 +34,8 @@ struct scanner {
 	size_t most_batches; /* that were in use at once */
 	uint64_t ignored_samples, cut_bytes;
 	bool described; /* the records that describe a pipe's recording have all been seen */
+	/* A step that would change the recording when it may not is taken again for the next list.
+	 */
 	bool may_describe, will_describe;
 	bool must_wait;
 	bool has_end_mark; /* which only our recorder writes */
@@ -133,13 +135,6 @@ static struct error *take_tool_record(struct scanner *scanner, const struct reco
 	}
 }
 
-/* Whether the recording may change now. If not, the step is taken again for the next list. */
-static bool may_describe(struct scanner *scanner)
-{
-	scanner->will_describe = !scanner->may_describe;
-	return scanner->may_describe;
-}
-
 /* Side-band records without a time cannot be sorted among samples that have one. */
 static void choose_order(struct scanner *scanner)
 {
@@ -214,7 +209,8 @@ static struct error *scan(struct scanner *scanner, struct window *window)
 		return NULL;
 	if (record.size < HEADER_SIZE)
 		return end_early(scanner, record.offset, "a record is shorter than its header");
-	if (record__describes(&record) && !may_describe(scanner))
+	scanner->will_describe = record__describes(&record) && !scanner->may_describe;
+	if (scanner->will_describe)
 		return NULL;
 	window->scanned += record.size;
 	ordering__push(&scanner->ordering, window->batch, &record);
@@ -253,7 +249,8 @@ static struct error *reach_end(struct scanner *scanner)
 
 	scanner->ended = !is_cut && !(recording->is_pipe && recording->format_version &&
 				      !scanner->has_end_mark);
-	if (scanner->ended || !may_describe(scanner))
+	scanner->will_describe = !scanner->ended && !scanner->may_describe;
+	if (scanner->ended || scanner->will_describe)
 		return NULL;
 	recording->unfinished |= recording->is_pipe;
 	scanner->cut_bytes += window__unscanned(&scanner->inner);
@@ -351,11 +348,6 @@ const struct input *scanner__input(const struct scanner *scanner)
 	return &scanner->input;
 }
 
-bool scanner__will_describe(const struct scanner *scanner)
-{
-	return scanner->will_describe;
-}
-
 static struct reader_totals totals_so_far(const struct scanner *scanner)
 {
 	const struct input *input = &scanner->input;
@@ -429,6 +421,7 @@ void scanner__fill(struct scanner *scanner, struct record_list *list)
 	if (scanner->input.seekable)
 		read_on(scanner);
 	list->spent = STEAL(scanner->ordering.spent);
+	list->precedes_description = scanner->will_describe;
 	list->totals = totals_so_far(scanner);
 }
 

@@ -12,6 +12,8 @@ enum { LIST_CAPACITY = 2048 };
 struct record_list {
 	uint32_t count;
 	enum reader_status then; /* what follows them */
+	/* Only then may the next filling change the recording and write to the log. */
+	bool precedes_description;
 	struct error *failure; /* with READER_END: for the list's user to take */
 	struct reader_totals totals;
 	struct batch *spent; /* those that no later list leads into */
@@ -27,12 +29,6 @@ void scanner__delete(struct scanner *scanner);
 DEFINE_OWNED(scanner)
 
 const struct input *scanner__input(const struct scanner *scanner);
-
-/*
- * Whether the next scanner__fill() may change the recording and write to the log. Otherwise it
- * touches nothing but the scanner and the list.
- */
-bool scanner__will_describe(const struct scanner *scanner);
 
 /* Lists are filled in turn, and all are emptied before the scanner is deleted. */
 void scanner__fill(struct scanner *scanner, struct record_list *list);

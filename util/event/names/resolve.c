@@ -12,7 +12,7 @@
 
 /* One name that is being resolved. Each add_ function below adds nothing if it is not its kind. */
 struct lookup {
-	struct resolver *resolver;
+	struct event_resolver *resolver;
 	const struct event_syntax *event;
 	const char *name;
 	struct evlist *evlist;
@@ -30,13 +30,13 @@ struct meaning {
 	enum tool_event tool;
 };
 
-void resolver__init(struct resolver *resolver, const struct syntax *syntax)
+void event_resolver__init(struct event_resolver *resolver, const struct syntax *syntax)
 {
-	*resolver = (struct resolver){ .syntax = syntax };
+	*resolver = (struct event_resolver){ .syntax = syntax };
 	pmu_table__init(&resolver->pmus, sysfs__root());
 }
 
-void resolver__deinit(struct resolver *resolver)
+void event_resolver__deinit(struct event_resolver *resolver)
 {
 	pmu_table__deinit(&resolver->pmus);
 	free(resolver->tracefs);
@@ -82,7 +82,7 @@ static void bind_to_pmu(struct evsel *evsel, const struct pmu *pmu, bool is_hybr
 
 static struct error *add_meaning(const struct lookup *lookup, const struct meaning *meaning)
 {
-	const struct resolver *resolver = lookup->resolver;
+	const struct event_resolver *resolver = lookup->resolver;
 	const struct event_syntax *event = lookup->event;
 	const char *pmu_name = meaning->show_pmu ? meaning->pmu->name : NULL;
 	AUTO_FREE char *name = meaning->is_tracepoint ? xstrdup(meaning->name)
@@ -270,7 +270,7 @@ static struct error *add_tracepoint(const struct lookup *lookup, const char *tra
 /* Why tracefs is missing is said later, if the name turns out to be nothing else. */
 static struct error *add_tracepoints(const struct lookup *lookup)
 {
-	struct resolver *resolver = lookup->resolver;
+	struct event_resolver *resolver = lookup->resolver;
 	const char *colon = strchr(lookup->name, ':');
 
 	if (!colon || strchr(colon + 1, ':'))
@@ -344,8 +344,8 @@ static struct error *unknown_name(const struct lookup *lookup)
 	return point_at(lookup, lookup->event->name, error);
 }
 
-struct error *resolver__add(struct resolver *resolver, const struct event_syntax *event,
-			    struct evlist *evlist)
+struct error *event_resolver__add(struct event_resolver *resolver, const struct event_syntax *event,
+				  struct evlist *evlist)
 {
 	static struct error *(*const kinds[])(const struct lookup *) = {
 		add_breakpoint, add_generic, add_tracepoints, add_on_pmus,

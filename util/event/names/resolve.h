@@ -5,18 +5,19 @@
 #include "util/event/names/syntax.h"
 #include "util/system/pmu.h"
 
-struct resolver {
+struct event_resolver {
 	const struct syntax *syntax;
 	struct pmu_table pmus;
 	char *tracefs; /* once it was needed */
 };
 
-void resolver__init(struct resolver *resolver, const struct syntax *syntax);
-void resolver__deinit(struct resolver *resolver);
+void event_resolver__init(struct event_resolver *resolver, const struct syntax *syntax);
+void event_resolver__deinit(struct event_resolver *resolver);
 
 /*
  * Appends the events that one name stands for, with its terms and modifiers applied: several for a
  * pattern of tracepoints, a family of PMUs, or the kinds of core of a hybrid processor.
  */
-MUST_CHECK struct error *resolver__add(struct resolver *resolver, const struct event_syntax *event,
-				       struct evlist *evlist);
+MUST_CHECK struct error *event_resolver__add(struct event_resolver *resolver,
+					     const struct event_syntax *event,
+					     struct evlist *evlist);

@@ -45,9 +45,7 @@ static void source_file__open(struct source_file *file, struct dso_table *dsos, 
 	dwarf_index__init(&file->index, dwarf);
 }
 
-/* NULL if the dso has no DWARF. 'address' is what its DWARF calls the offset. */
-static struct dwarf_index *find_index(struct source_table *table, struct dso *dso, uint64_t offset,
-				      uint64_t *address)
+bool source_table__has_dwarf(struct source_table *table, struct dso *dso)
 {
 	vector__extend(&table->files, dso->id + 1);
 
@@ -55,9 +53,17 @@ static struct dwarf_index *find_index(struct source_table *table, struct dso *ds
 
 	if (UNLIKELY(!file->dso))
 		source_file__open(file, table->dsos, dso);
-	if (!file->index.file || !dso_table__file_address(table->dsos, dso, offset, address))
+	return file->index.file;
+}
+
+/* NULL if the dso has no DWARF. 'address' is what its DWARF calls the offset. */
+static struct dwarf_index *find_index(struct source_table *table, struct dso *dso, uint64_t offset,
+				      uint64_t *address)
+{
+	if (!source_table__has_dwarf(table, dso) ||
+	    !dso_table__file_address(table->dsos, dso, offset, address))
 		return NULL;
-	return &file->index;
+	return &table->files.items[dso->id].index;
 }
 
 static bool find_unit(struct source_table *table, struct dso *dso, uint64_t offset,

@@ -1,6 +1,7 @@
 /*
  * What DWARF says of an offset into a dso: its source line, and the calls that were inlined there.
  * A dso's debug file is opened when it is first asked about. Results live as long as the table.
+ * While workers run, hold dso_table__lock().
  */
 #pragma once
 
@@ -18,6 +19,7 @@ struct inlined_call;
 struct source_table *source_table__new(struct dso_table *dsos);
 void source_table__delete(struct source_table *table);
 
+bool source_table__has_dwarf(struct source_table *table, struct dso *dso);
 /* Whether a unit of DWARF describes the offset. */
 bool source_table__covers(struct source_table *table, struct dso *dso, uint64_t offset);
 /* The line of the innermost function, inlined or not. */

@@ -35,6 +35,7 @@ struct jit *jit__new(struct dso_table *table, struct dso_entry *entry, struct ji
 	if (embedded)
 		jit_history__load(&jit->history, embedded->history);
 	entry->dso.is_versioned = table->options->live || jit->history.lives.count;
+	table->has_versioned_dso |= entry->dso.is_versioned;
 	return jit;
 }
 
@@ -55,6 +56,7 @@ void jit__set_dump_path(struct jit *jit, const char *path)
 	if (!jit->dump_path)
 		jit->dump_path = xstrdup(path);
 	jit->entry->dso.is_versioned |= !jit->history_is_embedded;
+	jit->table->has_versioned_dso |= jit->entry->dso.is_versioned;
 }
 
 struct jit_life *jit__life(struct jit *jit)

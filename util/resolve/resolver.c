@@ -1,0 +1,225 @@
+#include "util/resolve/resolver.h"
+
+#include "util/session/session.h"
+
+void resolver__init(struct resolver *resolver, struct session *session)
+{
+	*resolver = (struct resolver){ .session = session, .scratch = OUTPUT_MEMORY };
+	frames__init(&resolver->frames, &session->names, session->dsos, session->sources,
+		     session->recording);
+	resolver->frames.keeps_inlines = session->options.stacks.inlines;
+	resolver->stacks = stack_resolver__new(&session->options.stacks, session->recording,
+					       &resolver->frames);
+}
+
+void resolver__deinit(struct resolver *resolver)
+{
+	stack_resolver__delete(resolver->stacks);
+	frames__deinit(&resolver->frames);
+	vector__deinit(&resolver->event_names);
+	vector__deinit(&resolver->tracepoints);
+	id_map__deinit(&resolver->container_by_cgroup);
+	output__deinit(&resolver->scratch);
+}
+
+void resolver__begin(struct resolver *resolver, struct chunk *chunk)
+{
+	resolver->chunk = chunk;
+	resolver->taken = resolver->next = resolver->count = 0;
+}
+
+/* NULL if the record is malformed. */
+static inline const struct sample *decode(struct chunk *chunk, const struct chunk_item *item,
+					  struct sample *fields)
+{
+	const struct record *record = &item->record;
+
+	if (UNLIKELY(item->assembled != ID_NONE))
+		return &chunk->assembled.items[item->assembled];
+	if (LIKELY(sample__decode(fields, &record->event->attr, &record->event->plan, record->bytes,
+				  record->size)))
+		return fields;
+	damage__add(&chunk->damage, (struct damage){ 1, record->offset });
+	return NULL;
+}
+
+/* Fills in all but the frame. False if the sample is dropped. */
+static inline bool take_sample(struct resolver *resolver, const struct chunk_item *item,
+			       uint32_t place)
+{
+	struct session *session = resolver->session;
+	struct chunk *chunk = resolver->chunk;
+	struct resolved_sample *sample = &resolver->samples[place];
+	struct task_snapshot *task = &chunk->tasks.items[item->task];
+	const struct sample *fields = decode(chunk, item, &resolver->fields[place]);
+
+	if (UNLIKELY(!fields))
+		return false;
+	*sample = (struct resolved_sample){
+		.event = item->record.event,
+		.time = fields->time,
+		.period = fields->period,
+		.pid = fields->pid,
+		.tid = fields->tid,
+		.cpu = fields->cpu,
+		.uid = task->uid,
+		.comm = task->comm,
+		.frame = ID_NONE,
+		.is_idle = task->is_idle,
+		.fields = fields,
+		.task = task,
+	};
+	if (sample->event->attr.sample_type & PERF_SAMPLE_CGROUP)
+		sample->cgroup = cgroup_table__path(&session->machine.cgroups, &session->names,
+						    fields->cgroup_id);
+	return LIKELY(!session->weights.changes_samples) ||
+	       weights__apply(&session->weights, sample, item->running_threads);
+}
+
+/* Of a callchain in user space, the nearest caller is the one that varies most. */
+static inline void prefetch_caller(struct resolver *resolver, const struct resolved_sample *sample)
+{
+	enum { CALLER = 2 }; /* after the marker and the instruction pointer */
+	const struct sample *fields = sample->fields;
+
+	if (fields->callchain_count <= CALLER || fields->mode != PERF_RECORD_MISC_USER)
+		return;
+
+	const uint64_t address = load_u64(fields->callchain + CALLER * sizeof(address));
+	const struct mapping *mapping = address_space__recall(&sample->task->user, address);
+
+	if (mapping)
+		frames__prefetch(&resolver->frames, mapping, fields->mode, address);
+}
+
+static inline void find_functions(struct resolver *resolver, const struct mapping **mappings,
+				  uint32_t count)
+{
+	struct frames *frames = &resolver->frames;
+
+	for (uint32_t i = 0; i < count; i++) {
+		const struct file_pieces *pieces = frames__pieces(frames, mappings[i]);
+		const uint32_t *slice =
+			pieces ? start_index__slice(&pieces->index,
+						    resolver->samples[i].fields->ip -
+							    mappings[i]->bias)
+			       : NULL;
+
+		if (slice)
+			prefetch(pieces->all.items + *slice);
+	}
+	for (uint32_t i = 0; i < count; i++) {
+		struct resolved_sample *sample = &resolver->samples[i];
+
+		frames->time = sample->time;
+		sample->frame = frames__add_function(frames, mappings[i], sample->fields->mode,
+						     sample->fields->ip, false);
+	}
+}
+
+static inline void find_frames(struct resolver *resolver, const struct mapping **mappings,
+			       uint32_t count)
+{
+	struct frames *frames = &resolver->frames;
+
+	for (uint32_t i = 0; i < count; i++) {
+		struct resolved_sample *sample = &resolver->samples[i];
+		const uint64_t start = mappings[i] ? mappings[i]->bias : 0;
+
+		frames->time = sample->time;
+		sample->frame =
+			frames__add(frames, mappings[i], sample->fields->mode,
+				    frames->grain == GRAIN_OBJECT ? start : sample->fields->ip);
+	}
+}
+
+static inline const struct mapping *locate(struct resolver *resolver,
+					   const struct resolved_sample *sample)
+{
+	const struct sample *fields = sample->fields;
+	const struct mapping *mapping =
+		task_snapshot__mapping(sample->task, fields->mode, fields->ip);
+
+	if (resolver->frames.grain != GRAIN_OBJECT)
+		frames__prefetch(&resolver->frames, mapping, fields->mode, fields->ip);
+	prefetch_caller(resolver, sample);
+	return mapping;
+}
+
+__attribute__((flatten)) bool resolver__step(struct resolver *resolver)
+{
+	const struct chunk *chunk = resolver->chunk;
+	const bool needs_frames = !resolver->session->options.no_frames;
+	const struct mapping *mappings[RESOLVER_STEP];
+	size_t taken = resolver->taken;
+	uint32_t count = 0, samples = 0;
+
+	while (count < RESOLVER_STEP && taken < chunk->items.count) {
+		const struct chunk_item *item = &chunk->items.items[taken++];
+		const struct resolved_sample *sample = &resolver->samples[samples];
+
+		if (UNLIKELY(item->task == ID_NONE)) {
+			resolver->items[count++] =
+				(struct session_item){ SESSION_RECORD, &item->record };
+		} else if (take_sample(resolver, item, samples)) {
+			resolver->items[count++] =
+				(struct session_item){ SESSION_SAMPLE, &item->record, sample };
+			mappings[samples++] = needs_frames ? locate(resolver, sample) : NULL;
+		}
+	}
+	if (needs_frames && resolver->frames.grain == GRAIN_FUNCTION)
+		find_functions(resolver, mappings, samples);
+	else if (needs_frames)
+		find_frames(resolver, mappings, samples);
+	resolver->taken = taken;
+	resolver->next = 0;
+	resolver->count = count;
+	return count;
+}
+
+frame_id resolver__frame_at(struct resolver *resolver, const struct resolved_sample *sample,
+			    uint64_t address)
+{
+	static const uint8_t modes[] = { PERF_RECORD_MISC_USER, PERF_RECORD_MISC_KERNEL };
+
+	resolver->frames.time = sample->time;
+	for (size_t i = 0; i < ARRAY_SIZE(modes); i++) {
+		const struct mapping *mapping =
+			task_snapshot__mapping(sample->task, modes[i], address);
+
+		if (mapping)
+			return frames__add(&resolver->frames, mapping, modes[i], address);
+	}
+	return frames__add(&resolver->frames, NULL, modes[address >> 63], address);
+}
+
+const struct name *resolver__event_name(struct resolver *resolver,
+					const struct recorded_event *event)
+{
+	vector__extend(&resolver->event_names, (size_t)event->index + 1);
+
+	const struct name **name = &resolver->event_names.items[event->index];
+
+	if (!*name)
+		*name = session__event_name(resolver->session, event);
+	return *name;
+}
+
+const struct name *resolver__container(struct resolver *resolver, const struct name *cgroup)
+{
+	struct names *names = &resolver->session->names;
+	const uint32_t known = id_map__get(&resolver->container_by_cgroup, cgroup->id);
+
+	if (known != ID_NONE)
+		return names__get(names, known);
+
+	const struct name *container = cgroup_path__container(cgroup, names);
+
+	id_map__set(&resolver->container_by_cgroup, cgroup->id, container->id);
+	return container;
+}
+
+void resolver__take_counts(struct resolver *resolver, const struct resolver *other)
+{
+	stack_resolver__take_counts(resolver->stacks, other->stacks);
+}

@@ -1,0 +1,108 @@
+/*
+ * Turns the records of a chunk into resolved samples. Each worker has a resolver, with frames and
+ * caches of its own, so that it takes no lock for what it has seen before.
+ */
+#pragma once
+
+#include "util/resolve/stack.h"
+
+struct session;
+
+/*
+ * A sample with the facts that it can be counted by. All but 'fields' and 'task' stay valid for the
+ * session's life, so a copy with those two set to NULL can stand for many samples.
+ */
+struct resolved_sample {
+	const struct recorded_event *event;
+	uint64_t time;
+	uint64_t period;
+	int32_t pid, tid;
+	uint32_t cpu; /* or NO_CPU */
+	uint32_t uid; /* or NO_UID */
+	const struct name *comm;
+	const struct name *cgroup; /* its path; NULL if the event does not sample it */
+	frame_id frame; /* of the instruction pointer, among its resolver's; see 'no_frames' */
+	bool is_idle; /* then it is nobody's load, whatever the kernel says of its cgroup */
+	const struct sample *fields;
+	struct task_snapshot *task;
+};
+
+struct session_item {
+	enum {
+		SESSION_SAMPLE, /* with PERF_SAMPLE_READ, one for each counter that moved */
+		SESSION_RECORD, /* any record that gives no sample, once the machine has seen it */
+		SESSION_WAIT, /* a live source may have nothing for now; see READER_WAIT */
+		SESSION_END,
+	} kind;
+	const struct record *record; /* both are valid until the next call */
+	const struct resolved_sample *sample;
+};
+
+/*
+ * The frames of a large program do not fit in the caches. So this many records go through each
+ * stage together, and the waits for them overlap.
+ */
+enum { RESOLVER_STEP = 48 };
+
+struct resolver {
+	struct session *session;
+	struct frames frames;
+	struct stack_resolver *stacks;
+
+	struct chunk *chunk;
+	size_t taken; /* of its items */
+	uint32_t next, count; /* of the step in hand */
+	struct session_item items[RESOLVER_STEP];
+	struct resolved_sample samples[RESOLVER_STEP];
+	struct sample fields[RESOLVER_STEP];
+
+	VECTOR(const struct name *) event_names; /* by index; NULL until asked for */
+	VECTOR(const struct tracepoint *) tracepoints; /* likewise */
+	struct id_map container_by_cgroup;
+	struct output scratch;
+};
+
+void resolver__init(struct resolver *resolver, struct session *session);
+void resolver__deinit(struct resolver *resolver);
+
+void resolver__begin(struct resolver *resolver, struct chunk *chunk);
+/* Resolves the next few items. False at the end of the chunk. */
+bool resolver__step(struct resolver *resolver);
+
+/* NULL at the end of the chunk. */
+static inline const struct session_item *resolver__next(struct resolver *resolver)
+{
+	if (UNLIKELY(resolver->next == resolver->count) && !resolver__step(resolver))
+		return NULL;
+	return &resolver->items[resolver->next++];
+}
+
+/* The stack of the sample that came last, without inlined calls. */
+static inline struct stack resolver__calls(struct resolver *resolver,
+					   const struct resolved_sample *sample)
+{
+	resolver->frames.time = sample->time;
+	return stack_resolver__list(resolver->stacks, sample->task, sample->event, sample->fields,
+				    resolver->chunk->first_number + resolver->taken -
+					    resolver->count + resolver->next);
+}
+
+/* The same with them, unless the options say otherwise. */
+static inline struct stack resolver__stack(struct resolver *resolver,
+					   const struct resolved_sample *sample)
+{
+	return stack_resolver__add_inlines(resolver->stacks, resolver__calls(resolver, sample));
+}
+
+/* The frame of any other address of that sample, such as a branch target. */
+frame_id resolver__frame_at(struct resolver *resolver, const struct resolved_sample *sample,
+			    uint64_t address);
+
+/* The recording's name for an event, escaped. */
+const struct name *resolver__event_name(struct resolver *resolver,
+					const struct recorded_event *event);
+/* See cgroup_path__container(). */
+const struct name *resolver__container(struct resolver *resolver, const struct name *cgroup);
+
+/* Adds what another has counted of the stacks that are not whole. */
+void resolver__take_counts(struct resolver *resolver, const struct resolver *other);

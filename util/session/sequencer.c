@@ -1,0 +1,320 @@
+#include "util/session/sequencer.h"
+
+#include "util/session/assembler.h"
+#include "util/session/session.h"
+
+/* A chunk ends with this many bytes, so that it and what is made of it stay in a core's cache. */
+enum { CHUNK_SIZE = 96 * 1024, BYTES_PER_BYTE_READ_OF_STACK = 8 };
+enum { MAX_CAVEATS = 64, PREFETCH_DISTANCE = 24 };
+
+static void count_malformed(struct chunk *chunk, const struct record *record)
+{
+	damage__add(&chunk->damage, (struct damage){ 1, record->offset });
+}
+
+static inline uint8_t mode_of(const struct record *record)
+{
+	return record->misc & PERF_RECORD_MISC_CPUMODE_MASK;
+}
+
+static inline struct chunk_item *add_item(struct chunk *chunk, const struct record *record)
+{
+	vector__reserve(&chunk->items, chunk->items.count + 1);
+
+	struct chunk_item *item = &chunk->items.items[chunk->items.count++];
+
+	*item = (struct chunk_item){ *record, ID_NONE, ID_NONE };
+	return item;
+}
+
+static inline uint32_t find_snapshot(struct chunk *chunk, const struct machine *machine,
+				     struct thread *thread)
+{
+	if (UNLIKELY(thread->snapshot >= chunk->tasks.count ||
+		     !task_snapshot__is_current(&chunk->tasks.items[thread->snapshot], machine,
+						thread))) {
+		thread->snapshot = chunk->tasks.count;
+		task_snapshot__init(vector__append(&chunk->tasks), machine, thread);
+	}
+	return thread->snapshot;
+}
+
+/* NULL if the sample is dropped. */
+static inline struct chunk_item *add_sample(struct sequencer *sequencer, struct chunk *chunk,
+					    const struct record *record, struct task_ids ids)
+{
+	struct session *session = sequencer->session;
+	struct machine *machine = &session->machine;
+	struct thread *thread = machine__sampled_thread(machine, ids, mode_of(record));
+	const bool is_off_cpu = record->event == sequencer->assembler->off_cpu_event;
+
+	/* A dead thread's last switch-out begins no sleep. */
+	if (UNLIKELY(is_off_cpu) && thread->exited)
+		return NULL;
+	if (UNLIKELY(session->options.latency) && !is_off_cpu)
+		machine__set_running(machine, thread, true);
+
+	struct chunk_item *item = add_item(chunk, record);
+
+	item->task = find_snapshot(chunk, machine, thread);
+	item->running_threads = machine->running_threads;
+	return item;
+}
+
+static void add_assembled(struct sequencer *sequencer, struct chunk *chunk)
+{
+	const struct sample *sample = &sequencer->assembler->sample;
+	struct chunk_item *item = add_sample(sequencer, chunk, &sequencer->assembler->record,
+					     (struct task_ids){ sample->pid, sample->tid });
+
+	if (item) {
+		item->assembled = chunk->assembled.count;
+		vector__push(&chunk->assembled, *sample);
+	}
+}
+
+static void add_completed(struct sequencer *sequencer, struct chunk *chunk)
+{
+	struct assembler *assembler = sequencer->assembler;
+
+	while (assembler__next(assembler))
+		add_assembled(sequencer, chunk);
+	held_list__append(&chunk->held_samples, assembler->spent);
+	assembler->spent = (struct held_list){};
+}
+
+__attribute__((noinline)) static void assemble(struct sequencer *sequencer, struct chunk *chunk,
+					       const struct record *record)
+{
+	const enum assembly assembly = assembler__add_sample(sequencer->assembler, record);
+
+	if (assembly == ASSEMBLY_MALFORMED)
+		count_malformed(chunk, record);
+	else if (assembly == ASSEMBLY_EMPTY)
+		add_item(chunk, record);
+	else if (assembly == ASSEMBLY_WHOLE)
+		add_assembled(sequencer, chunk);
+	add_completed(sequencer, chunk);
+}
+
+/* False if it has to wait for the next chunk. */
+__attribute__((noinline)) static bool add_unfamiliar(struct sequencer *sequencer,
+						     struct chunk *chunk,
+						     const struct record *record,
+						     struct task_ids ids)
+{
+	const size_t slot = (uint32_t)ids.tid % ARRAY_SIZE(sequencer->recent);
+
+	if (sequencer->in_lockstep && chunk->items.count &&
+	    !machine__find_thread(&sequencer->session->machine, ids.tid))
+		return false;
+
+	const uint32_t task = add_sample(sequencer, chunk, record, ids)->task;
+	const struct task_snapshot *snapshot = &chunk->tasks.items[task];
+	const bool is_outsider = !ids.tid && mode_of(record) == PERF_RECORD_MISC_USER;
+
+	/* Another thread may end the exec, and --latency counts each sample's thread as running. */
+	if (!is_outsider && !snapshot->before_exec.root && !sequencer->session->options.latency) {
+		sequencer->recent[slot] = (struct recent_task){ ids, task };
+		sequencer->recent_slots |= 1ULL << slot;
+	}
+	return true;
+}
+
+static inline bool add_whole(struct sequencer *sequencer, struct chunk *chunk,
+			     const struct record *record)
+{
+	const struct task_ids ids = sample__task_ids(&record->event->plan, record->bytes);
+	const size_t slot = (uint32_t)ids.tid % ARRAY_SIZE(sequencer->recent);
+	const struct recent_task *recent = &sequencer->recent[slot];
+
+	if (UNLIKELY(!(sequencer->recent_slots >> slot & 1) || recent->ids.tid != ids.tid ||
+		     recent->ids.pid != ids.pid ||
+		     (!ids.tid && mode_of(record) == PERF_RECORD_MISC_USER)))
+		return add_unfamiliar(sequencer, chunk, record, ids);
+	add_item(chunk, record)->task = recent->snapshot;
+	return true;
+}
+
+static inline bool take_sample(struct sequencer *sequencer, struct chunk *chunk,
+			       const struct record *record)
+{
+	struct session *session = sequencer->session;
+	struct session_totals *totals = &session->totals;
+
+	if (UNLIKELY(!record->event)) {
+		totals->samples++;
+		totals->unknown_ids++;
+		return true;
+	}
+	if (UNLIKELY(!assembler__can_skip(sequencer->assembler, record)))
+		assemble(sequencer, chunk, record);
+	else if (!add_whole(sequencer, chunk, record))
+		return false;
+	totals->samples++;
+	totals->first_time = totals->first_time ?: record->time;
+	totals->last_time = MAX(totals->last_time, record->time);
+	return true;
+}
+
+static bool take_caveat(struct session *session, const struct record *record)
+{
+	struct cursor payload;
+
+	if (record__as_private(record, &payload) != PRIVATE_CAVEAT)
+		return true;
+
+	const struct name *warning = names__add(&session->names, cursor__string(&payload));
+	const struct name *hint = names__add(&session->names, cursor__string(&payload));
+
+	vector__for_each (known, &session->caveats) {
+		if (known->warning == warning)
+			return true;
+	}
+	if (!payload.overrun && session->caveats.count < MAX_CAVEATS)
+		vector__push(&session->caveats, (struct caveat){ warning, hint });
+	return !payload.overrun;
+}
+
+static bool count_record(struct session *session, const struct record *record)
+{
+	struct session_totals *totals = &session->totals;
+	struct cursor body = record__body(record);
+	struct lost_record lost;
+
+	switch (record->type) {
+	case PERF_RECORD_LOST:
+	case PERF_RECORD_LOST_SAMPLES:
+		if (!record__as_lost(record, &lost))
+			return false;
+		if (lost.was_filtered)
+			return true;
+		totals->lost_chunks += record->type == PERF_RECORD_LOST;
+		*(record->type == PERF_RECORD_LOST ? &totals->lost_records
+						   : &totals->lost_samples) += lost.count;
+		return true;
+	case PERF_RECORD_THROTTLE:
+		totals->throttles++;
+		return true;
+	case RECORD_AUXTRACE:
+		totals->aux_bytes += cursor__u64(&body);
+		return true;
+	case RECORD_EVENT_TYPE:
+		return take_caveat(session, record);
+	default:
+		totals->unknown_records += !record_type__name(record->type) &&
+					   (record->type < RECORD_FIRST_TOOL_TYPE ||
+					    record->type > RECORD_LAST_KNOWN_TYPE);
+		return true;
+	}
+}
+
+static bool may_sample_kernel(const struct recording *recording)
+{
+	vector__for_each (event, &recording->events) {
+		if (!(*event)->attr.exclude_kernel && !recorded_event__is_dummy(*event))
+			return true;
+	}
+	return false;
+}
+
+/* Its mapping says which kernel it is. */
+static void see_kernel(struct sequencer *sequencer)
+{
+	struct session *session = sequencer->session;
+
+	sequencer->has_seen_kernel = true;
+	if (!session->options.no_frames && session->options.jobs != 1 &&
+	    may_sample_kernel(session->recording))
+		dso_table__prefetch_kernel(session->dsos);
+}
+
+/* False if it has to wait for the next chunk. */
+__attribute__((noinline)) static bool take_record(struct sequencer *sequencer, struct chunk *chunk,
+						  const struct record *record, bool is_alone)
+{
+	struct session *session = sequencer->session;
+
+	if (sequencer->in_lockstep ? chunk->items.count
+				   : !(is_alone && !chunk->tasks.count) &&
+					     machine__must_be_alone(&session->machine, record)) {
+		sequencer->must_wait = true;
+		return false;
+	}
+	sequencer->recent_slots = 0;
+	if (!count_record(session, record) || !machine__apply(&session->machine, record) ||
+	    !assembler__add_record(sequencer->assembler, record))
+		count_malformed(chunk, record);
+	if (UNLIKELY(!sequencer->has_seen_kernel) && session->machine.kernel.root)
+		see_kernel(sequencer);
+	add_item(chunk, record);
+	add_completed(sequencer, chunk);
+	return true;
+}
+
+static inline size_t bytes_to_read(const struct record *record)
+{
+	return record->event && record->event->attr.sample_type & PERF_SAMPLE_STACK_USER
+		       ? record->size / BYTES_PER_BYTE_READ_OF_STACK
+		       : record->size;
+}
+
+__attribute__((flatten)) static void take_records(struct sequencer *sequencer, struct chunk *chunk,
+						  bool is_alone)
+{
+	struct reader *reader = sequencer->session->reader;
+	const struct record *records = NULL;
+	const uint32_t count = reader__peek(reader, &records);
+	uint32_t taken = 0;
+
+	for (size_t size = 0; taken < count && size < CHUNK_SIZE; taken++) {
+		const struct record *record = &records[taken];
+
+		prefetch(&records[MIN(taken + 2 * PREFETCH_DISTANCE, count - 1)]);
+		record__prefetch(&records[MIN(taken + PREFETCH_DISTANCE, count - 1)]);
+		if (LIKELY(record->type == PERF_RECORD_SAMPLE)
+			    ? !take_sample(sequencer, chunk, record)
+			    : !take_record(sequencer, chunk, record, is_alone))
+			break;
+		size += bytes_to_read(record);
+	}
+	reader__skip(reader, taken);
+}
+
+static void reach_end(struct sequencer *sequencer, struct chunk *chunk)
+{
+	struct session_totals *totals = &sequencer->session->totals;
+	struct assembler *assembler = sequencer->assembler;
+
+	assembler__finish(assembler, totals->last_time);
+	add_completed(sequencer, chunk);
+	totals->broken_sleeps = assembler->broken_sleeps;
+	totals->unfinished_callchains = assembler->unfinished_callchains;
+}
+
+void sequencer__fill(struct sequencer *sequencer, struct chunk *chunk)
+{
+	struct session *session = sequencer->session;
+	struct reader *reader = session->reader;
+	const bool is_alone = sequencer->must_wait || sequencer->in_lockstep;
+
+	chunk__empty(chunk);
+	sequencer->recent_slots = 0;
+	sequencer->must_wait = false;
+	if (reader__needs_more(reader)) {
+		if (!sequencer->in_lockstep)
+			reader__hold(reader, &chunk->held_batches);
+		chunk->failure = reader__read_more(reader, &chunk->then);
+	}
+	if (is_alone)
+		dso_table__catch_up(session->dsos);
+	if (chunk->then == READER_END)
+		reach_end(sequencer, chunk);
+	else
+		take_records(sequencer, chunk, is_alone);
+	chunk->totals = reader__totals(reader);
+	chunk->first_number = sequencer->items;
+	sequencer->items += chunk->items.count;
+	sequencer->must_wait |=
+		reader__will_describe(reader) || dso_table__needs_order(session->dsos);
+}
