@@ -30,15 +30,6 @@ static void add_upstream_options(struct command *command)
 		OPT_IMPLIED(0, "stdio", NULL, "print text, as is always done"),
 		OPT_IMPLIED(0, "skip-missing", NULL,
 			    "go on past functions whose code is missing, as is always done"),
-		OPT_REFUSED(0, "tui", "press 'a' on a row of 'perf report' or 'perf top'"),
-		OPT_REFUSED(0, "gtk", "press 'a' on a row of 'perf report' or 'perf top'"),
-		OPT_REFUSED(0, "stdio2", "use --stdio"),
-		OPT_REFUSED('D', "dump-raw-trace", "use 'perf report -D'"),
-		OPT_REFUSED('m', "modules", "the files of modules are found by their build-ids"),
-		OPT_REFUSED(0, "objdump", "no helper program is run"),
-		OPT_REFUSED(0, "addr2line", "no helper program is run"),
-		OPT_REFUSED(0, "data-type", "data types are not profiled"),
-		OPT_REFUSED(0, "itrace", "hardware traces are not decoded"),
 		OPT_END,
 	};
 

@@ -167,11 +167,6 @@ struct error *cmd_buildid_cache(struct command *command, int argc, char **argv)
 		OPT_TEXT(0, "limit", &settings.limit, "size", "prune down to this size instead"),
 		OPT_IMPLIED('f', "force", NULL,
 			    "accepted for upstream's scripts: nothing asks first"),
-		OPT_REFUSED('k', "kcore", "a recording embeds the kernel symbols that it needs"),
-		OPT_REFUSED('M', "missing",
-			    "'perf report' ends by listing the files that it lacks"),
-		OPT_REFUSED(0, "target-ns", "name the file as /proc/PID/root/PATH"),
-		OPT_REFUSED(0, "debuginfod", "fetch the file with debuginfod-find, then --add it"),
 		OPT_END,
 	};
 

@@ -32,8 +32,6 @@ struct error *cmd_buildid_list(struct command *command, int argc, char **argv)
 		OPT_FLAG('H', "with-hits", &hits_only,
 			 "list only the objects that samples fell in"),
 		OPT_FLAG('k', "kernel", &kernel, "print the build-id of the running kernel"),
-		OPT_REFUSED('m', "kernel-maps",
-			    "-k gives the kernel's build-id, and -i MODULE.ko that of a module"),
 		OPT_END,
 	};
 

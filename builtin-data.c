@@ -105,10 +105,6 @@ static struct error *cmd_convert(struct command *command, int argc, char **argv)
 		OPT_TEXT(0, "group-by", &conversion.grouping, "key",
 			 "begin folded stacks with comm, process, thread, user, cgroup, container "
 			 "or none"),
-		OPT_REFUSED(0, "to-json", "'perf script --json' prints samples as JSON"),
-		OPT_REFUSED(0, "to-ctf", "--to-trace writes a timeline that Perfetto opens"),
-		OPT_REFUSED(0, "tod", "times are exported as they were recorded"),
-		OPT_REFUSED(0, "all", "'perf report -D' shows every record"),
 		OPT_END,
 	};
 
@@ -191,15 +187,8 @@ static const struct subcommand subcommands[] = {
 
 struct error *cmd_data(struct command *command, int argc, char **argv)
 {
-	static const char misplaced[] = "it must follow the subcommand";
-	const struct option_spec table[] = {
-		OPT_REFUSED('i', "input", misplaced),
-		OPT_REFUSED('f', "force", misplaced),
-		OPT_END,
-	};
 	const struct subcommand *chosen = NULL;
 
-	options__add(&command->options, table);
 	command->subcommands = subcommands;
 	command->options.stop_at_word = true;
 	TRY(command__parse(command, "<subcommand> [<options>]", &argc, &argv));

@@ -95,12 +95,6 @@ static void add_options(struct diff *diff, struct command *command)
 		OPT_LIST('C', "comms", &filter->comms, "list", "only these commands"),
 		OPT_TEXT(0, "time", &filter->time, "ranges",
 			 "only this time, as in report; a ':' separates the recordings' ranges"),
-		OPT_REFUSED('D', "dump-raw-trace", "use 'perf report -D'"),
-		OPT_REFUSED('m', "modules", "the symbols of modules come from kallsyms"),
-		OPT_REFUSED(0, "stream", "use 'perf flamegraph --diff'"),
-		OPT_REFUSED(0, "cycles-hist", "use 'perf report -b --sort cycles,symbol_from'"),
-		OPT_REFUSED(0, "max-stack", "only a function's own samples are compared"),
-		OPT_REFUSED(0, "no-inline", "only a function's own samples are compared"),
 		OPT_END,
 	};
 

@@ -113,7 +113,6 @@ struct error *cmd_list(struct command *command, int argc, char **argv)
 		OPT_FLAG(0, "raw-dump", &names, "print just the names, on one line"),
 		OPT_TEXT(0, "unit", &selection.pmu, "pmu", "list only the events of this PMU"),
 		OPT_TEXT('o', "output", &path, "file", "write here, not to standard output"),
-		OPT_REFUSED(0, "deprecated", "no event is hidden as deprecated"),
 		OPT_END,
 	};
 

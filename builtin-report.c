@@ -30,33 +30,6 @@ static void report__deinit(struct report *report)
 	hist_options__deinit(&report->hist);
 }
 
-static void add_refused_options(struct command *command)
-{
-	static const struct option_spec table[] = {
-		OPT_REFUSED('p', "parent", "use --children, or -g caller"),
-		OPT_REFUSED('x', "exclude-other", "use --symbols with --children"),
-		OPT_REFUSED('T', "threads", "use --sort tid"),
-		OPT_REFUSED('m', "modules", "the symbols of modules come from kallsyms"),
-		OPT_REFUSED('M', "disassembler-style", "use 'perf annotate'"),
-		OPT_REFUSED(0, "gtk", "use --tui, or 'perf flamegraph'"),
-		OPT_REFUSED(0, "branch-history", "use -b, or 'perf script -F brstacksym'"),
-		OPT_REFUSED(0, "total-cycles", "use -b --sort cycles,symbol_from"),
-		OPT_REFUSED(0, "mem-mode", "use 'perf script -F +addr,+weight'"),
-		OPT_REFUSED(0, "itrace", "hardware traces are not decoded"),
-		OPT_REFUSED(0, "ignore-callees", "use --children with -g callee"),
-		OPT_REFUSED(0, "socket-filter", "list the socket's CPUs with -C"),
-		OPT_REFUSED(0, "switch-on", "choose a range with --time"),
-		OPT_REFUSED(0, "switch-off", "choose a range with --time"),
-		OPT_REFUSED(0, "raw-trace", "sort by the tracepoint's fields"),
-		OPT_REFUSED(0, "stitch-lbr", "record with --call-graph unwind for whole stacks"),
-		OPT_REFUSED(0, "objdump", "no helper program is run"),
-		OPT_REFUSED(0, "addr2line", "no helper program is run"),
-		OPT_END,
-	};
-
-	options__add(&command->options, table);
-}
-
 static void add_options(struct report *report, struct command *command)
 {
 	const struct option_spec table[] = {
@@ -90,7 +63,6 @@ static void add_options(struct report *report, struct command *command)
 	read_options__add_weights(&report->read, command);
 	read_options__add_symbols(&report->read, command);
 	options__add(&command->options, table);
-	add_refused_options(command);
 }
 
 static bool only_inspects(const struct report *report)

@@ -11,7 +11,6 @@
 
 #include <fcntl.h>
 
-#define OPT_DUMP OPT_REFUSED('D', "dump-raw-trace", "'perf report -D' dumps a recording")
 #define OPT_TIME(to)                                                                               \
 	OPT_TEXT(0, "time", to, "range",                                                           \
 		 "only this time: start,stop in seconds, or 10%/2, or 0%-10%")
@@ -123,7 +122,6 @@ static struct error *sched_map(struct command *command, int argc, char **argv)
 		OPT_FLAG(0, "fuzzy-name", &options->fuzzy_names,
 			 "let --task-name match a part of a name"),
 		OPT_TIME(&view.read.filter.time),
-		OPT_DUMP,
 		OPT_END,
 	};
 
@@ -186,7 +184,6 @@ static struct error *sched_latency(struct command *command, int argc, char **arg
 		OPT_TEXT('C', "CPU", &view.read.filter.cpus, "list", "only these CPUs"),
 		OPT_TEXT(0, "cpu", &view.read.filter.cpus, "list", "the same", .hidden = true),
 		OPT_TIME(&view.read.filter.time),
-		OPT_DUMP,
 		OPT_END,
 	};
 
@@ -285,7 +282,6 @@ static struct error *sched_timehist(struct command *command, int argc, char **ar
 		OPT_TEXT('C', "cpu", &filter->cpus, "list", "only these CPUs"),
 		OPT_TEXT(0, "prio", &options->priority_list, "list", "only these priorities"),
 		OPT_TIME(&timehist.time),
-		OPT_DUMP,
 		OPT_END,
 	};
 
@@ -397,7 +393,6 @@ struct error *cmd_sched(struct command *command, int argc, char **argv)
 	const struct subcommand *subcommand = NULL;
 
 	command->subcommands = subcommands;
-	options__add(&command->options, (const struct option_spec[]){ OPT_DUMP, OPT_END });
 	read_options__add_input(&options, command);
 	command->options.stop_at_word = true;
 	TRY(command__parse(command, "[<options>] <command> [<options>]", &argc, &argv));

@@ -28,8 +28,6 @@ static struct error *handle_fields(struct option_handler *handler, const char *v
 
 static void add_options(struct script_options *options, struct command *command)
 {
-	static const char use_json[] = "pipe 'perf script --json' into your script";
-	static const char no_decoder[] = "hardware traces are not decoded";
 	const struct option_spec table[] = {
 		OPT_HANDLER('F', "fields", &options->fields_handler, "list",
 			    "what to print, such as comm,pid,cgroup or +addr,-period"),
@@ -58,15 +56,6 @@ static void add_options(struct script_options *options, struct command *command)
 			 "also print new cgroups"),
 		OPT_FLAG(0, "show-namespace-events", &options->lines.show_namespaces,
 			 "also print namespaces"),
-		OPT_REFUSED(0, "show-round-events", "-D shows the ends of rounds"),
-		OPT_REFUSED('s', "script", use_json),
-		OPT_REFUSED('g', "gen-script", use_json),
-		OPT_REFUSED('l', "list", use_json),
-		OPT_REFUSED(0, "dlfilter", use_json),
-		OPT_REFUSED('d', "debug-mode", "losses and damage are always reported"),
-		OPT_REFUSED(0, "itrace", no_decoder),
-		OPT_REFUSED(0, "insn-trace", no_decoder),
-		OPT_REFUSED(0, "call-trace", no_decoder),
 		OPT_END,
 	};
 

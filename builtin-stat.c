@@ -4,8 +4,6 @@
 #include "util/event/companions.h"
 #include "util/stat/presets.h"
 
-#define NO_METRICS "metric formulas are not included; count their events with -e"
-
 struct stat_options {
 	struct target_options events;
 	struct stat_session session;
@@ -55,17 +53,6 @@ static void add_counting_options(struct stat_options *options, struct command *c
 			     "stop after n intervals"),
 		OPT_TEXT(0, "control", &session->control, "channel",
 			 "take commands from fifo:COMMANDS[,ACKS] or fd:N[,M]"),
-		OPT_REFUSED('M', "metrics", NO_METRICS),
-		OPT_REFUSED('T', "transaction", NO_METRICS),
-		OPT_REFUSED(0, "topdown", NO_METRICS),
-		OPT_REFUSED(0, "td-level", NO_METRICS),
-		OPT_REFUSED(0, "smi-cost", NO_METRICS),
-		OPT_REFUSED(0, "iostat", NO_METRICS),
-		OPT_REFUSED(0, "metric-only", "take the last two columns of -x"),
-		OPT_REFUSED(0, "cputype", "name the PMU in the event, as in cpu_core/cycles/"),
-		OPT_REFUSED('b', "bpf-prog",
-			    "BPF programs cannot be a target; try 'bpftool prog profile'"),
-		OPT_REFUSED(0, "bpf-counters", "leave it out: the counts are the same"),
 		OPT_END,
 	};
 
@@ -100,8 +87,6 @@ static void add_output_options(struct stat_options *options, struct command *com
 		OPT_FLAG(0, "append", &session->append, "add to the file of -o"),
 		OPT_UNSIGNED(0, "log-fd", &options->log_fd, "fd", "write to this descriptor",
 			     .most = INT32_MAX, .given = &options->has_log_fd),
-		OPT_REFUSED(0, "per-cache", "use --per-die or --per-core"),
-		OPT_REFUSED(0, "per-cluster", "use --per-die or --per-core"),
 		OPT_END,
 	};
 

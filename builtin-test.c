@@ -68,8 +68,6 @@ struct error *cmd_test(struct command *command, int argc, char **argv)
 		OPT_LIST('s', "skip", &skip, "checks", "leave out these checks"),
 		OPT_IMPLIED('F', "dont-fork", NULL, "the checks always run in this process"),
 		OPT_IMPLIED('S', "sequential", NULL, "they always run one after another"),
-		OPT_REFUSED('w', "workload",
-			    "these are checks of the machine, and have no workloads"),
 		OPT_END,
 	};
 	uint64_t named = 0;

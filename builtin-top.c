@@ -58,35 +58,6 @@ static struct error *handle_call_graph(struct option_handler *handler, const cha
 	return no_style ? STEAL(no_mode) : NULL;
 }
 
-static void add_refused_options(struct command *command)
-{
-	static const struct option_spec table[] = {
-		OPT_REFUSED('f', "count-filter", "use --percent-limit"),
-		OPT_REFUSED('b', "branch-any", "use 'perf record -b' and 'perf report'"),
-		OPT_REFUSED('j', "branch-filter", "use 'perf record -j' and 'perf report'"),
-		OPT_REFUSED('D', "dump-symtab", "use 'perf script' on a recording"),
-		OPT_REFUSED('M', "disassembler-style", "use 'perf annotate' on a recording"),
-		OPT_REFUSED(0, "branch-stack", "use 'perf record -b' and 'perf report'"),
-		OPT_REFUSED(0, "branch-history", "use 'perf record -b' and 'perf report'"),
-		OPT_REFUSED(0, "sym-annotate", "press 'a' on the function's row"),
-		OPT_REFUSED(0, "source", "press 's' in an annotated function"),
-		OPT_REFUSED(0, "asm-raw", "use 'perf annotate' on a recording"),
-		OPT_REFUSED(0, "prefix", "use 'perf annotate' on a recording"),
-		OPT_REFUSED(0, "overwrite", "use -z to see only the latest samples"),
-		OPT_REFUSED(0, "ignore-callees", "use --children"),
-		OPT_REFUSED(0, "namespaces", "sort by cgroup or container"),
-		OPT_REFUSED(0, "raw-trace", "sort by the tracepoint's fields"),
-		OPT_REFUSED(0, "stitch-lbr", "use --call-graph unwind for whole stacks"),
-		OPT_REFUSED(0, "switch-on", "use 'perf record' and 'perf report --time'"),
-		OPT_REFUSED(0, "switch-off", "use 'perf record' and 'perf report --time'"),
-		OPT_REFUSED(0, "objdump", "no helper program is run"),
-		OPT_REFUSED(0, "addr2line", "no helper program is run"),
-		OPT_END,
-	};
-
-	options__add(&command->options, table);
-}
-
 static void add_options(struct top *top, struct command *command)
 {
 	struct sampling_settings *sampling = &top->record.settings.sampling;
@@ -127,7 +98,6 @@ static void add_options(struct top *top, struct command *command)
 
 	top->call_graph_handler.handle = handle_call_graph;
 	options__add(&command->options, table);
-	add_refused_options(command);
 	record_options__add_basic(&top->record, command);
 	hist_options__add(&top->hist, command);
 	read_options__add_merge(&top->read, command);

@@ -136,7 +136,6 @@ static struct error *parse_line(const char *line, struct settings *settings)
 		OPT_UNSIGNED('c', "count", &settings->count, "n", "", .least = 1, .most = 9),
 		OPT_TEXT('g', "call-graph", &settings->graph, "how", "",
 			 .value = OPTION_VALUE_LOOSE),
-		OPT_REFUSED(0, "gtk", "no"),
 		OPT_END,
 	};
 
@@ -147,6 +146,7 @@ static struct error *parse_line(const char *line, struct settings *settings)
 	char **argv = words.items;
 
 	settings->words = (int)words.count;
+	options__refuse(&options, "--gtk", "no");
 	return options__parse(&options, &settings->words, &argv);
 }
 

@@ -85,7 +85,7 @@ struct error *command__parse(struct command *command, const char *usage, int *ar
 	CLEANUP(options__deinit) struct options options = command->options;
 
 	command->options = (struct options){};
-	options.lacking = lacking__options(command->name);
+	lacking__refuse(command->name, &options);
 
 	struct error *error = options__parse(&options, argc, argv);
 

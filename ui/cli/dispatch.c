@@ -45,12 +45,8 @@ static struct error *run_help(struct command *command, const struct subcommand *
 static struct error *cmd_help(struct command *command, const struct subcommand *table, int argc,
 			      char **argv)
 {
-	static const char use_man[] = "man(1) shows the manual pages";
 	const struct option_spec own[] = {
 		OPT_IMPLIED('a', "all", NULL, "all commands are always listed"),
-		OPT_REFUSED('m', "man", use_man),
-		OPT_REFUSED('i', "info", use_man),
-		OPT_REFUSED('w', "web", use_man),
 		OPT_END,
 	};
 
@@ -77,9 +73,10 @@ static struct error *run_line(struct command *command, const struct subcommand *
 		OPT_END,
 	};
 	CLEANUP(options__deinit)
-	struct options options = { .stop_at_word = true, .lacking = lacking__options("") };
+	struct options options = { .stop_at_word = true };
 
 	options__add(&options, globals);
+	lacking__refuse("", &options);
 	TRY(options__parse(&options, &argc, &argv));
 	if (list) {
 		subcommand__print_names(table, &command->out);

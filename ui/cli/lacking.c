@@ -6,32 +6,121 @@ static const char commands[] =
 	"archive bench c2c check config daemon ftrace inject iostat kallsyms "
 	"kmem kvm kwork lock mem probe timechart trace";
 
-static const char script_options[] =
-	"-a --all-cpus -L --Latency --addr-range --addr2line --call-ret-trace --demangle-kernel "
-	"--dlarg --dump-unsorted-raw-trace --full-source-path --graph-function --guest-code "
-	"--guestkallsyms --guestmodules --guestmount --guestvmlinux --list-dlfilters --max-blocks "
-	"--per-event-dump --show-bpf-events --show-kernel-path --show-on-off-events "
-	"--show-text-poke-events --stitch-lbr --stop-bt --switch-off --switch-on --xed";
-
+/* "" is what stands before a command. */
 static const struct {
-	const char *command, *options;
-} options[] = {
+	const char *command, *names, *hint;
+} refusals[] = {
 	{ "", "--buildid-dir --debug --debug-file --debugfs-dir --exec-path --html-path" },
+	{ "annotate", "--tui --gtk", "press 'a' on a row of 'perf report' or 'perf top'" },
+	{ "annotate", "--stdio2", "use --stdio" },
+	{ "annotate", "-D --dump-raw-trace", "use 'perf report -D'" },
+	{ "annotate", "-m --modules", "the files of modules are found by their build-ids" },
+	{ "annotate", "--objdump --addr2line", "no helper program is run" },
+	{ "annotate", "--data-type", "data types are not profiled" },
+	{ "annotate", "--itrace", "hardware traces are not decoded" },
 	{ "annotate", "--demangle-kernel --ignore-vmlinux --insn-stat --skip-empty --type-stat" },
+	{ "buildid-cache", "-k --kcore", "a recording embeds the kernel symbols that it needs" },
+	{ "buildid-cache", "-M --missing", "'perf report' lists the files that it lacks" },
+	{ "buildid-cache", "--target-ns", "name the file as /proc/PID/root/PATH" },
+	{ "buildid-cache", "--debuginfod", "fetch the file with debuginfod-find, then --add it" },
+	{ "buildid-list", "-m --kernel-maps",
+	  "-k gives the kernel's build-id, and -i MODULE.ko that of a module" },
+	{ "data", "-i --input -f --force", "it must follow the subcommand" },
 	{ "data", "--all --to-json" },
+	{ "data convert", "--to-json", "'perf script --json' prints samples as JSON" },
+	{ "data convert", "--to-ctf", "--to-trace writes a timeline that Perfetto opens" },
+	{ "data convert", "--tod", "times are exported as they were recorded" },
+	{ "data convert", "--all", "'perf report -D' shows every record" },
+	{ "diff", "-D --dump-raw-trace", "use 'perf report -D'" },
+	{ "diff", "-m --modules", "the symbols of modules come from kallsyms" },
+	{ "diff", "--stream", "use 'perf flamegraph --diff'" },
+	{ "diff", "--cycles-hist", "use 'perf report -b --sort cycles,symbol_from'" },
+	{ "diff", "--max-stack --no-inline", "only a function's own samples are compared" },
+	{ "help", "-m --man -i --info -w --web", "man(1) shows the manual pages" },
+	{ "list", "--deprecated", "no event is hidden as deprecated" },
 	{ "list", "--debug" },
+	{ "record", "-s --stat", "'perf stat --per-thread' counts by thread" },
+	{ "record", "-n --no-samples", "'perf stat' counts without sampling" },
+	{ "record", "-S --snapshot",
+	  "hardware tracing into an AUX area is not implemented; --overwrite is a flight recorder "
+	  "of samples" },
+	{ "record", "--aux-sample", "hardware tracing into an AUX area is not implemented" },
+	{ "record", "--kcore", "the kernel's symbols are embedded in the recording" },
+	{ "record", "--vmlinux", "give it to the command that reads the recording" },
+	{ "record", "--namespaces", "--all-cgroups tells containers apart" },
+	{ "record", "--buildid-all", "each mapping carries its build-id already" },
+	{ "record", "--threads", "one thread reads all rings; use -m and -r against losses" },
+	{ "record", "--affinity", "use taskset to place the recorder" },
+	{ "record", "--mmap-flush",
+	  "the rings are read ten times a second, or when a quarter full" },
+	{ "record", "--synth", "running tasks are always described" },
+	{ "record", "--num-thread-synthesize", "running tasks are described by one thread" },
+	{ "record", "--switch-output-event",
+	  "use --switch-output=signal, or --control's 'snapshot'" },
+	{ "record", "--debuginfod", "nothing is ever fetched from the network" },
+	{ "record", "--setup-filter", "--filter takes tracepoint filters, which need no set-up" },
+	{ "report", "-p --parent", "use --children, or -g caller" },
+	{ "report", "-x --exclude-other", "use --symbols with --children" },
+	{ "report", "-T --threads", "use --sort tid" },
+	{ "report", "-m --modules", "the symbols of modules come from kallsyms" },
+	{ "report", "-M --disassembler-style", "use 'perf annotate'" },
+	{ "report", "--gtk", "use --tui, or 'perf flamegraph'" },
+	{ "report", "--branch-history", "use -b, or 'perf script -F brstacksym'" },
+	{ "report", "--total-cycles", "use -b --sort cycles,symbol_from" },
+	{ "report", "--mem-mode", "use 'perf script -F +addr,+weight'" },
+	{ "report", "--itrace", "hardware traces are not decoded" },
+	{ "report", "--ignore-callees", "use --children with -g callee" },
+	{ "report", "--socket-filter", "list the socket's CPUs with -C" },
+	{ "report", "--switch-on --switch-off", "choose a range with --time" },
+	{ "report", "--raw-trace", "sort by the tracepoint's fields" },
+	{ "report", "--stitch-lbr", "record with --call-graph unwind for whole stacks" },
+	{ "report", "--objdump --addr2line", "no helper program is run" },
 	{ "report",
 	  "--asm-raw --demangle-kernel --full-source-path --ignore-vmlinux --percent-type "
 	  "--prefix --prefix-strip --pretty --samples --show-on-off-events "
 	  "--show-ref-call-graph --source" },
-	{ "sched script", script_options },
-	{ "script", script_options },
+	{ "sched", "-D --dump-raw-trace", "'perf report -D' dumps a recording" },
+	{ "script", "--show-round-events", "-D shows the ends of rounds" },
+	{ "script", "-s --script -g --gen-script -l --list --dlfilter",
+	  "pipe 'perf script --json' into your script" },
+	{ "script", "-d --debug-mode", "losses and damage are always reported" },
+	{ "script", "--itrace --insn-trace --call-trace", "hardware traces are not decoded" },
+	{ "script",
+	  "-a --all-cpus -L --Latency --addr-range --addr2line --call-ret-trace "
+	  "--demangle-kernel --dlarg --dump-unsorted-raw-trace --full-source-path "
+	  "--graph-function --guest-code --guestkallsyms --guestmodules --guestmount "
+	  "--guestvmlinux --list-dlfilters --max-blocks --per-event-dump --show-bpf-events "
+	  "--show-kernel-path --show-on-off-events --show-text-poke-events --stitch-lbr "
+	  "--stop-bt --switch-off --switch-on --xed" },
+	{ "stat", "-M --metrics -T --transaction --topdown --td-level --smi-cost --iostat",
+	  "metric formulas are not included; count their events with -e" },
+	{ "stat", "--metric-only", "take the last two columns of -x" },
+	{ "stat", "--cputype", "name the PMU in the event, as in cpu_core/cycles/" },
+	{ "stat", "-b --bpf-prog", "BPF programs cannot be a target; try 'bpftool prog profile'" },
+	{ "stat", "--bpf-counters", "leave it out: the counts are the same" },
+	{ "stat", "--per-cache --per-cluster", "use --per-die or --per-core" },
 	{ "stat", "--metric-no-group --metric-no-merge --metric-no-threshold --percore-show-thread "
 		  "--record-tpebs" },
+	{ "test", "-w --workload", "these are checks of the machine, and have no workloads" },
 	{ "test", "-p --parallel --dso --objdump" },
-	{ "top",
-	  "--demangle-kernel --force --ignore-vmlinux --num-thread-synthesize --prefix-strip "
-	  "--proc-map-timeout --show-on-off-events" },
+	{ "top", "-f --count-filter", "use --percent-limit" },
+	{ "top", "-b --branch-any --branch-stack --branch-history",
+	  "use 'perf record -b' and 'perf report'" },
+	{ "top", "-j --branch-filter", "use 'perf record -j' and 'perf report'" },
+	{ "top", "-D --dump-symtab", "use 'perf script' on a recording" },
+	{ "top", "-M --disassembler-style --asm-raw --prefix",
+	  "use 'perf annotate' on a recording" },
+	{ "top", "--sym-annotate", "press 'a' on the function's row" },
+	{ "top", "--source", "press 's' in an annotated function" },
+	{ "top", "--overwrite", "use -z to see only the latest samples" },
+	{ "top", "--ignore-callees", "use --children" },
+	{ "top", "--namespaces", "sort by cgroup or container" },
+	{ "top", "--raw-trace", "sort by the tracepoint's fields" },
+	{ "top", "--stitch-lbr", "use --call-graph unwind for whole stacks" },
+	{ "top", "--switch-on --switch-off", "use 'perf record' and 'perf report --time'" },
+	{ "top", "--objdump --addr2line", "no helper program is run" },
+	{ "top", "--demangle-kernel --force --ignore-vmlinux --num-thread-synthesize "
+		 "--prefix-strip --proc-map-timeout --show-on-off-events" },
 	{ "version", "--build-options" },
 };
 
@@ -44,11 +133,23 @@ struct error *lacking__check_command(const char *name)
 		"upstream perf has it, and reads our recordings; 'perf help' lists our commands");
 }
 
-const char *lacking__options(const char *command)
+/* Two of sched's subcommands are commands of their own, and the others share their rows. */
+static const char *table_name(const char *command)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(options); i++) {
-		if (strcmp(options[i].command, command) == 0)
-			return options[i].options;
+	const char *subcommand = text__after(command, "sched ");
+
+	if (!subcommand)
+		return command;
+	return text__has_word("record script", subcommand) ? subcommand : "sched";
+}
+
+void lacking__refuse(const char *command, struct options *options)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(refusals); i++) {
+		if (strcmp(refusals[i].command, table_name(command)) == 0)
+			options__refuse(options, refusals[i].names,
+					refusals[i].hint
+						?: "upstream perf has it; -h lists the options "
+						   "that perf-ng has");
 	}
-	return NULL;
 }

@@ -1,13 +1,13 @@
 /*
  * What upstream perf has and we lack, so that it is refused by name rather than taken for a typing
- * mistake. An option that deserves a hint of its own is an OPT_REFUSED in its command's table.
+ * mistake.
  */
 #pragma once
 
-#include "util/base/error.h"
+#include "util/base/options.h"
 
 /* Fails for such a command. */
 MUST_CHECK struct error *lacking__check_command(const char *name);
 
-/* Such options of a command, for options.lacking, or NULL. "" is what stands before a command. */
-const char *lacking__options(const char *command);
+/* Once a command has added its options. "" is what stands before a command. */
+void lacking__refuse(const char *command, struct options *options);

@@ -250,8 +250,6 @@ static void add_output(struct record_flags *flags, struct options *options)
 	options__add(options, table);
 }
 
-#define NO_AUX "hardware tracing into an AUX area is not implemented"
-
 static const struct option_spec upstream_options[] = {
 	OPT_IMPLIED(0, "aio", "n", "accepted: writing never holds up the rings",
 		    .value = OPTION_VALUE_ATTACHED),
@@ -265,24 +263,6 @@ static const struct option_spec upstream_options[] = {
 	OPT_IMPLIED(0, "proc-map-timeout", "ms", "accepted: mappings are always read in full"),
 	OPT_IMPLIED(0, "no-no-buildid", NULL, "the default", .hidden = true),
 	OPT_IMPLIED(0, "no-no-buildid-cache", NULL, "the default", .hidden = true),
-	OPT_REFUSED('s', "stat", "'perf stat --per-thread' counts by thread"),
-	OPT_REFUSED('n', "no-samples", "'perf stat' counts without sampling"),
-	OPT_REFUSED('S', "snapshot", NO_AUX "; --overwrite is a flight recorder of samples"),
-	OPT_REFUSED(0, "aux-sample", NO_AUX),
-	OPT_REFUSED(0, "kcore", "the kernel's symbols are embedded in the recording"),
-	OPT_REFUSED(0, "vmlinux", "give it to the command that reads the recording"),
-	OPT_REFUSED(0, "namespaces", "--all-cgroups tells containers apart"),
-	OPT_REFUSED(0, "buildid-all", "each mapping carries its build-id already"),
-	OPT_REFUSED(0, "threads", "one thread reads all rings; use -m and -r against losses"),
-	OPT_REFUSED(0, "affinity", "use taskset to place the recorder"),
-	OPT_REFUSED(0, "mmap-flush",
-		    "the rings are read ten times a second, or when a quarter full"),
-	OPT_REFUSED(0, "synth", "running tasks are always described"),
-	OPT_REFUSED(0, "num-thread-synthesize", "running tasks are described by one thread"),
-	OPT_REFUSED(0, "switch-output-event",
-		    "use --switch-output=signal, or --control's 'snapshot'"),
-	OPT_REFUSED(0, "debuginfod", "nothing is ever fetched from the network"),
-	OPT_REFUSED(0, "setup-filter", "--filter takes tracepoint filters, which need no set-up"),
 	OPT_END,
 };
 

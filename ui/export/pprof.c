@@ -5,7 +5,7 @@
 #include "util/data/machine_facts.h"
 
 #include <inttypes.h>
-#include <zlib.h>
+#include <libdeflate.h>
 
 /* The field numbers of profile.proto. */
 enum {
@@ -40,7 +40,7 @@ enum { LOCATION_ID = 1, LOCATION_MAPPING, LOCATION_ADDRESS, LOCATION_LINE };
 enum { LINE_FUNCTION = 1, LINE_NUMBER };
 enum { FUNCTION_ID = 1, FUNCTION_NAME, FUNCTION_SYSTEM_NAME, FUNCTION_FILE };
 
-enum { PAGE = 4096, DEFLATE_STEP = 64 * 1024, GZIP_WINDOW_BITS = MAX_WBITS + 16 };
+enum { PAGE = 4096 };
 
 /* One for each dso, shared by all processes: its addresses are offsets into the dso. */
 struct pprof_mapping {
@@ -55,8 +55,14 @@ struct pprof {
 	const struct profile *profile;
 	struct frames *frames;
 	struct output message;
-	struct intern_table strings, functions, locations;
+	struct intern_table strings, functions;
+	uint32_t location_count;
+	struct intern_table inlined_calls; /* the frames of a location, and by their id: */
+	struct u32_vector inlined_locations;
 	VECTOR(struct pprof_mapping) mappings;
+	struct u32_vector plain_locations; /* by frame, for those with no inlined call; or 0 */
+	struct id_map function_by_symbol; /* for those with no file */
+	struct output location, line; /* scratch */
 	struct id_map mapping_by_dso;
 	struct intern_table label_sets; /* encoded, and their ids by context: */
 	struct id_map labels_by_context;
@@ -67,8 +73,13 @@ static void pprof__deinit(struct pprof *pprof)
 	output__deinit(&pprof->message);
 	intern_table__deinit(&pprof->strings);
 	intern_table__deinit(&pprof->functions);
-	intern_table__deinit(&pprof->locations);
+	intern_table__deinit(&pprof->inlined_calls);
+	vector__deinit(&pprof->inlined_locations);
 	vector__deinit(&pprof->mappings);
+	vector__deinit(&pprof->plain_locations);
+	id_map__deinit(&pprof->function_by_symbol);
+	output__deinit(&pprof->location);
+	output__deinit(&pprof->line);
 	id_map__deinit(&pprof->mapping_by_dso);
 	intern_table__deinit(&pprof->label_sets);
 	id_map__deinit(&pprof->labels_by_context);
@@ -90,7 +101,7 @@ static char *whole_path(struct source_location source)
 	return xstrdup(source.path ? source.path : "");
 }
 
-static uint32_t function_of(struct pprof *pprof, frame_id frame, struct source_location source)
+static uint32_t add_function(struct pprof *pprof, frame_id frame, struct source_location source)
 {
 	AUTO_FREE char *file = whole_path(source);
 	const uint32_t key[] = {
@@ -109,6 +120,19 @@ static uint32_t function_of(struct pprof *pprof, frame_id frame, struct source_l
 		protobuf__number(&function, FUNCTION_FILE, key[2]);
 		protobuf__nest(&pprof->message, PROFILE_FUNCTION, &function);
 	}
+	return id;
+}
+
+static uint32_t function_of(struct pprof *pprof, frame_id frame, struct source_location source)
+{
+	const uintptr_t symbol = (uintptr_t)frames__symbol(pprof->frames, frame);
+	uint32_t id = source.path ? ID_NONE : id_map__get(&pprof->function_by_symbol, symbol);
+
+	if (id != ID_NONE)
+		return id;
+	id = add_function(pprof, frame, source);
+	if (!source.path)
+		id_map__set(&pprof->function_by_symbol, symbol, id);
 	return id;
 }
 
@@ -135,13 +159,12 @@ static void add_location(struct pprof *pprof, uint32_t id, struct frame_list cal
 	const struct frame host = *frames__get(pprof->frames, calls.frames[calls.count - 1]);
 	struct pprof_mapping nowhere = {};
 	struct pprof_mapping *mapping = host.dso ? mapping_of(pprof, &host) : &nowhere;
-	SCRATCH(location);
-	SCRATCH(line);
+	struct output *location = &pprof->location, *line = &pprof->line;
 
-	protobuf__number(&location, LOCATION_ID, id);
+	protobuf__number(location, LOCATION_ID, id);
 	if (host.dso)
-		protobuf__number(&location, LOCATION_MAPPING, 1 + mapping - pprof->mappings.items);
-	protobuf__number(&location, LOCATION_ADDRESS, host.offset);
+		protobuf__number(location, LOCATION_MAPPING, 1 + mapping - pprof->mappings.items);
+	protobuf__number(location, LOCATION_ADDRESS, host.offset);
 	for (const frame_id *frame = calls.frames; frame < calls.frames + calls.count; frame++) {
 		struct source_location source;
 
@@ -152,23 +175,33 @@ static void add_location(struct pprof *pprof, uint32_t id, struct frame_list cal
 		else
 			source = (struct source_location){};
 		mapping->has_functions = true;
-		protobuf__number(&line, LINE_FUNCTION, function_of(pprof, *frame, source));
-		protobuf__number(&line, LINE_NUMBER, source.line);
-		protobuf__nest(&location, LOCATION_LINE, &line);
+		protobuf__number(line, LINE_FUNCTION, function_of(pprof, *frame, source));
+		protobuf__number(line, LINE_NUMBER, source.line);
+		protobuf__nest(location, LOCATION_LINE, line);
 	}
-	protobuf__nest(&pprof->message, PROFILE_LOCATION, &location);
+	protobuf__nest(&pprof->message, PROFILE_LOCATION, location);
 }
 
 /* 'calls' are the inlined calls at one address, and last the function that holds them. */
 static uint32_t location_of(struct pprof *pprof, struct frame_list calls)
 {
-	const size_t known = intern_table__count(&pprof->locations);
-	const uint32_t id = 1 + intern_table__add(&pprof->locations, calls.frames,
-						  calls.count * sizeof(frame_id));
+	uint32_t *id = NULL;
 
-	if (id > known)
-		add_location(pprof, id, calls);
-	return id;
+	if (calls.count == 1) {
+		vector__extend(&pprof->plain_locations, (size_t)calls.frames[0] + 1);
+		id = &pprof->plain_locations.items[calls.frames[0]];
+	} else {
+		const uint32_t index = intern_table__add(&pprof->inlined_calls, calls.frames,
+							 calls.count * sizeof(frame_id));
+
+		vector__extend(&pprof->inlined_locations, (size_t)index + 1);
+		id = &pprof->inlined_locations.items[index];
+	}
+	if (!*id) {
+		*id = ++pprof->location_count;
+		add_location(pprof, *id, calls);
+	}
+	return *id;
 }
 
 static void list_locations(struct pprof *pprof, struct frame_list stack, struct output *list)
@@ -319,22 +352,16 @@ static void add_losses(struct pprof *pprof, const struct session *session)
 
 static void write_gzip(const struct output *plain, struct output *out)
 {
-	z_stream stream = { .next_in = (Bytef *)plain->data };
-	int status = deflateInit2(&stream, Z_BEST_SPEED, Z_DEFLATED, GZIP_WINDOW_BITS,
-				  MAX_MEM_LEVEL, Z_DEFAULT_STRATEGY);
+	struct libdeflate_compressor *compressor = libdeflate_alloc_compressor(1);
 
-	if (status != Z_OK)
+	if (!compressor)
 		out_of_memory();
-	while (status != Z_STREAM_END) {
-		const size_t left = plain->length - stream.total_in;
 
-		stream.avail_in = MIN(left, (size_t)DEFLATE_STEP);
-		stream.next_out = (Bytef *)output__reserve(out, DEFLATE_STEP);
-		stream.avail_out = DEFLATE_STEP;
-		status = deflate(&stream, left > DEFLATE_STEP ? Z_NO_FLUSH : Z_FINISH);
-		out->length += DEFLATE_STEP - stream.avail_out;
-	}
-	deflateEnd(&stream);
+	const size_t room = libdeflate_gzip_compress_bound(compressor, plain->length);
+	char *to = output__reserve(out, room);
+
+	out->length += libdeflate_gzip_compress(compressor, plain->data, plain->length, to, room);
+	libdeflate_free_compressor(compressor);
 }
 
 void pprof__write(const struct profile *profile, const struct recorded_event *event,
@@ -342,7 +369,8 @@ void pprof__write(const struct profile *profile, const struct recorded_event *ev
 {
 	struct session *session = profile->session;
 	CLEANUP(pprof__deinit)
-	struct pprof pprof = { profile, &session->resolver.frames, OUTPUT_MEMORY };
+	struct pprof pprof = { profile, &session->resolver.frames, OUTPUT_MEMORY,
+			       .location = OUTPUT_MEMORY, .line = OUTPUT_MEMORY };
 	const char *type = type_of(session, event);
 	const char *unit = weights__are_times(&session->weights, event) ? "nanoseconds" : "count";
 

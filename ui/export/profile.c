@@ -28,6 +28,8 @@ static struct error *read_samples(struct profile *profile, uint32_t attributes)
 			tally_options__add(&options, attribute__get(id));
 	}
 	tally_options__add_filter(&options, profile->filter);
+	if (profile->by_function)
+		options.grain = tally__function_grain(profile->session, profile->filter);
 	tally__init(&profile->tally, profile->session, &options);
 	return progress__read(&profile->tally, profile->filter);
 }

@@ -8,7 +8,12 @@
 struct profile {
 	struct session *session;
 	struct filter *filter;
-	struct tally tally; /* only the entries that pass the filter */
+	struct tally tally;
+	bool by_function;
+	/* set it before counting, if no address or line will be shown */ /* only the
+									     entries that
+									     pass the filter
+									   */
 };
 
 void profile__deinit(struct profile *profile);

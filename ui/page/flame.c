@@ -319,6 +319,7 @@ struct error *flame__count(struct flame *flame, struct profile *profile, enum fl
 		if (flame->groupings >> grouping & 1)
 			attributes |= 1 << groupings[grouping].attribute;
 	}
+	profile->by_function = true;
 	return profile__count(profile, attributes);
 }
 

@@ -2,9 +2,14 @@
 
 #include <getopt.h>
 #include <inttypes.h>
+#include <stdio.h>
 
 /* getopt_long returns FIRST_LONG + 2 * index for a long name, plus one for its negation. */
 enum { FIRST_LONG = 256, HELP_COLUMN = 30 };
+
+struct refusal {
+	const char *names, *hint;
+};
 
 struct getopt_tables {
 	struct output letters;
@@ -15,6 +20,7 @@ struct getopt_tables {
 void options__deinit(struct options *options)
 {
 	vector__deinit(&options->specs);
+	vector__deinit(&options->refusals);
 }
 
 static const struct option_spec *find_letter(const struct options *options, int letter)
@@ -49,10 +55,25 @@ void options__add(struct options *options, const struct option_spec *table)
 	}
 }
 
+void options__refuse(struct options *options, const char *names, const char *hint)
+{
+	size_t kept = 0;
+
+	vector__push(&options->refusals, (struct refusal){ names, hint });
+	vector__for_each (spec, &options->specs) {
+		char name[64];
+
+		if (spec->letter && text__has_word(names, (char[]){ '-', spec->letter, '\0' }))
+			spec->letter = 0;
+		snprintf(name, sizeof(name), "--%s", spec->name ?: "");
+		if (spec->name ? !text__has_word(names, name) : spec->letter)
+			options->specs.items[kept++] = *spec;
+	}
+	options->specs.count = kept;
+}
+
 static int argument_mode(const struct option_spec *spec)
 {
-	if (spec->kind == OPTION_KIND_REFUSED)
-		return optional_argument;
 	if (!spec->argument)
 		return no_argument;
 	return spec->value == OPTION_VALUE_REQUIRED ? required_argument : optional_argument;
@@ -164,8 +185,6 @@ static struct error *store(const struct option_spec *spec, const char *value, bo
 		return NULL;
 	case OPTION_KIND_HANDLER:
 		return spec->handler->handle(spec->handler, value, negated);
-	case OPTION_KIND_REFUSED:
-		return error__hint(error__usage("not supported"), "%s", spec->help);
 	default:
 		return value ? store_value(spec, value) : NULL;
 	}
@@ -206,18 +225,20 @@ static struct error *unknown_long_option(const struct getopt_tables *tables, con
 			       : error;
 }
 
-/* Fails if the unknown option, or its opposite, is one that we lack. */
-static struct error *check_lacking(const struct options *options, const char *word)
+/* Fails if the option that was typed, or its opposite, is refused. 'letter' is 0 for a long one. */
+static struct error *check_refusals(const struct options *options, int letter, const char *word)
 {
 	AUTO_FREE char *name =
-		optopt ? xasprintf("-%c", optopt) : xstrndup(word, strcspn(word, "="));
+		letter ? xasprintf("-%c", letter) : xstrndup(word, strcspn(word, "="));
 	AUTO_FREE char *positive = xasprintf("--%s", text__after(name, "--no-") ?: "");
 
-	if (!options->lacking ||
-	    !(text__has_word(options->lacking, name) || text__has_word(options->lacking, positive)))
-		return NULL;
-	return error__hint(error__usage("option '%s': not supported", name),
-			   "upstream perf has it; -h lists the options that perf-ng has");
+	vector__for_each (refusal, &options->refusals) {
+		if (text__has_word(refusal->names, name) ||
+		    (text__has_word(refusal->names, positive) && !has_name(options, name + 2)))
+			return error__hint(error__usage("option '%s': not supported", name), "%s",
+					   refusal->hint);
+	}
+	return NULL;
 }
 
 static struct error *explain_mistake(const struct options *options,
@@ -225,12 +246,12 @@ static struct error *explain_mistake(const struct options *options,
 {
 	const struct option_spec *spec = spec_for_code(options, optopt);
 
+	TRY(check_refusals(options, optopt < FIRST_LONG ? optopt : 0, word));
 	if (spec && code == ':')
 		return name_option(error__usage("needs a value (%s)", spec->argument), spec,
 				   optopt);
 	if (spec)
 		return name_option(error__usage("takes no value"), spec, optopt);
-	TRY(check_lacking(options, word));
 	if (optopt)
 		return error__usage("unknown option '-%c'", optopt);
 	return unknown_long_option(tables, word);
@@ -247,6 +268,11 @@ struct error *options__parse(const struct options *options, int *argc, char ***a
 					       tables.longs.items, NULL)) != -1;) {
 		if (code == '?' || code == ':')
 			return explain_mistake(options, &tables, code, words[optind - 1]);
+
+		/* A refused name may be the start of one of ours. */
+		if (code >= FIRST_LONG)
+			TRY(check_refusals(options, 0,
+					   words[optind - 1 - (optarg == words[optind - 1])]));
 
 		const struct option_spec *spec = spec_for_code(options, code);
 		const bool negated = code >= FIRST_LONG && code % 2;

@@ -26,7 +26,6 @@ enum option_kind {
 	OPTION_KIND_IDS,
 	OPTION_KIND_HANDLER,
 	OPTION_KIND_IMPLIED,
-	OPTION_KIND_REFUSED,
 };
 
 enum option_value {
@@ -78,19 +77,22 @@ struct option_spec {
 #define OPT_HANDLER(l, n, to, a, ...) OPTION(HANDLER, l, n, a, __VA_ARGS__, .handler = (to))
 /* An upstream option whose effect we always have; the help text says so. */
 #define OPT_IMPLIED(l, n, a, ...) OPTION(IMPLIED, l, n, a, __VA_ARGS__)
-/* An upstream option that we lack; the text is the hint shown when it is refused. */
-#define OPT_REFUSED(l, n, hint) OPTION(REFUSED, l, n, NULL, hint, .hidden = true)
 #define OPT_END OPTION(END, 0, NULL, NULL, NULL)
 
 /* A zeroed set is empty. */
 struct options {
 	VECTOR(struct option_spec) specs;
 	bool stop_at_word; /* the first non-option ends the options, as before a workload */
-	/* Such as "-a --all": refused like OPT_REFUSED, but no abbreviation becomes ambiguous. */
-	const char *lacking;
+	VECTOR(struct refusal) refusals;
 };
 
 void options__deinit(struct options *options);
+
+/*
+ * After all are added: 'names', such as "-a --all", fail with the hint, even those of a shared
+ * group that was added. No abbreviation becomes ambiguous by them. Neither text is copied.
+ */
+void options__refuse(struct options *options, const char *names, const char *hint);
 
 /* Copies a table that ends with OPT_END. An earlier option keeps its letter and its name. */
 void options__add(struct options *options, const struct option_spec *table);

@@ -43,6 +43,7 @@ static uint64_t private_time(const struct record *record)
 void record__init(struct record *record, const struct recording *recording, const uint8_t *bytes)
 {
 	record->bytes = bytes;
+	record->ids = (struct task_ids){ -1, -1 };
 	record->type = load_u32(bytes);
 	record->misc = load_u16(bytes + offsetof(struct perf_event_header, misc));
 	record->size = load_u16(bytes + offsetof(struct perf_event_header, size));
@@ -57,6 +58,9 @@ void record__init(struct record *record, const struct recording *recording, cons
 	record->event = event;
 	record->time =
 		event ? identifying_word(record, event->plan.time, event->plan.trailer_time) : 0;
+	if (LIKELY(record->type == PERF_RECORD_SAMPLE && event && event->plan.tid &&
+		   record->size >= event->plan.fixed_size))
+		memcpy(&record->ids, bytes + event->plan.tid, sizeof(record->ids));
 	if (UNLIKELY(record->time == UINT64_MAX))
 		record->time = 0;
 }

@@ -14,6 +14,7 @@ struct record {
 	uint64_t time; /* 0 if it has none */
 	uint64_t offset; /* in the file; for a compressed record, that of its container */
 	const struct recorded_event *event; /* NULL for a tool's record or an unknown id */
+	struct task_ids ids; /* of a sample, noted while its bytes are in the cache; else -1 */
 };
 
 /* Fills in all but the offset. 'bytes' holds as many bytes as its header says, 8 or more. */

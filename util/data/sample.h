@@ -87,16 +87,6 @@ struct task_ids {
 	int32_t pid, tid;
 };
 
-/* Of a sample record that has its plan's fixed size. */
-static inline struct task_ids sample__task_ids(const struct sample_plan *plan,
-					       const uint8_t *record)
-{
-	if (UNLIKELY(!plan->tid))
-		return (struct task_ids){ -1, -1 };
-	return (struct task_ids){ (int32_t)load_u32(record + plan->tid),
-				  (int32_t)load_u32(record + plan->tid + sizeof(int32_t)) };
-}
-
 /* Register 'number' of the architecture's perf_regs.h, if it was sampled. */
 bool sample_registers__get(const struct sample_registers *registers, unsigned int number,
 			   uint64_t *value);

@@ -80,7 +80,7 @@ frame_id frames__add_function_slowly(struct frames *frames, const struct mapping
 
 	const size_t known = frames->all.count;
 	const frame_id id = frames__add(frames, mapping, mode, address);
-	struct dso *dso = frames__get(frames, id)->dso;
+	struct dso *dso = mapping ? mapping->dso : NULL;
 
 	if (id == known && dso && dso->kind == DSO_FILE &&
 	    frames->by_offset.items[frames__table_index(dso, mode)].count >= FRAMES_BEFORE_PIECES) {

@@ -2,6 +2,8 @@
 
 #include "util/session/session.h"
 
+enum { PREFETCH_DISTANCE = 24 };
+
 void resolver__init(struct resolver *resolver, struct session *session)
 {
 	*resolver = (struct resolver){ .session = session, .scratch = OUTPUT_MEMORY };
@@ -158,6 +160,9 @@ __attribute__((flatten)) bool resolver__step(struct resolver *resolver)
 		const struct chunk_item *item = &chunk->items.items[taken++];
 		const struct resolved_sample *sample = &resolver->samples[samples];
 
+		record__prefetch(
+			&chunk->items.items[MIN(taken + PREFETCH_DISTANCE, chunk->items.count - 1)]
+				 .record);
 		if (UNLIKELY(item->task == ID_NONE)) {
 			resolver->items[count++] =
 				(struct session_item){ SESSION_RECORD, &item->record };

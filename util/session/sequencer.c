@@ -48,6 +48,9 @@ static inline struct chunk_item *add_sample(struct sequencer *sequencer, struct 
 	struct thread *thread = machine__sampled_thread(machine, ids, mode_of(record));
 	const bool is_off_cpu = record->event == sequencer->assembler->off_cpu_event;
 
+	/* That may have ended an exec, for all threads of the process. */
+	if (mode_of(record) == PERF_RECORD_MISC_USER)
+		sequencer->recent_slots &= ~sequencer->kernel_slots;
 	/* A dead thread's last switch-out begins no sleep. */
 	if (UNLIKELY(is_off_cpu) && thread->exited)
 		return NULL;
@@ -110,27 +113,30 @@ __attribute__((noinline)) static bool add_unfamiliar(struct sequencer *sequencer
 		return false;
 
 	const uint32_t task = add_sample(sequencer, chunk, record, ids)->task;
-	const struct task_snapshot *snapshot = &chunk->tasks.items[task];
 	const bool is_outsider = !ids.tid && mode_of(record) == PERF_RECORD_MISC_USER;
+	const bool only_in_kernel = !ids.tid || chunk->tasks.items[task].before_exec.root;
 
-	/* Another thread may end the exec, and --latency counts each sample's thread as running. */
-	if (!is_outsider && !snapshot->before_exec.root && !sequencer->session->options.latency) {
-		sequencer->recent[slot] = (struct recent_task){ ids, task };
-		sequencer->recent_slots |= 1ULL << slot;
-	}
+	/* --latency counts the thread of each sample as running. */
+	if (is_outsider || sequencer->session->options.latency)
+		return true;
+	sequencer->recent[slot] = (struct recent_task){ ids, task };
+	sequencer->recent_slots |= 1ULL << slot;
+	sequencer->kernel_slots =
+		(sequencer->kernel_slots & ~(1ULL << slot)) | (uint64_t)only_in_kernel << slot;
 	return true;
 }
 
 static inline bool add_whole(struct sequencer *sequencer, struct chunk *chunk,
 			     const struct record *record)
 {
-	const struct task_ids ids = sample__task_ids(&record->event->plan, record->bytes);
+	const struct task_ids ids = record->ids;
 	const size_t slot = (uint32_t)ids.tid % ARRAY_SIZE(sequencer->recent);
 	const struct recent_task *recent = &sequencer->recent[slot];
 
 	if (UNLIKELY(!(sequencer->recent_slots >> slot & 1) || recent->ids.tid != ids.tid ||
 		     recent->ids.pid != ids.pid ||
-		     (!ids.tid && mode_of(record) == PERF_RECORD_MISC_USER)))
+		     (sequencer->kernel_slots >> slot & 1 &&
+		      mode_of(record) == PERF_RECORD_MISC_USER)))
 		return add_unfamiliar(sequencer, chunk, record, ids);
 	add_item(chunk, record)->task = recent->snapshot;
 	return true;
@@ -259,6 +265,14 @@ static inline size_t bytes_to_read(const struct record *record)
 		       : record->size;
 }
 
+/* Of a sample, only the end of a callchain is looked at here. */
+static inline void prefetch_ahead(const struct record *record)
+{
+	if (record->type != PERF_RECORD_SAMPLE ||
+	    (record->event && record->event->attr.sample_type & PERF_SAMPLE_CALLCHAIN))
+		record__prefetch(record);
+}
+
 __attribute__((flatten)) static void take_records(struct sequencer *sequencer, struct chunk *chunk,
 						  bool is_alone)
 {
@@ -271,7 +285,7 @@ __attribute__((flatten)) static void take_records(struct sequencer *sequencer, s
 		const struct record *record = &records[taken];
 
 		prefetch(&records[MIN(taken + 2 * PREFETCH_DISTANCE, count - 1)]);
-		record__prefetch(&records[MIN(taken + PREFETCH_DISTANCE, count - 1)]);
+		prefetch_ahead(&records[MIN(taken + PREFETCH_DISTANCE, count - 1)]);
 		if (LIKELY(record->type == PERF_RECORD_SAMPLE)
 			    ? !take_sample(sequencer, chunk, record)
 			    : !take_record(sequencer, chunk, record, is_alone))

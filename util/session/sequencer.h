@@ -27,7 +27,9 @@ struct sequencer {
 	bool has_seen_kernel;
 	uint64_t items;
 	struct recent_task recent[64]; /* by tid */
-	uint64_t recent_slots; /* a bit for each that is valid */
+	uint64_t recent_slots; /* a bit for each that is valid, ... */
+	uint64_t
+		kernel_slots; /* ... or only for samples in the kernel: it is idle, or in an exec */
 };
 
 /* The chunk is empty or finished, as are all that were filled before it was last. */

@@ -161,6 +161,8 @@ struct error *dump__print(struct session *session, struct output *out)
 	const struct record *record = NULL;
 	struct error *error;
 
+	if (session__jobs(session) > 1)
+		reader__start_thread(session->reader);
 	while (!(error = reader__next(session->reader, &record, &status)) &&
 	       status == READER_RECORD && !out->write_error) {
 		if (!dump_and_apply(&dump, record))
