@@ -18,7 +18,10 @@ PKG_CONFIG ?= pkg-config
 LIBRARIES := libelf libdw libtraceevent ncursesw zlib libzstd liblzma libdeflate capstone libbpf
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wformat=2 \
 	-Wno-format-nonliteral -Wno-missing-field-initializers $(if $(WERROR),-Werror)
-CFLAGS ?= $(if $(SANITIZE),-O1,-O2) -g
+CFLAGS ?= -O2 -g
+# perf is optimized as a whole, under the sanitizers too. The objects also hold plain code, so that
+# the many test programs link quickly. Wide loads of fields that were just stored would stall.
+WHOLE_PROGRAM := $(if $(findstring clang,$(CC)),,-flto=auto -ffat-lto-objects -fno-tree-slp-vectorize)
 PROJECT_FLAGS = -std=gnu11 -D_GNU_SOURCE -I. $(WARNINGS) $(LIBRARY_FLAGS) -pthread \
 	-fno-strict-aliasing $(SANITIZER_FLAGS)
 SANITIZER_FLAGS := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer)
@@ -27,22 +30,7 @@ LDLIBS := -Wl,--as-needed $(shell $(PKG_CONFIG) --libs $(LIBRARIES) 2>/dev/null)
 
 LIBRARY_SOURCES := $(sort $(shell find util ui -name '*.c' ! -name '*.bpf.c'))
 PROGRAM_SOURCES := perf.c $(wildcard builtin-*.c)
-# What runs for every sample is optimized as one object, so that it is inlined across files.
-FAST_PATH := $(if $(SANITIZE)$(findstring clang,$(CC)),,$(addsuffix .c, \
-	$(addprefix util/base/,id_map intern output) util/data/record util/data/sample \
-	$(addprefix util/data/read/,ordering reader scanner) \
-	$(addprefix util/session/,address_space assembler chunk machine sequencer session) \
-	$(addprefix util/resolve/,attribute filter frames frame_pieces frame_pointer_check frame_sources resolver stack unwinder) \
-	$(addprefix util/tracepoint/,tracepoints expression printer program) \
-	$(addprefix util/hist/,call_tree hist_index hist_order hists tally tally_batch tally_reading unresolved) \
-	ui/export/script_json ui/stdio/report/hist_columns ui/stdio/report/hist_table \
-	$(addprefix util/sched/,latency map scheduler) \
-	$(addprefix ui/stdio/sched/,sched_history sched_map sched_timehist) \
-	$(addprefix ui/stdio/script/,frame_texts script_lines script_places script_text)))
-# Only hidden functions are inlined there. Wide loads of fields that were just stored would stall.
-FAST_FLAGS := -flto -O3 -fvisibility=hidden -fno-tree-slp-vectorize
-LIBRARY_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(filter-out $(FAST_PATH),$(LIBRARY_SOURCES))) \
-	$(if $(FAST_PATH),$(BUILD)/fast-path.o)
+LIBRARY_OBJECTS := $(LIBRARY_SOURCES:%.c=$(BUILD)/%.o)
 PROGRAM_OBJECTS := $(PROGRAM_SOURCES:%.c=$(BUILD)/%.o)
 
 .PHONY: all demo clean FORCE
@@ -56,7 +44,7 @@ perf: $(BUILD)/perf
 
 $(BUILD)/perf: $(PROGRAM_OBJECTS) $(BUILD)/libperf-ng.a
 	@echo "  LINK  $@"
-	@$(CC) $(PROJECT_FLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
+	+@$(CC) $(PROJECT_FLAGS) $(CFLAGS) $(WHOLE_PROGRAM) -Wa,-I$(BUILD)/bpf $(LDFLAGS) -o $@ $^ $(LDLIBS)
 
 $(BUILD)/libperf-ng.a: $(LIBRARY_OBJECTS) $(BUILD)/sources
 	@rm -f $@ && $(AR) qcs $@ $(LIBRARY_OBJECTS)
@@ -68,19 +56,13 @@ define compile
 endef
 
 $(BUILD)/%.o: %.c $(BUILD)/flags
-	$(call compile)
-
-$(BUILD)/%.lto.o: %.c $(BUILD)/flags
-	$(call compile,$(FAST_FLAGS))
-
-$(BUILD)/fast-path.o: $(FAST_PATH:%.c=$(BUILD)/%.lto.o)
-	@$(CC) $(CFLAGS) $(FAST_FLAGS) -flto-partition=one -r -flinker-output=nolto-rel -o $@ $^
+	$(call compile,$(WHOLE_PROGRAM))
 
 # Rewritten only when their text changes, so that new flags or a removed source force a rebuild.
 remember = mkdir -p $(@D) && echo '$(1)' | cmp -s - $@ || echo '$(1)' >$@
 
 $(BUILD)/flags: FORCE | $(BUILD)/packages
-	@$(call remember,$(CC) $(PROJECT_FLAGS) $(CPPFLAGS) $(CFLAGS) $(FAST_FLAGS))
+	@$(call remember,$(CC) $(PROJECT_FLAGS) $(CPPFLAGS) $(CFLAGS) $(WHOLE_PROGRAM))
 
 $(BUILD)/sources: FORCE
 	@$(call remember,$(LIBRARY_SOURCES))

@@ -99,6 +99,7 @@ static void add_options(struct diff *diff, struct command *command)
 	};
 
 	options__add(&command->options, table);
+	read_options__add_jobs(&diff->read, command);
 	read_options__add_filters(&diff->read, command);
 	read_options__add_weights(&diff->read, command);
 	read_options__add_symbols(&diff->read, command);

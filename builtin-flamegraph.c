@@ -1,6 +1,6 @@
 #include "builtin.h"
 #include "ui/cli/choice.h"
-#include "ui/cli/record_run.h"
+#include "ui/cli/record_options.h"
 #include "ui/export/destination.h"
 #include "ui/page/flame_caption.h"
 #include "ui/page/flame_picture.h"

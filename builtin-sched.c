@@ -1,7 +1,7 @@
 #include "builtin.h"
 #include "ui/cli/choice.h"
 #include "ui/cli/read_options.h"
-#include "ui/cli/record_run.h"
+#include "ui/cli/record_options.h"
 #include "ui/cli/rehearsal.h"
 #include "ui/stdio/sched/sched_history.h"
 #include "ui/stdio/sched/sched_latency.h"

@@ -1,12 +1,12 @@
 #include "builtin.h"
+#include "ui/cli/stat_runs.h"
 #include "ui/cli/target_options.h"
-#include "ui/stdio/stat/stat_session.h"
 #include "util/event/companions.h"
 #include "util/stat/presets.h"
 
 struct stat_options {
 	struct target_options events;
-	struct stat_session session;
+	struct stat_runs runs;
 	struct text_list each_cgroup;
 	int detail;
 	bool no_events;
@@ -27,31 +27,30 @@ static void stat_options__deinit(struct stat_options *options)
 
 static void add_counting_options(struct stat_options *options, struct command *command)
 {
-	struct stat_session *session = &options->session;
+	struct stat_runs *runs = &options->runs;
 	const struct option_spec table[] = {
 		OPT_LIST(0, "for-each-cgroup", &options->each_cgroup, "cgroups",
 			 "count every event in each of these cgroups, or regular expressions"),
 		OPT_COUNTER('d', "detailed", &options->detail,
 			    "add cache events; up to three times"),
 		OPT_FLAG('n', "null", &options->no_events, "count nothing, only take the time"),
-		OPT_FLAG('i', "no-inherit", &session->run.no_inherit,
+		OPT_FLAG('i', "no-inherit", &runs->run.no_inherit,
 			 "leave out new threads and child processes"),
-		OPT_FLAG(0, "no-scale", &session->run.no_scale,
+		OPT_FLAG(0, "no-scale", &runs->run.no_scale,
 			 "do not extrapolate a counter that ran part of the time"),
-		OPT_UNSIGNED('r', "repeat", &session->repeat, "n",
+		OPT_UNSIGNED('r', "repeat", &runs->repeat, "n",
 			     "run n times and show the mean and its error; 0 for ever"),
-		OPT_TEXT(0, "pre", &session->pre, "command", "run a shell command before each run"),
-		OPT_TEXT(0, "post", &session->post, "command",
-			 "run a shell command after each run"),
-		OPT_FLAG('S', "sync", &session->sync, "flush the file systems before each run"),
+		OPT_TEXT(0, "pre", &runs->pre, "command", "run a shell command before each run"),
+		OPT_TEXT(0, "post", &runs->post, "command", "run a shell command after each run"),
+		OPT_FLAG('S', "sync", &runs->sync, "flush the file systems before each run"),
 		OPT_TEXT('D', "delay", &options->delay, "ms",
 			 "start counting after this time; -1 waits for --control"),
 		OPT_TEXT(0, "timeout", &options->timeout, "ms", "stop after this time"),
 		OPT_TEXT('I', "interval-print", &options->interval, "ms",
 			 "print the counts of each such interval"),
-		OPT_UNSIGNED(0, "interval-count", &session->run.interval_count, "n",
+		OPT_UNSIGNED(0, "interval-count", &runs->run.interval_count, "n",
 			     "stop after n intervals"),
-		OPT_TEXT(0, "control", &session->control, "channel",
+		OPT_TEXT(0, "control", &runs->control, "channel",
 			 "take commands from fifo:COMMANDS[,ACKS] or fd:N[,M]"),
 		OPT_END,
 	};
@@ -61,7 +60,7 @@ static void add_counting_options(struct stat_options *options, struct command *c
 
 static void add_output_options(struct stat_options *options, struct command *command)
 {
-	struct stat_session *session = &options->session;
+	struct stat_runs *runs = &options->runs;
 	const struct option_spec table[] = {
 		OPT_FLAG('A', "no-aggr", &options->per[AGGREGATE_CPU], "show each CPU"),
 		OPT_FLAG(0, "per-core", &options->per[AGGREGATE_CORE], "show each core"),
@@ -69,22 +68,23 @@ static void add_output_options(struct stat_options *options, struct command *com
 		OPT_FLAG(0, "per-socket", &options->per[AGGREGATE_SOCKET], "show each socket"),
 		OPT_FLAG(0, "per-node", &options->per[AGGREGATE_NODE], "show each NUMA node"),
 		OPT_FLAG(0, "per-thread", &options->per[AGGREGATE_THREAD], "show each thread"),
-		OPT_FLAG(0, "no-merge", &session->no_merge, "show each unit of an uncore PMU"),
-		OPT_FLAG(0, "hybrid-merge", &session->hybrid_merge, "sum the kinds of core"),
-		OPT_FLAG(0, "table", &session->printer.list_runs, "with -r, list each run's time"),
-		OPT_FLAG(0, "summary", &session->summary, "with -I, end with the totals"),
+		OPT_FLAG(0, "no-merge", &runs->no_merge, "show each unit of an uncore PMU"),
+		OPT_FLAG(0, "hybrid-merge", &runs->hybrid_merge, "sum the kinds of core"),
+		OPT_FLAG(0, "table", &runs->output.printer.list_runs,
+			 "with -r, list each run's time"),
+		OPT_FLAG(0, "summary", &runs->summary, "with -I, end with the totals"),
 		OPT_FLAG(0, "no-csv-summary", &options->no_csv_summary,
 			 "leave 'summary' off the totals in CSV"),
-		OPT_FLAG(0, "interval-clear", &session->printer.clear_screen,
+		OPT_FLAG(0, "interval-clear", &runs->output.printer.clear_screen,
 			 "with -I, clear the screen each time"),
 		OPT_FLAG('B', "big-num", &options->big_numbers,
 			 "group digits as the locale does (the default)"),
-		OPT_TEXT('x', "field-separator", &session->printer.separator, "separator",
+		OPT_TEXT('x', "field-separator", &runs->output.printer.separator, "separator",
 			 "print CSV"),
 		OPT_FLAG('j', "json-output", &options->json, "print a JSON object on each line"),
-		OPT_TEXT('o', "output", &session->path, "file",
+		OPT_TEXT('o', "output", &runs->output.path, "file",
 			 "write here, not to standard error"),
-		OPT_FLAG(0, "append", &session->append, "add to the file of -o"),
+		OPT_FLAG(0, "append", &runs->output.append, "add to the file of -o"),
 		OPT_UNSIGNED(0, "log-fd", &options->log_fd, "fd", "write to this descriptor",
 			     .most = INT32_MAX, .given = &options->has_log_fd),
 		OPT_END,
@@ -101,11 +101,11 @@ static struct error *parse_time(const char *option, const char *text, uint64_t *
 
 static struct error *settle_timing(struct stat_options *options)
 {
-	struct stat_session *session = &options->session;
-	struct run_settings *run = &session->run;
+	struct stat_runs *runs = &options->runs;
+	struct run_settings *run = &runs->run;
 
 	run->start_disabled = options->delay && strcmp(options->delay, "-1") == 0;
-	if (run->start_disabled && !session->control)
+	if (run->start_disabled && !runs->control)
 		return error__usage("-D -1 needs --control, or nothing would enable the events");
 	TRY(parse_time("--delay", run->start_disabled ? NULL : options->delay, &run->delay));
 	TRY(parse_time("--interval-print", options->interval, &run->interval));
@@ -113,36 +113,36 @@ static struct error *settle_timing(struct stat_options *options)
 	run->start_disabled |= run->delay > 0;
 	if (run->interval && run->interval < NSEC_PER_MSEC)
 		return error__usage("the shortest interval is 1 ms");
-	if (!run->interval && (run->interval_count || session->printer.clear_screen))
+	if (!run->interval && (run->interval_count || runs->output.printer.clear_screen))
 		return error__usage("--interval-count and --interval-clear need -I");
-	if (session->repeat != 1 && run->interval)
+	if (runs->repeat != 1 && run->interval)
 		return error__usage("-r and -I exclude each other");
-	if (session->repeat != 1 && !run->workload.argv && !run->timeout)
+	if (runs->repeat != 1 && !run->workload.argv && !run->timeout)
 		return error__usage("-r needs a command or --timeout to end each run");
-	if (session->printer.list_runs && session->repeat < 2)
+	if (runs->output.printer.list_runs && runs->repeat < 2)
 		return error__usage("--table needs -r with at least two runs");
 	return NULL;
 }
 
 static struct error *settle_output(struct stat_options *options)
 {
-	struct stat_session *session = &options->session;
-	struct stat_printer *printer = &session->printer;
+	struct stat_runs *runs = &options->runs;
+	struct stat_printer *printer = &runs->output.printer;
 
 	if (printer->separator && options->json)
 		return error__usage("-x and -j exclude each other");
 	if (printer->separator && !*printer->separator)
 		return error__usage("the separator of -x is empty");
-	if (session->path && options->has_log_fd)
+	if (runs->output.path && options->has_log_fd)
 		return error__usage("-o and --log-fd exclude each other");
 	if (printer->separator && strcmp(printer->separator, "\\t") == 0)
 		printer->separator = "\t";
-	if (session->path && strcmp(session->path, "-") == 0)
-		session->path = NULL;
+	if (runs->output.path && strcmp(runs->output.path, "-") == 0)
+		runs->output.path = NULL;
 	printer->format = options->json ? STAT_JSON : printer->separator ? STAT_CSV : STAT_TABLE;
 	printer->no_big_numbers = !options->big_numbers;
-	printer->label_summary = session->run.interval && !options->no_csv_summary;
-	session->fd = options->has_log_fd ? (int)options->log_fd : STDERR_FILENO;
+	printer->label_summary = runs->run.interval && !options->no_csv_summary;
+	runs->output.fd = options->has_log_fd ? (int)options->log_fd : STDERR_FILENO;
 	return NULL;
 }
 
@@ -162,7 +162,7 @@ static struct error *settle_events(struct stat_options *options, struct command 
 {
 	struct target *target = &options->events.target;
 	struct evlist *evlist = &options->events.evlist;
-	const bool has_workload = options->session.run.workload.argv;
+	const bool has_workload = options->runs.run.workload.argv;
 	const bool has_tasks = target->pids.count || target->tids.count || target->users.count;
 
 	if (options->no_events && (evlist->events.count || options->detail))
@@ -196,21 +196,21 @@ static struct error *settle_events(struct stat_options *options, struct command 
 
 static struct error *settle_aggregation(struct stat_options *options)
 {
-	struct stat_session *session = &options->session;
+	struct stat_runs *runs = &options->runs;
 	const struct target *target = &options->events.target;
 
 	for (size_t mode = 0; mode < ARRAY_SIZE(options->per); mode++) {
-		if (options->per[mode] && session->aggregation != AGGREGATE_ALL)
+		if (options->per[mode] && runs->aggregation != AGGREGATE_ALL)
 			return error__usage("choose one of -A and the --per- options");
 		if (options->per[mode])
-			session->aggregation = mode;
+			runs->aggregation = mode;
 	}
-	if (session->aggregation == AGGREGATE_THREAD) {
+	if (runs->aggregation == AGGREGATE_THREAD) {
 		if (target->kind == TARGET_WORKLOAD || target->cpu_list || target->cgroups.count ||
 		    options->each_cgroup.count)
 			return error__usage("--per-thread needs -p, -t, -u or a plain -a");
-		session->printer.hide_zeroes = target->kind != TARGET_TASKS;
-	} else if (session->aggregation != AGGREGATE_ALL && target->kind != TARGET_CPUS) {
+		runs->output.printer.hide_zeroes = target->kind != TARGET_TASKS;
+	} else if (runs->aggregation != AGGREGATE_ALL && target->kind != TARGET_CPUS) {
 		return error__usage("counts by CPU, core, die, socket or node need -a or -C");
 	}
 	return NULL;
@@ -219,8 +219,8 @@ static struct error *settle_aggregation(struct stat_options *options)
 struct error *cmd_stat(struct command *command, int argc, char **argv)
 {
 	CLEANUP(stat_options__deinit)
-	struct stat_options options = { .session.repeat = 1, .big_numbers = true };
-	struct run_settings *run = &options.session.run;
+	struct stat_options options = { .runs.repeat = 1, .big_numbers = true };
+	struct run_settings *run = &options.runs.run;
 
 	target_options__add(&options.events, command);
 	add_counting_options(&options, command);
@@ -237,5 +237,5 @@ struct error *cmd_stat(struct command *command, int argc, char **argv)
 	TRY(settle_output(&options));
 	TRY(settle_events(&options, command));
 	TRY(settle_aggregation(&options));
-	return stat_session__run(&options.session, command);
+	return stat_runs__run(&options.runs, command);
 }

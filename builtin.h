@@ -19,3 +19,13 @@ struct error *cmd_stat(struct command *command, int argc, char **argv);
 struct error *cmd_test(struct command *command, int argc, char **argv);
 struct error *cmd_top(struct command *command, int argc, char **argv);
 struct error *cmd_version(struct command *command, int argc, char **argv);
+
+struct record_options;
+
+/*
+ * The body of record, for the commands that also record. After parsing: resolves the options, and
+ * records until the workload in 'argv' (argc may be 0) exits or SIGINT or SIGTERM arrives. Prints
+ * the closing lines, and sets command->exit_status to the workload's.
+ */
+MUST_CHECK struct error *record_run(struct record_options *options, struct command *command,
+				    int argc, char **argv);

@@ -22,7 +22,7 @@ $(BUILD)/libsupport.a: $(SUPPORT_OBJECTS)
 
 define link_test_program
 	@mkdir -p $(@D)
-	@$(CC) $(PROJECT_FLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS) -lcmocka
+	@$(CC) $(PROJECT_FLAGS) $(CFLAGS) -fno-lto $(LDFLAGS) -o $@ $^ $(LDLIBS) -lcmocka
 endef
 
 $(BUILD)/unit/%: $(BUILD)/tests/unit/%.o $(BUILD)/libsupport.a $(BUILD)/libperf-ng.a

@@ -19,7 +19,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	vector__for_each (symbol, &symbols.all) {
 		if (jitdump__code_position(&dump, *symbol) > sizeof(header) + size)
 			abort();
-		twin__original(&symbols, jit_history__offset(&history, (*symbol)->start, time));
+		shadow__original(&symbols, jit_history__offset(&history, (*symbol)->start, time));
 		time = 2 * time + 1;
 	}
 	return 0;

@@ -1,7 +1,7 @@
 #include "tests/support/unit.h"
 
-#include "util/capture/output/stack_rewriter.h"
 #include "util/capture/plan/call_graph.h"
+#include "util/data/write/sample_edit.h"
 
 static void assert_parses(const char *text, enum call_graph_mode mode, uint32_t size,
 			  uint16_t depth)

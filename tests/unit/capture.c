@@ -75,8 +75,8 @@ static void spin_for(uint64_t nanoseconds)
 	}
 }
 
-/* Samples this thread on one CPU into a drain whose harvest nobody takes. */
-static void sample_without_taking(struct drain_options *options, struct harvest *harvest)
+/* Samples this thread on one CPU into a drain whose ring_batch nobody takes. */
+static void sample_without_taking(struct drain_options *options, struct ring_batch *ring_batch)
 {
 	const struct perf_event_attr attr = {
 		.type = PERF_TYPE_SOFTWARE,
@@ -102,7 +102,7 @@ static void sample_without_taking(struct drain_options *options, struct harvest 
 			spin_for(NSEC_PER_MSEC);
 			drain__sweep(drain);
 		}
-		drain__take(drain, harvest);
+		drain__take(drain, ring_batch);
 		close(descriptor.fd);
 	}
 	drain__delete(drain);
@@ -111,11 +111,11 @@ static void sample_without_taking(struct drain_options *options, struct harvest 
 TEST(under_pressure_stacks_go_first_and_then_samples)
 {
 	struct drain_options options = { .ring_sizes = { 256 * KIB }, .backlog_limit = 128 * KIB };
-	CLEANUP(harvest__deinit) struct harvest harvest = HARVEST_EMPTY;
-	const struct output *samples = &harvest.records[RING_SAMPLES];
+	CLEANUP(ring_batch__deinit) struct ring_batch ring_batch = HARVEST_EMPTY;
+	const struct output *samples = &ring_batch.records[RING_SAMPLES];
 	volatile char deep_stack[4096] = "";
 
-	sample_without_taking(&options, &harvest);
+	sample_without_taking(&options, &ring_batch);
 	if (!samples->length)
 		skip(); /* this user may not profile */
 	for (size_t at = 0; at < samples->length;) {
@@ -128,7 +128,7 @@ TEST(under_pressure_stacks_go_first_and_then_samples)
 		at += header->size;
 	}
 	assert_in_range(samples->length, options.backlog_limit, options.backlog_limit + 8 * KIB);
-	assert_true(harvest.cut_stacks > 0 && harvest.dropped_samples > 0);
+	assert_true(ring_batch.cut_stacks > 0 && ring_batch.dropped_samples > 0);
 }
 
 static void describe_one_event(struct recording *recording)

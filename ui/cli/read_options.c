@@ -11,6 +11,18 @@ void read_options__deinit(struct read_options *options)
 	filter_options__deinit(&options->filter);
 }
 
+void read_options__add_jobs(struct read_options *options, struct command *command)
+{
+	const struct option_spec table[] = {
+		OPT_UNSIGNED(0, "jobs", &options->session.jobs, "count",
+			     "read with this many threads (default: one for each usable CPU)",
+			     .least = 1, .most = MAX_JOBS),
+		OPT_END,
+	};
+
+	options__add(&command->options, table);
+}
+
 void read_options__add_input(struct read_options *options, struct command *command)
 {
 	struct reader_options *reader = &options->session.reader;
@@ -19,13 +31,11 @@ void read_options__add_input(struct read_options *options, struct command *comma
 			 "read this recording instead of perf.data; - is standard input"),
 		OPT_FLAG('f', "force", &reader->force,
 			 "read a recording that belongs to another user"),
-		OPT_UNSIGNED(0, "jobs", &options->session.jobs, "count",
-			     "read with this many threads (default: one for each usable CPU)",
-			     .least = 1, .most = MAX_JOBS),
 		OPT_END,
 	};
 
 	options__add(&command->options, table);
+	read_options__add_jobs(options, command);
 }
 
 void read_options__add_symbols(struct read_options *options, struct command *command)

@@ -33,3 +33,5 @@ void read_options__prefer_merge(struct read_options *options, const char *event)
 const char *read_options__path(struct read_options *options);
 MUST_CHECK struct error *read_options__open(struct read_options *options, struct command *command,
 					    struct session **session);
+/* --jobs alone; read_options__add_input() includes it. */
+void read_options__add_jobs(struct read_options *options, struct command *command);

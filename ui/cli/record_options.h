@@ -21,7 +21,7 @@ void record_options__add_all(struct record_options *options, struct command *com
 
 /*
  * After parsing: checks the options against each other, adds the default event if there is none,
- * and resolves the target. ui/cli/record_run.h does this itself.
+ * and resolves the target. record_run() does this itself.
  */
 MUST_CHECK struct error *record_options__resolve(struct record_options *options,
 						 struct command *command, bool has_workload);

@@ -6,7 +6,8 @@
 
 /* Builds a file into the program as a string. make/page.mk tells make about these files. */
 #define EMBED(symbol, path)                                                                        \
-	__asm__(".pushsection .rodata\n" #symbol ":\n.incbin \"" path "\"\n.byte 0\n.popsection"); \
+	__asm__(".pushsection .rodata\n.globl " #symbol "\n" #symbol ":\n.incbin \"" path          \
+		"\"\n.byte 0\n.popsection");                                                       \
 	extern const char symbol[] __attribute__((visibility("hidden")))
 
 EMBED(page_style, "ui/page/style.css");

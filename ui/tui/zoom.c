@@ -1,6 +1,6 @@
 #include "ui/tui/zoom.h"
 
-#include "util/hist/hist_index.h"
+#include "util/hist/row_map.h"
 
 struct finder {
 	struct zoom_choices *choices;
@@ -75,7 +75,7 @@ static void add_row(struct finder *finder, const struct hist_row *row)
 		return;
 	}
 
-	const size_t count = hist_index__entries(finder->view->index, row, &entries);
+	const size_t count = row_map__entries(finder->view->index, row, &entries);
 
 	/* Only the first event of a group has its entries listed. */
 	if (!count)

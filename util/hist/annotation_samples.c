@@ -1,6 +1,6 @@
 #include "util/hist/annotation_samples.h"
 
-#include "util/hist/hist_index.h"
+#include "util/hist/row_map.h"
 
 static bool is_in_view(const struct hist_view *view, const struct tally_entry *entry)
 {
@@ -41,10 +41,10 @@ struct annotation_samples *annotation_samples__new(const struct hists *hists)
 
 	samples->hists = hists;
 	vector__for_each (entry, &view->tally->entries) {
-		const struct hist_seat seat = hist_index__seat(view->index, entry);
+		const struct hist_slot slot = row_map__slot(view->index, entry);
 
-		if (seat.hists == hists - view->hists.items && is_in_view(view, entry))
-			add_entry(samples, entry, seat.member);
+		if (slot.hists == hists - view->hists.items && is_in_view(view, entry))
+			add_entry(samples, entry, slot.member);
 	}
 	return samples;
 }

@@ -1,6 +1,6 @@
 #include "util/hist/call_tree.h"
 
-#include "util/hist/hist_index.h"
+#include "util/hist/row_map.h"
 
 #include <inttypes.h>
 
@@ -26,7 +26,7 @@ struct branch {
 struct builder {
 	struct call_tree *tree;
 	struct session *session;
-	const struct hist_index *index;
+	const struct row_map *index;
 	const struct call_tree_options *options;
 	uint64_t total;
 	VECTOR(struct strand) strands;
@@ -60,7 +60,7 @@ static uint64_t key_of(const struct builder *builder, frame_id frame)
 	if (builder->options->key == CALL_KEY_ADDRESS)
 		return frame;
 
-	const uint64_t function = hist_index__function(builder->index, frame);
+	const uint64_t function = row_map__function(builder->index, frame);
 
 	if (builder->options->key == CALL_KEY_FUNCTION)
 		return function;
@@ -81,7 +81,7 @@ static inline void copy_frames(struct strand *strand, enum call_order order)
  * The part of a stack that a row's tree shows: all of it for the row's own samples, and otherwise
  * what lies beyond the row's frame in the chosen direction.
  */
-static struct strand strand_of(struct hist_index *index, const struct hist_row *row,
+static struct strand strand_of(struct row_map *index, const struct hist_row *row,
 			       const struct tally_entry *entry,
 			       const struct call_tree_options *options)
 {
@@ -91,9 +91,8 @@ static struct strand strand_of(struct hist_index *index, const struct hist_row *
 				 .period = entry->period,
 				 .samples = entry->samples };
 
-	if (options->starts_at_row || hist_index__count_others(index, row, &path.frame, 1, false))
-		strand.left -=
-			hist_index__count_others(index, row, path.stack, path.depth, to_leaf);
+	if (options->starts_at_row || row_map__count_others(index, row, &path.frame, 1, false))
+		strand.left -= row_map__count_others(index, row, path.stack, path.depth, to_leaf);
 	strand.beyond = path.stack + (to_leaf ? strand.left : path.depth - strand.left);
 	copy_frames(&strand, options->order);
 	return strand;
@@ -148,7 +147,7 @@ static void add_root(struct builder *builder, const struct hist_row *row)
 	const struct hist_view *view = row->hists->view;
 	struct branch root = { { .frame = ID_NONE, .parent = ID_NONE }, .strands = ID_NONE };
 	const uint32_t *entries = NULL;
-	const size_t count = hist_index__entries(view->index, row, &entries);
+	const size_t count = row_map__entries(view->index, row, &entries);
 
 	vector__reserve(&builder->strands, count);
 	for (size_t i = 0; i < count; i++) {

@@ -1,5 +1,5 @@
-#include "util/hist/hist_index.h"
 #include "util/hist/hist_order.h"
+#include "util/hist/row_map.h"
 
 /* Rows in order lie all over memory. */
 enum { PREFETCH_DISTANCE = 6 };
@@ -32,8 +32,8 @@ static uint32_t leader_of(const struct session *session, const struct recorded_e
 		->index;
 }
 
-/* Makes the histograms, and gives each event its seat in one. */
-static void seat_events(struct hist_view *view, const struct hist_member *totals)
+/* Makes the histograms, and gives each event its slot in one. */
+static void assign_slots(struct hist_view *view, const struct hist_member *totals)
 {
 	const struct recording *recording = view->session->recording;
 	AUTO_VECTOR struct u32_vector hists_by_leader = {};
@@ -48,8 +48,8 @@ static void seat_events(struct hist_view *view, const struct hist_member *totals
 
 		if (shown != totals[i].event) {
 			vector__push(&hists_by_leader, ID_NONE);
-			vector__push(&view->index->seat_by_event,
-				     (struct hist_seat){ ID_NONE, ID_NONE });
+			vector__push(&view->index->slot_by_event,
+				     (struct hist_slot){ ID_NONE, ID_NONE });
 			continue;
 		}
 		if (leader == i)
@@ -58,17 +58,17 @@ static void seat_events(struct hist_view *view, const struct hist_member *totals
 			     leader == i ? view->hists.count - 1 : hists_by_leader.items[leader]);
 
 		struct hists *hists = &view->hists.items[hists_by_leader.items[i]];
-		struct hist_seat seat = { ID_NONE, ID_NONE };
+		struct hist_slot slot = { ID_NONE, ID_NONE };
 
 		hists->is_group |= leader != i;
 		if (leader == i || !hist_member__is_empty(&totals[i]) || view->options.keep_empty) {
 			if (leader != i && !view->options.keep_empty &&
 			    hist_member__is_empty(hists->members.items))
 				hists->members.count = 0;
-			seat = (struct hist_seat){ hists_by_leader.items[i], hists->members.count };
+			slot = (struct hist_slot){ hists_by_leader.items[i], hists->members.count };
 			vector__push(&hists->members, totals[i]);
 		}
-		vector__push(&view->index->seat_by_event, seat);
+		vector__push(&view->index->slot_by_event, slot);
 	}
 }
 
@@ -83,12 +83,12 @@ static void make_hists(struct hist_view *view)
 		const uint32_t event =
 			tally->contexts.all.items[entry->context].sample.event->index;
 
-		if (hist_index__drops(view->index, entry))
+		if (row_map__drops(view->index, entry))
 			continue;
 		totals.items[event].samples += entry->samples;
 		totals.items[event].period += entry->period;
 	}
-	seat_events(view, totals.items);
+	assign_slots(view, totals.items);
 }
 
 static uint64_t *period_in_mode(const struct hist_row *row, enum hist_key_kind share,
@@ -116,27 +116,27 @@ static void add_to_mode(const struct hist_view *view, const struct hist_row *row
 }
 
 static void merge_entry(struct hist_view *view, const struct tally_entry *entry,
-			const struct hist_charges *charges)
+			const struct row_hits *hits)
 {
-	struct hist_index *index = view->index;
-	const struct hist_seat seat = hist_index__seat(index, entry);
-	struct hist_member *member = &view->hists.items[seat.hists].members.items[seat.member];
+	struct row_map *index = view->index;
+	const struct hist_slot slot = row_map__slot(index, entry);
+	struct hist_member *member = &view->hists.items[slot.hists].members.items[slot.member];
 
 	member->shown_samples += entry->samples;
 	member->shown_period += entry->period;
-	vector__for_each (charge, charges) {
-		struct hist_row *row = charge->row;
+	vector__for_each (hit, hits) {
+		struct hist_row *row = hit->row;
 
-		if (!charge->height) {
-			row->counts[seat.member].samples += entry->samples;
-			row->counts[seat.member].period += entry->period;
+		if (!hit->height) {
+			row->counts[slot.member].samples += entry->samples;
+			row->counts[slot.member].period += entry->period;
 			if (index->counts_modes)
-				add_to_mode(view, row, seat.member, entry);
+				add_to_mode(view, row, slot.member, entry);
 		}
-		row->counts[seat.member].children += entry->period;
-		row->height = MAX(row->height, charge->height);
+		row->counts[slot.member].children += entry->period;
+		row->height = MAX(row->height, hit->height);
 		row->context = MAX(row->context, entry->context);
-		row->entries += seat.member == 0;
+		row->entries += slot.member == 0;
 	}
 }
 
@@ -144,17 +144,17 @@ static void merge_entries(struct hist_view *view)
 {
 	enum { STEP = 24 };
 	const size_t count = view->tally->entries.count;
-	AUTO_VECTOR struct hist_charges charges = {};
+	AUTO_VECTOR struct row_hits hits = {};
 
-	hist_index__classify_all(view->index);
+	row_map__classify_all(view->index);
 	for (size_t i = 0; i < count; i++) {
 		const struct tally_entry *entry = &view->tally->entries.items[i];
 
 		if (i % STEP == 0)
-			hist_index__prefetch(view->index, entry, MIN(count - i, (size_t)STEP));
-		hist_index__charges(view->index, entry, &charges);
-		if (charges.count)
-			merge_entry(view, entry, &charges);
+			row_map__prefetch(view->index, entry, MIN(count - i, (size_t)STEP));
+		row_map__hits(view->index, entry, &hits);
+		if (hits.count)
+			merge_entry(view, entry, &hits);
 	}
 }
 
@@ -180,7 +180,7 @@ static void add_upper_levels(struct hist_view *view)
 {
 	const struct hist_key_list *keys = &view->options.keys.distinct;
 	CLEANUP(intern_table__deinit) struct intern_table parents = {};
-	struct hist_index *index = view->index;
+	struct row_map *index = view->index;
 	const size_t first_parent = index->rows.count;
 
 	for (size_t i = 0; i < index->rows.count && index->rows.items[i]->level > 0; i++) {
@@ -196,7 +196,7 @@ static void add_upper_levels(struct hist_view *view)
 			intern_table__add(&parents, key, (keys->count + 2) * sizeof(*key));
 
 		if (id == index->rows.count) {
-			struct hist_row *parent = hist_index__add_row(index, row->hists, values);
+			struct hist_row *parent = row_map__add_row(index, row->hists, values);
 
 			parent->level = row->level - 1;
 			parent->frame = row->frame;
@@ -244,7 +244,7 @@ struct hist_view *hist_view__new(const struct tally *tally, const struct hist_vi
 	struct hist_view *view = xmalloc(sizeof(*view));
 
 	*view = (struct hist_view){ tally, tally->session, *options };
-	view->index = hist_index__new(view);
+	view->index = row_map__new(view);
 	make_hists(view);
 	merge_entries(view);
 	add_upper_levels(view);
@@ -257,7 +257,7 @@ void hist_view__delete(struct hist_view *view)
 {
 	if (!view)
 		return;
-	hist_index__delete(view->index);
+	row_map__delete(view->index);
 	vector__for_each (hists, &view->hists) {
 		vector__deinit(&hists->members);
 		vector__deinit(&hists->by_arrival);

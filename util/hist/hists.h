@@ -26,7 +26,7 @@ enum hist_grouping {
 /* May be copied. What it points to must outlive the view. */
 struct hist_view_options {
 	struct hist_keys keys;
-	bool children; /* also charge a sample to each distinct row of its callers */
+	bool children; /* also count a sample in each distinct row of its callers */
 	bool hierarchy;
 	enum hist_grouping grouping;
 	bool keep_empty; /* a group keeps its members that have no samples */
@@ -57,7 +57,7 @@ struct hist_row {
 	uint32_t level;
 	uint32_t entries; /* the leader's that were merged into it; 0 above the lowest level */
 	uint32_t height; /* the furthest that it stood from a leaf */
-	uint32_t visit; /* the index's last one that charged it */
+	uint32_t visit; /* the index's last one that hit it */
 	uint32_t context; /* the newest that was merged into it, ... */
 	frame_id frame; /* ... and one of its frames: for tally__value() */
 	const uint64_t *values; /* by the key's slot; in a hierarchy, 0 for lower levels */
@@ -91,7 +91,7 @@ struct hist_view {
 	struct session *session;
 	struct hist_view_options options;
 	VECTOR(struct hists) hists; /* in the recording's order, empty ones included */
-	struct hist_index *index;
+	struct row_map *index;
 	bool has_symbol_part; /* some symbol holds it */
 };
 

@@ -93,8 +93,7 @@ bool frames__source_location(struct frames *frames, frame_id id, struct source_l
 	LOCKED(dso_table__lock(frames->dsos));
 
 	if (frame->callee)
-		return source_table__locate_call(frames->sources, frame->dso, frame->callee,
-						 location);
+		return inlined_call__locate(frame->callee, location);
 	return source_table__locate(frames->sources, frame->dso, source_offset(frame), location);
 }
 

@@ -36,8 +36,8 @@ static inline const struct sample *decode(struct chunk *chunk, const struct chun
 {
 	const struct record *record = &item->record;
 
-	if (UNLIKELY(item->assembled != ID_NONE))
-		return &chunk->assembled.items[item->assembled];
+	if (UNLIKELY(item->completed != ID_NONE))
+		return &chunk->completed.items[item->completed];
 	if (LIKELY(sample__decode(fields, &record->event->attr, &record->event->plan, record->bytes,
 				  record->size)))
 		return fields;

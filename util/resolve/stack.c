@@ -17,10 +17,12 @@ struct stack_resolver {
 	uint32_t max_depth;
 	bool inlines, merges_unmapped;
 	struct unwinder unwinder;
-	struct stack_tally tally;
+	struct stack_stats stats;
 	struct frame_pointer_check frame_pointers;
 	struct task_snapshot *task; /* of the sample in hand */
 	uint64_t number;
+	uint64_t walked; /* the addresses of its callchain */
+	bool was_unwound; /* by our recorder */
 	struct call_list calls;
 	struct u32_vector expanded_frames;
 	struct u64_vector expanded_addresses;
@@ -36,7 +38,7 @@ struct stack_resolver *stack_resolver__new(const struct stack_options *options,
 	resolver->max_depth = MIN(options->max_depth ?: MAX_STACK_DEPTH, MAX_STACK_DEPTH);
 	resolver->inlines = options->inlines;
 	resolver->merges_unmapped = options->merges_unmapped;
-	unwinder__init(&resolver->unwinder, recording, frames, &resolver->tally);
+	unwinder__init(&resolver->unwinder, recording, frames, &resolver->stats);
 	return resolver;
 }
 
@@ -45,7 +47,7 @@ void stack_resolver__delete(struct stack_resolver *resolver)
 	if (!resolver)
 		return;
 	unwinder__deinit(&resolver->unwinder);
-	stack_tally__deinit(&resolver->tally);
+	stack_stats__deinit(&resolver->stats);
 	vector__deinit(&resolver->expanded_frames);
 	vector__deinit(&resolver->expanded_addresses);
 	free(resolver);
@@ -161,7 +163,7 @@ static uint64_t add_callchain(struct stack_resolver *resolver, const struct samp
 		const uint64_t entry = callchain_entry(sample, next);
 
 		if (entry >= PERF_CONTEXT_MAX && !mode_after_marker(entry, &mode)) {
-			resolver->tally.damaged += entry != CONTEXT_USER_DEFERRED;
+			resolver->stats.damaged += entry != CONTEXT_USER_DEFERRED;
 			break;
 		}
 		markers += entry >= PERF_CONTEXT_MAX;
@@ -207,7 +209,7 @@ static void take_recorded_end(struct stack_resolver *resolver, const struct samp
 		end++;
 	if (calls->depth)
 		dso = frames__get(resolver->frames, calls->frames[calls->depth - 1])->dso;
-	stack_tally__add_end(&resolver->tally, end, dso, false);
+	stack_stats__add_end(&resolver->stats, end, dso, false);
 	mark_if_cut(resolver, end);
 }
 
@@ -254,7 +256,7 @@ static void review_kernel_walk(struct stack_resolver *resolver, const struct per
 
 	if (attr->sample_type & PERF_SAMPLE_STACK_USER)
 		return; /* another profiler has unwound the copy itself */
-	stack_tally__add_walk(&resolver->tally, attr, walked);
+	stack_stats__add_walk(&resolver->stats, attr, walked);
 	if (calls->user_start == calls->depth)
 		return;
 	if (calls->depth == walked && walked != attr->sample_max_stack &&
@@ -268,29 +270,44 @@ static void review_kernel_walk(struct stack_resolver *resolver, const struct per
 		insert_caller_of_leaf(resolver, sample);
 }
 
-static void list_calls(struct stack_resolver *resolver, const struct perf_event_attr *attr,
-		       const struct sample *sample)
+static void add_recorded_chain(struct stack_resolver *resolver, const struct perf_event_attr *attr,
+			       const struct sample *sample)
 {
-	struct call_list *calls = &resolver->calls;
-	const bool has_copy = attr->sample_type & PERF_SAMPLE_STACK_USER;
-	const bool was_unwound = (resolver->recording->traits & TRAIT_UNWOUND) &&
-				 attr->sample_stack_user && !has_copy;
+	resolver->was_unwound = resolver->recording->traits & TRAIT_UNWOUND &&
+				attr->sample_stack_user &&
+				!(attr->sample_type & PERF_SAMPLE_STACK_USER);
+	resolver->walked = add_callchain(resolver, sample, resolver->was_unwound);
+}
 
-	calls->depth = calls->user_start = 0;
-	if (!has_copy && sample->callchain_count == 0)
-		return;
-	resolver->tally.stacks++;
+static void complete_user_part(struct stack_resolver *resolver, const struct perf_event_attr *attr,
+			       const struct sample *sample)
+{
+	const struct call_list *calls = &resolver->calls;
 
-	const uint64_t walked = add_callchain(resolver, sample, was_unwound);
-
-	if (was_unwound)
+	if (resolver->was_unwound)
 		take_recorded_end(resolver, sample);
-	else if (has_copy && calls->user_start == calls->depth)
+	else if (attr->sample_type & PERF_SAMPLE_STACK_USER && calls->user_start == calls->depth)
 		add_stack_copy(resolver, attr, sample);
 	else if ((attr->branch_sample_type & PERF_SAMPLE_BRANCH_CALL_STACK) && sample->branch_count)
 		add_branch_records(resolver, sample);
 	else
-		review_kernel_walk(resolver, attr, sample, walked);
+		review_kernel_walk(resolver, attr, sample, resolver->walked);
+}
+
+/* Each stage takes the calls as the one before has left them. */
+static void (*const stages[])(struct stack_resolver *resolver, const struct perf_event_attr *attr,
+			      const struct sample *sample) = { add_recorded_chain,
+							       complete_user_part };
+
+static void list_calls(struct stack_resolver *resolver, const struct perf_event_attr *attr,
+		       const struct sample *sample)
+{
+	resolver->calls.depth = resolver->calls.user_start = 0;
+	if (!(attr->sample_type & PERF_SAMPLE_STACK_USER) && sample->callchain_count == 0)
+		return;
+	resolver->stats.stacks++;
+	for (size_t i = 0; i < ARRAY_SIZE(stages); i++)
+		stages[i](resolver, attr, sample);
 }
 
 struct stack stack_resolver__add_inlines(struct stack_resolver *resolver, struct stack calls)
@@ -337,15 +354,24 @@ struct stack stack_resolver__list(struct stack_resolver *resolver, struct task_s
 			       calls->is_return_address };
 }
 
+void stack_resolver__unwind(struct stack_resolver *resolver, struct address_space *space,
+			    const struct perf_event_attr *attr, const struct sample *sample,
+			    struct unwound_stack *stack)
+{
+	resolver->stats.stacks++;
+	unwinder__walk(&resolver->unwinder, space, attr, sample, stack);
+	resolver->stats.largest_cut_copy = 0; /* advising this very mode would not help */
+}
+
 void stack_resolver__take_counts(struct stack_resolver *resolver,
 				 const struct stack_resolver *other)
 {
-	stack_tally__add(&resolver->tally, &other->tally);
+	stack_stats__add(&resolver->stats, &other->stats);
 	frame_pointer_check__merge(&resolver->frame_pointers, &other->frame_pointers);
 }
 
 void stack_resolver__warn(struct stack_resolver *resolver, const struct log *log)
 {
-	stack_tally__warn(&resolver->tally, log);
+	stack_stats__warn(&resolver->stats, log);
 	frame_pointer_check__warn(&resolver->frame_pointers, &resolver->unwinder, log);
 }

@@ -1,7 +1,7 @@
 /* Turns a sample's callchain into frames, leaf first. */
 #pragma once
 
-#include "util/resolve/frames.h"
+#include "util/resolve/unwinder.h"
 #include "util/session/chunk.h"
 
 struct stack_options {
@@ -33,6 +33,11 @@ struct stack stack_resolver__list(struct stack_resolver *resolver, struct task_s
 				  uint64_t number);
 /* Takes the stack that was just listed. It stays as it is unless the options say 'inlines'. */
 struct stack stack_resolver__add_inlines(struct stack_resolver *resolver, struct stack calls);
+
+/* For the recorder: only the callers in the sample's copy of the stack. */
+void stack_resolver__unwind(struct stack_resolver *resolver, struct address_space *space,
+			    const struct perf_event_attr *attr, const struct sample *sample,
+			    struct unwound_stack *stack);
 
 void stack_resolver__take_counts(struct stack_resolver *resolver,
 				 const struct stack_resolver *other);

@@ -18,11 +18,11 @@ struct walk {
 static const struct unwind_rule no_rule;
 
 void unwinder__init(struct unwinder *unwinder, const struct recording *recording,
-		    struct frames *frames, struct stack_tally *tally)
+		    struct frames *frames, struct stack_stats *stats)
 {
 	const struct unwind_arch *arch = unwind_arch__find(recording->arch);
 
-	*unwinder = (struct unwinder){ arch, frames->unwinding, frames, tally };
+	*unwinder = (struct unwinder){ arch, frames->unwinding, frames, stats };
 }
 
 void unwinder__deinit(struct unwinder *unwinder)
@@ -154,19 +154,19 @@ void unwinder__walk(struct unwinder *unwinder, struct address_space *space,
 		    const struct perf_event_attr *attr, const struct sample *sample,
 		    struct unwound_stack *stack)
 {
-	struct stack_tally *tally = unwinder->tally;
+	struct stack_stats *stats = unwinder->stats;
 	struct walk walk = { .unwinder = unwinder, .space = space };
 
 	stack->depth = 0;
 	stack->end = walk_sample(&walk, attr, sample, stack);
 	if (stack->depth == 0 && stack->capacity && sample->mode == PERF_RECORD_MISC_USER)
 		add_frame(&walk, stack, address_space__find(space, sample->ip), sample->ip);
-	stack_tally__add_end(tally, stack->end, walk.dso,
+	stack_stats__add_end(stats, stack->end, walk.dso,
 			     walk.dso && unwind_table__lacks_file(unwinder->table, walk.dso));
 	if (stack->end == STACK_CUT)
-		tally->largest_cut_copy = MAX(tally->largest_cut_copy, sample->stack_size);
+		stats->largest_cut_copy = MAX(stats->largest_cut_copy, sample->stack_size);
 	if (walk.missing_file)
-		stack_tally__add_guesses(tally, walk.missing_file, 1);
+		stack_stats__add_guesses(stats, walk.missing_file, 1);
 }
 
 bool unwinder__caller_in_link_register(struct unwinder *unwinder, const struct address_space *space,

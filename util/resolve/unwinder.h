@@ -6,14 +6,14 @@
 #pragma once
 
 #include "util/resolve/frames.h"
-#include "util/resolve/stack_tally.h"
+#include "util/resolve/stack_stats.h"
 #include "util/unwind/unwind_table.h"
 
 struct unwinder {
 	const struct unwind_arch *arch; /* NULL if it cannot be unwound */
 	struct unwind_table *table;
 	struct frames *frames;
-	struct stack_tally *tally;
+	struct stack_stats *stats;
 	VECTOR(const struct unwind_rule *) rules; /* by frame_id; NULL until asked for */
 };
 
@@ -27,10 +27,10 @@ struct unwound_stack {
 
 /* A recording that does not name its architecture is taken to be of this one. */
 void unwinder__init(struct unwinder *unwinder, const struct recording *recording,
-		    struct frames *frames, struct stack_tally *tally);
+		    struct frames *frames, struct stack_stats *stats);
 void unwinder__deinit(struct unwinder *unwinder);
 
-/* Adds how the stack ended to the tally. One that fills the capacity counts as whole. */
+/* Adds how the stack ended to the stats. One that fills the capacity counts as whole. */
 void unwinder__walk(struct unwinder *unwinder, struct address_space *space,
 		    const struct perf_event_attr *attr, const struct sample *sample,
 		    struct unwound_stack *stack);

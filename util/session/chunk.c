@@ -23,7 +23,7 @@ void chunk__empty(struct chunk *chunk)
 {
 	vector__for_each (task, &chunk->tasks)
 		task_snapshot__deinit(task);
-	chunk->items.count = chunk->tasks.count = chunk->assembled.count = 0;
+	chunk->items.count = chunk->tasks.count = chunk->completed.count = 0;
 	chunk->damage = (struct damage){};
 	chunk->then = READER_RECORD;
 	error__delete(STEAL(chunk->failure));
@@ -35,6 +35,6 @@ void chunk__deinit(struct chunk *chunk)
 	chunk__empty(chunk);
 	vector__deinit(&chunk->items);
 	vector__deinit(&chunk->tasks);
-	vector__deinit(&chunk->assembled);
+	vector__deinit(&chunk->completed);
 	batch__delete_all(STEAL(chunk->held_batches));
 }

@@ -46,7 +46,7 @@ static inline const struct mapping *task_snapshot__mapping(struct task_snapshot 
 struct chunk_item {
 	struct record record;
 	uint32_t task; /* ID_NONE for a record that gives no sample */
-	uint32_t assembled; /* ID_NONE for a sample that is whole in its record */
+	uint32_t completed; /* ID_NONE for a sample that is whole in its record */
 	uint32_t running_threads;
 };
 
@@ -65,7 +65,7 @@ static inline void damage__add(struct damage *damage, struct damage more)
 struct chunk {
 	VECTOR(struct chunk_item) items;
 	VECTOR(struct task_snapshot) tasks;
-	VECTOR(struct sample) assembled;
+	VECTOR(struct sample) completed;
 	uint64_t first_number; /* how many items came before it */
 	struct damage damage; /* its worker adds to it */
 	struct reader_totals totals;

@@ -1,6 +1,6 @@
 #include "util/session/sequencer.h"
 
-#include "util/session/assembler.h"
+#include "util/session/completer.h"
 #include "util/session/session.h"
 
 /* A chunk ends with this many bytes, so that it and what is made of it stay in a core's cache. */
@@ -46,7 +46,7 @@ static inline struct chunk_item *add_sample(struct sequencer *sequencer, struct 
 	struct session *session = sequencer->session;
 	struct machine *machine = &session->machine;
 	struct thread *thread = machine__sampled_thread(machine, ids, mode_of(record));
-	const bool is_off_cpu = record->event == sequencer->assembler->off_cpu_event;
+	const bool is_off_cpu = record->event == sequencer->completer->off_cpu_event;
 
 	/* That may have ended an exec, for all threads of the process. */
 	if (mode_of(record) == PERF_RECORD_MISC_USER)
@@ -64,40 +64,40 @@ static inline struct chunk_item *add_sample(struct sequencer *sequencer, struct 
 	return item;
 }
 
-static void add_assembled(struct sequencer *sequencer, struct chunk *chunk)
+static void add_completed(struct sequencer *sequencer, struct chunk *chunk)
 {
-	const struct sample *sample = &sequencer->assembler->sample;
-	struct chunk_item *item = add_sample(sequencer, chunk, &sequencer->assembler->record,
+	const struct sample *sample = &sequencer->completer->sample;
+	struct chunk_item *item = add_sample(sequencer, chunk, &sequencer->completer->record,
 					     (struct task_ids){ sample->pid, sample->tid });
 
 	if (item) {
-		item->assembled = chunk->assembled.count;
-		vector__push(&chunk->assembled, *sample);
+		item->completed = chunk->completed.count;
+		vector__push(&chunk->completed, *sample);
 	}
 }
 
-static void add_completed(struct sequencer *sequencer, struct chunk *chunk)
+static void add_all_completed(struct sequencer *sequencer, struct chunk *chunk)
 {
-	struct assembler *assembler = sequencer->assembler;
+	struct completer *completer = sequencer->completer;
 
-	while (assembler__next(assembler))
-		add_assembled(sequencer, chunk);
-	held_list__append(&chunk->held_samples, assembler->spent);
-	assembler->spent = (struct held_list){};
+	while (completer__next(completer))
+		add_completed(sequencer, chunk);
+	held_list__append(&chunk->held_samples, completer->spent);
+	completer->spent = (struct held_list){};
 }
 
-__attribute__((noinline)) static void assemble(struct sequencer *sequencer, struct chunk *chunk,
+__attribute__((noinline)) static void complete(struct sequencer *sequencer, struct chunk *chunk,
 					       const struct record *record)
 {
-	const enum assembly assembly = assembler__add_sample(sequencer->assembler, record);
+	const enum completion completion = completer__add_sample(sequencer->completer, record);
 
-	if (assembly == ASSEMBLY_MALFORMED)
+	if (completion == COMPLETION_MALFORMED)
 		count_malformed(chunk, record);
-	else if (assembly == ASSEMBLY_EMPTY)
+	else if (completion == COMPLETION_EMPTY)
 		add_item(chunk, record);
-	else if (assembly == ASSEMBLY_WHOLE)
-		add_assembled(sequencer, chunk);
-	add_completed(sequencer, chunk);
+	else if (completion == COMPLETION_WHOLE)
+		add_completed(sequencer, chunk);
+	add_all_completed(sequencer, chunk);
 }
 
 /* False if it has to wait for the next chunk. */
@@ -153,8 +153,8 @@ static inline bool take_sample(struct sequencer *sequencer, struct chunk *chunk,
 		totals->unknown_ids++;
 		return true;
 	}
-	if (UNLIKELY(!assembler__can_skip(sequencer->assembler, record)))
-		assemble(sequencer, chunk, record);
+	if (UNLIKELY(!completer__can_skip(sequencer->completer, record)))
+		complete(sequencer, chunk, record);
 	else if (!add_whole(sequencer, chunk, record))
 		return false;
 	totals->samples++;
@@ -249,12 +249,12 @@ __attribute__((noinline)) static bool take_record(struct sequencer *sequencer, s
 	}
 	sequencer->recent_slots = 0;
 	if (!count_record(session, record) || !machine__apply(&session->machine, record) ||
-	    !assembler__add_record(sequencer->assembler, record))
+	    !completer__add_record(sequencer->completer, record))
 		count_malformed(chunk, record);
 	if (UNLIKELY(!sequencer->has_seen_kernel) && session->machine.kernel.root)
 		see_kernel(sequencer);
 	add_item(chunk, record);
-	add_completed(sequencer, chunk);
+	add_all_completed(sequencer, chunk);
 	return true;
 }
 
@@ -298,12 +298,12 @@ __attribute__((flatten)) static void take_records(struct sequencer *sequencer, s
 static void reach_end(struct sequencer *sequencer, struct chunk *chunk)
 {
 	struct session_totals *totals = &sequencer->session->totals;
-	struct assembler *assembler = sequencer->assembler;
+	struct completer *completer = sequencer->completer;
 
-	assembler__finish(assembler, totals->last_time);
-	add_completed(sequencer, chunk);
-	totals->broken_sleeps = assembler->broken_sleeps;
-	totals->unfinished_callchains = assembler->unfinished_callchains;
+	completer__finish(completer, totals->last_time);
+	add_all_completed(sequencer, chunk);
+	totals->broken_sleeps = completer->broken_sleeps;
+	totals->unfinished_callchains = completer->unfinished_callchains;
 }
 
 void sequencer__fill(struct sequencer *sequencer, struct chunk *chunk)

@@ -20,7 +20,7 @@ struct recent_task {
 
 struct sequencer {
 	struct session *session;
-	struct assembler *assembler;
+	struct completer *completer;
 	/* Whatever changes the machine begins a chunk, so the machine fits all the rest of it. */
 	bool in_lockstep;
 	bool must_wait; /* all chunks so far must be finished before the next is filled */

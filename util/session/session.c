@@ -1,38 +1,65 @@
 #include "util/session/session.h"
 
-#include "util/session/assembler.h"
+#include "util/session/completer.h"
 #include "util/system/limits.h"
 #include "util/tracepoint/tracepoints.h"
 
 enum { SMALLEST_FILE_FOR_THREADS = 1024 * 1024 };
 
-struct error *session__open(const struct session_options *options, const struct log *log,
-			    struct session **opened)
+static struct session *session__new(const struct session_options *options, const struct log *log)
 {
-	OWNED(session) session = xcalloc(1, sizeof(*session));
-	struct assembler *assembler = xcalloc(1, sizeof(*assembler));
+	struct session *session = xcalloc(1, sizeof(*session));
 
 	session->options = *options;
 	session->log = log;
-	session->sequencer = (struct sequencer){ session, assembler, .must_wait = true };
-	TRY(reader__open(&options->reader, log, &session->reader));
-	session->recording = reader__recording(session->reader);
-	assembler__init(assembler, session->recording);
-	session->weights = (struct weights){ options->cpu_view, options->latency,
-					     options->merges_cores, assembler->off_cpu_event };
-	TRY(weights__init(&session->weights, session->recording, reader__name(session->reader),
-			  &session->names));
-	TRY(dso_table__new(&session->options.symbols, session->recording, &session->names, log,
+	session->sequencer = (struct sequencer){ session, xcalloc(1, sizeof(struct completer)),
+						 .must_wait = true };
+	return session;
+}
+
+static struct error *describe(struct session *session, const struct recording *recording)
+{
+	session->recording = recording;
+	TRY(dso_table__new(&session->options.symbols, recording, &session->names, session->log,
 			   &session->dsos));
 	machine__init(&session->machine, &session->names, session->dsos);
-	if (session->recording->traits & TRAIT_PID_NAMESPACE)
+	if (recording->traits & TRAIT_PID_NAMESPACE)
 		machine__confine(&session->machine);
-	session->machine.keep_exited = options->keep_exited_threads;
+	session->machine.keep_exited = session->options.keep_exited_threads;
 	session->sources = source_table__new(session->dsos);
 	session->tracepoints = tracepoints__new(session);
 	resolver__init(&session->resolver, session);
 	resolver__begin(&session->resolver, &session->chunk);
+	return NULL;
+}
+
+struct error *session__open(const struct session_options *options, const struct log *log,
+			    struct session **opened)
+{
+	OWNED(session) session = session__new(options, log);
+	struct completer *completer = session->sequencer.completer;
+
+	TRY(reader__open(&options->reader, log, &session->reader));
+
+	const struct recording *recording = reader__recording(session->reader);
+
+	completer__init(completer, recording);
+	session->weights = (struct weights){ options->cpu_view, options->latency,
+					     options->merges_cores, completer->off_cpu_event };
+	TRY(weights__init(&session->weights, recording, reader__name(session->reader),
+			  &session->names));
+	TRY(describe(session, recording));
 	*opened = STEAL(session);
+	return NULL;
+}
+
+struct error *session__over(const struct recording *recording, const struct log *log,
+			    struct session **made)
+{
+	OWNED(session) session = session__new(&(struct session_options){}, log);
+
+	TRY(describe(session, recording));
+	*made = STEAL(session);
 	return NULL;
 }
 
@@ -48,8 +75,8 @@ void session__delete(struct session *session)
 		machine__deinit(&session->machine);
 		dso_table__delete(session->dsos);
 	}
-	assembler__deinit(session->sequencer.assembler);
-	free(session->sequencer.assembler);
+	completer__deinit(session->sequencer.completer);
+	free(session->sequencer.completer);
 	weights__deinit(&session->weights);
 	vector__deinit(&session->caveats);
 	names__deinit(&session->names);

@@ -73,6 +73,9 @@ struct session {
 
 MUST_CHECK struct error *session__open(const struct session_options *options, const struct log *log,
 				       struct session **opened);
+/* One without a reader, for a recording that is being made: the caller applies the records. */
+MUST_CHECK struct error *session__over(const struct recording *recording, const struct log *log,
+				       struct session **made);
 void session__delete(struct session *session);
 DEFINE_OWNED(session)
 

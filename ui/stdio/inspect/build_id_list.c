@@ -44,6 +44,7 @@ static struct error *add_hit(struct session *session, struct object_vector *obje
 	struct session_item item;
 	struct error *error;
 
+	session->resolver.frames.grain = GRAIN_OBJECT;
 	while (!(error = session__next(session, &item)) && item.kind != SESSION_END) {
 		if (item.kind == SESSION_SAMPLE)
 			resolver__stack(&session->resolver, item.sample);

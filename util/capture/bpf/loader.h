@@ -10,8 +10,9 @@
 /* Defines NAME_image and NAME_image_end around the object that NAME.bpf.c was compiled to. */
 #define BPF_IMAGE(name)                                                                            \
 	extern const char name##_image[], name##_image_end[];                                      \
-	__asm__(".pushsection .rodata\n.balign 8\n" #name "_image: .incbin \"" #name               \
-		".bpf.o\"\n" #name "_image_end:\n.popsection")
+	__asm__(".pushsection .rodata\n.balign 8\n.globl " #name "_image, " #name                  \
+		"_image_end\n" #name "_image: .incbin \"" #name ".bpf.o\"\n" #name                 \
+		"_image_end:\n.popsection")
 
 static inline void bpf_object__delete(struct bpf_object *object)
 {

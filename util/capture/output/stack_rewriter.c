@@ -1,7 +1,7 @@
 #include "util/capture/output/stack_rewriter.h"
 
-#include "util/resolve/unwinder.h"
-#include "util/session/machine.h"
+#include "util/data/write/sample_edit.h"
+#include "util/session/session.h"
 
 enum { WORD = sizeof(uint64_t), MAX_RECORD_SIZE = UINT16_MAX / WORD * WORD };
 
@@ -11,14 +11,7 @@ struct unwound_event {
 };
 
 struct stack_rewriter {
-	const struct log *log;
-	struct symbol_options symbol_options;
-	struct names names;
-	struct dso_table *dsos;
-	struct machine machine;
-	struct frames frames;
-	struct unwinder unwinder;
-	struct stack_tally tally;
+	struct session *session;
 	VECTOR(struct unwound_event) events; /* by index */
 	struct sample sample;
 	frame_id frame_ids[MAX_STACK_DEPTH];
@@ -26,61 +19,13 @@ struct stack_rewriter {
 	uint8_t record[MAX_RECORD_SIZE];
 };
 
-static uint8_t *put_span(uint8_t *to, const uint8_t *start, const uint8_t *end)
-{
-	if (to != start)
-		memmove(to, start, end - start);
-	return to + (end - start);
-}
-
-static uint8_t *put_word(uint8_t *to, uint64_t word)
-{
-	return mempcpy(to, &word, sizeof(word));
-}
-
-static size_t finish_record(uint8_t *record, const uint8_t *end)
-{
-	const uint16_t size = end - record;
-
-	memcpy(record + offsetof(struct perf_event_header, size), &size, sizeof(size));
-	return size;
-}
-
-/* A stack copy is its capacity, then its bytes, then the number of them that are in use. */
-size_t sample_record__trim_stack(const struct perf_event_attr *attr, const struct sample_plan *plan,
-				 const uint8_t *record, size_t limit, uint8_t *into)
-{
-	const size_t size = load_u16(record + offsetof(struct perf_event_header, size));
-	struct sample sample = { 0 };
-
-	if (!sample__decode(&sample, attr, plan, record, size) || !sample.stack_capacity)
-		return put_span(into, record, record + size) - into;
-
-	const size_t used = MIN(sample.stack_size, limit / WORD * WORD);
-	const size_t kept = MIN(roundup(used, WORD), sample.stack_capacity);
-	uint8_t *to = put_word(put_span(into, record, sample.stack - WORD), kept);
-
-	if (kept) {
-		to = put_span(to, sample.stack, sample.stack + used);
-		memset(to, 0, kept - used);
-		to = put_word(to + kept - used, used);
-	}
-	to = put_span(to, sample.stack + sample.stack_capacity + WORD, record + size);
-	return finish_record(into, to);
-}
-
 struct error *stack_rewriter__new(const struct recording *recording, const struct log *log,
 				  struct stack_rewriter **made)
 {
 	AUTO_FREE struct stack_rewriter *rewriter = xcalloc(1, sizeof(*rewriter));
 
 	*made = NULL;
-	rewriter->log = log;
-	TRY(dso_table__new(&rewriter->symbol_options, recording, &rewriter->names, log,
-			   &rewriter->dsos));
-	machine__init(&rewriter->machine, &rewriter->names, rewriter->dsos);
-	frames__init(&rewriter->frames, &rewriter->names, rewriter->dsos, NULL, recording);
-	unwinder__init(&rewriter->unwinder, recording, &rewriter->frames, &rewriter->tally);
+	TRY(session__over(recording, log, &rewriter->session));
 	*made = STEAL(rewriter);
 	return NULL;
 }
@@ -90,12 +35,7 @@ void stack_rewriter__delete(struct stack_rewriter *rewriter)
 	if (!rewriter)
 		return;
 	vector__deinit(&rewriter->events);
-	stack_tally__deinit(&rewriter->tally);
-	unwinder__deinit(&rewriter->unwinder);
-	frames__deinit(&rewriter->frames);
-	machine__deinit(&rewriter->machine);
-	dso_table__delete(rewriter->dsos);
-	names__deinit(&rewriter->names);
+	session__delete(rewriter->session);
 	free(rewriter);
 }
 
@@ -165,14 +105,15 @@ static const uint8_t *unwind_sample(struct stack_rewriter *rewriter,
 	if (room < STACK_END_COUNT * WORD)
 		return NULL;
 
-	struct thread *thread = machine__thread(&rewriter->machine, sample->pid, sample->tid);
+	struct thread *thread =
+		machine__thread(&rewriter->session->machine, sample->pid, sample->tid);
 	struct unwound_stack stack = { .frames = rewriter->frame_ids,
 				       .addresses = rewriter->addresses,
 				       .capacity = room / WORD - STACK_END_COUNT };
 	uint8_t *to = put_span(rewriter->record, record->bytes, sample->callchain - WORD);
 
-	rewriter->tally.stacks++;
-	unwinder__walk(&rewriter->unwinder, &thread->process->space, &event->attr, sample, &stack);
+	stack_resolver__unwind(rewriter->session->resolver.stacks, &thread->process->space,
+			       &event->attr, sample, &stack);
 	to = put_callchain(to, sample, &stack);
 	to = put_span(to, sample->callchain + sample->callchain_count * WORD, dropped);
 	finish_record(rewriter->record, put_span(to, rest, record->bytes + record->size));
@@ -182,8 +123,8 @@ static const uint8_t *unwind_sample(struct stack_rewriter *rewriter,
 const uint8_t *stack_rewriter__rewrite(struct stack_rewriter *rewriter, const struct record *record)
 {
 	if (record->type != PERF_RECORD_SAMPLE) {
-		if (!machine__apply(&rewriter->machine, record))
-			log__verbose(rewriter->log,
+		if (!machine__apply(&rewriter->session->machine, record))
+			log__verbose(rewriter->session->log,
 				     "unwinding ignores a malformed record of type %u",
 				     record->type);
 		return record->bytes;
@@ -198,8 +139,5 @@ const uint8_t *stack_rewriter__rewrite(struct stack_rewriter *rewriter, const st
 
 void stack_rewriter__warn(const struct stack_rewriter *rewriter)
 {
-	struct stack_tally tally = rewriter->tally;
-
-	tally.largest_cut_copy = 0; /* advising this very mode would not help */
-	stack_tally__warn(&tally, rewriter->log);
+	stack_resolver__warn(rewriter->session->resolver.stacks, rewriter->session->log);
 }

@@ -1,22 +1,11 @@
-/*
- * Makes samples that hold a copy of the user stack smaller before they are written: by trimming
- * the copy to the bytes in use, or by unwinding it into an ordinary callchain.
+/* For --call-graph unwind: turns the copy of the user stack in a sample into an ordinary callchain.
  */
 #pragma once
 
 #include "util/base/log.h"
 #include "util/data/record.h"
 
-/*
- * Copies a sample record to 'into', which has room for all of it and may be the record itself,
- * keeping only the stack bytes that are in use and at most 'limit' of them. Returns the new size.
- * Bytes that are dropped are never read, and there is no state, so it suits a drain loop. A stack
- * that 'limit' cuts is counted as cut when it is unwound.
- */
-size_t sample_record__trim_stack(const struct perf_event_attr *attr, const struct sample_plan *plan,
-				 const uint8_t *record, size_t limit, uint8_t *into);
-
-/* Unwinds for --call-graph unwind. One thread at a time may use it. */
+/* One thread at a time may use it. */
 struct stack_rewriter;
 
 /* The recording describes this machine. Both arguments must outlive the rewriter. */

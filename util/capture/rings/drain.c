@@ -2,8 +2,8 @@
 
 #include "util/base/clock.h"
 #include "util/base/helper_thread.h"
-#include "util/capture/output/stack_rewriter.h"
 #include "util/capture/plan/call_graph.h"
+#include "util/data/write/sample_edit.h"
 #include "util/event/diagnosis.h"
 #include "util/event/ring.h"
 #include "util/system/limits.h"
@@ -43,16 +43,16 @@ struct drain {
 	_Atomic bool may_have_overflowed;
 
 	pthread_mutex_t lock; /* for the contents of the rings, and all below */
-	struct harvest harvest;
+	struct ring_batch ring_batch;
 	size_t bytes_in_round;
 	VECTOR(struct stack_event) stack_events; /* by the index of the evsel */
 	struct id_map stack_event_by_id;
 };
 
-void harvest__deinit(struct harvest *harvest)
+void ring_batch__deinit(struct ring_batch *ring_batch)
 {
 	for (int kind = 0; kind < RING_KINDS; kind++)
-		output__deinit(&harvest->records[kind]);
+		output__deinit(&ring_batch->records[kind]);
 }
 
 static void unmap_rings(struct drain *drain)
@@ -130,7 +130,7 @@ struct error *drain__new(const struct drain_options *options, struct drain **mad
 		.quit_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),
 		.pause_ms = SHORTEST_PAUSE_MS,
 		.lock = PTHREAD_MUTEX_INITIALIZER,
-		.harvest = HARVEST_EMPTY,
+		.ring_batch = HARVEST_EMPTY,
 	};
 	if (drain->ready_fd < 0 || drain->quit_fd < 0)
 		return error__errno(errno, "cannot set up the rings");
@@ -148,7 +148,7 @@ void drain__delete(struct drain *drain)
 	unmap_rings(drain);
 	close_descriptor(&drain->ready_fd);
 	close_descriptor(&drain->quit_fd);
-	harvest__deinit(&drain->harvest);
+	ring_batch__deinit(&drain->ring_batch);
 	vector__deinit(&drain->stack_events);
 	id_map__deinit(&drain->stack_event_by_id);
 	free(drain);
@@ -199,12 +199,12 @@ static const struct stack_event *find_stack_event(const struct drain *drain, con
 static void move_record(struct drain *drain, const struct ring *ring, uint64_t position,
 			struct perf_event_header header)
 {
-	struct output *out = &drain->harvest.records[RING_SAMPLES];
+	struct output *out = &drain->ring_batch.records[RING_SAMPLES];
 	const size_t limit = drain->options.backlog_limit;
 	const bool is_sample = header.type == PERF_RECORD_SAMPLE;
 
 	if (is_sample && out->length >= limit) {
-		drain->harvest.dropped_samples++;
+		drain->ring_batch.dropped_samples++;
 		return;
 	}
 
@@ -216,7 +216,7 @@ static void move_record(struct drain *drain, const struct ring *ring, uint64_t p
 	const size_t stack_size = pressed ? STACK_SIZE_UNDER_PRESSURE : MAX_STACK_COPY_SIZE;
 
 	if (event) {
-		drain->harvest.cut_stacks += pressed;
+		drain->ring_batch.cut_stacks += pressed;
 		out->length += sample_record__trim_stack(&event->attr, &event->plan, record,
 							 stack_size, into);
 	} else {
@@ -227,7 +227,7 @@ static void move_record(struct drain *drain, const struct ring *ring, uint64_t p
 
 static void empty_ring(struct drain *drain, enum ring_kind kind, struct ring *ring)
 {
-	struct output *out = &drain->harvest.records[kind];
+	struct output *out = &drain->ring_batch.records[kind];
 	struct ring_span span = ring__unread(ring);
 	const size_t size = span.end - span.start;
 
@@ -254,14 +254,14 @@ static void empty_ring(struct drain *drain, enum ring_kind kind, struct ring *ri
 
 static void empty_rings(struct drain *drain, enum ring_kind kind)
 {
-	const size_t before = drain->harvest.records[kind].length;
+	const size_t before = drain->ring_batch.records[kind].length;
 
 	vector__for_each (ring, &drain->sets[kind].rings)
 		empty_ring(drain, kind, ring);
-	drain->bytes_in_round += drain->harvest.records[kind].length - before;
+	drain->bytes_in_round += drain->ring_batch.records[kind].length - before;
 }
 
-/* Samples go first, so that the side-band records which precede them are in the same harvest. */
+/* Samples go first, so that the side-band records which precede them are in the same batch. */
 static void sweep(struct drain *drain, bool with_samples, bool round_is_due)
 {
 	pthread_mutex_lock(&drain->lock);
@@ -269,7 +269,7 @@ static void sweep(struct drain *drain, bool with_samples, bool round_is_due)
 		empty_rings(drain, RING_SAMPLES);
 	empty_rings(drain, RING_SIDE_BAND);
 	if (with_samples && (round_is_due || drain->bytes_in_round >= ROUND_SIZE)) {
-		drain->harvest.ends_round = true;
+		drain->ring_batch.ends_round = true;
 		drain->bytes_in_round = 0;
 	}
 	pthread_mutex_unlock(&drain->lock);
@@ -353,17 +353,17 @@ int drain__ready_fd(const struct drain *drain)
 	return drain->ready_fd;
 }
 
-void drain__take(struct drain *drain, struct harvest *harvest)
+void drain__take(struct drain *drain, struct ring_batch *ring_batch)
 {
-	struct harvest spent = { { harvest->records[0], harvest->records[1] } };
+	struct ring_batch spent = { { ring_batch->records[0], ring_batch->records[1] } };
 	eventfd_t signals = 0;
 
 	for (int kind = 0; kind < RING_KINDS; kind++)
 		spent.records[kind].length = 0;
 	eventfd_read(drain->ready_fd, &signals);
 	pthread_mutex_lock(&drain->lock);
-	*harvest = drain->harvest;
-	drain->harvest = spent;
+	*ring_batch = drain->ring_batch;
+	drain->ring_batch = spent;
 	pthread_mutex_unlock(&drain->lock);
 }
 

@@ -1,6 +1,6 @@
 /*
  * The rings of a recording, and the thread that empties them. That thread only moves bytes; all
- * else is done by whoever takes the harvest. If the taker falls behind, stack copies are cut short
+ * else is done by whoever takes the batch. If the taker falls behind, stack copies are cut short
  * first, and then samples are dropped and counted. Side-band records are never given up.
  */
 #pragma once
@@ -21,14 +21,14 @@ struct drain_options {
 };
 
 /* Whole records, ring after ring. */
-struct harvest {
+struct ring_batch {
 	struct output records[RING_KINDS];
 	uint64_t dropped_samples, cut_stacks;
 	bool ends_round; /* every ring was read once more; happens ten times a second or more */
 };
 
-#define HARVEST_EMPTY ((struct harvest){ { OUTPUT_MEMORY, OUTPUT_MEMORY } })
-void harvest__deinit(struct harvest *harvest);
+#define HARVEST_EMPTY ((struct ring_batch){ { OUTPUT_MEMORY, OUTPUT_MEMORY } })
+void ring_batch__deinit(struct ring_batch *ring_batch);
 
 struct drain;
 
@@ -41,14 +41,14 @@ MUST_CHECK struct error *drain__connect(struct drain *drain, enum ring_kind kind
 					const struct event_descriptor *descriptor);
 MUST_CHECK struct error *drain__start(struct drain *drain);
 
-/* Polls as readable when there is a harvest: within a millisecond of any side-band record. */
+/* Polls as readable when there is a batch: within a millisecond of any side-band record. */
 int drain__ready_fd(const struct drain *drain);
 /* Lets a record that closely follows another wait that long instead, if its ring cannot fill. */
 void drain__allow_delay(struct drain *drain, uint32_t milliseconds);
-/* Adds all that the rings hold now to the harvest, on the calling thread. */
+/* Adds all that the rings hold now to the batch, on the calling thread. */
 void drain__sweep(struct drain *drain);
-/* Replaces a harvest that has been dealt with by the next one, which may be empty. */
-void drain__take(struct drain *drain, struct harvest *harvest);
+/* Replaces a batch that has been dealt with by the next one, which may be empty. */
+void drain__take(struct drain *drain, struct ring_batch *ring_batch);
 
 size_t drain__ring_size(const struct drain *drain, enum ring_kind kind);
 /* Whether it is certain that no ring of samples has overflowed so far. */

@@ -1,7 +1,7 @@
 #include "util/capture/rings/pipeline.h"
 
 enum { HEADER_SIZE = sizeof(struct perf_event_header), ID_SIZE = sizeof(uint64_t) };
-enum { DULL_HARVESTS_PER_MS = 8, LONGEST_DELAY_MS = 8 };
+enum { UNHURRIED_BATCHES_PER_MS = 8, LONGEST_DELAY_MS = 8 };
 
 struct error *pipeline__init(struct pipeline *pipeline, struct attachment *attachment,
 			     struct sink *sink)
@@ -13,7 +13,7 @@ struct error *pipeline__init(struct pipeline *pipeline, struct attachment *attac
 		.sink = sink,
 		.own_pid = getpid(),
 		.awaits_outsider = plan->per_cpu && plan->permissions.in_pid_namespace,
-		.harvest = HARVEST_EMPTY,
+		.ring_batch = HARVEST_EMPTY,
 		.flight.records = OUTPUT_MEMORY,
 	};
 	if (plan->job.settings->output.overwrite)
@@ -35,7 +35,7 @@ void pipeline__deinit(struct pipeline *pipeline)
 	ordering__deinit(&pipeline->ordering);
 	output__deinit(&pipeline->flight.records);
 	synthesis__deinit(&pipeline->made_up);
-	harvest__deinit(&pipeline->harvest);
+	ring_batch__deinit(&pipeline->ring_batch);
 	vector__deinit(&pipeline->losses_told);
 	cgroup_watch__deinit(&pipeline->cgroups);
 	uid_tracker__deinit(&pipeline->uids);
@@ -76,7 +76,7 @@ static bool is_misplaced(struct pipeline *pipeline, const struct record *record,
 	if (slot != ID_NONE || record->type != PERF_RECORD_SAMPLE ||
 	    pipeline->sink->recording->events.count == 1)
 		return false;
-	pipeline->harvest.dropped_samples++;
+	pipeline->ring_batch.dropped_samples++;
 	return true;
 }
 
@@ -164,7 +164,8 @@ static void note_outsider(struct pipeline *pipeline, const struct record *sample
 }
 
 /* Does what cannot wait. Returns whether the record travels on. */
-static bool greet(struct pipeline *pipeline, enum ring_kind kind, const struct record *record)
+static bool act_on_arrival(struct pipeline *pipeline, enum ring_kind kind,
+			   const struct record *record)
 {
 	struct mmap_record mmap;
 	struct lost_record lost;
@@ -210,49 +211,50 @@ static bool greet(struct pipeline *pipeline, enum ring_kind kind, const struct r
 
 static void receive(struct pipeline *pipeline, enum ring_kind kind)
 {
-	const struct output *records = &pipeline->harvest.records[kind];
+	const struct output *records = &pipeline->ring_batch.records[kind];
 	struct record record = {};
 
 	for (size_t at = 0; at < records->length; at += record.size) {
 		if (identify(pipeline, (uint8_t *)records->data + at, &record) &&
-		    greet(pipeline, kind, &record))
+		    act_on_arrival(pipeline, kind, &record))
 			enqueue(pipeline, &record);
 	}
 }
 
 /* Waking for every process is most of what we cost, and is in vain while none brings news. */
-static void adapt_haste(struct pipeline *pipeline)
+static void adapt_wakeup_delay(struct pipeline *pipeline)
 {
 	const uint64_t races = binaries__races(pipeline->sink->binaries);
 
 	if (races != pipeline->races || uid_tracker__looks_at_execs(&pipeline->uids))
-		pipeline->dull_harvests = 0;
-	else if (pipeline->dull_harvests < DULL_HARVESTS_PER_MS * LONGEST_DELAY_MS)
-		pipeline->dull_harvests += pipeline->harvest.records[RING_SIDE_BAND].length > 0;
+		pipeline->unhurried_batches = 0;
+	else if (pipeline->unhurried_batches < UNHURRIED_BATCHES_PER_MS * LONGEST_DELAY_MS)
+		pipeline->unhurried_batches +=
+			pipeline->ring_batch.records[RING_SIDE_BAND].length > 0;
 	pipeline->races = races;
 	drain__allow_delay(pipeline->attachment->drain,
-			   pipeline->dull_harvests / DULL_HARVESTS_PER_MS);
+			   pipeline->unhurried_batches / UNHURRIED_BATCHES_PER_MS);
 }
 
 /*
- * Changes of uid are collected before the harvest is taken. So none is later than the next sweep of
+ * Changes of uid are collected before the batch is taken. So none is later than the next sweep of
  * the rings, and all that precede the end of a round are here before it is released.
  */
-static void take_harvest(struct pipeline *pipeline)
+static void take_ring_batch(struct pipeline *pipeline)
 {
 	uid_tracker__collect(&pipeline->uids, &pipeline->made_up);
-	drain__take(pipeline->attachment->drain, &pipeline->harvest);
-	pipeline->samples_given_up += pipeline->harvest.dropped_samples;
-	pipeline->stacks_given_up += pipeline->harvest.cut_stacks;
+	drain__take(pipeline->attachment->drain, &pipeline->ring_batch);
+	pipeline->samples_given_up += pipeline->ring_batch.dropped_samples;
+	pipeline->stacks_given_up += pipeline->ring_batch.cut_stacks;
 	cgroup_watch__collect(&pipeline->cgroups);
 	receive(pipeline, RING_SIDE_BAND);
 	binaries__end_reading(pipeline->sink->binaries);
-	adapt_haste(pipeline);
+	adapt_wakeup_delay(pipeline);
 	receive(pipeline, RING_SAMPLES);
-	if (pipeline->harvest.dropped_samples) {
-		pipeline->dropped += pipeline->harvest.dropped_samples;
+	if (pipeline->ring_batch.dropped_samples) {
+		pipeline->dropped += pipeline->ring_batch.dropped_samples;
 		pipeline->made_up.time = pipeline->ordering.latest;
-		synthesis__lost(&pipeline->made_up, pipeline->harvest.dropped_samples);
+		synthesis__lost(&pipeline->made_up, pipeline->ring_batch.dropped_samples);
 	}
 	enqueue_made_up(pipeline);
 }
@@ -292,8 +294,8 @@ static void pass_on(struct pipeline *pipeline)
 
 struct error *pipeline__advance(struct pipeline *pipeline)
 {
-	take_harvest(pipeline);
-	if (!pipeline->harvest.ends_round)
+	take_ring_batch(pipeline);
+	if (!pipeline->ring_batch.ends_round)
 		return NULL;
 	ordering__end_round(&pipeline->ordering);
 	pass_on(pipeline);
@@ -303,7 +305,7 @@ struct error *pipeline__advance(struct pipeline *pipeline)
 void pipeline__catch_up(struct pipeline *pipeline)
 {
 	drain__sweep(pipeline->attachment->drain);
-	take_harvest(pipeline);
+	take_ring_batch(pipeline);
 	ordering__release_until(&pipeline->ordering, UINT64_MAX);
 	pass_on(pipeline);
 }

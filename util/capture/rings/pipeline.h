@@ -28,14 +28,14 @@ struct pipeline {
 	struct cgroup_watch cgroups;
 	struct task_filter filter;
 
-	struct harvest harvest;
+	struct ring_batch ring_batch;
 	struct synthesis made_up; /* records of ours that go through the ordering */
 	struct ordering ordering;
 	struct batch *batch;
 	size_t batch_size;
 	struct flight_buffer flight;
-	uint64_t races; /* those of the binaries, at the last harvest */
-	uint32_t dull_harvests; /* in a row, whose side-band records could have waited */
+	uint64_t races; /* those of the binaries, at the last batch */
+	uint32_t unhurried_batches; /* in a row, whose side-band records could have waited */
 
 	uint64_t samples_seen; /* of any thread */
 	uint64_t lost_in_rings, lost_side_band;

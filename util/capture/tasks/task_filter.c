@@ -1,7 +1,7 @@
 /*
- * What a reader knows is tracked by editions. A process gets a new edition each time that it is
+ * What a reader knows is tracked by versions. A process gets a new version each time that it is
  * described from scratch, and is known if that happened in the current file. A thread is known if
- * its edition is that of its process. A record that is withheld resets the edition to 0.
+ * its version is that of its process. A record that is withheld resets the version to 0.
  */
 #include "util/capture/tasks/task_filter.h"
 
@@ -15,7 +15,7 @@
 
 void task_filter__init(struct task_filter *filter, struct sink *sink)
 {
-	*filter = (struct task_filter){ sink->plan, sink, .first_edition_of_file = 1 };
+	*filter = (struct task_filter){ sink->plan, sink, .first_version_of_file = 1 };
 	task_table__init(&filter->tasks, sink->recording, sink->plan->data_mappings);
 	synthesis__init(&filter->news, sink->recording);
 }
@@ -36,8 +36,8 @@ static bool is_selected(const struct task_filter *filter, const struct task *tas
 
 static bool is_known(const struct task_filter *filter, const struct task *task)
 {
-	return task->edition >= filter->first_edition_of_file &&
-	       task->edition == task->process->edition;
+	return task->version >= filter->first_version_of_file &&
+	       task->version == task->process->version;
 }
 
 static void tell_uid(struct task_filter *filter, int32_t pid, int32_t tid, uint32_t uid)
@@ -60,12 +60,12 @@ static void tell_thread(struct task_filter *filter, struct task *task)
 	const int32_t pid = process->pid;
 	const bool is_first = task->tid == pid;
 
-	if (process->edition < filter->first_edition_of_file) {
+	if (process->version < filter->first_version_of_file) {
 		/* An unknown parent must not be taken for the idle task, and lend its name. */
 		const int32_t parent = process->parent ? process->parent : -1;
 
 		synthesis__task(&filter->news, &(struct task_record){ pid, parent, pid, parent });
-		process->edition = ++filter->editions;
+		process->version = ++filter->versions;
 		process->mappings_told = 0;
 	}
 	if (!is_first)
@@ -73,7 +73,7 @@ static void tell_thread(struct task_filter *filter, struct task *task)
 	if (task->comm[0])
 		synthesis__comm(&filter->news, pid, task->tid, task->comm);
 	tell_uid(filter, pid, task->tid, task->uid);
-	task->edition = process->edition;
+	task->version = process->version;
 }
 
 static void tell_mappings(struct task_filter *filter, struct task_process *process)
@@ -158,10 +158,10 @@ static bool follow_fork(struct task_filter *filter, const struct record *record)
 	child->chosen &= inherits;
 	if (fork.pid != fork.parent_pid) {
 		child->process->chosen = child->chosen;
-		child->process->edition = written ? ++filter->editions : 0;
+		child->process->version = written ? ++filter->versions : 0;
 		child->process->mappings_told = mapping_log__size(child->process->mappings);
 	}
-	child->edition = written ? child->process->edition : 0;
+	child->version = written ? child->process->version : 0;
 	return written;
 }
 
@@ -197,9 +197,9 @@ static bool follow_comm(struct task_filter *filter, const struct record *record)
 		task__exec(task);
 	if (written)
 		return true;
-	task->edition = 0;
+	task->version = 0;
 	if (comm.exec)
-		task->process->edition = 0;
+		task->process->version = 0;
 	return admit(filter, task, record->time);
 }
 
@@ -311,7 +311,7 @@ void task_filter__add(struct task_filter *filter, const struct record *record)
 
 void task_filter__describe_all(struct task_filter *filter)
 {
-	filter->first_edition_of_file = filter->editions + 1;
+	filter->first_version_of_file = filter->versions + 1;
 	id_map__deinit(&filter->named_uids);
 	vector__for_each (task, &filter->tasks.tasks) {
 		if (!task->exited)

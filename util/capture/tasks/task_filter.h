@@ -15,7 +15,7 @@ struct task_filter {
 	/* The table has been read from /proc, and is ahead of the records that come now. */
 	bool catching_up;
 	struct synthesis news;
-	uint64_t editions, first_edition_of_file;
+	uint64_t versions, first_version_of_file;
 	struct id_map named_uids;
 };
 

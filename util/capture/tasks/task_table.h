@@ -17,7 +17,7 @@ struct task_process {
 	bool is_hidden; /* its earlier mappings could not be read */
 	bool chosen; /* by pid: a thread of it that was missed is chosen too */
 	/* How much of it a reader knows; see util/capture/tasks/task_filter.c. */
-	uint64_t edition;
+	uint64_t version;
 	size_t mappings_told;
 };
 
@@ -29,7 +29,7 @@ struct task {
 	bool chosen; /* by pid or tid, or as the child of such a thread */
 	bool exited;
 	struct task_process *process;
-	uint64_t edition;
+	uint64_t version;
 };
 
 struct task_table {

@@ -6,6 +6,9 @@
 #include <errno.h>
 #include <zstd.h>
 
+/* A frame this long compresses within a few percent of an endless one. */
+enum { SHORTEST_FRAME = 4 * 1024 * 1024 };
+
 struct writer {
 	struct writer_options options;
 	struct output out;
@@ -13,6 +16,7 @@ struct writer {
 	struct writer_totals totals;
 	ZSTD_CCtx *compressor; /* NULL while records are written as they are */
 	struct output uncompressed; /* less than one piece */
+	uint64_t frame_length; /* before compression */
 };
 
 static void put(struct writer *writer, const void *bytes, size_t size)
@@ -48,8 +52,11 @@ void writer__delete(struct writer *writer)
 	free(writer);
 }
 
-/* All pieces form one zstd stream, which is flushed after each so that a reader needs no more. */
-static void compress_piece(struct writer *writer)
+/*
+ * All pieces form one zstd stream, which is flushed after each so that a reader needs no more. Its
+ * frames end with rounds, so that each holds whole records and can be unpacked without the others.
+ */
+static void compress_piece(struct writer *writer, bool ends_round)
 {
 	struct perf_event_header header = { .type = RECORD_COMPRESSED };
 	ZSTD_inBuffer piece = { writer->uncompressed.data, writer->uncompressed.length, 0 };
@@ -62,8 +69,12 @@ static void compress_piece(struct writer *writer)
 	char *record = output__reserve(&writer->out, UINT16_MAX);
 	ZSTD_outBuffer packed = { record, UINT16_MAX, sizeof(header) };
 
+	const bool ends_frame = ends_round && writer->frame_length >= SHORTEST_FRAME;
+
+	writer->frame_length = ends_frame ? 0 : writer->frame_length + piece.size;
 	/* With that much room, it can only fail to allocate. */
-	if (ZSTD_compressStream2(writer->compressor, &packed, &piece, ZSTD_e_flush) != 0)
+	if (ZSTD_compressStream2(writer->compressor, &packed, &piece,
+				 ends_frame ? ZSTD_e_end : ZSTD_e_flush) != 0)
 		out_of_memory();
 	header.size = (uint16_t)packed.pos;
 	memcpy(record, &header, sizeof(header));
@@ -87,7 +98,7 @@ void writer__add(struct writer *writer, const void *records, size_t size)
 		next += taken;
 		size -= taken;
 		if (writer->uncompressed.length == COMPRESSED_PIECE_SIZE)
-			compress_piece(writer);
+			compress_piece(writer, false);
 	}
 }
 
@@ -95,7 +106,7 @@ static void put_marker(struct writer *writer, uint32_t type)
 {
 	const struct perf_event_header marker = { .type = type, .size = sizeof(marker) };
 
-	compress_piece(writer);
+	compress_piece(writer, true);
 	put(writer, &marker, sizeof(marker));
 }
 
@@ -118,7 +129,7 @@ void writer__end_round(struct writer *writer)
 
 struct error *writer__flush(struct writer *writer)
 {
-	compress_piece(writer);
+	compress_piece(writer, false);
 	return output__flush(&writer->out);
 }
 

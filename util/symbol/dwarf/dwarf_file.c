@@ -4,11 +4,11 @@
 #include <sys/mman.h>
 
 static const char *const section_names[] = {
-	".debug_line",	 ".debug_aranges",  ".debug_line_str", ".debug_info", ".debug_abbrev",
-	".debug_ranges", ".debug_rnglists", ".debug_str",      ".debug_addr", ".debug_str_offsets",
+	".debug_aranges", ".debug_line",     ".debug_line_str", ".debug_info", ".debug_abbrev",
+	".debug_ranges",  ".debug_rnglists", ".debug_str",	".debug_addr", ".debug_str_offsets",
 };
 
-enum { LINE_SECTION, UNIT_LIST_SECTION, SECTION_COUNT = ARRAY_SIZE(section_names) };
+enum { UNIT_LIST_SECTION, SECTION_COUNT = ARRAY_SIZE(section_names) };
 
 struct image_header {
 	Elf64_Ehdr file;
@@ -66,13 +66,10 @@ static bool build_image(struct dwarf_file *opened, const struct elf_file *file)
 		return false;
 	opened->image = image;
 	opened->image_size = size;
-	opened->lines = sections[LINE_SECTION];
-	opened->unread_lines = opened->image + positions[LINE_SECTION];
 	describe_image(image, file);
 	for (size_t i = 0; i < SECTION_COUNT; i++) {
 		if (sections[i].size &&
-		    (i == LINE_SECTION ||
-		     debug_section__load(&sections[i], opened->image + positions[i])))
+		    debug_section__load(&sections[i], opened->image + positions[i]))
 			describe_section(image, i, positions[i], sections[i].size);
 	}
 	/* In the other byte order no set is understood, and all units count as unlisted. */
@@ -94,13 +91,6 @@ struct dwarf_file *dwarf_file__open(const struct elf_file *file)
 	opened->elf = elf_memory(opened->image, opened->image_size);
 	opened->dwarf = dwarf_begin_elf(opened->elf, DWARF_C_READ, NULL);
 	return opened->dwarf ? STEAL(opened) : NULL;
-}
-
-/* If this fails, libdw finds zeroes or nonsense, and gives no lines. */
-void dwarf_file__read_lines(struct dwarf_file *file)
-{
-	if (file->unread_lines && file->lines.size)
-		debug_section__load(&file->lines, STEAL(file->unread_lines));
 }
 
 void dwarf_file__delete(struct dwarf_file *file)

@@ -16,20 +16,15 @@ struct dwarf_file {
 	size_t image_size;
 	struct build_id build_id;
 	struct cursor unit_list; /* .debug_aranges */
-	struct debug_section lines;
-	char *unread_lines; /* their place in the image; NULL once they are there */
 	/* See dwarf_parts.h. */
 	struct dwarf_file *common;
 	char *missing_part; /* the path of a common or split file that could not be had */
 };
 
-/* NULL if the file has no DWARF that can be used. The file must be open until lines are read. */
+/* NULL if the file has no DWARF that can be used. */
 struct dwarf_file *dwarf_file__open(const struct elf_file *file);
 void dwarf_file__delete(struct dwarf_file *file);
 DEFINE_OWNED(dwarf_file)
-
-/* Call it before asking libdw for a line or a file name: inlined calls need neither. */
-void dwarf_file__read_lines(struct dwarf_file *file);
 
 /* NULL if the entry has no such attribute, even through its origin or specification. */
 const char *dwarf_die__text(Dwarf_Die *die, unsigned int attribute);

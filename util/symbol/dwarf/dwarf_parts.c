@@ -37,7 +37,6 @@ void dwarf_parts__attach_common(struct dwarf_file *dwarf, const struct elf_file 
 		dwarf->missing_part = STEAL(path);
 		return;
 	}
-	dwarf_file__read_lines(dwarf->common);
 	dwarf_setalt(dwarf->dwarf, dwarf->common->dwarf);
 }
 

@@ -92,7 +92,6 @@ bool source_table__locate(struct source_table *table, struct dso *dso, uint64_t 
 
 	if (!find_unit(table, dso, offset, &address, &unit))
 		return false;
-	dwarf_file__read_lines(table->files.items[dso->id].index.file);
 
 	Dwarf_Line *line = dwarf_getsrc_die(&unit, address);
 
@@ -134,15 +133,13 @@ struct inlined_call *inlined_call__caller(const struct inlined_call *call)
 	return call->caller;
 }
 
-bool source_table__locate_call(struct source_table *table, const struct dso *dso,
-			       struct inlined_call *call, struct source_location *location)
+bool inlined_call__locate(struct inlined_call *call, struct source_location *location)
 {
 	Dwarf_Attribute attribute;
 	Dwarf_Word file, line = 0;
 	Dwarf_Files *files;
 	Dwarf_Die unit;
 
-	dwarf_file__read_lines(table->files.items[dso->id].index.file);
 	if (dwarf_formudata(dwarf_attr(&call->die, DW_AT_call_file, &attribute), &file) != 0 ||
 	    !dwarf_diecu(&call->die, &unit, NULL, NULL) ||
 	    dwarf_getsrcfiles(&unit, &files, NULL) != 0)

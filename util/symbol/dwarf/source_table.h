@@ -32,8 +32,7 @@ struct inlined_call *source_table__inlined_call(struct source_table *table, stru
 /* The name of the function that was inlined, spelled as symbols are. */
 const struct name *source_table__callee_name(struct source_table *table, struct inlined_call *call);
 /* Where the call was written. */
-bool source_table__locate_call(struct source_table *table, const struct dso *dso,
-			       struct inlined_call *call, struct source_location *location);
+bool inlined_call__locate(struct inlined_call *call, struct source_location *location);
 
 /* The inlined call that this one lies in, or NULL. */
 struct inlined_call *inlined_call__caller(const struct inlined_call *call);

@@ -16,7 +16,7 @@ struct jit {
 	struct dso_table *table;
 	struct dso_entry *entry;
 	struct jit_life life;
-	struct range_map symbols, twins;
+	struct range_map symbols, shadows;
 	struct jit_history history;
 	bool history_is_embedded;
 	uint64_t read_at; /* 0 before the first reading */
@@ -44,7 +44,7 @@ void jit__delete(struct jit *jit)
 	if (!jit)
 		return;
 	range_map__deinit(&jit->symbols);
-	range_map__deinit(&jit->twins);
+	range_map__deinit(&jit->shadows);
 	jit_history__deinit(&jit->history);
 	jitdump__deinit(&jit->dump);
 	free(jit->dump_path);
@@ -189,18 +189,18 @@ struct symbol *jit__symbol(struct jit *jit, uint64_t offset)
 {
 	keep_current(jit);
 
-	const struct symbol *original = twin__original(&jit->symbols, offset);
+	const struct symbol *original = shadow__original(&jit->symbols, offset);
 
 	if (!original)
 		return range_map__find(&jit->symbols, offset);
-	if (!range_map__find(&jit->twins, twin__start(original)))
-		range_map__add(&jit->twins, twin__start(original),
+	if (!range_map__find(&jit->shadows, shadow__start(original)))
+		range_map__add(&jit->shadows, shadow__start(original),
 			       MIN(original->end - original->start, UINT32_MAX), original->mangled,
 			       strlen(original->mangled));
-	return range_map__find(&jit->twins, offset);
+	return range_map__find(&jit->shadows, offset);
 }
 
-/* While the process runs, any code may yet be replaced, so all of it is sampled in twins. */
+/* While the process runs, any code may yet be replaced, so all of it is sampled in shadows. */
 uint64_t jit__version(struct jit *jit, uint64_t address, uint64_t time)
 {
 	if (!jit->history_is_embedded)
@@ -211,7 +211,7 @@ uint64_t jit__version(struct jit *jit, uint64_t address, uint64_t time)
 	const struct symbol *symbol = range_map__find(&jit->symbols, address);
 
 	return symbol && address - symbol->start < UINT32_MAX
-		       ? twin__start(symbol) + (address - symbol->start)
+		       ? shadow__start(symbol) + (address - symbol->start)
 		       : address;
 }
 
@@ -226,7 +226,7 @@ size_t jit__read_code(struct jit *jit, uint64_t offset, void *buffer, size_t siz
 	const struct symbol *symbol = jit__symbol(jit, offset);
 	const uint64_t position =
 		symbol ? jitdump__code_position(&jit->dump,
-						twin__original(&jit->symbols, offset) ?: symbol)
+						shadow__original(&jit->symbols, offset) ?: symbol)
 		       : 0;
 
 	if (!position)

@@ -1,8 +1,8 @@
 #include "util/symbol/jit/jit_history.h"
 
-enum { TWIN_BITS = 32 };
+enum { SHADOW_BITS = 32 };
 
-#define FIRST_TWIN (1ULL << 62)
+#define FIRST_SHADOW (1ULL << 62)
 #define NAMELESS (1ULL << 61)
 
 void jit_history__deinit(struct jit_history *history)
@@ -11,17 +11,17 @@ void jit_history__deinit(struct jit_history *history)
 	range_map__deinit(&history->past);
 }
 
-uint64_t twin__start(const struct symbol *symbol)
+uint64_t shadow__start(const struct symbol *symbol)
 {
-	return FIRST_TWIN + ((uint64_t)symbol->arrival << TWIN_BITS);
+	return FIRST_SHADOW + ((uint64_t)symbol->arrival << SHADOW_BITS);
 }
 
-const struct symbol *twin__original(const struct range_map *symbols, uint64_t offset)
+const struct symbol *shadow__original(const struct range_map *symbols, uint64_t offset)
 {
-	const uint64_t arrival = (offset - FIRST_TWIN) >> TWIN_BITS;
+	const uint64_t arrival = (offset - FIRST_SHADOW) >> SHADOW_BITS;
 
-	return offset >= FIRST_TWIN && arrival < symbols->all.count ? symbols->all.items[arrival]
-								    : NULL;
+	return offset >= FIRST_SHADOW && arrival < symbols->all.count ? symbols->all.items[arrival]
+								      : NULL;
 }
 
 void jit_history__add(struct jit_history *history, const struct symbol *replaced, uint64_t from,
@@ -30,7 +30,7 @@ void jit_history__add(struct jit_history *history, const struct symbol *replaced
 	vector__push(&history->lives,
 		     (struct code_life){ from, until, replaced->start,
 					 MIN(replaced->end - replaced->start, UINT32_MAX),
-					 twin__start(replaced) });
+					 shadow__start(replaced) });
 }
 
 void jit_history__load(struct jit_history *history, struct cursor lives)
@@ -55,7 +55,7 @@ static int compare_by_birth(const void *left_item, const void *right_item)
 {
 	const struct code_life *left = left_item, *right = right_item;
 
-	return COMPARE(left->from, right->from) ?: COMPARE(left->twin, right->twin);
+	return COMPARE(left->from, right->from) ?: COMPARE(left->shadow, right->shadow);
 }
 
 uint64_t jit_history__offset(struct jit_history *history, uint64_t address, uint64_t time)
@@ -73,5 +73,5 @@ uint64_t jit_history__offset(struct jit_history *history, uint64_t address, uint
 	const struct symbol *code = range_map__find(&history->past, address);
 	const struct code_life *life = code ? &lives[code->arrival] : NULL;
 
-	return life && time < life->until ? life->twin + (address - life->start) : address;
+	return life && time < life->until ? life->shadow + (address - life->start) : address;
 }

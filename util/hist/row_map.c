@@ -1,4 +1,4 @@
-#include "util/hist/hist_index.h"
+#include "util/hist/row_map.h"
 
 /* A zeroed cache knows nothing, so classes are numbered from 2. */
 enum { CLASS_UNKNOWN, CLASS_FILTERED_OUT, FIRST_CLASS };
@@ -39,9 +39,9 @@ static bool keys_show_modes(const struct hist_key_list *keys)
 	return false;
 }
 
-struct hist_index *hist_index__new(struct hist_view *view)
+struct row_map *row_map__new(struct hist_view *view)
 {
-	struct hist_index *index = xcalloc(1, sizeof(*index));
+	struct row_map *index = xcalloc(1, sizeof(*index));
 	const struct filter *filter = view->options.filter;
 
 	index->view = view;
@@ -56,9 +56,9 @@ struct hist_index *hist_index__new(struct hist_view *view)
 	return index;
 }
 
-void hist_index__delete(struct hist_index *index)
+void row_map__delete(struct row_map *index)
 {
-	vector__deinit(&index->seat_by_event);
+	vector__deinit(&index->slot_by_event);
 	vector__deinit(&index->rows);
 	vector__deinit(&index->modes_by_row);
 	arena__deinit(&index->arena);
@@ -73,8 +73,8 @@ void hist_index__delete(struct hist_index *index)
 	free(index);
 }
 
-struct hist_row *hist_index__add_row(struct hist_index *index, const struct hists *hists,
-				     const uint64_t *values)
+struct hist_row *row_map__add_row(struct row_map *index, const struct hists *hists,
+				  const uint64_t *values)
 {
 	const size_t values_size = index->view->options.keys.distinct.count * sizeof(*values);
 	struct hist_row *row = arena__alloc(
@@ -115,7 +115,7 @@ static uint64_t key_value(const struct tally *tally, const struct hist_key *key,
 }
 
 /* Interns 'first' with the values of either the keys that look at frames, or the others. */
-static uint32_t intern_class(struct hist_index *index, bool of_frame, uint64_t first,
+static uint32_t intern_class(struct row_map *index, bool of_frame, uint64_t first,
 			     struct place place)
 {
 	const struct hist_key_list *keys = &index->view->options.keys.distinct;
@@ -171,7 +171,7 @@ static bool is_frame_wanted(struct hist_view *view, struct place place)
 	return passes_zooms(view, true, place);
 }
 
-static uint32_t classify_frame(struct hist_index *index, struct place place)
+static uint32_t classify_frame(struct row_map *index, struct place place)
 {
 	if (!is_frame_wanted(index->view, place))
 		return CLASS_FILTERED_OUT;
@@ -181,7 +181,7 @@ static uint32_t classify_frame(struct hist_index *index, struct place place)
 	return intern_class(index, true, 0, place);
 }
 
-static inline uint32_t frame_class(struct hist_index *index, uint32_t context, frame_id frame)
+static inline uint32_t frame_class(struct row_map *index, uint32_t context, frame_id frame)
 {
 	uint32_t *class = &index->class_by_frame.items[frame];
 
@@ -190,7 +190,7 @@ static inline uint32_t frame_class(struct hist_index *index, uint32_t context, f
 	return *class;
 }
 
-static uint32_t context_class(struct hist_index *index, struct hist_seat seat, struct place place)
+static uint32_t context_class(struct row_map *index, struct hist_slot slot, struct place place)
 {
 	uint32_t *class = &index->class_by_context.items[place.context];
 
@@ -198,13 +198,13 @@ static uint32_t context_class(struct hist_index *index, struct hist_seat seat, s
 		return *class;
 	if (passes_zooms(index->view, false, place) &&
 	    (index->filters_frames || passes_filter(index->view, place.context, place.frame)))
-		*class = intern_class(index, false, seat.hists, place);
+		*class = intern_class(index, false, slot.hists, place);
 	else
 		*class = CLASS_FILTERED_OUT;
 	return *class;
 }
 
-static void add_row_at(struct hist_index *index, struct hist_seat seat, struct place place)
+static void add_row_at(struct row_map *index, struct hist_slot slot, struct place place)
 {
 	const struct hist_view *view = index->view;
 	const struct hist_keys *keys = &view->options.keys;
@@ -213,7 +213,7 @@ static void add_row_at(struct hist_index *index, struct hist_seat seat, struct p
 	for (uint32_t i = 0; i < keys->distinct.count; i++)
 		values[i] = key_value(view->tally, &keys->distinct.items[i], place);
 
-	struct hist_row *row = hist_index__add_row(index, &view->hists.items[seat.hists], values);
+	struct hist_row *row = row_map__add_row(index, &view->hists.items[slot.hists], values);
 
 	row->level = keys->levels - 1;
 	row->context = place.context;
@@ -222,10 +222,10 @@ static void add_row_at(struct hist_index *index, struct hist_seat seat, struct p
 
 /* What stays the same for all the frames of one entry. */
 struct visit {
-	struct hist_index *index;
-	struct hist_seat seat;
+	struct row_map *index;
+	struct hist_slot slot;
 	uint32_t context_class;
-	struct hist_charges *charges;
+	struct row_hits *hits;
 };
 
 static uint64_t pair_of(uint32_t class, uint32_t context_class)
@@ -236,7 +236,7 @@ static uint64_t pair_of(uint32_t class, uint32_t context_class)
 /* Most classes of frames come with one context class, so that their rows need no hashing. */
 static void replace_last_row(const struct visit *visit, uint32_t class, struct place place)
 {
-	struct hist_index *index = visit->index;
+	struct row_map *index = visit->index;
 	struct last_row *last = &index->last_by_class.items[class];
 	uint32_t id = ID_NONE;
 
@@ -247,20 +247,20 @@ static void replace_last_row(const struct visit *visit, uint32_t class, struct p
 	}
 	if (id == ID_NONE) {
 		id = index->rows.count;
-		add_row_at(index, visit->seat, place);
+		add_row_at(index, visit->slot, place);
 	}
 	*last = (struct last_row){ visit->context_class, index->rows.items[id] };
 }
 
-static inline bool is_passed_over(const struct hist_index *index, frame_id frame)
+static inline bool is_passed_over(const struct row_map *index, frame_id frame)
 {
 	return frame < index->is_frame_listed.count && !index->is_frame_listed.items[frame];
 }
 
-static inline void charge(const struct visit *visit, uint32_t class, struct place place,
-			  uint32_t height)
+static inline void hit_row(const struct visit *visit, uint32_t class, struct place place,
+			   uint32_t height)
 {
-	struct hist_index *index = visit->index;
+	struct row_map *index = visit->index;
 
 	if (class == CLASS_FILTERED_OUT ||
 	    (index->filters_frames && !passes_filter(index->view, place.context, place.frame)))
@@ -273,21 +273,22 @@ static inline void charge(const struct visit *visit, uint32_t class, struct plac
 
 	if (row->visit != index->visits) {
 		row->visit = index->visits;
-		vector__push(visit->charges, (struct hist_charge){ row, height });
+		vector__push(visit->hits, (struct row_hit){ row, height });
 	}
 }
 
-static inline void charge_frame(const struct visit *visit, struct place place, uint32_t height)
+static inline void hit_frame(const struct visit *visit, struct place place, uint32_t height)
 {
 	if (!is_passed_over(visit->index, place.frame))
-		charge(visit, frame_class(visit->index, place.context, place.frame), place, height);
+		hit_row(visit, frame_class(visit->index, place.context, place.frame), place,
+			height);
 }
 
 /*
  * Symbols and rows would push each other out of the caches, so where nearly every frame is sure to
  * be shown, all are classified before any row is made.
  */
-void hist_index__classify_all(struct hist_index *index)
+void row_map__classify_all(struct row_map *index)
 {
 	const struct hist_view *view = index->view;
 	const struct hist_view_options *options = &view->options;
@@ -306,8 +307,7 @@ void hist_index__classify_all(struct hist_index *index)
 	}
 }
 
-void hist_index__prefetch(const struct hist_index *index, const struct tally_entry *entries,
-			  size_t count)
+void row_map__prefetch(const struct row_map *index, const struct tally_entry *entries, size_t count)
 {
 	/* The callers that are further out are few, and always in the caches. */
 	enum { MOST = 128, DEPTH = 4 };
@@ -341,35 +341,34 @@ void hist_index__prefetch(const struct hist_index *index, const struct tally_ent
 	}
 }
 
-void hist_index__charges(struct hist_index *index, const struct tally_entry *entry,
-			 struct hist_charges *charges)
+void row_map__hits(struct row_map *index, const struct tally_entry *entry, struct row_hits *hits)
 {
 	const struct tally *tally = index->view->tally;
 	const struct tally_path path = tally__path(tally, entry);
 	struct place place = { entry->context, path.frame, path.frame };
-	struct visit visit = { index, hist_index__seat(index, entry), .charges = charges };
+	struct visit visit = { index, row_map__slot(index, entry), .hits = hits };
 
-	charges->count = 0;
-	if (hist_index__drops(index, entry))
+	hits->count = 0;
+	if (row_map__drops(index, entry))
 		return;
 	index->visits++;
-	visit.context_class = context_class(index, visit.seat, place);
+	visit.context_class = context_class(index, visit.slot, place);
 	if (visit.context_class == CLASS_FILTERED_OUT)
 		return;
 	if (tally->options.branches) {
 		place.frame = path.stack[0];
-		charge(&visit, classify_frame(index, place), place, 0);
+		hit_row(&visit, classify_frame(index, place), place, 0);
 		return;
 	}
-	charge_frame(&visit, place, 0);
+	hit_frame(&visit, place, 0);
 	for (uint32_t i = 0; index->view->options.children && i < path.depth; i++) {
 		place.frame = place.source = path.stack[i];
-		charge_frame(&visit, place, i + 1);
+		hit_frame(&visit, place, i + 1);
 	}
 }
 
-uint32_t hist_index__count_others(struct hist_index *index, const struct hist_row *row,
-				  const frame_id *frames, uint32_t count, bool from_end)
+uint32_t row_map__count_others(struct row_map *index, const struct hist_row *row,
+			       const frame_id *frames, uint32_t count, bool from_end)
 {
 	const uint32_t class = frame_class(index, row->context, row->frame);
 
@@ -384,7 +383,7 @@ uint32_t hist_index__count_others(struct hist_index *index, const struct hist_ro
 	return count;
 }
 
-frame_id hist_index__function(const struct hist_index *index, frame_id frame)
+frame_id row_map__function(const struct row_map *index, frame_id frame)
 {
 	if (index->class_is_function && index->class_by_frame.items[frame] >= FIRST_CLASS)
 		return index->class_by_frame.items[frame] - FIRST_CLASS;
@@ -399,13 +398,13 @@ static bool is_heavy(const struct hist_row *row)
 	return row->counts[0].children >= hists__total(row->hists, 0) / LIGHTEST_FRACTION;
 }
 
-static bool is_listed(const struct hist_index *index, const struct hist_row *row)
+static bool is_listed(const struct row_map *index, const struct hist_row *row)
 {
 	return index->listed == LISTED_ALL || (index->listed == LISTED_HEAVY_ROWS && is_heavy(row));
 }
 
 /* Sets first_entry to where each row ends. */
-static void make_room_for_entries(struct hist_index *index)
+static void make_room_for_entries(struct row_map *index)
 {
 	uint64_t total = 0;
 
@@ -419,7 +418,7 @@ static void make_room_for_entries(struct hist_index *index)
 	vector__extend(&index->row_entries, total + 1);
 }
 
-static void mark_listed_frames(struct hist_index *index)
+static void mark_listed_frames(struct row_map *index)
 {
 	AUTO_VECTOR VECTOR(bool) is_class_listed = {};
 
@@ -447,27 +446,26 @@ static void mark_listed_frames(struct hist_index *index)
 }
 
 /* A counting sort: filling each row from its end backwards leaves first_entry at its start. */
-static void list_entries(struct hist_index *index)
+static void list_entries(struct row_map *index)
 {
 	const struct tally *tally = index->view->tally;
-	AUTO_VECTOR struct hist_charges charges = {};
+	AUTO_VECTOR struct row_hits hits = {};
 
 	make_room_for_entries(index);
 	mark_listed_frames(index);
 	for (size_t i = tally->entries.count; i-- > 0;) {
-		if (hist_index__seat(index, &tally->entries.items[i]).member != 0)
+		if (row_map__slot(index, &tally->entries.items[i]).member != 0)
 			continue;
-		hist_index__charges(index, &tally->entries.items[i], &charges);
-		vector__for_each (charge, &charges) {
-			if (is_listed(index, charge->row))
-				index->row_entries
-					.items[--index->first_entry.items[charge->row->id]] = i;
+		row_map__hits(index, &tally->entries.items[i], &hits);
+		vector__for_each (hit, &hits) {
+			if (is_listed(index, hit->row))
+				index->row_entries.items[--index->first_entry.items[hit->row->id]] =
+					i;
 		}
 	}
 }
 
-size_t hist_index__entries(struct hist_index *index, const struct hist_row *row,
-			   const uint32_t **entries)
+size_t row_map__entries(struct row_map *index, const struct hist_row *row, const uint32_t **entries)
 {
 	if (!is_listed(index, row)) {
 		index->listed = is_heavy(row) ? LISTED_HEAVY_ROWS : LISTED_ALL;

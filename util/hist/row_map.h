@@ -6,7 +6,7 @@
 
 #include "util/hist/hists.h"
 
-struct hist_seat {
+struct hist_slot {
 	uint32_t hists, member; /* ID_NONE for an event that is in no histogram */
 };
 
@@ -15,13 +15,13 @@ struct mode_periods {
 	uint64_t in[HIST_KEY_GUEST_USER_SHARE - HIST_KEY_KERNEL_SHARE + 1];
 };
 
-/* A row that an entry is charged to. */
-struct hist_charge {
+/* A row that an entry counts towards. */
+struct row_hit {
 	struct hist_row *row;
 	uint32_t height; /* 0 for the entry's own row, 1 for the first frame of its stack, ... */
 };
 
-DEFINE_VECTOR(hist_charges, struct hist_charge);
+DEFINE_VECTOR(row_hits, struct row_hit);
 
 /* The last class of contexts that a class of frames came with, and the row of the two. */
 struct last_row {
@@ -29,9 +29,9 @@ struct last_row {
 	struct hist_row *row;
 } __attribute__((packed, aligned(4)));
 
-struct hist_index {
+struct row_map {
 	struct hist_view *view;
-	VECTOR(struct hist_seat) seat_by_event;
+	VECTOR(struct hist_slot) slot_by_event;
 	VECTOR(struct hist_row *) rows; /* by id */
 	struct arena arena; /* holds the rows */
 
@@ -53,25 +53,24 @@ struct hist_index {
 	VECTOR(bool) is_frame_listed; /* if not empty, other frames lead to no listed row */
 };
 
-struct hist_index *hist_index__new(struct hist_view *view);
-void hist_index__delete(struct hist_index *index);
+struct row_map *row_map__new(struct hist_view *view);
+void row_map__delete(struct row_map *index);
 
 /* A zeroed row in no tree, with a copy of 'values'. */
-struct hist_row *hist_index__add_row(struct hist_index *index, const struct hists *hists,
-				     const uint64_t *values);
+struct hist_row *row_map__add_row(struct row_map *index, const struct hists *hists,
+				  const uint64_t *values);
 
-static inline struct hist_seat hist_index__seat(const struct hist_index *index,
-						const struct tally_entry *entry)
+static inline struct hist_slot row_map__slot(const struct row_map *index,
+					     const struct tally_entry *entry)
 {
 	const struct tally_context *context =
 		&index->view->tally->contexts.all.items[entry->context];
 
-	return index->seat_by_event.items[context->sample.event->index];
+	return index->slot_by_event.items[context->sample.event->index];
 }
 
 /* Hiding unresolved samples takes them out of the totals too. */
-static inline bool hist_index__drops(const struct hist_index *index,
-				     const struct tally_entry *entry)
+static inline bool row_map__drops(const struct row_map *index, const struct tally_entry *entry)
 {
 	const struct hist_view *view = index->view;
 
@@ -81,19 +80,18 @@ static inline bool hist_index__drops(const struct hist_index *index,
 }
 
 /* Two that speed up a walk over all entries: one before it, and one before each few. */
-void hist_index__classify_all(struct hist_index *index);
-void hist_index__prefetch(const struct hist_index *index, const struct tally_entry *entries,
-			  size_t count);
+void row_map__classify_all(struct row_map *index);
+void row_map__prefetch(const struct row_map *index, const struct tally_entry *entries,
+		       size_t count);
 
-/* Replaces 'charges' with the distinct rows of an entry that pass the filters, adding new ones. */
-void hist_index__charges(struct hist_index *index, const struct tally_entry *entry,
-			 struct hist_charges *charges);
-/* How many of an entry's frames come before the first through which it is charged to a row. */
-uint32_t hist_index__count_others(struct hist_index *index, const struct hist_row *row,
-				  const frame_id *frames, uint32_t count, bool from_end);
+/* Replaces 'hits' with the distinct rows of an entry that pass the filters, adding new ones. */
+void row_map__hits(struct row_map *index, const struct tally_entry *entry, struct row_hits *hits);
+/* How many of an entry's frames come before the first through which it counts towards a row. */
+uint32_t row_map__count_others(struct row_map *index, const struct hist_row *row,
+			       const frame_id *frames, uint32_t count, bool from_end);
 /* The same as frames__function(), mostly from a smaller table. */
-frame_id hist_index__function(const struct hist_index *index, frame_id frame);
+frame_id row_map__function(const struct row_map *index, frame_id frame);
 
-/* The leader's entries that are charged to a row, by their place in the tally. */
-size_t hist_index__entries(struct hist_index *index, const struct hist_row *row,
-			   const uint32_t **entries);
+/* The leader's entries that count towards a row, by their place in the tally. */
+size_t row_map__entries(struct row_map *index, const struct hist_row *row,
+			const uint32_t **entries);

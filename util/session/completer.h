@@ -9,7 +9,7 @@
 #include "util/base/intern.h"
 #include "util/session/held_samples.h"
 
-struct assembler {
+struct completer {
 	const struct recording *recording;
 	const struct recorded_event *off_cpu_event; /* or NULL */
 
@@ -30,24 +30,24 @@ struct assembler {
 	uint64_t unfinished_callchains;
 };
 
-enum assembly {
-	ASSEMBLY_WHOLE, /* it is the current sample */
-	ASSEMBLY_LATER, /* it is held until another record completes it */
-	ASSEMBLY_EMPTY, /* none of its counters moved */
-	ASSEMBLY_MALFORMED,
+enum completion {
+	COMPLETION_WHOLE, /* it is the current sample */
+	COMPLETION_LATER, /* it is held until another record completes it */
+	COMPLETION_EMPTY, /* none of its counters moved */
+	COMPLETION_MALFORMED,
 };
 
-void assembler__init(struct assembler *assembler, const struct recording *recording);
-void assembler__deinit(struct assembler *assembler);
+void completer__init(struct completer *completer, const struct recording *recording);
+void completer__deinit(struct completer *completer);
 
 /* Whether a sample record whose event is known has its fixed fields, and is whole as it comes. */
-bool assembler__can_skip(const struct assembler *assembler, const struct record *record);
-/* Takes any sample record whose event is known. It may leave more for assembler__next(). */
-enum assembly assembler__add_sample(struct assembler *assembler, const struct record *record);
+bool completer__can_skip(const struct completer *completer, const struct record *record);
+/* Takes any sample record whose event is known. It may leave more for completer__next(). */
+enum completion completer__add_sample(struct completer *completer, const struct record *record);
 /* Shows it any other record. False if that is malformed. */
-bool assembler__add_record(struct assembler *assembler, const struct record *record);
+bool completer__add_record(struct completer *completer, const struct record *record);
 /* There are no more records: a sleep that is still open ends with the recording. */
-void assembler__finish(struct assembler *assembler, uint64_t last_sample_time);
+void completer__finish(struct completer *completer, uint64_t last_sample_time);
 
 /* Makes the next completed sample the current one; false if there is none. */
-bool assembler__next(struct assembler *assembler);
+bool completer__next(struct completer *completer);

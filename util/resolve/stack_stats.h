@@ -1,4 +1,4 @@
-/* Counts how stacks ended, and tells of those that are not whole. A zeroed tally is empty. */
+/* Counts how stacks ended, and tells of those that are not whole. Zeroed, it is empty. */
 #pragma once
 
 #include "util/symbol/dso.h"
@@ -19,7 +19,7 @@ enum stack_end {
 	STACK_END_COUNT,
 };
 
-struct stack_tally {
+struct stack_stats {
 	uint64_t stacks;
 	uint64_t ends[STACK_END_COUNT];
 	VECTOR(struct lost_stacks) lost; /* by the id of the dso that they ended in */
@@ -31,17 +31,17 @@ struct stack_tally {
 	bool kernel_limit_was_raised;
 };
 
-void stack_tally__deinit(struct stack_tally *tally);
+void stack_stats__deinit(struct stack_stats *stats);
 
 /* 'dso' holds the stack's last frame, and may be NULL; 'is_missing' is about its file. */
-void stack_tally__add_end(struct stack_tally *tally, enum stack_end end, const struct dso *dso,
+void stack_stats__add_end(struct stack_stats *stats, enum stack_end end, const struct dso *dso,
 			  bool is_missing);
 /* For a callchain of 'depth' addresses that the kernel walked. */
-void stack_tally__add_walk(struct stack_tally *tally, const struct perf_event_attr *attr,
+void stack_stats__add_walk(struct stack_stats *stats, const struct perf_event_attr *attr,
 			   uint64_t depth);
 
 /* For a stack that frame pointers led through a missing file. */
-void stack_tally__add_guesses(struct stack_tally *tally, const struct dso *file, uint64_t count);
-void stack_tally__add(struct stack_tally *tally, const struct stack_tally *other);
+void stack_stats__add_guesses(struct stack_stats *stats, const struct dso *file, uint64_t count);
+void stack_stats__add(struct stack_stats *stats, const struct stack_stats *other);
 
-void stack_tally__warn(const struct stack_tally *tally, const struct log *log);
+void stack_stats__warn(const struct stack_stats *stats, const struct log *log);

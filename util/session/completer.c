@@ -1,0 +1,266 @@
+#include "util/session/completer.h"
+
+/* Beyond this many, a sample goes on without waiting for the user half of its callchain. */
+enum { MAX_WAITING_CALLCHAINS = 256 * 1024, WORD = sizeof(uint64_t) };
+
+void completer__init(struct completer *completer, const struct recording *recording)
+{
+	*completer = (struct completer){ .recording = recording };
+	vector__for_each (event, &recording->events) {
+		if (recording->traits & TRAIT_OFF_CPU &&
+		    text__after((*event)->name, OFF_CPU_EVENT_NAME))
+			completer->off_cpu_event = *event;
+	}
+}
+
+void completer__deinit(struct completer *completer)
+{
+	intern_table__deinit(&completer->counter_keys);
+	vector__deinit(&completer->counter_values);
+	held_samples__deinit(&completer->sleeps);
+	held_samples__deinit(&completer->callchains);
+	held_list__deinit(&completer->ready);
+	held_list__deinit(&completer->spent);
+}
+
+static bool decode(struct sample *sample, const struct record *record)
+{
+	return sample__decode(sample, &record->event->attr, &record->event->plan, record->bytes,
+			      record->size);
+}
+
+static void drop_sleep(struct completer *completer, int32_t tid, bool counts_as_broken)
+{
+	struct held_list sleep = held_samples__take(&completer->sleeps, (uint32_t)tid);
+
+	completer->broken_sleeps += sleep.first && counts_as_broken;
+	held_list__deinit(&sleep);
+}
+
+static void begin_sleep(struct completer *completer, const struct record *record)
+{
+	const int32_t tid = completer->sample.tid;
+
+	drop_sleep(completer, tid, true);
+	if (tid > 0)
+		held_samples__add(&completer->sleeps, (uint32_t)tid, record);
+}
+
+static void end_sleeps(struct completer *completer, struct held_list sleeps, uint64_t time)
+{
+	for (struct held_sample *sleep = sleeps.first; sleep; sleep = sleep->next)
+		sleep->until = MAX(time, sleep->record.time);
+	held_list__append(&completer->ready, sleeps);
+}
+
+/* A deferred callchain ends with its marker and a cookie. */
+static bool is_deferred(const uint8_t *callchain, uint64_t count)
+{
+	return count >= 2 && load_u64(callchain + (count - 2) * WORD) == CONTEXT_USER_DEFERRED;
+}
+
+static bool wait_for_callchain(struct completer *completer, const struct record *record)
+{
+	struct sample *sample = &completer->sample;
+
+	if (completer->callchains.count < MAX_WAITING_CALLCHAINS) {
+		const uint64_t cookie =
+			load_u64(sample->callchain + (sample->callchain_count - 1) * WORD);
+
+		held_samples__add(&completer->callchains, cookie, record);
+		return true;
+	}
+	completer->unfinished_callchains++;
+	sample->callchain_count -= 2;
+	return false;
+}
+
+static void append_addresses(struct u64_vector *callchain, const uint8_t *addresses, uint64_t count)
+{
+	for (uint64_t i = 0; i < count; i++)
+		vector__push(callchain, load_u64(addresses + i * WORD));
+}
+
+static void complete_callchains(struct completer *completer, struct held_list waiting,
+				const uint8_t *user_half, uint64_t count)
+{
+	for (struct held_sample *held = waiting.first; held; held = held->next) {
+		struct sample sample = {};
+
+		if (!decode(&sample, &held->record))
+			continue;
+		append_addresses(&held->callchain, sample.callchain, sample.callchain_count - 2);
+		vector__push(&held->callchain, PERF_CONTEXT_USER);
+		append_addresses(&held->callchain, user_half, count);
+	}
+	held_list__append(&completer->ready, waiting);
+}
+
+static bool has_counters(const struct sample *sample)
+{
+	return sample->counters.count && sample->counters.id_offset;
+}
+
+/* How much a counter has grown. An inherited one counts for each thread apart. */
+static uint64_t counter_growth(struct completer *completer, const struct recorded_event *event,
+			       uint64_t id, uint64_t value)
+{
+	const uint64_t key[] = { id, event->attr.inherit ? (uint32_t)completer->sample.tid : 0 };
+	const uint32_t index = intern_table__add(&completer->counter_keys, key, sizeof(key));
+
+	vector__extend(&completer->counter_values, (size_t)index + 1);
+
+	const uint64_t before = completer->counter_values.items[index];
+
+	completer->counter_values.items[index] = value;
+	return value >= before ? value - before : value;
+}
+
+static bool next_counter(struct completer *completer)
+{
+	struct sample *sample = &completer->sample;
+	const struct sample_counters *counters = &sample->counters;
+
+	while (completer->next_counter < counters->count) {
+		const uint8_t *value =
+			counters->values + completer->next_counter++ * counters->stride;
+		const uint64_t id = load_u64(value + counters->id_offset);
+		const struct recorded_event *event =
+			recording__event_by_id(completer->recording, id);
+
+		sample->period = event ? counter_growth(completer, event, id, load_u64(value)) : 0;
+		if (sample->period) {
+			sample->id = id;
+			completer->record.event = event;
+			return true;
+		}
+	}
+	return false;
+}
+
+bool completer__can_skip(const struct completer *completer, const struct record *record)
+{
+	const struct recorded_event *event = record->event;
+	const size_t fixed_size = event->plan.fixed_size;
+
+	if (event == completer->off_cpu_event || event->attr.sample_type & PERF_SAMPLE_READ ||
+	    record->size < fixed_size)
+		return false;
+	if (!(event->attr.sample_type & PERF_SAMPLE_CALLCHAIN))
+		return true;
+
+	struct cursor rest = cursor__over(record->bytes + fixed_size, record->size - fixed_size);
+	const uint64_t count = cursor__u64(&rest);
+	const uint8_t *callchain = cursor__array(&rest, count, WORD);
+
+	return !rest.overrun && !is_deferred(callchain, count);
+}
+
+enum completion completer__add_sample(struct completer *completer, const struct record *record)
+{
+	struct sample *sample = &completer->sample;
+
+	completer->record = *record;
+	completer->next_counter = UINT64_MAX;
+	if (UNLIKELY(!decode(sample, record)))
+		return COMPLETION_MALFORMED;
+	if (UNLIKELY(record->event == completer->off_cpu_event)) {
+		begin_sleep(completer, record);
+		return COMPLETION_LATER;
+	}
+	if (UNLIKELY(is_deferred(sample->callchain, sample->callchain_count)) &&
+	    wait_for_callchain(completer, record))
+		return COMPLETION_LATER;
+	if (LIKELY(!has_counters(sample)))
+		return COMPLETION_WHOLE;
+	completer->next_counter = 0;
+	return next_counter(completer) ? COMPLETION_WHOLE : COMPLETION_EMPTY;
+}
+
+static bool take_deferred_callchain(struct completer *completer, struct cursor body)
+{
+	const uint64_t cookie = cursor__u64(&body);
+	const uint64_t count = cursor__u64(&body);
+	const uint8_t *addresses = cursor__array(&body, count, WORD);
+
+	if (addresses)
+		complete_callchains(completer, held_samples__take(&completer->callchains, cookie),
+				    addresses, count);
+	return addresses;
+}
+
+static void take_switch(struct completer *completer, const struct record *record)
+{
+	struct sample who = {};
+
+	if (!(record->misc & PERF_RECORD_MISC_SWITCH_OUT) && record__sample_id(record, &who))
+		end_sleeps(completer, held_samples__take(&completer->sleeps, (uint32_t)who.tid),
+			   record->time);
+}
+
+bool completer__add_record(struct completer *completer, const struct record *record)
+{
+	struct task_record task;
+
+	completer->latest_time = MAX(completer->latest_time, record->time);
+	switch (record->type) {
+	case RECORD_CALLCHAIN_DEFERRED:
+		return take_deferred_callchain(completer, record__body(record));
+	case PERF_RECORD_SWITCH:
+	case PERF_RECORD_SWITCH_CPU_WIDE:
+		if (completer->sleeps.count)
+			take_switch(completer, record);
+		return true;
+	case PERF_RECORD_FORK:
+	case PERF_RECORD_EXIT:
+		/* Before a fork, a sleep under that tid is the last switch-out of a dead thread. */
+		if (record__as_task(record, &task))
+			drop_sleep(completer, task.tid, record->type == PERF_RECORD_EXIT);
+		return true;
+	default:
+		return true;
+	}
+}
+
+void completer__finish(struct completer *completer, uint64_t last_sample_time)
+{
+	completer->unfinished_callchains += completer->callchains.count;
+	complete_callchains(completer, held_samples__take_all(&completer->callchains), NULL, 0);
+	end_sleeps(completer, held_samples__take_all(&completer->sleeps),
+		   MAX(completer->latest_time, last_sample_time));
+}
+
+static bool next_held(struct completer *completer)
+{
+	struct sample *sample = &completer->sample;
+	struct held_sample *held = held_list__pop(&completer->ready);
+
+	held->next = NULL;
+	held_list__append(&completer->spent, (struct held_list){ held, held });
+	completer->next_counter = UINT64_MAX;
+	if (!decode(sample, &held->record))
+		return false;
+	completer->record = held->record;
+	if (held->record.event == completer->off_cpu_event) {
+		sample->period = held->until - sample->time;
+		sample->time = held->until;
+		return true;
+	}
+	sample->callchain = (const uint8_t *)held->callchain.items;
+	sample->callchain_count = held->callchain.count;
+	if (!has_counters(sample))
+		return true;
+	completer->next_counter = 0;
+	return next_counter(completer);
+}
+
+bool completer__next(struct completer *completer)
+{
+	if (next_counter(completer))
+		return true;
+	while (completer->ready.first) {
+		if (next_held(completer))
+			return true;
+	}
+	return false;
+}
