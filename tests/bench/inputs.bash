@@ -24,3 +24,11 @@ recorded() {
 		recorded dwarf.data -e cpu-clock -F 1500 -m 4096 --call-graph dwarf -- $(compile_job 23)
 	}
 }
+
+# The reference follows the workload's own threads, so that nothing else on this machine is recorded.
+# They are niced, or they would starve it.
+need_sched() {
+	recorded sched.data -m 4096 -c 1 -R -e sched:sched_switch,sched:sched_waking,sched:sched_wakeup_new \
+		-e sched:sched_stat_runtime,sched:sched_migrate_task,sched:sched_process_fork -- \
+		nice -n 19 pingpong 20 10000
+}

@@ -36,6 +36,13 @@ share_of() {
 	assert_upstream_agrees pipe.data comm,tid,time,event,period
 }
 
+@test "a long compressed recording has several zstd frames, and upstream reads them all" {
+	[[ -n $(upstream_perfs) ]] || skip "no upstream perf is installed"
+	perf record -q -N -z -e cpu-clock -F 10000 --call-graph dwarf,4096 -o packed.data split 900
+	(($(LC_ALL=C grep -oaP '\x51\0\0\0\0\0(?s:..)\x28\xb5\x2f\xfd' packed.data | wc -l) >= 2))
+	assert_upstream_agrees packed.data
+}
+
 @test "upstream sees only the events that were asked for, and names our samples" {
 	need_reference
 	perf record -q -N -e cpu-clock:u --switch-events split 40

@@ -1,11 +1,12 @@
 /*
- * make-scale KIND COUNT FILE: writes a pipe-mode recording that is large in one way. KIND is
- * samples, processes, threads, mappings, stacks or copies (of stacks). It is written round by
- * round, at any size.
+ * make-scale KIND COUNT FILE [PROGRAM]: writes a pipe-mode recording that is large in one way. KIND
+ * is samples, processes, threads, mappings, stacks, copies (of stacks), long-names (in stacks) or
+ * sweep (over every byte of PROGRAM). It is written round by round, at any size.
  */
 #include "tests/support/builder.h"
 
 #include <err.h>
+#include <sys/stat.h>
 
 enum { CODE = 0x400000, PAGE = 4096, PARENT = 100, FIRST_CHILD = 1000, ROUND_SIZE = 1 << 20 };
 
@@ -13,6 +14,8 @@ struct scene {
 	struct builder builder;
 	uint64_t count;
 	uint64_t time;
+	const char *program;
+	struct stat status; /* of the program */
 };
 
 static struct builder_origin next(struct scene *scene, int32_t pid, int32_t tid)
@@ -101,15 +104,39 @@ static void add_copy(struct scene *scene, uint64_t index)
 			sizeof(body), NULL);
 }
 
+static void add_long_name(struct scene *scene, uint64_t index)
+{
+	char path[2000] = "/no/";
+
+	memset(path + strlen(path), 'x', sizeof(path) - strlen(path) - 1);
+	if (!index)
+		builder__mmap(&scene->builder, (struct builder_mmap){ next(scene, PARENT, 0), CODE,
+								      PAGE, .path = path });
+	add_stack(scene, index);
+}
+
+static void add_next_byte(struct scene *scene, uint64_t index)
+{
+	if (!index && (!scene->program || stat(scene->program, &scene->status) < 0))
+		errx(EXIT_FAILURE, "name a program to sweep");
+	if (!index)
+		builder__mmap(&scene->builder,
+			      (struct builder_mmap){ next(scene, PARENT, 0), CODE,
+						     scene->status.st_size, 0, scene->program,
+						     scene->status.st_ino });
+	sample(scene, PARENT, 0, CODE + index % MAX(scene->status.st_size, 1));
+}
+
 struct kind {
 	const char *name;
 	void (*add)(struct scene *scene, uint64_t index);
 	uint64_t sample_bits;
 };
 
-static void write_scene(const struct kind *kind, uint64_t count, const char *path)
+static void write_scene(const struct kind *kind, uint64_t count, const char *path,
+			const char *program)
 {
-	struct scene scene = { .count = count };
+	struct scene scene = { .count = count, .program = program };
 	struct output *data = &scene.builder.data;
 
 	builder__init(&scene.builder);
@@ -144,11 +171,13 @@ int main(int argc, char **argv)
 		{ "mappings", add_mapping },
 		{ "stacks", add_stack, PERF_SAMPLE_CALLCHAIN },
 		{ "copies", add_copy, PERF_SAMPLE_STACK_USER },
+		{ "long-names", add_long_name, PERF_SAMPLE_CALLCHAIN },
+		{ "sweep", add_next_byte },
 	};
 
-	for (size_t i = 0; argc == 4 && i < ARRAY_SIZE(kinds); i++) {
+	for (size_t i = 0; argc >= 4 && i < ARRAY_SIZE(kinds); i++) {
 		if (strcmp(argv[1], kinds[i].name) == 0) {
-			write_scene(&kinds[i], strtoull(argv[2], NULL, 10), argv[3]);
+			write_scene(&kinds[i], strtoull(argv[2], NULL, 10), argv[3], argv[4]);
 			return 0;
 		}
 	}

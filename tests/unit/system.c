@@ -1,6 +1,7 @@
 #include "tests/support/sysfs.h"
 #include "tests/support/unit.h"
 #include "util/system/cgroups.h"
+#include "util/system/limits.h"
 #include "util/system/pmu.h"
 #include "util/system/thread_map.h"
 #include "util/system/users.h"
@@ -190,6 +191,23 @@ TEST(cgroups_are_walked_and_named_in_any_spelling)
 	assert_fails(cgroup_hierarchy__id(&hierarchy, "b", &id), "no cgroup 'b'");
 }
 
+TEST(the_tightest_cpu_quota_above_a_process_counts)
+{
+	sysfs__make("/a/cpu.max 250000 100000\n"
+		    "/a/b/cpu.max max 100000\n"
+		    "/a/b/c/cpu.max 800000 100000\n"
+		    "/cpu,cpuacct/cpu.cfs_quota_us -1\n"
+		    "/cpu,cpuacct/cpu.cfs_period_us 100000\n"
+		    "/cpu,cpuacct/d/cpu.cfs_quota_us 20000\n"
+		    "/cpu,cpuacct/d/cpu.cfs_period_us 50000\n");
+
+	const char *root = sysfs__root();
+
+	assert_int_equal(limits__cpu_quota("0::/a/b/c\n", root), 3);
+	assert_int_equal(limits__cpu_quota("5:memory:/a\n4:cpu,cpuacct:/d\n0::/\n", root), 1);
+	assert_int_equal(limits__cpu_quota("4:cpu,cpuacct:/\n0::/\nnonsense\n", root), UINT32_MAX);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -198,6 +216,8 @@ int main(void)
 		cmocka_unit_test(users_go_by_name_or_number),
 		cmocka_unit_test(threads_are_found_by_pid_tid_and_real_uid),
 		cmocka_unit_test(a_zombie_is_no_target),
+		cmocka_unit_test_teardown(the_tightest_cpu_quota_above_a_process_counts,
+					  sysfs__remove),
 		cmocka_unit_test_teardown(the_perf_event_hierarchy_is_found_on_every_layout,
 					  sysfs__remove),
 		cmocka_unit_test_teardown(cgroups_are_walked_and_named_in_any_spelling,

@@ -5,8 +5,15 @@
 
 #include <pthread.h>
 
+/* Most are held for less time than it takes to sleep and wake. */
 static inline pthread_mutex_t *lock__take(pthread_mutex_t *mutex)
 {
+	enum { TRIES = 100 };
+
+	for (int i = 0; i < TRIES; i++) {
+		if (pthread_mutex_trylock(mutex) == 0)
+			return mutex;
+	}
 	pthread_mutex_lock(mutex);
 	return mutex;
 }

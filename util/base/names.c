@@ -23,7 +23,8 @@ static void set_text(struct name *name, struct arena *arena)
 	name->length = (uint32_t)escaped.length;
 }
 
-const struct name *names__add_bytes(struct names *names, const char *raw, size_t length)
+__attribute__((noinline)) const struct name *names__add_bytes(struct names *names, const char *raw,
+							      size_t length)
 {
 	LOCKED(&names->lock);
 	const size_t count = intern_table__count(&names->table);

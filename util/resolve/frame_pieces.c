@@ -69,8 +69,10 @@ static void learn_piece(struct frames *frames, struct dso *dso, uint8_t mode, st
 			MIN(function->end - piece->start, PIECE_PAGE - piece->start % PIECE_PAGE);
 }
 
-frame_id frames__add_function_slowly(struct frames *frames, const struct mapping *mapping,
-				     uint8_t mode, uint64_t address, struct piece *piece)
+__attribute__((noinline)) frame_id frames__add_function_slowly(struct frames *frames,
+							       const struct mapping *mapping,
+							       uint8_t mode, uint64_t address,
+							       struct piece *piece)
 {
 	if (piece && piece->frame == ID_NONE) {
 		learn_piece(frames, mapping->dso, mode, piece);

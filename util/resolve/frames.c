@@ -33,7 +33,8 @@ void frames__deinit(struct frames *frames)
 	arena__deinit(&frames->symbols);
 }
 
-frame_id frames__add_new(struct frames *frames, struct dso *dso, uint8_t mode, uint64_t offset)
+__attribute__((noinline)) frame_id frames__add_new(struct frames *frames, struct dso *dso,
+						   uint8_t mode, uint64_t offset)
 {
 	const size_t table = frames__table_index(dso, mode);
 	const frame_id id = frames->all.count;

@@ -107,8 +107,10 @@ static inline void find_functions(struct resolver *resolver, const struct mappin
 							    mappings[i]->bias)
 			       : NULL;
 
-		if (slice)
-			prefetch(pieces->all.items + *slice);
+		if (slice) {
+			prefetch(pieces->all.items + MAX(slice[0], 1U) - 1);
+			prefetch(pieces->all.items + slice[1] - 1);
+		}
 	}
 	for (uint32_t i = 0; i < count; i++) {
 		struct resolved_sample *sample = &resolver->samples[i];

@@ -23,6 +23,7 @@ static inline struct chunk_item *add_item(struct chunk *chunk, const struct reco
 
 	struct chunk_item *item = &chunk->items.items[chunk->items.count++];
 
+	prefetch_to_fill(item);
 	*item = (struct chunk_item){ *record, ID_NONE, ID_NONE };
 	return item;
 }

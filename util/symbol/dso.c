@@ -144,8 +144,8 @@ static void load(struct dso_table *table, struct dso_entry *entry)
 		dso_entry__explain(entry, "no file backs this memory");
 }
 
-uint64_t dso_table__version(struct dso_table *table, struct dso *dso, uint64_t offset,
-			    uint64_t time)
+__attribute__((noinline)) uint64_t dso_table__version(struct dso_table *table, struct dso *dso,
+						      uint64_t offset, uint64_t time)
 {
 	return jit__version(table->entries.items[dso->id]->jit, offset, time);
 }

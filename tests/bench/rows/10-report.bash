@@ -1,4 +1,4 @@
 need_flat
 need_stacks
-compare "report, flat" 20x report --stdio --no-inline -i flat.data
-compare "report, frame-pointer stacks" 20x report --stdio --no-inline -i stacks.data
+compare "report, flat" 40x report --stdio -i flat.data
+compare "report, frame-pointer stacks" 35x report --stdio -i stacks.data

@@ -1,4 +1,4 @@
 need_flat
 need_stacks
-compare "script, flat" 12x script --no-inline -i flat.data
-compare "script, frame-pointer stacks" 12x script --no-inline -i stacks.data
+compare "script, flat" 25x script -i flat.data
+compare "script, frame-pointer stacks" 20x script -i stacks.data

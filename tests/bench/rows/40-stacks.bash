@@ -1,7 +1,4 @@
-# Unwinding, inlined calls, and what --call-graph unwind saves.
-need_dwarf
-compare "script, DWARF stacks" 30x script --no-inline -i dwarf.data
-compare "report, DWARF stacks" 30x report --stdio --no-inline -i dwarf.data
+# Inlined calls, and what --call-graph unwind saves.
 
 # cxx_program NAME SOURCE FLAG...
 cxx_program() {

@@ -135,6 +135,7 @@ static inline void print_kept(struct script_places *places, frame_id id, uint64_
 	struct output *out = places->out;
 	char *at = output__reserve(out, frame_texts__room(&places->texts, id) + DIGITS_ROOM);
 
+	prefetch_to_fill(at);
 	*at = '\t';
 	at = frame_texts__write(&places->texts, id, address,
 				digits__hex(at + is_line, address, ADDRESS_WIDTH));

@@ -176,6 +176,7 @@ write_start(struct script_text *text, const struct resolved_sample *sample, uint
 	char *at = write_kept(
 		output__reserve(text->out, task->length + more + (size_t)4 * DIGITS_ROOM), task);
 
+	prefetch_to_fill(at);
 	if (fields & FIELD_CPU)
 		at = write_cpu(at, sample->cpu);
 	if (UNLIKELY(fields & FIELD_MISC))

@@ -154,7 +154,10 @@ void task_table__exit(struct task_table *table, int32_t tid)
 
 void task__set_comm(struct task *task, const char *comm)
 {
-	*stpncpy(task->comm, comm, sizeof(task->comm) - 1) = '\0';
+	const size_t length = strnlen(comm, sizeof(task->comm) - 1);
+
+	memcpy(task->comm, comm, length);
+	task->comm[length] = '\0';
 }
 
 /* Any thread that calls exec takes over the first one's tid, whose exit was just reported. */
