@@ -24,6 +24,7 @@ void frames__deinit(struct frames *frames)
 		file_pieces__delete(*pieces);
 	vector__deinit(&frames->pieces);
 	id_map__deinit(&frames->function_by_symbol);
+	vector__deinit(&frames->nameless);
 	unwind_table__delete(frames->unwinding);
 	vector__deinit(&frames->dwarf_by_dso);
 	vector__deinit(&frames->expansions);
@@ -80,8 +81,15 @@ struct symbol *frames__bounds(struct frames *frames, frame_id id)
 
 	if (symbol || !frame->dso)
 		return symbol;
-	return dso_table__nameless_function(frames->dsos, frame->dso, frame->offset)
-		       ?: unwind_table__function(frames->unwinding, frame->dso, frame->offset);
+	vector__extend(&frames->nameless, (size_t)id + 1);
+
+	struct symbol **function = &frames->nameless.items[id];
+
+	if (!*function)
+		*function = dso_table__nameless_function(frames->dsos, frame->dso, frame->offset);
+	if (!*function)
+		*function = unwind_table__function(frames->unwinding, frame->dso, frame->offset);
+	return *function;
 }
 
 uint64_t frames__function_start(struct frames *frames, frame_id id)

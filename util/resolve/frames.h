@@ -64,6 +64,7 @@ struct frames {
 	VECTOR(struct frame) all; /* by frame_id */
 	VECTOR(struct id_map) by_offset; /* one for each CPU mode, then one for each dso */
 	struct id_map function_by_symbol;
+	VECTOR(struct symbol *) nameless; /* by frame_id; NULL until frames__bounds() finds one */
 	VECTOR(struct file_pieces *) pieces; /* by dso; NULL while it has few frames */
 	bool keeps_inlines; /* stacks will be expanded */
 	frame_id truncated;
