@@ -2,8 +2,6 @@
 
 #include "util/hist/row_map.h"
 
-#include <inttypes.h>
-
 enum { FRAMES_AT_HAND = 8 };
 
 /* What is left of one entry's stack, as it is handed down the tree. */
@@ -276,11 +274,13 @@ void call_tree__describe(const struct call_tree *tree, const struct call_node *n
 	const struct frame frame = *frames__get(&session->resolver.frames, node->frame);
 
 	if (!frames__symbol(&session->resolver.frames, node->frame)) {
-		output__printf(
-			out, "%#" PRIx64,
+		const uint64_t start =
 			tree->key == CALL_KEY_FUNCTION
 				? frames__function_start(&session->resolver.frames, node->frame)
-				: frame.offset);
+				: frame.offset;
+
+		output__text(out, start ? "0x" : "");
+		output__hex(out, start, 0);
 		return;
 	}
 	output__text(out, frames__symbol_name(&session->resolver.frames, node->frame)->text);

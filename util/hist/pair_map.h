@@ -47,15 +47,22 @@ static inline uint32_t pair_map__add(struct pair_map *map, uint32_t first, uint3
 	return next;
 }
 
-static inline void pair_map__prefetch(const struct pair_map *map, uint32_t first)
+static inline void pair_map__prefetch(const struct pair_map *map, uint32_t first, uint32_t second)
 {
 	if (first < map->by_first.count)
 		prefetch(&map->by_first.items[first]);
+	if (map->others.count > map->by_first.count / 4)
+		id_map__prefetch(&map->others, (uint64_t)first << 32 | second);
 }
 
-/* The value of the earliest pair with this first number, or ID_NONE. */
-static inline uint32_t pair_map__guess(const struct pair_map *map, uint32_t first)
+/* The pair's value, or ID_NONE. */
+static inline uint32_t pair_map__get(const struct pair_map *map, uint32_t first, uint32_t second)
 {
-	return first < map->by_first.count ? map->by_first.items[first].value_plus_one - 1
-					   : ID_NONE;
+	if (first >= map->by_first.count)
+		return ID_NONE;
+
+	const struct pair_map_slot slot = map->by_first.items[first];
+
+	return slot.second == second ? slot.value_plus_one - 1
+				     : id_map__get(&map->others, (uint64_t)first << 32 | second);
 }

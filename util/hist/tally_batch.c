@@ -265,21 +265,26 @@ static void translate_frames(struct counter *counter, struct tally_entry *additi
 static void count_entries(struct counter *counter, struct tally_entry *additions, size_t count)
 {
 	struct tally *tally = counter->tally;
+	uint32_t known[SAMPLES_PER_STEP];
 
 	for (size_t i = 0; i < count; i++) {
 		additions[i].context = counter->contexts.items[additions[i].context];
-		pair_map__prefetch(&tally->entry_by_path, additions[i].path);
+		pair_map__prefetch(&tally->entry_by_path, additions[i].path, additions[i].context);
 	}
 	for (size_t i = 0; i < count; i++) {
-		const uint32_t guess = pair_map__guess(&tally->entry_by_path, additions[i].path);
-
-		if (guess != ID_NONE) {
-			prefetch(&tally->entries.items[guess].samples);
-			prefetch(&tally->entries.items[guess].period);
-		}
+		known[i] = pair_map__get(&tally->entry_by_path, additions[i].path,
+					 additions[i].context);
+		if (known[i] != ID_NONE)
+			prefetch(&tally->entries.items[known[i]].period);
 	}
-	for (size_t i = 0; i < count; i++)
-		tally__count_entry(tally, &additions[i]);
+	for (size_t i = 0; i < count; i++) {
+		if (known[i] == ID_NONE) {
+			tally__count_entry(tally, &additions[i]);
+			continue;
+		}
+		tally->entries.items[known[i]].samples += additions[i].samples;
+		tally->entries.items[known[i]].period += additions[i].period;
+	}
 }
 
 void tally_batch__count(struct tally_batch *batch, struct tally *tally,

@@ -19,16 +19,15 @@ static void gather(struct worker_job *job, struct resolver *resolver, struct wor
 {
 	const struct reading *reading = CONTAINER_OF(job, struct reading, job);
 	struct tally_batch *batch = &reading->batches.items[unit->slot];
-	struct filter *filter = reading->gatherers.items[unit->worker].filter;
 	const size_t known_frames = resolver->frames.all.count;
 
 	resolver->frames.grain = reading->tally->options.grain;
+	resolver->ranges = reading->gatherers.items[unit->worker].filter;
 	for (const struct session_item *item; (item = resolver__next(resolver));) {
-		const struct resolved_sample *sample = item->sample;
-
-		if (sample && (!filter || filter__in_range(filter, sample->time, sample->cpu)))
-			tally_batch__add(batch, reading->tally, resolver, sample);
+		if (item->sample)
+			tally_batch__add(batch, reading->tally, resolver, item->sample);
 	}
+	resolver->ranges = NULL;
 	for (size_t id = known_frames; unit->worker && id < resolver->frames.all.count; id++)
 		vector__push(&batch->new_frames, *frames__get(&resolver->frames, id));
 }

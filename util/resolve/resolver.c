@@ -1,6 +1,6 @@
 #include "util/resolve/resolver.h"
 
-#include "util/session/session.h"
+#include "util/resolve/filter.h"
 
 enum { PREFETCH_DISTANCE = 24 };
 
@@ -55,7 +55,8 @@ static inline bool take_sample(struct resolver *resolver, const struct chunk_ite
 	struct task_snapshot *task = &chunk->tasks.items[item->task];
 	const struct sample *fields = decode(chunk, item, &resolver->fields[place]);
 
-	if (UNLIKELY(!fields))
+	if (UNLIKELY(!fields || (resolver->ranges &&
+				 !filter__in_range(resolver->ranges, fields->time, fields->cpu))))
 		return false;
 	*sample = (struct resolved_sample){
 		.event = item->record.event,

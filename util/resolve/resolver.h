@@ -6,6 +6,7 @@
 
 #include "util/resolve/stack.h"
 
+struct filter;
 struct session;
 
 /*
@@ -48,6 +49,9 @@ struct resolver {
 	struct session *session;
 	struct frames frames;
 	struct stack_resolver *stacks;
+
+	struct filter
+		*ranges; /* if set, samples that fail filter__in_range() are dropped at once */
 
 	struct chunk *chunk;
 	size_t taken; /* of its items */

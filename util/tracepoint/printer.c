@@ -5,7 +5,10 @@
 
 #define WAKEUP_FORMAT "\"%s:%u [%u] CPU:%03u\", REC->comm, REC->pid, REC->prio, REC->target_cpu"
 
-/* What the library's scheduler plugin prints, as formats that compile to steps. */
+/*
+ * What the library's scheduler plugin prints, as formats that compile to steps. Through the plugin,
+ * script takes nearly five times as long on scheduler events.
+ */
 static const struct imitation {
 	const char *name, *print_format;
 } imitations[] = {

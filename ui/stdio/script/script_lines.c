@@ -11,7 +11,7 @@ struct printer {
 	const struct script_lines *options;
 	struct resolver *resolver; /* NULL until it first works */
 	struct filter *filter;
-	bool filters; /* whether it can turn any sample away */
+	bool filters; /* whether it has conditions */
 	struct output out;
 	struct script_text text;
 	struct script_json json;
@@ -93,7 +93,7 @@ static void print_sample(struct printer *printer, const struct resolved_sample *
 {
 	const uint64_t fields = fields_of(printer, sample->event);
 
-	if (!fields || (printer->filters && !filter__accepts(printer->filter, sample)))
+	if (!fields || (printer->filters && !filter__matches(printer->filter, sample)))
 		return;
 
 	const uint64_t time = shown_time(printer, sample->time);
@@ -136,8 +136,7 @@ static void printer__start(struct printer *printer, struct resolver *resolver)
 	printer->resolver = resolver;
 	resolver->frames.grain =
 		needs_exact_frames(printer->options) ? GRAIN_ADDRESS : GRAIN_FUNCTION;
-	printer->filters =
-		filter__has_ranges(printer->filter) || filter__has_conditions(printer->filter);
+	printer->filters = filter__has_conditions(printer->filter);
 	filter__set_resolver(printer->filter, resolver);
 	script_text__init(&printer->text, resolver, printer->options->style, &printer->out);
 	script_json__init(&printer->json, resolver, printer->options->style, &printer->out);
@@ -158,6 +157,7 @@ static void format_chunk(struct worker_job *job, struct resolver *resolver, stru
 	if (!printer->resolver)
 		printer__start(printer, resolver);
 	printer->out = script->texts.items[unit->slot];
+	resolver->ranges = filter__has_ranges(printer->filter) ? printer->filter : NULL;
 	for (const struct session_item *item; (item = resolver__next(resolver));) {
 		if (item == resolver->items)
 			frame_texts__prefetch(printer->options->json ? &printer->json.texts
@@ -173,6 +173,7 @@ static void format_chunk(struct worker_job *job, struct resolver *resolver, stru
 			break;
 		output__take(script->out, &printer->out);
 	}
+	resolver->ranges = NULL;
 	script->texts.items[unit->slot] = printer->out;
 }
 
