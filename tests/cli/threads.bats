@@ -64,7 +64,8 @@ same_for_any_jobs() {
 		status=0
 		perf "$@" --jobs "$jobs" >"out.$jobs" 2>"log.$jobs" || status=$?
 		echo "$status" >>"log.$jobs"
-		cmp out.1 "out.$jobs" && diff log.1 "log.$jobs" || fail "$jobs jobs differ: perf $*"
+		cmp out.1 "out.$jobs" || fail "$jobs jobs print otherwise: perf $*"
+		diff log.1 "log.$jobs" || fail "$jobs jobs warn otherwise: perf $*"
 	done
 }
 

@@ -27,7 +27,6 @@ TEST(containers_are_named_by_short_id_or_unit)
 		{ "/", "/" },
 	};
 	CLEANUP(names__deinit) struct names names = {};
-	CLEANUP(cgroup_table__deinit) struct cgroup_table table = {};
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
 		const struct name *path = names__add(&names, cases[i][0]);

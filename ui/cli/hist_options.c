@@ -313,7 +313,9 @@ enum frame_grain hist_options__grain(const struct hist_options *options,
 	if (tally->branches || options->style.columns.verbose ||
 	    keys_need_addresses(&view->keys.distinct) || graph->tree.key != CALL_KEY_FUNCTION)
 		return GRAIN_ADDRESS;
-	if (hist_keys__show_symbols(&view->keys) || graph->form != CALL_GRAPH_HIDDEN)
+	/* The width of the column of objects depends on whether each row's frame has a symbol. */
+	if (hist_keys__show_symbols(&view->keys) || hist_keys__find(&view->keys, ATTRIBUTE_DSO) ||
+	    graph->form != CALL_GRAPH_HIDDEN)
 		return tally__function_grain(session, view->filter);
 	if (tally->stacks || view->symbol_part || view->hide_unresolved ||
 	    filter__uses(view->filter, ATTRIBUTE_SYMBOL))

@@ -70,8 +70,8 @@ uint32_t limits__usable_cpus(void)
 	enum { LONGEST_MEMBERSHIP = 64 * 1024, MOST_CPUS = 8192 };
 	cpu_set_t allowed[MOST_CPUS / CPU_SETSIZE] = {};
 	SCRATCH(membership);
-	OWNED(error) unknown = file__read("/proc/self/cgroup", LONGEST_MEMBERSHIP, &membership);
 
+	error__delete(file__read("/proc/self/cgroup", LONGEST_MEMBERSHIP, &membership));
 	sched_getaffinity(0, sizeof(allowed), allowed);
 
 	const uint32_t count = MAX(CPU_COUNT_S(sizeof(allowed), allowed), 1);
