@@ -111,7 +111,7 @@ static void sample_without_taking(struct drain_options *options, struct ring_bat
 TEST(under_pressure_stacks_go_first_and_then_samples)
 {
 	struct drain_options options = { .ring_sizes = { 256 * KIB }, .backlog_limit = 128 * KIB };
-	CLEANUP(ring_batch__deinit) struct ring_batch ring_batch = HARVEST_EMPTY;
+	CLEANUP(ring_batch__deinit) struct ring_batch ring_batch = RING_BATCH_EMPTY;
 	const struct output *samples = &ring_batch.records[RING_SAMPLES];
 	volatile char deep_stack[4096] = "";
 

@@ -291,18 +291,6 @@ struct error *hist_options__resolve(struct hist_options *options, struct session
 	return NULL;
 }
 
-static bool keys_need_addresses(const struct hist_key_list *keys)
-{
-	for (uint32_t i = 0; i < keys->count; i++) {
-		const struct attribute *attribute = keys->items[i].attribute;
-
-		if (attribute && attribute->source == FROM_FRAME &&
-		    attribute->id != ATTRIBUTE_DSO && attribute->id != ATTRIBUTE_SYMBOL)
-			return true;
-	}
-	return false;
-}
-
 enum frame_grain hist_options__grain(const struct hist_options *options,
 				     const struct session *session,
 				     const struct tally_options *tally)
@@ -311,7 +299,7 @@ enum frame_grain hist_options__grain(const struct hist_options *options,
 	const struct call_graph_style *graph = &options->style.call_graph;
 
 	if (tally->branches || options->style.columns.verbose ||
-	    keys_need_addresses(&view->keys.distinct) || graph->tree.key != CALL_KEY_FUNCTION)
+	    hist_keys__need_addresses(&view->keys) || graph->tree.key != CALL_KEY_FUNCTION)
 		return GRAIN_ADDRESS;
 	/* The width of the column of objects depends on whether each row's frame has a symbol. */
 	if (hist_keys__show_symbols(&view->keys) || hist_keys__find(&view->keys, ATTRIBUTE_DSO) ||

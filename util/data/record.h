@@ -28,6 +28,13 @@ static inline struct cursor record__body(const struct record *record)
 	return cursor__over(record->bytes + header, record->size - header);
 }
 
+/* For a sample record whose event is known; see sample__decode(). */
+static inline bool record__as_sample(const struct record *record, struct sample *sample)
+{
+	return sample__decode(sample, &record->event->attr, &record->event->plan, record->bytes,
+			      record->size);
+}
+
 /* The sample id that ends a kernel record; see sample__decode_trailer(). False if there is none. */
 bool record__sample_id(const struct record *record, struct sample *sample);
 

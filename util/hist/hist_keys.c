@@ -341,6 +341,18 @@ const struct hist_key *hist_keys__find(const struct hist_keys *keys, enum attrib
 	return NULL;
 }
 
+bool hist_keys__need_addresses(const struct hist_keys *keys)
+{
+	for (uint32_t i = 0; i < keys->distinct.count; i++) {
+		const struct attribute *attribute = keys->distinct.items[i].attribute;
+
+		if (attribute && attribute->source == FROM_FRAME &&
+		    attribute->id != ATTRIBUTE_DSO && attribute->id != ATTRIBUTE_SYMBOL)
+			return true;
+	}
+	return false;
+}
+
 bool hist_keys__show_symbols(const struct hist_keys *keys)
 {
 	for (uint32_t i = 0; i < keys->distinct.count; i++) {

@@ -75,6 +75,8 @@ bool hist_keys__mention(const char *text, enum attribute_id id);
 
 /* The key for an attribute of the sample itself, or NULL. */
 const struct hist_key *hist_keys__find(const struct hist_keys *keys, enum attribute_id id);
+/* Whether any key tells apart the addresses of one function. */
+bool hist_keys__need_addresses(const struct hist_keys *keys);
 /* Whether any key needs symbols. */
 bool hist_keys__show_symbols(const struct hist_keys *keys);
 /* Has the tally keep apart what these keys tell apart. */

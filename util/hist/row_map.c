@@ -19,14 +19,8 @@ static bool keys_are_functions(const struct hist_view *view)
 {
 	const struct hist_keys *keys = &view->options.keys;
 
-	for (uint32_t i = 0; i < keys->distinct.count; i++) {
-		const struct attribute *attribute = keys->distinct.items[i].attribute;
-
-		if (is_of_frame(attribute) && attribute->id != ATTRIBUTE_SYMBOL &&
-		    attribute->id != ATTRIBUTE_DSO)
-			return false;
-	}
-	return !view->tally->options.branches && hist_keys__find(keys, ATTRIBUTE_SYMBOL);
+	return !hist_keys__need_addresses(keys) && !view->tally->options.branches &&
+	       hist_keys__find(keys, ATTRIBUTE_SYMBOL);
 }
 
 static bool keys_show_modes(const struct hist_key_list *keys)

@@ -5,7 +5,7 @@
 #include "util/base/radix_sort.h"
 #include "util/resolve/frames.h"
 
-/* Cutting up a file costs about as much as this many frames. */
+/* A file with fewer frames than this is not worth cutting up. */
 enum { FRAMES_BEFORE_PIECES = 2048, MOST_PAGES = 1 << 18 };
 
 static void list_boundaries(struct frames *frames, struct dso *dso, struct u64_vector *boundaries)
@@ -39,7 +39,6 @@ static struct file_pieces *cut_up(struct frames *frames, struct dso *dso)
 	}
 	start_index__build(&pieces->index, pieces->all.items, pieces->all.count,
 			   sizeof(struct piece));
-	pieces->has_dwarf = frames->keeps_inlines && frames__has_dwarf(frames, dso);
 	return pieces;
 }
 

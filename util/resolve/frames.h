@@ -45,7 +45,6 @@ struct piece {
 struct file_pieces {
 	VECTOR(struct piece) all;
 	struct start_index index;
-	bool has_dwarf; /* and its inlined calls are wanted */
 };
 
 void file_pieces__delete(struct file_pieces *pieces);
@@ -66,7 +65,6 @@ struct frames {
 	struct id_map function_by_symbol;
 	VECTOR(struct symbol *) nameless; /* by frame_id; NULL until frames__bounds() finds one */
 	VECTOR(struct file_pieces *) pieces; /* by dso; NULL while it has few frames */
-	bool keeps_inlines; /* stacks will be expanded */
 	frame_id truncated;
 	uint64_t time; /* of the sample in hand: a JIT reuses addresses */
 
@@ -137,12 +135,12 @@ static inline struct file_pieces *frames__pieces(const struct frames *frames,
  * that holds the address. That has the same function and page, and looks up its symbol at once.
  */
 static inline frame_id frames__add_function(struct frames *frames, const struct mapping *mapping,
-					    uint8_t mode, uint64_t address, bool is_of_stack)
+					    uint8_t mode, uint64_t address)
 {
 	const struct file_pieces *pieces = frames__pieces(frames, mapping);
 	struct piece *piece = NULL;
 
-	if (pieces && !(is_of_stack && pieces->has_dwarf)) {
+	if (pieces) {
 		const uint64_t offset = address - mapping->bias;
 		const uint32_t found = start_index__find(&pieces->index, offset);
 

@@ -9,7 +9,6 @@ void resolver__init(struct resolver *resolver, struct session *session)
 	*resolver = (struct resolver){ .session = session, .scratch = OUTPUT_MEMORY };
 	frames__init(&resolver->frames, &session->names, session->dsos, session->sources,
 		     session->recording);
-	resolver->frames.keeps_inlines = session->options.stacks.inlines;
 	resolver->stacks = stack_resolver__new(&session->options.stacks, session->recording,
 					       &resolver->frames);
 }
@@ -38,10 +37,9 @@ static inline const struct sample *decode(struct chunk *chunk, const struct chun
 
 	if (UNLIKELY(item->completed != ID_NONE))
 		return &chunk->completed.items[item->completed];
-	if (LIKELY(sample__decode(fields, &record->event->attr, &record->event->plan, record->bytes,
-				  record->size)))
+	if (LIKELY(record__as_sample(record, fields)))
 		return fields;
-	damage__add(&chunk->damage, (struct damage){ 1, record->offset });
+	damage__add_record(&chunk->damage, record);
 	return NULL;
 }
 
@@ -118,7 +116,7 @@ static inline void find_functions(struct resolver *resolver, const struct mappin
 
 		frames->time = sample->time;
 		sample->frame = frames__add_function(frames, mappings[i], sample->fields->mode,
-						     sample->fields->ip, false);
+						     sample->fields->ip);
 	}
 }
 

@@ -65,6 +65,14 @@ static inline void add_frame(struct stack_resolver *resolver, frame_id frame, ui
 	calls->is_return_address[calls->depth++] = is_return_address;
 }
 
+/* The calls that were inlined differ within a piece. */
+static inline bool would_lose_inlines(const struct stack_resolver *resolver,
+				      const struct mapping *mapping)
+{
+	return resolver->inlines && frames__pieces(resolver->frames, mapping) &&
+	       frames__has_dwarf(resolver->frames, mapping->dso);
+}
+
 static inline frame_id frame_at(const struct stack_resolver *resolver, uint8_t mode,
 				uint64_t address)
 {
@@ -72,8 +80,8 @@ static inline frame_id frame_at(const struct stack_resolver *resolver, uint8_t m
 
 	if (!mapping && resolver->merges_unmapped)
 		address = 0;
-	if (resolver->frames->grain == GRAIN_FUNCTION)
-		return frames__add_function(resolver->frames, mapping, mode, address, true);
+	if (resolver->frames->grain == GRAIN_FUNCTION && !would_lose_inlines(resolver, mapping))
+		return frames__add_function(resolver->frames, mapping, mode, address);
 	return frames__add(resolver->frames, mapping, mode, address);
 }
 

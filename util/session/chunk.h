@@ -62,6 +62,11 @@ static inline void damage__add(struct damage *damage, struct damage more)
 	damage->malformed_records += more.malformed_records;
 }
 
+static inline void damage__add_record(struct damage *damage, const struct record *record)
+{
+	damage__add(damage, (struct damage){ 1, record->offset });
+}
+
 struct chunk {
 	VECTOR(struct chunk_item) items;
 	VECTOR(struct task_snapshot) tasks;

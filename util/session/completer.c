@@ -23,12 +23,6 @@ void completer__deinit(struct completer *completer)
 	held_list__deinit(&completer->spent);
 }
 
-static bool decode(struct sample *sample, const struct record *record)
-{
-	return sample__decode(sample, &record->event->attr, &record->event->plan, record->bytes,
-			      record->size);
-}
-
 static void drop_sleep(struct completer *completer, int32_t tid, bool counts_as_broken)
 {
 	struct held_list sleep = held_samples__take(&completer->sleeps, (uint32_t)tid);
@@ -87,7 +81,7 @@ static void complete_callchains(struct completer *completer, struct held_list wa
 	for (struct held_sample *held = waiting.first; held; held = held->next) {
 		struct sample sample = {};
 
-		if (!decode(&sample, &held->record))
+		if (!record__as_sample(&held->record, &sample))
 			continue;
 		append_addresses(&held->callchain, sample.callchain, sample.callchain_count - 2);
 		vector__push(&held->callchain, PERF_CONTEXT_USER);
@@ -162,7 +156,7 @@ enum completion completer__add_sample(struct completer *completer, const struct 
 
 	completer->record = *record;
 	completer->next_counter = UINT64_MAX;
-	if (UNLIKELY(!decode(sample, record)))
+	if (UNLIKELY(!record__as_sample(record, sample)))
 		return COMPLETION_MALFORMED;
 	if (UNLIKELY(record->event == completer->off_cpu_event)) {
 		begin_sleep(completer, record);
@@ -238,7 +232,7 @@ static bool next_held(struct completer *completer)
 	held->next = NULL;
 	held_list__append(&completer->spent, (struct held_list){ held, held });
 	completer->next_counter = UINT64_MAX;
-	if (!decode(sample, &held->record))
+	if (!record__as_sample(&held->record, sample))
 		return false;
 	completer->record = held->record;
 	if (held->record.event == completer->off_cpu_event) {

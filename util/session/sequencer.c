@@ -7,11 +7,6 @@
 enum { CHUNK_SIZE = 96 * 1024, BYTES_PER_BYTE_READ_OF_STACK = 8 };
 enum { MAX_CAVEATS = 64, PREFETCH_DISTANCE = 24 };
 
-static void count_malformed(struct chunk *chunk, const struct record *record)
-{
-	damage__add(&chunk->damage, (struct damage){ 1, record->offset });
-}
-
 static inline uint8_t mode_of(const struct record *record)
 {
 	return record->misc & PERF_RECORD_MISC_CPUMODE_MASK;
@@ -93,7 +88,7 @@ __attribute__((noinline)) static void complete(struct sequencer *sequencer, stru
 	const enum completion completion = completer__add_sample(sequencer->completer, record);
 
 	if (completion == COMPLETION_MALFORMED)
-		count_malformed(chunk, record);
+		damage__add_record(&chunk->damage, record);
 	else if (completion == COMPLETION_EMPTY)
 		add_item(chunk, record);
 	else if (completion == COMPLETION_WHOLE)
@@ -251,7 +246,7 @@ __attribute__((noinline)) static bool take_record(struct sequencer *sequencer, s
 	sequencer->recent_slots = 0;
 	if (!count_record(session, record) || !machine__apply(&session->machine, record) ||
 	    !completer__add_record(sequencer->completer, record))
-		count_malformed(chunk, record);
+		damage__add_record(&chunk->damage, record);
 	if (UNLIKELY(!sequencer->has_seen_kernel) && session->machine.kernel.root)
 		see_kernel(sequencer);
 	add_item(chunk, record);

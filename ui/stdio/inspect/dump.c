@@ -121,8 +121,7 @@ static bool dump_sample_record(struct dump *dump, const struct record *record)
 	const struct recorded_event *event = record->event;
 	struct machine *machine = &dump->session->machine;
 	struct sample sample = {};
-	const bool whole = event && sample__decode(&sample, &event->attr, &event->plan,
-						   record->bytes, record->size);
+	const bool whole = event && record__as_sample(record, &sample);
 
 	dump_opening(dump, record, &sample);
 	if (!whole) {
@@ -166,7 +165,7 @@ struct error *dump__print(struct session *session, struct output *out)
 	while (!(error = reader__next(session->reader, &record, &status)) &&
 	       status == READER_RECORD && !out->write_error) {
 		if (!dump_and_apply(&dump, record))
-			damage__add(&session->damage, (struct damage){ 1, record->offset });
+			damage__add_record(&session->damage, record);
 		record_counts__add_record(&dump.counts, record);
 	}
 	record_counts__print(&dump.counts, session, true, out);

@@ -11,7 +11,6 @@ struct printer {
 	const struct script_lines *options;
 	struct resolver *resolver; /* NULL until it first works */
 	struct filter *filter;
-	bool filters; /* whether it has conditions */
 	struct output out;
 	struct script_text text;
 	struct script_json json;
@@ -93,7 +92,7 @@ static void print_sample(struct printer *printer, const struct resolved_sample *
 {
 	const uint64_t fields = fields_of(printer, sample->event);
 
-	if (!fields || (printer->filters && !filter__matches(printer->filter, sample)))
+	if (!fields || !filter__matches(printer->filter, sample))
 		return;
 
 	const uint64_t time = shown_time(printer, sample->time);
@@ -136,7 +135,6 @@ static void printer__start(struct printer *printer, struct resolver *resolver)
 	printer->resolver = resolver;
 	resolver->frames.grain =
 		needs_exact_frames(printer->options) ? GRAIN_ADDRESS : GRAIN_FUNCTION;
-	printer->filters = filter__has_conditions(printer->filter);
 	filter__set_resolver(printer->filter, resolver);
 	script_text__init(&printer->text, resolver, printer->options->style, &printer->out);
 	script_json__init(&printer->json, resolver, printer->options->style, &printer->out);

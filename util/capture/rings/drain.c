@@ -130,7 +130,7 @@ struct error *drain__new(const struct drain_options *options, struct drain **mad
 		.quit_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),
 		.pause_ms = SHORTEST_PAUSE_MS,
 		.lock = PTHREAD_MUTEX_INITIALIZER,
-		.ring_batch = HARVEST_EMPTY,
+		.ring_batch = RING_BATCH_EMPTY,
 	};
 	if (drain->ready_fd < 0 || drain->quit_fd < 0)
 		return error__errno(errno, "cannot set up the rings");

@@ -27,7 +27,7 @@ struct ring_batch {
 	bool ends_round; /* every ring was read once more; happens ten times a second or more */
 };
 
-#define HARVEST_EMPTY ((struct ring_batch){ { OUTPUT_MEMORY, OUTPUT_MEMORY } })
+#define RING_BATCH_EMPTY ((struct ring_batch){ { OUTPUT_MEMORY, OUTPUT_MEMORY } })
 void ring_batch__deinit(struct ring_batch *ring_batch);
 
 struct drain;

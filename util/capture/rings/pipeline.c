@@ -13,7 +13,7 @@ struct error *pipeline__init(struct pipeline *pipeline, struct attachment *attac
 		.sink = sink,
 		.own_pid = getpid(),
 		.awaits_outsider = plan->per_cpu && plan->permissions.in_pid_namespace,
-		.ring_batch = HARVEST_EMPTY,
+		.ring_batch = RING_BATCH_EMPTY,
 		.flight.records = OUTPUT_MEMORY,
 	};
 	if (plan->job.settings->output.overwrite)

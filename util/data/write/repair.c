@@ -77,9 +77,7 @@ static bool is_whole(struct repair *repair, const struct record *record)
 
 	switch (record->type) {
 	case PERF_RECORD_SAMPLE:
-		return record->event &&
-		       sample__decode(&repair->sample, &record->event->attr, &record->event->plan,
-				      record->bytes, record->size);
+		return record->event && record__as_sample(record, &repair->sample);
 	case PERF_RECORD_MMAP:
 	case PERF_RECORD_MMAP2:
 		return record__as_mmap(record, &view.mmap);

@@ -6,7 +6,7 @@
 #include <errno.h>
 #include <zstd.h>
 
-/* A frame this long compresses within a few percent of an endless one. */
+/* Each frame starts without a history to match against, so short ones compress worse. */
 enum { SHORTEST_FRAME = 4 * 1024 * 1024 };
 
 struct writer {
