@@ -13,6 +13,7 @@ cxx_program patterns patterns.cc
 recorded inlines-dwarf.data -e cpu-clock -F 4000 -m 4096 --call-graph dwarf -- ./containers 2000
 recorded inlines-fp.data -e cpu-clock -F 20000 -g -- ./containers-fp 2000
 recorded inlines-wide.data -e cpu-clock -F 4000 -m 4096 --call-graph dwarf -- ./patterns 18000
+compare "report -s srcline" 10x report --stdio -s srcline -g none --no-children -i inlines-wide.data
 
 # inlines_rows KIND ARGUMENT...: against the reference, and against our own time with --no-inline.
 # The first run on a machine also inflates the C library's DWARF, and keeps it in the cache.

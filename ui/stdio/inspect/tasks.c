@@ -105,6 +105,8 @@ struct error *tasks__print(struct session *session, bool with_mappings, struct o
 	struct session_item item;
 	struct error *error;
 
+	vector__for_each (event, &session->recording->events)
+		reader__ignore_samples(session->reader, *event);
 	while (!(error = session__next(session, &item)) && item.kind != SESSION_END)
 		continue;
 	for (size_t i = 0; i < session->machine.threads.count; i++) {
