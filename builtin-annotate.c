@@ -128,7 +128,7 @@ static struct error *print_profile(struct annotate *annotate, struct command *co
 				   const struct hist_view *view)
 {
 	if (!view->session->totals.samples)
-		return error__new("'%s' has no samples", annotate->read.session.reader.path);
+		return error__new("%s has no samples", view->session->name);
 
 	struct error *error = annotate_profile__print(view, &annotate->request, &command->out);
 
@@ -170,7 +170,7 @@ static struct error *profile(struct annotate *annotate, struct command *command,
 
 struct error *cmd_annotate(struct command *command, int argc, char **argv)
 {
-	CLEANUP(annotate__deinit) struct annotate annotate = { 0 };
+	CLEANUP(annotate__deinit) struct annotate annotate = { .read.takes_several = true };
 	OWNED(session) session = NULL;
 
 	TRY(parse_options(&annotate, command, argc, argv));

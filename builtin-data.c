@@ -25,6 +25,7 @@ static void conversion__deinit(struct conversion *conversion)
 static struct error *open_output(struct conversion *conversion, const char *path,
 				 enum destination_kind kind)
 {
+	TRY(destination__check_series(path, &conversion->input));
 	return destination__open(&conversion->file, path, conversion->input.session.reader.path,
 				 kind);
 }
@@ -61,7 +62,7 @@ static struct error *convert_to_pprof(struct conversion *conversion, const struc
 {
 	const struct recorded_event *event = NULL;
 
-	TRY(profile__count(&conversion->profile, PPROF_ATTRIBUTES));
+	TRY(profile__count(&conversion->profile, pprof__attributes(conversion->profile.session)));
 	TRY(choose_event(conversion, &event));
 	TRY(open_output(conversion, conversion->pprof_path, DESTINATION_BINARY));
 	pprof__write(&conversion->profile, event, &conversion->file.out);
@@ -92,7 +93,9 @@ static struct error *check_conversion(const struct conversion *conversion)
 
 static struct error *cmd_convert(struct command *command, int argc, char **argv)
 {
-	CLEANUP(conversion__deinit) struct conversion conversion = {};
+	CLEANUP(conversion__deinit)
+	struct conversion conversion = { .input.takes_several = true,
+					 .profile.may_be_empty = true };
 	const struct option_spec table[] = {
 		OPT_TEXT(0, "to-folded", &conversion.folded_path, "file",
 			 "write one line for each stack; - is standard output"),
@@ -117,6 +120,7 @@ static struct error *cmd_convert(struct command *command, int argc, char **argv)
 		command, "(--to-folded | --to-pprof | --to-trace) <file> [<options>]", argc, argv));
 	TRY(check_conversion(&conversion));
 	read_options__prefer_merge(&conversion.input, conversion.event);
+	conversion.input.takes_several = !conversion.trace_path;
 	conversion.input.session.no_frames = conversion.trace_path;
 	TRY(profile__open(&conversion.profile, &conversion.input, command));
 	if (conversion.folded_path)
@@ -144,7 +148,7 @@ static struct error *repair_to(struct reader *reader, const char *input, const c
 		.pipe = is_stdout || lseek(file.out.fd, 0, SEEK_CUR) < 0,
 	};
 
-	TRY(repair__copy(reader, &output, log, &samples));
+	TRY(repair__copy(reader, NULL, &output, log, &samples));
 
 	AUTO_FREE char *content =
 		xasprintf("%" PRIu64 " sample%s", samples, samples == 1 ? "" : "s");

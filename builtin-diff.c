@@ -94,7 +94,8 @@ static void add_options(struct diff *diff, struct command *command)
 			 "read recordings that belong to another user"),
 		OPT_LIST('C', "comms", &filter->comms, "list", "only these commands"),
 		OPT_TEXT(0, "time", &filter->time, "ranges",
-			 "only this time, as in report; a ':' separates the recordings' ranges"),
+			 "only this time, as in report; ':' or ';' separates the recordings' "
+			 "ranges"),
 		OPT_END,
 	};
 
@@ -129,16 +130,31 @@ static struct error *parse_options(struct diff *diff, struct command *command, i
 	return NULL;
 }
 
-/* A recording's own part of --time, to be freed; NULL for all of its time. */
-static char *time_range_of(const char *ranges, uint32_t index)
+/* Times of day have colons of their own, so semicolons separate those. */
+static char separator_of(const char *ranges, uint32_t recordings)
 {
-	if (!ranges || !strchr(ranges, ':'))
+	uint32_t colons = 0;
+
+	for (const char *at = ranges; (at = strchr(at, ':')); at++)
+		colons++;
+	return strchr(ranges, ';') || colons >= recordings ? ';' : ':';
+}
+
+/* A recording's own part of --time, to be freed; NULL for all of its time. */
+static char *time_range_of(const char *ranges, uint32_t index, uint32_t recordings)
+{
+	const char separator = separator_of(ranges ?: "", recordings);
+
+	if (!ranges || !strchr(ranges, separator))
 		return ranges ? xstrdup(ranges) : NULL;
 	for (; index > 0; index--) {
-		ranges = strchrnul(ranges, ':');
-		ranges += *ranges == ':';
+		ranges = strchrnul(ranges, separator);
+		ranges += *ranges == separator;
 	}
-	return *ranges && *ranges != ':' ? xstrndup(ranges, strcspn(ranges, ":")) : NULL;
+
+	const size_t length = strchrnul(ranges, separator) - ranges;
+
+	return length ? xstrndup(ranges, length) : NULL;
 }
 
 static struct error *choose_keys(struct diff *diff, struct session *session, struct hist_keys *keys)
@@ -160,14 +176,14 @@ static struct error *read_input(struct diff *diff, struct command *command, uint
 	struct input *input = &diff->inputs[index];
 	struct hist_view_options view = { .grouping = HIST_GROUP_NONE,
 					  .relative = diff->hist.view.relative };
-	struct filter_options filter = diff->read.filter;
-	AUTO_FREE char *time = time_range_of(filter.time, index);
+	struct read_options own = diff->read;
+	AUTO_FREE char *time = time_range_of(own.filter.time, index, diff->count);
 	CLEANUP(tally_options__deinit) struct tally_options counting = {};
 
-	filter.time = time;
-	diff->read.session.reader.path = diff->files[index];
-	TRY(read_options__open(&diff->read, command, &input->session));
-	TRY(error__wrap(filter__new(&filter, input->session, &input->filter), "'%s'",
+	own.filter.time = time;
+	own.session.reader.path = diff->files[index];
+	TRY(read_options__open(&own, command, &input->session));
+	TRY(error__wrap(filter__new(&own.filter, input->session, &input->filter), "'%s'",
 			diff->files[index]));
 	TRY(error__wrap(choose_keys(diff, input->session, &view.keys), "'%s'", diff->files[index]));
 	hist_keys__add_to_tally(&view.keys, &counting);

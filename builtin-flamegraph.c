@@ -177,6 +177,7 @@ static struct error *load_flame(struct flamegraph *job, struct command *command)
 	struct read_options baseline_input = job->input;
 
 	baseline_input.session.reader.path = job->baseline;
+	baseline_input.inputs = (struct text_list){ (char *[]){ (char *)job->baseline }, 1 };
 	job->flame.groupings = job->is_svg ? 0 : PAGE_GROUPINGS;
 	TRY(count_profile(job, command, &job->input, &profile));
 	TRY(choose_event(job, &profile, &command->log));
@@ -193,13 +194,15 @@ static struct error *open_output(struct flamegraph *job)
 {
 	if (job->baseline)
 		TRY(destination__check(job->output, job->baseline));
+	TRY(destination__check_series(job->output, &job->input));
 	return destination__open(&job->file, job->output, read_options__path(&job->input),
 				 DESTINATION_TEXT);
 }
 
 struct error *cmd_flamegraph(struct command *command, int argc, char **argv)
 {
-	CLEANUP(flamegraph__deinit) struct flamegraph job = { .subtitle = OUTPUT_MEMORY };
+	CLEANUP(flamegraph__deinit)
+	struct flamegraph job = { .input.takes_several = true, .subtitle = OUTPUT_MEMORY };
 
 	TRY(parse_options(&job, command, &argc, &argv));
 	TRY(resolve_options(&job, argc > 0));
@@ -208,8 +211,10 @@ struct error *cmd_flamegraph(struct command *command, int argc, char **argv)
 		TRY(record_workload(&job, command, argc, argv));
 	TRY(load_flame(&job, command));
 
-	AUTO_FREE char *title =
-		flame_caption__title(argc ? argv[0] : job.input.session.reader.path, job.baseline);
+	AUTO_FREE char *several = xasprintf("%s and %zu more", job.input.session.reader.path,
+					    job.input.inputs.count - 1);
+	const char *source = job.input.inputs.count > 1 ? several : job.input.session.reader.path;
+	AUTO_FREE char *title = flame_caption__title(argc ? argv[0] : source, job.baseline);
 	const struct flame_picture picture = { &job.flame, job.view, job.title ? job.title : title,
 					       output__string(&job.subtitle) };
 

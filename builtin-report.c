@@ -111,6 +111,7 @@ static struct error *parse_options(struct report *report, struct command *comman
 	if (report->stats + report->tasks + report->dump > 1)
 		return error__usage("choose one of --stats, --tasks or --mmaps, and -D");
 
+	report->read.takes_several = !only_inspects(report) && !report->header;
 	TRY(choose_interface(report, command));
 	if (report->browses)
 		read_options__prefer_merge(&report->read, NULL);
@@ -151,7 +152,7 @@ static struct error *warn(const struct report *report, const struct tally *tally
 	struct session *session = tally->session;
 
 	if (!tally->entries.count)
-		log__warn(session->log, "'%s' has no samples%s", report->read.session.reader.path,
+		log__warn(session->log, "%s has no samples%s", session->name,
 			  session->totals.samples ? " that were asked for" : "");
 	if (view)
 		hist_view__warn_unmatched(view);
@@ -224,7 +225,7 @@ static struct error *profile(struct report *report, struct command *command,
 
 struct error *cmd_report(struct command *command, int argc, char **argv)
 {
-	CLEANUP(report__deinit) struct report report = {};
+	CLEANUP(report__deinit) struct report report = { .read.takes_several = true };
 	OWNED(session) session = NULL;
 
 	hist_options__init(&report.hist);

@@ -239,8 +239,9 @@ static struct error *pass_timehist(struct streaming_job *job, struct command *co
 	TRY(view__open(view, command));
 	if (timehist->time)
 		TRY(error__wrap(
-			time_ranges__parse(&times, timehist->time, view->session->recording),
+			time_ranges__parse(&times, timehist->time, &view->session->time_base),
 			"option '--time'"));
+	time_ranges__follow(&times, view->session->clock);
 	options.times = times;
 	options.filter = view->filter;
 	if (is_rehearsal)
@@ -400,5 +401,6 @@ struct error *cmd_sched(struct command *command, int argc, char **argv)
 		return error__hint(error__usage("'perf sched' needs a command"),
 				   "one of record, map, latency, timehist, why and script");
 	TRY(find_subcommand(argv[0], &subcommand));
+	TRY(read_options__check_one(&options));
 	return run_subcommand(subcommand, &options.session.reader, command, argc, argv);
 }

@@ -83,7 +83,7 @@ static struct error *check_options(const struct script_options *options)
 static struct error *conclude(struct session *session, const struct filter *filter)
 {
 	if (!session->totals.samples && !session->caveats.count)
-		log__warn(session->log, "%s has no samples", reader__name(session->reader));
+		log__warn(session->log, "%s has no samples", session->name);
 	filter__warn_unmatched(filter);
 	return session__conclude(session);
 }
@@ -116,7 +116,11 @@ static struct error *run_pass(struct streaming_job *job, struct command *command
 	options->read.session.reader.says_wait_first = !options->dump;
 	TRY(read_options__open(&options->read, command, &session));
 	TRY(script_fields__check(&options->lines.fields, session->recording, &command->log));
+	if (script_fields__may_print(&options->lines.fields, FIELD_TOD))
+		TRY(session__require_wall_clock(session));
 	TRY(filter__new(filters, session, &filter));
+	if (!options->dump)
+		session__skip_other_times(session);
 	if (is_rehearsal)
 		return options->header_only || options->dump ? NULL : rehearse(session, filter);
 	command__start_pager(command);
@@ -135,7 +139,8 @@ static struct error *run_pass(struct streaming_job *job, struct command *command
 
 struct error *cmd_script(struct command *command, int argc, char **argv)
 {
-	CLEANUP(script_options__deinit) struct script_options options = { .job.pass = run_pass };
+	CLEANUP(script_options__deinit)
+	struct script_options options = { .read.takes_several = true, .job.pass = run_pass };
 
 	add_options(&options, command);
 	if (argc > 1 && text__has_word("record report", argv[1]))
@@ -143,5 +148,7 @@ struct error *cmd_script(struct command *command, int argc, char **argv)
 				   "pipe 'perf script --json' into your script");
 	TRY(command__parse_all(command, "[<options>]", argc, argv));
 	TRY(check_options(&options));
+	options.read.takes_several =
+		!options.header && !options.header_only && !options.full_header && !options.dump;
 	return streaming_job__run(&options.job, command, read_options__path(&options.read));
 }

@@ -33,6 +33,7 @@ TEST(overlaps_and_copies_agree_with_a_table_of_pages)
 {
 	static struct page model[SPACES][PAGES];
 	struct address_space spaces[SPACES] = {};
+	struct dso dso = {};
 	uint64_t seed = 1;
 
 	for (uint64_t step = 1; step <= 3000; step++) {
@@ -41,9 +42,9 @@ TEST(overlaps_and_copies_agree_with_a_table_of_pages)
 		const uint64_t first = random_below(&seed, PAGES);
 		const uint64_t end = first + random_below(&seed, MIN(PAGES - first, 30U) + 1);
 		const uint64_t action = random_below(&seed, 10);
-		const struct mapping mapping = { .start = first * PAGE,
-						 .end = end * PAGE,
-						 .inode = step };
+		const struct mapping mapping = {
+			.start = first * PAGE, .end = end * PAGE, .dso = &dso, .inode = step
+		};
 
 		if (action == 0) {
 			address_space__assign(&spaces[which], &spaces[other]);
@@ -61,6 +62,7 @@ TEST(overlaps_and_copies_agree_with_a_table_of_pages)
 	}
 	for (size_t i = 0; i < SPACES; i++)
 		address_space__deinit(&spaces[i]);
+	assert_int_equal(dso.mappings, 0);
 }
 
 int main(void)

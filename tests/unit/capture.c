@@ -138,16 +138,10 @@ static void describe_one_event(struct recording *recording)
 	assert_ok(recording__add_event(recording, &attr, sizeof(attr), NULL));
 }
 
-static void map(struct mapping_log **log, const struct recording *recording, uint64_t start,
-		uint64_t length)
+static void map(struct task_table *table, int32_t pid, uint64_t start, uint64_t length)
 {
-	CLEANUP(synthesis__deinit) struct synthesis synthesis;
-	struct record record;
-
-	synthesis__init(&synthesis, recording);
-	synthesis__mmap(&synthesis, &(struct mmap_record){ 1, 1, start, length, .path = "/a" });
-	record__init(&record, recording, (const uint8_t *)synthesis.records.data);
-	mapping_log__add(log, recording, &record);
+	task_table__map(table, task_table__find(table, pid)->process,
+			&(struct mmap_record){ pid, pid, start, length, .path = "/a" });
 }
 
 TEST(a_module_ends_where_the_next_begins)
@@ -176,24 +170,25 @@ TEST(a_module_ends_where_the_next_begins)
 TEST(a_program_that_maps_for_ever_takes_bounded_memory)
 {
 	CLEANUP(recording__deinit) struct recording recording = {};
-	struct mapping_log *log = NULL;
-	struct mmap_record mmap;
-	size_t position = 0;
+	CLEANUP(task_table__deinit) struct task_table table;
+	AUTO_VECTOR struct mmap_records parents = {};
+	AUTO_VECTOR struct mmap_records childs = {};
 
 	describe_one_event(&recording);
-	map(&log, &recording, 0x1000, 0x9000);
-
-	struct mapping_log *child = mapping_log__share(log);
-	const size_t one_record = mapping_log__size(child);
-
+	task_table__init(&table, &recording, false);
+	task_table__add(&table, (struct thread_id){ 1, 1 });
+	map(&table, 1, 0x1000, 0x40000);
+	task_table__fork(&table, 1, (struct thread_id){ 2, 2 });
 	for (int i = 0; i < 100000; i++)
-		map(&log, &recording, 0x1000 * (1 + i % 50), 0x1000);
-	assert_in_range(mapping_log__size(log), 51 * one_record, 64 * KIB);
-	assert_true(mapping_log__next(log, &recording, &position, &mmap));
-	assert_int_equal(mmap.length, 0x9000); /* only its first page was mapped over */
-	assert_int_equal(mapping_log__size(child), one_record);
-	mapping_log__release(child);
-	mapping_log__release(log);
+		map(&table, 1, 0x1000 * (1 + i % 50), 0x1000);
+	assert_in_range(table.files.count, 51, 1000);
+	task_process__list_mappings(task_table__find(&table, 1)->process, 0, &parents);
+	assert_int_equal(parents.count, 51);
+	assert_int_equal(vector__last(&parents)->length, 0x40000 - 50 * 0x1000);
+	assert_int_equal(vector__last(&parents)->file_offset, 50 * 0x1000);
+	task_process__list_mappings(task_table__find(&table, 2)->process, 0, &childs);
+	assert_int_equal(childs.count, 1);
+	assert_int_equal(childs.items[0].length, 0x40000);
 }
 
 TEST(tasks_that_come_and_go_take_bounded_memory)

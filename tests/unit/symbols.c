@@ -214,28 +214,54 @@ TEST(a_jitdump_follows_moves_and_remembers_replaced_code)
 
 TEST(embedded_symbols_survive_up_to_any_cut)
 {
-	const struct symbol outer = { 0x10, 0x90, "outer" }, inner = { 0x20, 0x30, "inner" };
+	const struct symbol outer = { 0x10, 0x90, "outer" };
 	const struct embedded_dso dso = { .key.file.inode = 5, .path = "/app", .reason = "why" };
 	SCRATCH(section);
-	SCRATCH(key);
 
-	embedded_dso__write(&dso, (const struct symbol *[]){ &outer, &inner }, 2, &section);
-	dso_key__append(&dso.key, dso.path, &key);
+	embedded_dso__write(&dso, (const struct symbol *[]){ &outer }, 1, &section);
 
 	const size_t first_end = section.length;
 
 	embedded_dso__write(&(struct embedded_dso){ .path = "", .reason = "" }, NULL, 0, &section);
 	for (size_t size = first_end + 1; size < section.length; size++) {
-		CLEANUP(embedded_index__deinit) struct embedded_index index = {};
-		CLEANUP(range_map__deinit) struct range_map map = {};
+		struct cursor cut = cursor__over(section.data, size);
+		struct embedded_dso read;
 
-		assert_fails(embedded_index__read(&index, cursor__over(section.data, size)),
-			     "damaged");
-		embedded_dso__load(
-			embedded_index__find(&index, (struct intern_key){ key.data, key.length }),
-			&map, &map);
-		assert_string_equal(name_of(range_map__find(&map, 0x2f)), "inner");
-		assert_string_equal(name_of(range_map__find(&map, 0x30)), "outer");
+		assert_ok(embedded_section__begin(&cut));
+		assert_true(embedded_section__next(&cut, &read));
+		assert_string_equal(read.path, "/app");
+		assert_false(embedded_section__next(&cut, &read));
+	}
+}
+
+TEST(the_embedded_symbols_of_several_recordings_add_up_in_any_order)
+{
+	const struct symbol symbols[] = { { 0x10, 0x90, "outer" }, { 0x20, 0x30, "inner" } };
+	const struct intern_key key = { "key", 3 };
+
+	for (size_t first = 0; first < 2; first++) {
+		CLEANUP(embedded_index__deinit) struct embedded_index index = {};
+
+		for (size_t turn = first; turn < first + 4; turn++) {
+			struct embedded_dso dso = { .path = "/app", .reason = "" };
+			SCRATCH(section);
+
+			embedded_dso__write(&dso, (const struct symbol *[]){ &symbols[turn % 2] },
+					    1, &section);
+
+			struct cursor bytes = cursor__over(section.data, section.length);
+
+			assert_ok(embedded_section__begin(&bytes));
+			assert_true(embedded_section__next(&bytes, &dso));
+			embedded_index__add(&index, key, &dso);
+			embedded_index__load_all(&index);
+		}
+
+		const struct range_map *map = &embedded_index__find(&index, key)->symbols;
+
+		assert_int_equal(map->all.count, 2);
+		assert_string_equal(name_of(range_map__find(map, 0x2f)), "inner");
+		assert_string_equal(name_of(range_map__find(map, 0x30)), "outer");
 	}
 }
 
@@ -335,6 +361,7 @@ int main(void)
 		cmocka_unit_test(a_jit_map_waits_for_the_end_of_a_line_and_counts_bad_ones),
 		cmocka_unit_test(a_jitdump_follows_moves_and_remembers_replaced_code),
 		cmocka_unit_test(embedded_symbols_survive_up_to_any_cut),
+		cmocka_unit_test(the_embedded_symbols_of_several_recordings_add_up_in_any_order),
 		cmocka_unit_test(modules_have_upstreams_short_names),
 		cmocka_unit_test(links_and_dots_stay_inside_a_root),
 		cmocka_unit_test(a_binary_that_shrinks_while_open_reads_as_empty),

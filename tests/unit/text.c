@@ -93,21 +93,23 @@ TEST(numbers_sizes_and_times_as_people_type_them)
 	assert_fails(text__to_ids(" , ", &ids), "empty");
 }
 
-static void assert_ranges(const char *text, size_t count, const struct time_range *expected)
+static void assert_ranges(const char *text, size_t count, const struct time_span *expected)
 {
-	const struct recording recording = { .first_sample_time = 1000, .last_sample_time = 2000 };
 	AUTO_VECTOR struct time_ranges ranges = {};
 
-	assert_ok(time_ranges__parse(&ranges, text, &recording));
+	assert_ok(time_ranges__parse(&ranges, text, &(struct time_base){ { 1000, 2000 } }));
 	assert_int_equal(ranges.count, count);
-	assert_memory_equal(ranges.items, expected, count * sizeof(*expected));
+	for (size_t i = 0; i < count; i++) {
+		assert_int_equal(ranges.items[i].first, expected[i].first);
+		assert_int_equal(ranges.items[i].last, expected[i].last);
+	}
 }
 
 TEST(time_ranges_are_exact)
 {
-	typedef struct time_range ranges[];
+	typedef struct time_span ranges[];
 	AUTO_VECTOR struct time_ranges rejected = {};
-	const struct recording timeless = {};
+	const struct time_base timeless = {};
 
 	assert_ranges("1.000000001,2.5", 1, (ranges){ { 1000000001, 2500000000 } });
 	assert_ranges("1 , 2", 1, (ranges){ { 1000000000, 2000000000 } });

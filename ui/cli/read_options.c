@@ -1,6 +1,7 @@
 #include "ui/cli/read_options.h"
 
 #include "ui/cli/choice.h"
+#include "util/data/read/listing.h"
 #include "util/session/event_family.h"
 
 #include <poll.h>
@@ -9,6 +10,7 @@
 void read_options__deinit(struct read_options *options)
 {
 	filter_options__deinit(&options->filter);
+	text_list__deinit(&options->inputs);
 }
 
 void read_options__add_jobs(struct read_options *options, struct command *command)
@@ -23,17 +25,34 @@ void read_options__add_jobs(struct read_options *options, struct command *comman
 	options__add(&command->options, table);
 }
 
+static struct error *handle_input(struct option_handler *handler, const char *value,
+				  bool negated __attribute__((unused)))
+{
+	struct read_options *options = CONTAINER_OF(handler, struct read_options, input_handler);
+
+	if (!options->inputs.count)
+		options->session.reader.path = value;
+	vector__push(&options->inputs, xstrdup(value));
+	return NULL;
+}
+
 void read_options__add_input(struct read_options *options, struct command *command)
 {
 	struct reader_options *reader = &options->session.reader;
 	const struct option_spec table[] = {
-		OPT_TEXT('i', "input", &reader->path, "file",
-			 "read this recording instead of perf.data; - is standard input"),
+		OPT_HANDLER(
+			'i', "input", &options->input_handler, "file",
+			options->takes_several
+				? "read these recordings, or a directory's, as one; - is standard "
+				  "input"
+				: "read this recording instead of perf.data; - is standard input",
+			.takes_also = word__names_recordings),
 		OPT_FLAG('f', "force", &reader->force,
 			 "read a recording that belongs to another user"),
 		OPT_END,
 	};
 
+	options->input_handler.handle = handle_input;
 	options__add(&command->options, table);
 	read_options__add_jobs(options, command);
 }
@@ -74,7 +93,7 @@ void read_options__add_filters(struct read_options *options, struct command *com
 			 "only these cgroups and those below"),
 		OPT_TEXT('C', "cpu", &filter->cpus, "list", "only these CPUs"),
 		OPT_TEXT(0, "time", &filter->time, "range",
-			 "only this time: start,stop in seconds, or 10%/2, or 0%-10%"),
+			 "only this time: 02:55,03:10, or -15m, or seconds, or 0%-10%"),
 		OPT_END,
 	};
 
@@ -147,6 +166,22 @@ const char *read_options__path(struct read_options *options)
 	return reader->path;
 }
 
+bool read_options__name_series(const struct read_options *options)
+{
+	return options->inputs.count > 1 ||
+	       (options->inputs.count && path__is_directory(options->inputs.items[0]));
+}
+
+struct error *read_options__check_one(const struct read_options *options)
+{
+	if (options->inputs.count <= 1)
+		return NULL;
+	return error__hint(
+		error__usage("this reads one recording, and %zu are named", options->inputs.count),
+		"profiles of several are made by report, script, flamegraph, annotate and data "
+		"convert");
+}
+
 struct error *read_options__open(struct read_options *options, struct command *command,
 				 struct session **session)
 {
@@ -154,7 +189,12 @@ struct error *read_options__open(struct read_options *options, struct command *c
 
 	if (chosen->cpu_view == CPU_VIEW_BOTH && options->merge_given && !chosen->merges_cores)
 		return error__usage("--no-hybrid-merge cannot be used with --cpu-time both");
+	TRY(options->takes_several ? NULL : read_options__check_one(options));
 	read_options__path(options);
+	chosen->series = options->takes_several && read_options__name_series(options)
+				 ? &options->inputs
+				 : NULL;
+	chosen->time = options->filter.time;
 	chosen->merges_cores |= chosen->cpu_view == CPU_VIEW_BOTH;
 	chosen->stacks.inlines = !options->no_inline;
 	return session__open(chosen, &command->log, session);

@@ -8,8 +8,10 @@
 struct read_options {
 	struct session_options session;
 	struct filter_options filter;
+	struct text_list inputs; /* the reader's path is the first */
+	bool takes_several; /* for the command to set */
 	bool no_inline, merge_given;
-	struct option_handler cpu_view_handler;
+	struct option_handler input_handler, cpu_view_handler;
 };
 
 void read_options__deinit(struct read_options *options);
@@ -31,6 +33,9 @@ void read_options__prefer_merge(struct read_options *options, const char *event)
 
 /* Without -i: standard input if that is a pipe with a recording in it, otherwise perf.data. */
 const char *read_options__path(struct read_options *options);
+/* Whether -i names several recordings, or a directory. */
+bool read_options__name_series(const struct read_options *options);
+MUST_CHECK struct error *read_options__check_one(const struct read_options *options);
 MUST_CHECK struct error *read_options__open(struct read_options *options, struct command *command,
 					    struct session **session);
 /* --jobs alone; read_options__add_input() includes it. */

@@ -221,6 +221,11 @@ static struct error *set_switch_output(struct recorder_settings *settings, const
 	return switch_output__parse(value ? value : "signal", &settings->output);
 }
 
+static struct error *set_keep(struct recorder_settings *settings, const char *value)
+{
+	return keep__parse(value, &settings->output);
+}
+
 static void add_output(struct record_flags *flags, struct options *options)
 {
 	struct output_settings *output = &flags->settings->output;
@@ -239,6 +244,8 @@ static void add_output(struct record_flags *flags, struct options *options)
 			   .value = OPTION_VALUE_ATTACHED),
 		OPT_UNSIGNED(0, "switch-max-files", &output->max_files, "count",
 			     "keep only so many of those files", .least = 1),
+		OPT_SETTER(0, "keep", set_keep, "age,size",
+			   "remove such files, earlier runs' too, beyond an age or a total: 7d,5G"),
 		OPT_FLAG(0, "timestamp-filename", &output->timestamp_names,
 			 "add the time to the name of the file"),
 		OPT_FLAG(0, "overwrite", &output->overwrite,
@@ -286,6 +293,8 @@ struct error *record_flags__settle(struct record_flags *flags)
 	if (output->max_files &&
 	    !(output->switch_on_request || output->switch_size || output->switch_interval))
 		return error__usage("--switch-max-files needs --switch-output");
+	if ((output->kept_age || output->kept_size) && !output->timestamp_names)
+		return error__usage("--keep needs --switch-output or --timestamp-filename");
 	if (output->overwrite && output->switch_size)
 		return error__hint(error__usage("with --overwrite, a file never grows to a size"),
 				   "switch on a signal or after a time; -m sets how much is kept");

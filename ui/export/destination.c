@@ -1,5 +1,7 @@
 #include "ui/export/destination.h"
 
+#include "util/data/read/listing.h"
+
 #include <sys/stat.h>
 
 static bool find_file(const char *path, int standard_fd, struct stat *status)
@@ -23,6 +25,14 @@ struct error *destination__check(const char *path, const char *input)
 		return error__hint(error__new("'%s' is the recording that is being read", path),
 				   "write to another file");
 	return NULL;
+}
+
+struct error *destination__check_series(const char *path, const struct read_options *input)
+{
+	if (!read_options__name_series(input) || strcmp(path, "-") == 0 ||
+	    !path__is_recording(path))
+		return NULL;
+	return error__hint(error__new("'%s' is a recording", path), "write to another file");
 }
 
 struct error *destination__open(struct replacement *file, const char *path, const char *input,

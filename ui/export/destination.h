@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ui/cli/command.h"
+#include "ui/cli/read_options.h"
 #include "util/base/file.h"
 
 enum destination_kind {
@@ -22,3 +23,6 @@ MUST_CHECK struct error *destination__open(struct replacement *file, const char 
 /* Puts the file in place, and says so. 'content' is what it holds: "a flame graph". */
 MUST_CHECK struct error *destination__commit(struct replacement *file, const char *content,
 					     const struct log *log);
+/* Fails if several recordings are read, and the path may be one of them. */
+MUST_CHECK struct error *destination__check_series(const char *path,
+						   const struct read_options *input);

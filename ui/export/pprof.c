@@ -2,7 +2,6 @@
 
 #include "ui/export/protobuf.h"
 #include "util/base/clock.h"
-#include "util/data/machine_facts.h"
 
 #include <inttypes.h>
 #include <libdeflate.h>
@@ -225,7 +224,8 @@ static struct intern_key labels_of(struct pprof *pprof, uint32_t context)
 	if (set != ID_NONE)
 		return intern_table__key(&pprof->label_sets, set);
 	for (enum attribute_id id = 0; id < ATTRIBUTE_COUNT; id++) {
-		if (!(PPROF_ATTRIBUTES >> id & 1) || !profile__has(pprof->profile, id))
+		if (!(pprof__attributes(pprof->profile->session) >> id & 1) ||
+		    !profile__has(pprof->profile, id))
 			continue;
 		protobuf__number(&label, LABEL_KEY, string_of(pprof, attribute__get(id)->name));
 		protobuf__number(
@@ -330,13 +330,14 @@ static const char *type_of(struct session *session, const struct recorded_event 
 /* Without a clock reference, the last sample is taken to be as old as the file. */
 static void add_times(struct pprof *pprof, const struct session *session)
 {
-	const uint64_t duration = session->totals.last_time - session->totals.first_time;
+	const struct time_span sampled = session->succession.sampled;
+	const uint64_t duration = sampled.last
+					  ? sampled.last - sampled.first
+					  : session->totals.last_time - session->totals.first_time;
 	const uint64_t modified = recording__modified(session->recording) * NSEC_PER_SEC;
-	uint64_t start = (modified ? modified : clock__read(CLOCK_REALTIME)) - duration;
-	struct clock_reference clock;
+	const uint64_t start =
+		sampled.last ? sampled.first : (modified ?: clock__read(CLOCK_REALTIME)) - duration;
 
-	if (recording__clock_reference(session->recording, &clock))
-		start = clock.wall_time + (session->totals.first_time - clock.sample_time);
 	protobuf__number(&pprof->message, PROFILE_TIME, start);
 	protobuf__number(&pprof->message, PROFILE_DURATION, duration);
 }

@@ -9,5 +9,11 @@ enum {
 			   1 << ATTRIBUTE_CGROUP | 1 << ATTRIBUTE_CONTAINER,
 };
 
+/* Those that label its samples. */
+static inline uint32_t pprof__attributes(const struct session *session)
+{
+	return PPROF_ATTRIBUTES | (session->series ? 1 << ATTRIBUTE_HOST : 0);
+}
+
 void pprof__write(const struct profile *profile, const struct recorded_event *event,
 		  struct output *out);

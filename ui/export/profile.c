@@ -65,9 +65,13 @@ struct error *profile__count(struct profile *profile, uint32_t attributes)
 							"that are whole");
 	if (profile->tally.entries.count)
 		return NULL;
-	return error__new(session->totals.samples ? "no sample of %s passes the filters"
-						  : "%s holds no samples",
-			  reader__name(session->reader));
+	error = error__new(session->totals.samples ? "no sample of %s passes the filters"
+						   : "%s holds no samples",
+			   session->name);
+	if (!profile->may_be_empty || session->totals.samples)
+		return error;
+	log__warn_error(session->log, error);
+	return NULL;
 }
 
 /* By event index. To be freed. */
@@ -113,7 +117,7 @@ struct error *profile__find_event(const struct profile *profile, const char *nam
 		const char *recorded = session__event_name(profile->session, *event)->raw;
 		const int match = name ? match_event_name(recorded, typed) : 1;
 
-		if (sampled[(*event)->index] && match > best) {
+		if ((sampled[(*event)->index] || !profile->tally.entries.count) && match > best) {
 			best = match;
 			*found = *event;
 		}
@@ -124,9 +128,9 @@ struct error *profile__find_event(const struct profile *profile, const char *nam
 	SCRATCH(list);
 
 	list_events(profile, sampled, &list);
-	return error__hint(error__new("%s holds no samples of an event '%s'",
-				      reader__name(profile->session->reader), typed),
-			   "it has samples of %s", output__string(&list));
+	return error__hint(
+		error__new("%s holds no samples of an event '%s'", profile->session->name, typed),
+		"it has samples of %s", output__string(&list));
 }
 
 void profile__warn_of_other_events(const struct profile *profile,

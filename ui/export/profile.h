@@ -8,12 +8,10 @@
 struct profile {
 	struct session *session;
 	struct filter *filter;
-	struct tally tally;
-	bool by_function;
-	/* set it before counting, if no address or line will be shown */ /* only the
-									     entries that
-									     pass the filter
-									   */
+	struct tally tally; /* only the entries that pass the filter */
+	/* Set these before counting. */
+	bool by_function; /* no address or line will be shown */
+	bool may_be_empty; /* a recording without samples is a warning, not an error */
 };
 
 void profile__deinit(struct profile *profile);

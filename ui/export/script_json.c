@@ -3,6 +3,8 @@
 #include "ui/stdio/inspect/hardware_text.h"
 #include "util/data/machine_facts.h"
 
+#include <time.h>
+
 void script_json__init(struct script_json *json, struct resolver *resolver,
 		       struct script_style style, struct output *out)
 {
@@ -194,6 +196,19 @@ static void put_rare_fields(struct script_json *json, const struct sample *value
 	put_branches(json, FIELD_BRSTACKSYM, FIELD_SYM | FIELD_SYMOFF);
 }
 
+/* In UTC, as RFC 3339 has it. */
+static void put_time_of_day(struct script_json *json, uint64_t time)
+{
+	const uint64_t wall = wall_clock__of(json->resolver->session->clock, time);
+	const time_t seconds = (time_t)(wall / NSEC_PER_SEC);
+	char text[32] = "";
+	struct tm parts;
+
+	strftime(text, sizeof(text), "%FT%T", gmtime_r(&seconds, &parts));
+	output__printf(json__value(&json->writer, "tod"), "\"%s.%09uZ\"", text,
+		       (unsigned int)(wall % NSEC_PER_SEC));
+}
+
 void script_json__print_sample(struct script_json *json, const struct resolved_sample *sample,
 			       uint64_t fields, uint64_t time)
 {
@@ -203,12 +218,14 @@ void script_json__print_sample(struct script_json *json, const struct resolved_s
 	json__open(&json->writer, NULL, '{');
 	if (fields & FIELD_TIME)
 		output__seconds(json__value(&json->writer, "time"), time, 0, 9);
+	if (fields & FIELD_TOD)
+		put_time_of_day(json, sample->time);
 	put_attributes(json, sample, fields & ~(uint64_t)FIELD_TIME, false);
 	if (fields & FIELD_IP)
 		put_place(json, sample->frame, sample->fields->ip, fields);
 	if (script_style__shows_stack(json->style, sample->event, fields))
 		put_stack(json);
-	if (fields & ~(ATTRIBUTE_FIELDS | FIELD_IP | FIELD_DSOFF))
+	if (fields & ~(ATTRIBUTE_FIELDS | FIELD_IP | FIELD_DSOFF | FIELD_TOD))
 		put_rare_fields(json, sample->fields);
 	output__text(json->writer.out, "}\n");
 }

@@ -2,14 +2,14 @@
 
 #include "ui/cli/interrupt.h"
 #include "util/base/clock.h"
+#include "util/session/upkeep.h"
 #include "util/system/users.h"
 
 #include <inttypes.h>
 #include <math.h>
 
-enum { ITEMS_PER_CLOCK_CHECK = 256 };
-
 #define LONGEST_READ (30 * NSEC_PER_MSEC)
+#define LONGEST_PAUSE (150 * NSEC_PER_MSEC)
 /* The recorder hands over samples in rounds, which are at most this far apart. */
 #define LONGEST_ROUND (333 * NSEC_PER_MSEC)
 
@@ -57,6 +57,12 @@ uint64_t live_profile__deadline(const struct live_profile *profile)
 	       (hurries ? MIN(profile->first_delay, controls->delay) : controls->delay);
 }
 
+/* Files are let go even while no record comes. */
+uint64_t live_profile__alarm(const struct live_profile *profile)
+{
+	return MIN(live_profile__deadline(profile), clock__now() + LONGEST_PAUSE);
+}
+
 static void add_sample(struct live_profile *profile, const struct session_item *item)
 {
 	struct live_interval *interval = &profile->interval;
@@ -74,7 +80,7 @@ static struct error *gather(struct live_profile *profile)
 	const uint64_t end = clock__now() + LONGEST_READ;
 	struct session_item item = {};
 
-	for (uint64_t count = 1; !profile->is_drained; count++) {
+	while (!profile->is_drained) {
 		struct error *error = session__next(profile->session, &item);
 
 		if (error || item.kind == SESSION_END) {
@@ -84,7 +90,7 @@ static struct error *gather(struct live_profile *profile)
 		if (item.kind == SESSION_SAMPLE)
 			add_sample(profile, &item);
 		if (item.kind == SESSION_WAIT ||
-		    (count % ITEMS_PER_CLOCK_CHECK == 0 && clock__now() > end))
+		    (resolver__has_none_in_hand(&profile->session->resolver) && clock__now() > end))
 			break;
 	}
 	return NULL;
@@ -95,6 +101,7 @@ struct error *live_profile__read(struct live_profile *profile)
 	struct error *error = gather(profile);
 
 	tally_batch__count(&profile->batch, &profile->arriving, &profile->translation, false);
+	session__let_go(profile->session);
 	return error;
 }
 
@@ -154,4 +161,16 @@ bool live_profile__refresh(struct live_profile *profile)
 	controls->wants_zero = false;
 	profile->has_ended = profile->is_drained;
 	return changes;
+}
+
+bool live_profile__needs_sweep(const struct live_profile *profile)
+{
+	return session__needs_sweep(profile->session);
+}
+
+void live_profile__sweep(struct live_profile *profile, struct filter *filter)
+{
+	tally__sweep(&profile->shown);
+	frame_translation__deinit(&profile->translation);
+	filter__forget_verdicts(filter);
 }

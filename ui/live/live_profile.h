@@ -48,11 +48,19 @@ void live_profile__init(struct live_profile *profile, struct live_stream *stream
 void live_profile__deinit(struct live_profile *profile);
 
 /*
- * A loop waits for this descriptor, which may be -1, until the deadline; reads; and refreshes if
+ * A loop waits for this descriptor, which may be -1, until the alarm; reads; and refreshes if
  * the deadline has passed. Reading never takes long, however much has arrived.
  */
 int live_profile__fd(const struct live_profile *profile);
+uint64_t live_profile__alarm(const struct live_profile *profile);
 uint64_t live_profile__deadline(const struct live_profile *profile);
 MUST_CHECK struct error *live_profile__read(struct live_profile *profile);
 /* True if 'shown' has changed, which leaves every view of it stale. */
 bool live_profile__refresh(struct live_profile *profile);
+
+/*
+ * Right after a refresh: frees what belonged to programs that have ended and are shown no more.
+ * Views become stale, and so do the names and dsos that the caller has not marked.
+ */
+bool live_profile__needs_sweep(const struct live_profile *profile);
+void live_profile__sweep(struct live_profile *profile, struct filter *filter);

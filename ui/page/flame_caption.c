@@ -24,11 +24,19 @@ void flame_caption__describe(const struct session *session, struct output *out)
 	const struct session_totals *totals = &session->totals;
 	const uint64_t lost = session_totals__lost(totals);
 
-	if (recording->hostname && *recording->hostname)
-		output__text(next_part(out), recording->hostname);
-	if (recording->os_release && *recording->os_release)
-		output__printf(next_part(out), "Linux %s", recording->os_release);
-	if (totals->last_time > totals->first_time) {
+	if (session->series && session->series->hosts > 1) {
+		output__printf(next_part(out), "%" PRIu32 " hosts", session->series->hosts);
+	} else {
+		if (recording->hostname && *recording->hostname)
+			output__text(next_part(out), recording->hostname);
+		if (recording->os_release && *recording->os_release)
+			output__printf(next_part(out), "Linux %s", recording->os_release);
+	}
+	if (session->series) {
+		output__time_of_day(next_part(out), session->succession.sampled.first, 0);
+		output__text(out, " to ");
+		output__time_of_day(out, session->succession.sampled.last, 0);
+	} else if (totals->last_time > totals->first_time) {
 		flame_event__print_amount(&(struct flame_event){ .counts_time = true },
 					  totals->last_time - totals->first_time, next_part(out));
 		output__text(out, " recorded");
@@ -37,7 +45,7 @@ void flame_caption__describe(const struct session *session, struct output *out)
 		output__text(next_part(out), "weighted by latency");
 	if (lost)
 		output__printf(next_part(out), "%" PRIu64 " samples lost", lost);
-	if (recording->unfinished)
+	if (recording->unfinished && !session->series)
 		output__text(next_part(out), "unfinished recording");
 }
 

@@ -1,5 +1,7 @@
 #include "ui/tui/browser.h"
 
+#include "util/symbol/dso_sweep.h"
+
 void browser__init(struct browser *browser, const struct tally *tally,
 		   const struct hist_options *options, struct live_controls *live)
 {
@@ -120,6 +122,43 @@ void browser__reload(struct browser *browser)
 		free(STEAL(browser->opening_note));
 	if (stays_on_top)
 		scroller__move_to(&browser->scroller, 0);
+}
+
+static void mark_zoom(const struct browser *browser, struct hist_zoom zoom,
+		      const struct name *label)
+{
+	attribute__mark(zoom.attribute, &browser->tally->session->names, zoom.value);
+	name__mark(label);
+}
+
+void browser__sweep(struct browser *browser, struct live_profile *profile)
+{
+	struct annotation *code = browser->code.annotation;
+	struct frames *frames = &profile->session->resolver.frames;
+	const struct symbol function = code ? *code->symbol : (struct symbol){};
+
+	for (uint32_t i = 0; i < browser->view_options.zoom_count; i++)
+		mark_zoom(browser, browser->view_options.zooms[i], browser->zoom_labels[i]);
+	if (browser->panel.purpose == PANEL_ZOOMS) {
+		vector__for_each (choice, &browser->zoom_choices)
+			mark_zoom(browser, choice->zoom, choice->label);
+	}
+	if (code) {
+		dso__mark(code->dso);
+		name__mark(code->name);
+	}
+
+	/* The symbol of a function without a name belongs to the frames. */
+	const bool is_nameless = code && !*function.mangled;
+
+	live_profile__sweep(profile, browser->view_options.filter);
+	if (is_nameless)
+		code->symbol = frames__bounds(frames, frames__add_offset(frames, code->dso,
+									 PERF_RECORD_MISC_USER,
+									 function.start));
+	if (code && !code->symbol)
+		code_view__close(&browser->code);
+	browser__reload(browser);
 }
 
 bool browser__counts_by(const struct browser *browser, const struct attribute *attribute)

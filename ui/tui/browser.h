@@ -5,7 +5,7 @@
 #pragma once
 
 #include "ui/cli/hist_options.h"
-#include "ui/live/live_controls.h"
+#include "ui/live/live_profile.h"
 #include "ui/tui/code_view.h"
 #include "ui/tui/outline.h"
 #include "ui/tui/screen/panel.h"
@@ -53,6 +53,8 @@ void browser__deinit(struct browser *browser);
 
 /* Call once the tally has changed. A cursor on the first line stays there; any other follows. */
 void browser__reload(struct browser *browser);
+/* live_profile__sweep() on the profile that is shown, and a reload. */
+void browser__sweep(struct browser *browser, struct live_profile *profile);
 /* Call once the view's options have changed, or only those of the outline. */
 void browser__update_view(struct browser *browser);
 void browser__update_outline(struct browser *browser);

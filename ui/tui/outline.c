@@ -110,15 +110,43 @@ static enum fold fold_of(const struct outline *outline, struct ancestry *ancestr
 	return (setting & FOLD_MASK) == FOLD_CLOSED ? FOLD_CLOSED : FOLD_OPEN;
 }
 
+/* Not by its id, which a live profile changes now and then. */
+static uint64_t identity_of_frame(struct frames *frames, frame_id id, bool by_function,
+				  uint64_t seed)
+{
+	const struct name *name = frames__symbol_name(frames, id);
+	const uint64_t start = frames__function_start(frames, id);
+	const struct frame *frame = frames__get(frames, id);
+	const uint64_t words[] = { (uintptr_t)frame->dso, by_function ? start : frame->offset,
+				   (uintptr_t)name, frame->inlined };
+
+	return XXH3_64bits_withSeed(words, sizeof(words), seed);
+}
+
 static uint64_t identity_of_call(const struct builder *builder, const struct hist_row *row,
 				 const struct call_node *node, uint64_t above)
 {
-	const frame_id frame =
-		builder->tree.key == CALL_KEY_FUNCTION
-			? frames__function(&row->hists->view->session->resolver.frames, node->frame)
-			: node->frame;
+	return identity_of_frame(&row->hists->view->session->resolver.frames, node->frame,
+				 builder->tree.key == CALL_KEY_FUNCTION, above);
+}
 
-	return XXH3_64bits_withSeed(&frame, sizeof(frame), above);
+static uint64_t identity_of_row(const struct hist_row *row, uint64_t identity)
+{
+	const struct hist_view *view = row->hists->view;
+	const struct hist_key_list *keys = &view->options.keys.distinct;
+
+	for (uint32_t i = 0; i < keys->count; i++) {
+		const struct hist_key *key = &keys->items[i];
+
+		if (key->attribute && key->attribute->id == ATTRIBUTE_SYMBOL &&
+		    key->level <= row->level)
+			identity = identity_of_frame(&view->session->resolver.frames,
+						     (frame_id)row->values[i], true, identity);
+		else
+			identity = XXH3_64bits_withSeed(&row->values[i], sizeof(*row->values),
+							identity);
+	}
+	return identity;
 }
 
 /* The heaviest goes on last, so that it is taken first. */
@@ -224,13 +252,11 @@ static void add_rows(struct builder *builder, const struct hist_tree *rows, stru
 
 static bool add_row(struct builder *builder, const struct hist_row *row, struct ancestry above)
 {
-	const size_t key_count = row->hists->view->options.keys.distinct.count;
 	const struct outline_options *options = builder->options;
 	const bool has_rows = !RB_EMPTY(&row->below);
 	struct outline *outline = builder->outline;
 	struct ancestry ancestry = {
-		.identity = XXH3_64bits_withSeed(row->values, key_count * sizeof(*row->values),
-						 above.identity),
+		.identity = identity_of_row(row, above.identity),
 		.line = outline->lines.count,
 		.all_open_since = above.all_open_since,
 		.matches = above.matches || matches(builder, row),

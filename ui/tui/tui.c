@@ -126,7 +126,7 @@ static struct error *show_progress(struct tally_observer *observer, uint64_t don
 struct error *tui__read(struct tui *tui, struct tally *tally, struct filter *filter)
 {
 	tui->observer.advance = show_progress;
-	tui->reading = reader__name(tally->session->reader);
+	tui->reading = tally->session->name;
 	tui->next_progress = clock__now() + FIRST_PROGRESS;
 	return tally__read(tally, filter, &tui->observer);
 }
@@ -158,7 +158,12 @@ static bool take_refresh(struct live_profile *profile, struct browser *browser)
 {
 	if (!profile || clock__now() < live_profile__deadline(profile))
 		return false;
-	if (live_profile__refresh(profile))
+
+	const bool has_changed = live_profile__refresh(profile);
+
+	if (live_profile__needs_sweep(profile))
+		browser__sweep(browser, profile);
+	else if (has_changed)
 		browser__reload(browser);
 	return true;
 }
@@ -178,7 +183,7 @@ static struct error *run(struct tui *tui, struct browser *browser, struct live_p
 		};
 
 		interrupt__wait(sources, ARRAY_SIZE(sources),
-				profile ? live_profile__deadline(profile) : NO_DEADLINE);
+				profile ? live_profile__alarm(profile) : NO_DEADLINE);
 		if (sources[0].revents & (POLLHUP | POLLERR | POLLNVAL))
 			break;
 		if (profile)

@@ -50,6 +50,12 @@ static inline void id_map__prefetch(const struct id_map *map, uint64_t key)
 	}
 }
 
+/* 'slot' points at each entry in turn, in no order. */
+#define id_map__for_each(slot, map)                                                                \
+	for (const struct id_map_slot *slot = (map)->slots;                                        \
+	     slot && slot <= (map)->slots + (map)->mask; slot++)                                   \
+		if (slot->value != ID_NONE)
+
 /* Adds the key, or replaces its value. */
 void id_map__set(struct id_map *map, uint64_t key, uint32_t value);
 void id_map__remove(struct id_map *map, uint64_t key);

@@ -15,10 +15,14 @@ struct name {
 	uint32_t length; /* of text */
 	uint32_t raw_length;
 	uint32_t id;
+	enum { NAME_LASTS, NAME_UNMARKED, NAME_MARKED } life; /* see names__sweep() */
 };
 
 struct names {
 	struct intern_table table;
+	struct u32_vector id_by_key, spare_ids;
+	struct arena lasting; /* the keys of the table, from before sweeping was allowed */
+	bool are_swept;
 	/* Names never move: segment N holds those whose id, plus one, has N as its highest bit. */
 	struct name *segments[32];
 	pthread_mutex_t lock;
@@ -29,6 +33,21 @@ void names__deinit(struct names *names);
 const struct name *names__add(struct names *names, const char *raw);
 const struct name *names__add_bytes(struct names *names, const char *raw, size_t length);
 PRINTF_LIKE(2) const struct name *names__format(struct names *names, const char *format, ...);
+
+/* For a table that would grow for ever. The names that it has by now stay for good. */
+void names__allow_sweeping(struct names *names);
+/* Frees those of the later ones that were not marked since the last sweep. Their ids come again. */
+void names__sweep(struct names *names);
+
+/* The values of the map are ids of names. */
+void names__mark_values(const struct names *names, const struct id_map *map);
+
+/* Accepts NULL. */
+static inline void name__mark(const struct name *name)
+{
+	if (name && name->life == NAME_UNMARKED)
+		((struct name *)name)->life = NAME_MARKED;
+}
 
 static inline const struct name *names__get(const struct names *names, uint32_t id)
 {

@@ -282,6 +282,8 @@ struct error *options__parse(const struct options *options, int *argc, char ***a
 		    words[optind][0] != '-')
 			value = words[optind++];
 		TRY(name_option(store(spec, value, negated), spec, code));
+		while (spec->takes_also && optind < *argc && spec->takes_also(words[optind]))
+			TRY(name_option(store(spec, words[optind++], false), spec, code));
 	}
 	*argc -= optind;
 	*argv += optind;

@@ -41,6 +41,8 @@ struct option_spec {
 	const char *argument; /* what help calls the value; NULL if it takes none */
 	const char *help;
 	enum option_value value;
+	bool (*takes_also)(
+		const char *word); /* each next word that this accepts is one more value */
 	bool negatable; /* for a handler: accept --no-NAME */
 	bool hidden; /* another spelling: left out of help */
 	bool *given; /* set if the option was used, negated or not */

@@ -71,7 +71,7 @@ struct error *live_stream__open(const struct recorder_job *job,
 		.use_fd = true,
 		.fd = stream->read_end,
 	};
-	reading.symbols.live = true;
+	reading.symbols.live = reading.symbols.is_swept = true;
 
 	struct error *error = session__open(&reading, job->log, &stream->session);
 

@@ -6,6 +6,7 @@
 #include "util/capture/rings/pipeline.h"
 #include "util/capture/tasks/silence.h"
 #include "util/event/control.h"
+#include "util/system/cpu_watch.h"
 #include "util/system/users.h"
 
 #include <errno.h>
@@ -16,6 +17,8 @@
 
 #define CHORE_INTERVAL NSEC_PER_SEC
 #define EXIT_CHECK_INTERVAL (50 * NSEC_PER_MSEC)
+#define CPU_CHECK_INTERVAL (200 * NSEC_PER_MSEC)
+#define AGE_CHECK_INTERVAL (60 * NSEC_PER_SEC)
 #define NEVER UINT64_MAX
 
 struct recorder {
@@ -29,11 +32,13 @@ struct recorder {
 	int request_fd;
 	atomic_bool must_stop, must_switch;
 
-	struct cpu_map settled_cpus, missed_cpus; /* that are recorded; that were said not to be */
+	struct cpu_watch cpus;
+	struct cpu_map missed_cpus; /* that were said not to be recorded */
 	bool was_enabled;
 	uint64_t start_time;
 	size_t span_edges_passed; /* two for each span of -D */
-	uint64_t next_switch, next_scan, next_exit_check, next_chores;
+	uint64_t next_switch, next_scan, next_exit_check, next_cpu_check, next_age_check,
+		next_chores;
 };
 
 static struct error *set_up(struct recorder *recorder, const struct recorder_job *job)
@@ -44,7 +49,7 @@ static struct error *set_up(struct recorder *recorder, const struct recorder_job
 	if (recorder->request_fd < 0)
 		return error__errno(errno, "cannot set up the recorder");
 	TRY(capture_plan__init(plan, job));
-	recorder->settled_cpus = plan->online;
+	cpu_watch__init(&recorder->cpus, &plan->online);
 	TRY(control__init(&recorder->control, job->settings->control));
 	TRY(sampling__configure(plan));
 	TRY(ring_sizing__plan(plan, memory_budget__of_this_process(), &rings));
@@ -76,6 +81,7 @@ void recorder__delete(struct recorder *recorder)
 	attachment__deinit(&recorder->attachment);
 	recording__deinit(&recorder->recording);
 	control__deinit(&recorder->control);
+	cpu_watch__deinit(&recorder->cpus);
 	capture_plan__deinit(&recorder->plan);
 	close_descriptor(&recorder->request_fd);
 	free(recorder);
@@ -106,11 +112,10 @@ static const struct output_settings *output_settings(const struct recorder *reco
 }
 
 /* A flight recorder begins a file only when it is about to end it. */
-static struct error *open_file(struct recorder *recorder)
+static struct error *begin_file(struct recorder *recorder)
 {
 	const uint64_t interval = output_settings(recorder)->switch_interval;
 
-	TRY(output_file__open(&recorder->sink.file));
 	recorder->next_switch = interval ? clock__now() + MIN(interval, NEVER / 2) : NEVER;
 	return output_settings(recorder)->overwrite ? NULL
 						    : pipeline__begin_file(&recorder->pipeline);
@@ -127,17 +132,15 @@ static struct error *close_file(struct recorder *recorder, bool is_last)
 	if (is_last && !sink->totals.samples && !sink->totals.lost_samples)
 		sink__add_warning(
 			sink, silence__explain(&recorder->pipeline.filter, recorder->was_enabled));
-	TRY(sink__end_file(sink));
-	if (output_settings(recorder)->timestamp_names)
-		log__note(recorder->plan.job.log, "[ perf record: Dump %s ]", sink->totals.path);
-	return NULL;
+	return sink__end_file(sink, is_last);
 }
 
 static struct error *switch_file(struct recorder *recorder)
 {
 	TRY(close_file(recorder, false));
-	TRY(open_file(recorder));
-	return output_file__commit(&recorder->sink.file);
+	TRY(output_file__open(&recorder->sink.file));
+	TRY(output_file__commit(&recorder->sink.file));
+	return begin_file(recorder);
 }
 
 static bool switch_is_due(struct recorder *recorder, uint64_t now)
@@ -145,10 +148,12 @@ static bool switch_is_due(struct recorder *recorder, uint64_t now)
 	const struct output_settings *settings = output_settings(recorder);
 	const struct sink *sink = &recorder->sink;
 
+	if (finisher__is_behind(&sink->finisher))
+		return false;
 	if (atomic_exchange(&recorder->must_switch, false) && settings->switch_on_request)
 		return true;
-	return now >= recorder->next_switch || (settings->switch_size && sink->file_samples &&
-						sink__file_size(sink) >= settings->switch_size);
+	return now >= recorder->next_switch ||
+	       (settings->switch_size && sink__recorded_size(sink) >= settings->switch_size);
 }
 
 static struct error *switch_events(struct recorder *recorder, bool enabled)
@@ -184,8 +189,10 @@ static struct error *obey(struct recorder *recorder, const struct control_comman
 		return command->event ? control__switch_events(command, job->evlist, job->log)
 				      : switch_events(recorder, command->verb == CONTROL_ENABLE);
 	case CONTROL_SNAPSHOT:
+		/* Whoever waits for the answer expects the file to be there. */
 		if (output_settings(recorder)->timestamp_names)
-			return switch_file(recorder);
+			return switch_file(recorder)
+				       ?: finisher__collect(&recorder->sink.finisher, true);
 		log__warn(job->log, "'snapshot' does nothing without --switch-output");
 		return NULL;
 	case CONTROL_STOP:
@@ -219,47 +226,45 @@ static bool tasks_have_exited(struct recorder *recorder)
 	return !task_filter__has_selected_task(filter);
 }
 
-/* Events that are on a CPU, rather than on a task, end when it goes offline. */
-static void warn_of_new_cpus(struct recorder *recorder)
+static void list_observed_threads(struct recorder *recorder, struct thread_map *threads)
 {
-	const struct capture_plan *plan = &recorder->plan;
-	const struct target *target = plan->job.target;
-	struct cpu_map online, fresh = {};
-	OWNED(error) unreadable = cpu_map__online(&online);
-	SCRATCH(list);
-
-	if (unreadable)
-		return;
-	if (plan->per_cpu)
-		cpu_map__intersect(&recorder->settled_cpus, &online);
-	for (int cpu = -1; (cpu = cpu_map__next(&online, cpu)) >= 0;) {
-		if (!cpu_map__has(&recorder->settled_cpus, cpu) &&
-		    !cpu_map__has(&recorder->missed_cpus, cpu) &&
-		    (!target->cpu_list || cpu_map__has(&target->cpus, cpu))) {
-			cpu_map__add(&fresh, cpu);
-			cpu_map__add(&recorder->missed_cpus, cpu);
-		}
+	pipeline__catch_up(&recorder->pipeline);
+	vector__for_each (task, &recorder->pipeline.filter.tasks.tasks) {
+		if (!task->exited)
+			thread_map__add(threads, task->process->pid, task->tid);
 	}
-	cpu_map__print(&fresh, &list);
-	if (cpu_map__count(&fresh))
-		sink__add_warning(&recorder->sink,
-				  error__hint(error__new("CPU %s came online while recording, and "
-							 "what ran there since is missing",
-							 output__string(&list)),
-					      "start the recorder again"));
 }
 
-static void check_machine(struct recorder *recorder)
+static void add_new_cpus(struct recorder *recorder, bool thoroughly)
 {
-	cgroup_watch__check_controller(&recorder->pipeline.cgroups);
-	warn_of_new_cpus(recorder);
+	CLEANUP(thread_map__deinit) struct thread_map threads = {};
+	struct cpu_map fresh = {};
+
+	cpu_watch__collect(&recorder->cpus, thoroughly, &fresh);
+	if (cpu_map__count(&fresh))
+		list_observed_threads(recorder, &threads);
+	for (int cpu = -1; (cpu = cpu_map__next(&fresh, cpu)) >= 0;) {
+		OWNED(error) error = attachment__add_cpu(&recorder->attachment, cpu, &threads);
+
+		if (!error || cpu_map__has(&recorder->missed_cpus, cpu))
+			continue;
+		cpu_map__add(&recorder->missed_cpus, cpu);
+		sink__add_warning(
+			&recorder->sink,
+			error__hint(error__wrap(STEAL(error),
+						"CPU %d came online, and what ran there is missing",
+						cpu),
+				    "start the recorder again"));
+	}
 }
 
 static void do_chores(struct recorder *recorder)
 {
-	check_machine(recorder);
+	cgroup_watch__check_controller(&recorder->pipeline.cgroups);
+	add_new_cpus(recorder, true);
+	pipeline__tidy(&recorder->pipeline);
 	newcomers__forget_duplicates(&recorder->pipeline.newcomers);
-	if (recorder->plan.selection == SELECT_USERS && !recorder->plan.per_cpu)
+	if (recorder->plan.selection == SELECT_USERS || recorder->plan.per_cpu)
 		attachment__close_finished(&recorder->attachment);
 }
 
@@ -279,6 +284,7 @@ static struct error *do_what_is_due(struct recorder *recorder)
 
 	while (now >= next_span_edge(recorder))
 		TRY(switch_events(recorder, recorder->span_edges_passed++ % 2 == 0));
+	TRY(finisher__collect(&recorder->sink.finisher, false));
 	if (switch_is_due(recorder, now))
 		TRY(switch_file(recorder));
 	if (now >= recorder->next_scan) {
@@ -288,6 +294,11 @@ static struct error *do_what_is_due(struct recorder *recorder)
 	}
 	if (is_due(&recorder->next_chores, now, CHORE_INTERVAL))
 		do_chores(recorder);
+	if (is_due(&recorder->next_cpu_check, now, CPU_CHECK_INTERVAL))
+		add_new_cpus(recorder, false);
+	if (output_settings(recorder)->kept_age && !recorder->sink.finisher.pending.count &&
+	    is_due(&recorder->next_age_check, now, AGE_CHECK_INTERVAL))
+		finisher__tidy(&recorder->sink.finisher, false);
 	if (kind == TARGET_TASKS && is_due(&recorder->next_exit_check, now, EXIT_CHECK_INTERVAL) &&
 	    tasks_have_exited(recorder))
 		recorder->must_stop = true;
@@ -345,12 +356,19 @@ static struct error *start(struct recorder *recorder)
 	TRY(attachment__enable_side_band(&recorder->attachment));
 	TRY(drain__start(recorder->attachment.drain));
 	TRY(pipeline__start(&recorder->pipeline));
-	TRY(open_file(recorder));
+	if (output_settings(recorder)->timestamp_names)
+		TRY(output_file__retire_abandoned(&recorder->sink.file));
+	TRY(output_file__open(&recorder->sink.file));
+	TRY(begin_file(recorder));
+	if (output_settings(recorder)->timestamp_names)
+		finisher__tidy(&recorder->sink.finisher, true);
 	note_absent_users(recorder);
 	recorder->was_enabled = !plan->job.settings->start_disabled;
 	if (plan->job.settings->start_disabled)
 		log__note(plan->job.log, "Events disabled");
-	else if (!capture_plan__starts_at_exec(plan))
+	else if (capture_plan__starts_at_exec(plan))
+		recorder->attachment.enabled = true;
+	else
 		TRY(attachment__switch(&recorder->attachment, true));
 	if (plan->job.workload)
 		TRY(workload__release(plan->job.workload));
@@ -367,15 +385,16 @@ struct error *recorder__run(struct recorder *recorder)
 	while (!recorder->must_stop && !sink->is_full)
 		TRY(wait_and_serve(recorder));
 	TRY(attachment__switch(&recorder->attachment, false));
-	check_machine(recorder);
+	cgroup_watch__check_controller(&recorder->pipeline.cgroups);
 	pipeline__catch_up(&recorder->pipeline);
 	sink__add_warning(sink, coverage__gaps(&recorder->pipeline.newcomers.coverage));
 	TRY(close_file(recorder, true));
+	TRY(finisher__collect(&sink->finisher, true));
 	if (sink->is_full)
 		log__note(recorder->plan.job.log,
 			  "[ perf record: perf size limit reached (%" PRIu64
 			  " KB), stopping session ]",
-			  sink->size_of_earlier_files / 1024);
+			  sink__total_size(sink) / 1024);
 	if (sink->rewriter)
 		stack_rewriter__warn(sink->rewriter);
 	return NULL;
@@ -383,8 +402,13 @@ struct error *recorder__run(struct recorder *recorder)
 
 struct recorder_totals recorder__totals(const struct recorder *recorder)
 {
+	const struct finisher *finisher = &recorder->sink.finisher;
 	struct recorder_totals totals = recorder->sink.totals;
 
+	totals.path = finisher->path;
+	totals.file_size = finisher->totals.size;
+	totals.bytes_before_compression = finisher->totals.before_compression;
+	totals.bytes_after_compression = finisher->totals.after_compression;
 	totals.samples_seen = recorder->pipeline.samples_seen;
 	totals.samples_given_up = recorder->pipeline.samples_given_up;
 	totals.stacks_given_up = recorder->pipeline.stacks_given_up;

@@ -61,6 +61,17 @@ enum feature {
 	FEATURE_HYBRID_TOPOLOGY = 30,
 	FEATURE_PMU_CAPS = 31,
 	FEATURE_EMBEDDED_SYMBOLS = 240, /* ours; file mode only */
+	FEATURE_WALL_CLOCK = 241, /* the same: a boot id, then struct clock_points in order */
+	FEATURE_JIT_IDENTITIES =
+		242, /* the same: the JITs' identities again, each after its size */
+};
+
+enum { BOOT_ID_SIZE = 16 };
+
+/* One moment on both clocks, which holds until the next. */
+struct clock_point {
+	uint64_t sample_time;
+	uint64_t wall_time; /* nanoseconds since 1970 */
 };
 
 /* Record types beyond those of the oldest linux/perf_event.h that we build with. */
@@ -147,6 +158,9 @@ enum private_kind {
 	PRIVATE_FILE_IDENTITY = 4, /* defined by util/symbol; always at time 0 */
 	PRIVATE_CAVEAT = 5, /* NUL-terminated warning and hint for readers to show */
 	PRIVATE_END = 6, /* no payload: recording stopped at this time */
+	PRIVATE_SYMBOLS = 7, /* of a file that may vanish; defined by util/symbol; at time 0 */
+	PRIVATE_CGROUP_GONE = 8, /* a uint64_t id, which no later sample has */
+	PRIVATE_WALL_CLOCK = 9, /* a FEATURE_WALL_CLOCK section with the latest point; at time 0 */
 };
 
 /* With TRAIT_OFF_CPU: the event that samples each switch-out. */

@@ -20,6 +20,7 @@ void recording__deinit(struct recording *recording)
 	free(recording->arch);
 	free(recording->cpu_description);
 	free(recording->cpu_id);
+	wall_clock__deinit(&recording->clock);
 	text_list__deinit(&recording->command_line);
 	text_list__deinit(&recording->superseded);
 	vector__for_each (build_id, &recording->build_ids)
@@ -34,6 +35,9 @@ struct error *recording__add_event(struct recording *recording, const void *attr
 	if (size < PERF_ATTR_SIZE_VER0)
 		return error__new("an event's attributes take %zu bytes, too few to be valid",
 				  size);
+	if (recording->takes_no_more_events)
+		return error__new(
+			"it adds an event among its samples, and so can only be read alone");
 	if (recording->events.count >= MAX_EVENTS)
 		return error__new("there are more events than the limit of %d", MAX_EVENTS);
 
@@ -43,6 +47,8 @@ struct error *recording__add_event(struct recording *recording, const void *attr
 	sample_plan__init(&event->plan, &event->attr);
 	event->index = event->leader = (uint32_t)recording->events.count;
 	event->group_size = 1;
+	event->last_wanted = UINT64_MAX;
+	event->merged = event;
 	event->name = event_name__from_attr(&event->attr);
 	vector__push(&recording->events, event);
 	if (added)

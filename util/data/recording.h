@@ -9,6 +9,7 @@
 #include "util/base/text.h"
 #include "util/data/build_id.h"
 #include "util/data/sample.h"
+#include "util/data/wall_clock.h"
 
 struct recorded_event {
 	struct perf_event_attr attr; /* zero beyond what the recording holds; .size as recorded */
@@ -16,7 +17,9 @@ struct recorded_event {
 	uint32_t index;
 	char *name; /* never NULL, not escaped; made up from the attr where none was recorded */
 	bool name_is_recorded;
-	bool samples_ignored; /* see reader__ignore_samples() */
+	uint64_t first_wanted, last_wanted; /* see reader__want_samples() */
+	const struct recorded_event
+		*merged; /* what stands for it among several recordings; or itself */
 	struct u64_vector ids;
 	uint32_t leader; /* the index of its group's leader; its own outside a group */
 	uint32_t group_size; /* for a leader, itself included; otherwise 1 */
@@ -48,6 +51,7 @@ struct recording {
 	uint32_t cpus_available, cpus_online;
 	uint64_t total_memory_kb;
 	uint64_t first_sample_time, last_sample_time;
+	struct wall_clock clock;
 	struct text_list command_line;
 	VECTOR(struct recorded_build_id) build_ids;
 
@@ -56,6 +60,7 @@ struct recording {
 
 	/* About the file that it was read from. */
 	bool is_pipe;
+	bool takes_no_more_events;
 	bool has_old_magic;
 	bool unfinished; /* the recorder was killed or still runs, or the copy is cut short */
 	struct file_section data;

@@ -170,6 +170,13 @@ static struct error *decode(struct recording *recording, unsigned int feature)
 		recording->first_sample_time = cursor__u64(&section);
 		recording->last_sample_time = cursor__u64(&section);
 		break;
+	case FEATURE_CLOCK_DATA:
+		wall_clock__decode_upstreams(&recording->clock, section);
+		break;
+	case FEATURE_WALL_CLOCK:
+		wall_clock__deinit(&recording->clock);
+		wall_clock__decode(&recording->clock, &section);
+		break;
 	default:
 		if (text)
 			decode_text(recording, &section, text);

@@ -40,7 +40,7 @@ struct annotation_basis {
 };
 
 struct annotation {
-	const struct dso *dso;
+	struct dso *dso;
 	const struct symbol *symbol;
 	const struct name *name;
 	uint64_t address; /* as the file has it */

@@ -1,5 +1,7 @@
 #include "util/hist/tally.h"
 
+#include "util/session/upkeep.h"
+
 enum { DECAY_DIVISOR = 8 };
 
 enum frame_grain tally__function_grain(const struct session *session, const struct filter *filter)
@@ -52,6 +54,7 @@ void tally__init(struct tally *tally, struct session *session, const struct tall
 	};
 	vector__for_each (attribute, &options->attributes) {
 		tally_options__add(&tally->options, *attribute);
+		session->has_used_wall_clock |= (*attribute)->id == ATTRIBUTE_TIME;
 		tally->context_varies |= (*attribute)->source == FROM_SAMPLE;
 	}
 	tally->by_thread =
@@ -152,6 +155,57 @@ void tally__decay(struct tally *tally)
 	}
 	tally__deinit(tally);
 	*tally = survivors;
+}
+
+static void mark_contexts(const struct tally *tally)
+{
+	for (uint32_t id = 0; id < tally->contexts.all.count; id++) {
+		name__mark(tally->contexts.all.items[id].sample.comm);
+		name__mark(tally->contexts.all.items[id].sample.cgroup);
+		vector__for_each (attribute, &tally->options.attributes)
+			attribute__mark(*attribute, &tally->session->names,
+					tally__value(tally, *attribute, id, ID_NONE));
+	}
+}
+
+/* The entry's frame, and those of its stack. */
+static struct intern_key frames_of(const struct tally *tally, const struct tally_entry *entry)
+{
+	return tally__has_paths(tally) ? intern_table__key(&tally->paths, entry->path)
+				       : (struct intern_key){ &entry->path, sizeof(entry->path) };
+}
+
+void tally__sweep(struct tally *tally)
+{
+	AUTO_VECTOR struct u32_vector by_frame = {};
+	AUTO_VECTOR struct u32_vector path = {};
+	struct tally renewed;
+
+	vector__extend(&by_frame, tally->session->resolver.frames.all.count);
+	vector__for_each (entry, &tally->entries) {
+		const struct intern_key frames = frames_of(tally, entry);
+
+		for (size_t i = 0; i < frames.size / sizeof(frame_id); i++)
+			by_frame.items[((const frame_id *)frames.bytes)[i]] = true;
+	}
+	mark_contexts(tally);
+	session__sweep(tally->session, &by_frame);
+	tally__init(&renewed, tally->session, &tally->options);
+	vector__for_each (entry, &tally->entries) {
+		const struct intern_key frames = frames_of(tally, entry);
+
+		path.count = 0;
+		for (size_t i = 0; i < frames.size / sizeof(frame_id); i++)
+			vector__push(&path, by_frame.items[((const frame_id *)frames.bytes)[i]]);
+		entry->context =
+			tally_contexts__copy(&renewed.contexts, &tally->contexts, entry->context);
+		entry->path = tally__has_paths(tally)
+				      ? intern_table__add(&renewed.paths, path.items, frames.size)
+				      : by_frame.items[entry->path];
+		tally__count_entry(&renewed, entry);
+	}
+	tally__deinit(tally);
+	*tally = renewed;
 }
 
 struct resolved_sample tally__sample(const struct tally *tally, const struct tally_entry *entry)

@@ -118,6 +118,8 @@ void tally__merge(struct tally *to, const struct tally *from);
  */
 void tally__decay(struct tally *tally);
 void tally__zero(struct tally *tally);
+/* So does this: session__sweep(), for the only tally of its session that is not empty. */
+void tally__sweep(struct tally *tally);
 
 static inline bool tally__has_paths(const struct tally *tally)
 {

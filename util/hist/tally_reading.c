@@ -49,6 +49,10 @@ struct error *tally__read(struct tally *tally, struct filter *filter,
 			  struct tally_observer *observer)
 {
 	struct reading reading = { { gather, count }, tally, observer };
+
+	if (filter)
+		session__skip_other_times(tally->session);
+
 	OWNED(workers) workers = workers__new(tally->session, &reading.job);
 
 	vector__extend(&reading.batches, workers__slots(workers));

@@ -60,11 +60,21 @@ VALUE(cpu_value)
 	return (int64_t)(int32_t)sample->cpu;
 }
 
+/* In a series, a step of a day begins at the reader's midnight. */
 VALUE(time_value)
 {
-	const uint64_t quantum = resolver->session->options.time_quantum;
+	const struct session *session = resolver->session;
+	const uint64_t quantum = session->options.time_quantum ?: DEFAULT_TIME_QUANTUM;
+	const uint64_t time =
+		session->series ? wall_clock__of(session->clock, sample->time) : sample->time;
 
-	return sample->time - sample->time % (quantum ? quantum : DEFAULT_TIME_QUANTUM);
+	return time - (time + (int64_t)session->zone * (int64_t)NSEC_PER_SEC) % quantum;
+}
+
+VALUE(host_value)
+{
+	(void)sample;
+	return resolver->session->host->id;
 }
 
 VALUE(period_value)
@@ -157,11 +167,25 @@ VALUE(event_value)
 	return resolver__event_name(resolver, sample->event)->id;
 }
 
+static int decimals_of(uint64_t quantum)
+{
+	int decimals = 9;
+
+	for (quantum = quantum ?: DEFAULT_TIME_QUANTUM; decimals && quantum % 1000 == 0;
+	     quantum /= 1000)
+		decimals -= 3;
+	return decimals;
+}
+
 static const struct name *describe_time(struct resolver *resolver, uint64_t time)
 {
 	SCRATCH(text);
 
-	output__seconds(&text, time, 0, time % NSEC_PER_USEC ? 9 : 6);
+	if (resolver->session->series)
+		output__time_of_day(&text, time,
+				    decimals_of(resolver->session->options.time_quantum));
+	else
+		output__seconds(&text, time, 0, time % NSEC_PER_USEC ? 9 : 6);
 	return names__add_bytes(resolver->frames.names, text.data, text.length);
 }
 
@@ -198,6 +222,7 @@ static const struct attribute attributes[ATTRIBUTE_COUNT] = {
 	ROW(INLINE, "inline", "Inlined Function", FROM_FRAME, inline_value),
 	ROW(EVENT, "event", "Event", FROM_TASK, event_value),
 	ROW(SYMOFF, "symoff", "Symbol Offset", FROM_FRAME, symoff_value),
+	ROW(HOST, "host", "Host", FROM_TASK, host_value),
 };
 
 const struct attribute *attribute__get(enum attribute_id id)

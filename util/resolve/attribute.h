@@ -14,7 +14,7 @@ enum attribute_id {
 	ATTRIBUTE_DSO,
 	ATTRIBUTE_SYMBOL, /* frames__function() */
 	ATTRIBUTE_CPU,
-	ATTRIBUTE_TIME, /* rounded down to the time quantum */
+	ATTRIBUTE_TIME, /* rounded down to the time quantum; in a series, by the wall clock */
 	ATTRIBUTE_PERIOD,
 	ATTRIBUTE_TID,
 	ATTRIBUTE_USER,
@@ -27,12 +27,13 @@ enum attribute_id {
 	ATTRIBUTE_INLINE,
 	ATTRIBUTE_EVENT,
 	ATTRIBUTE_SYMOFF,
+	ATTRIBUTE_HOST,
 	ATTRIBUTE_COUNT,
 	ATTRIBUTE_TRACE_FIELD = ATTRIBUTE_COUNT, /* made on demand, one for each field */
 };
 
 enum attribute_source {
-	FROM_TASK, /* the same for samples of one event, thread, command, user and cgroup */
+	FROM_TASK, /* the same for samples of one file, event, thread, command, user and cgroup */
 	FROM_FRAME, /* needs only its frame: put a caller's there to ask about the caller */
 	FROM_SAMPLE, /* may differ from each sample to the next */
 };
@@ -72,6 +73,14 @@ static inline uint64_t attribute__value(const struct attribute *attribute,
 /* A value as plain text. This interns, so call it per distinct value rather than per sample. */
 const struct name *attribute__describe(const struct attribute *attribute, struct resolver *resolver,
 				       uint64_t value);
+
+/* See names__sweep(). A frame is not marked. */
+static inline void attribute__mark(const struct attribute *attribute, const struct names *names,
+				   uint64_t value)
+{
+	if (!attribute->describe && !attribute->is_number)
+		name__mark(names__get(names, (uint32_t)value));
+}
 
 static inline const struct name *attribute__name_in(enum attribute_id id, struct resolver *resolver,
 						    const struct resolved_sample *sample)

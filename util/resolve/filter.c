@@ -21,6 +21,7 @@ struct filter {
 	struct resolver *resolver;
 	VECTOR(struct condition) conditions;
 	struct time_ranges times;
+	uint32_t file_number; /* whose clock they follow */
 	const char *cpu_list; /* or NULL */
 	struct cpu_map cpus, seen_cpus;
 };
@@ -127,11 +128,10 @@ static struct error *add_ranges(struct filter *filter, const struct filter_optio
 		TRY(error__wrap(cpu_map__parse(&filter->cpus, options->cpus), "option '--cpu'"));
 		TRY(attribute__require(attribute__get(ATTRIBUTE_CPU), recording));
 	}
-	if (options->time) {
-		TRY(error__wrap(time_ranges__parse(&filter->times, options->time, recording),
-				"option '--time'"));
+	vector__for_each (range, &filter->session->times)
+		vector__push(&filter->times, *range);
+	if (filter->times.count)
 		TRY(attribute__require(attribute__get(ATTRIBUTE_TIME), recording));
-	}
 	return NULL;
 }
 
@@ -208,6 +208,10 @@ bool filter__in_range(struct filter *filter, uint64_t time, uint32_t cpu)
 {
 	const bool is_on_cpu = filter->cpu_list && cpu_map__has(&filter->cpus, cpu);
 
+	if (UNLIKELY(filter->file_number != filter->session->file_number)) {
+		filter->file_number = filter->session->file_number;
+		time_ranges__follow(&filter->times, filter->session->clock);
+	}
 	if (is_on_cpu)
 		cpu_map__add(&filter->seen_cpus, cpu);
 	return time_ranges__admit(&filter->times, time) && (is_on_cpu || !filter->cpu_list);
@@ -304,6 +308,12 @@ bool filter__matches(struct filter *filter, const struct resolved_sample *sample
 	return true;
 }
 
+void filter__forget_verdicts(struct filter *filter)
+{
+	vector__for_each (condition, &filter->conditions)
+		id_map__deinit(&condition->verdicts);
+}
+
 bool filter__has_conditions(const struct filter *filter)
 {
 	return filter->conditions.count;
@@ -361,8 +371,9 @@ void filter__warn_unmatched(const struct filter *filter)
 	if (!totals->samples)
 		return;
 
-	const bool no_time = time_ranges__warn_unmatched(&filter->times, totals->first_time,
-							 totals->last_time, log);
+	const bool no_time = time_ranges__warn_unmatched(
+		&filter->times, (struct time_span){ totals->first_time, totals->last_time },
+		&filter->session->time_base, log);
 
 	if (number_list__warn_unmatched(filter->cpu_list, &filter->seen_cpus, "on CPU", log) ||
 	    no_time)

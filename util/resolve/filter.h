@@ -9,8 +9,7 @@ struct filter_options {
 	struct text_list comms, dsos, symbols, users, cgroups; /* an item may be file://PATH */
 	struct u32_vector pids, tids;
 	const char *cpus;
-	const char
-		*time; /* "start,stop" in seconds, several apart by spaces; or "10%/2", "0%-10%" */
+	const char *time; /* the session parses it, since it chooses the files */
 };
 
 void filter_options__deinit(struct filter_options *options);
@@ -44,6 +43,9 @@ static inline bool filter__accepts(struct filter *filter, const struct resolved_
 	return filter__in_range(filter, sample->time, sample->cpu) &&
 	       filter__matches(filter, sample);
 }
+
+/* Call once ids of names or frames have come to stand for others. */
+void filter__forget_verdicts(struct filter *filter);
 
 /* Whether filter__matches() looks at anything, or at one attribute. */
 bool filter__has_conditions(const struct filter *filter);

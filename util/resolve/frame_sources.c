@@ -1,6 +1,8 @@
 /* The half of frames.h that reads debug information: inlined calls, and lines of source. */
 #include "util/resolve/frames.h"
 
+#include "util/symbol/dso_sweep.h"
+
 static uint64_t source_offset(const struct frame *frame)
 {
 	return frame->offset - frame->is_return_address;
@@ -28,9 +30,8 @@ bool frames__has_dwarf(struct frames *frames, struct dso *dso)
 
 /* All the copies of a function that were inlined into one other function share a symbol. */
 static struct symbol *inlined_symbol(struct frames *frames, const struct frame *host,
-				     struct inlined_call *call)
+				     const struct name *name)
 {
-	const struct name *name = source_table__callee_name(frames->sources, call);
 	const uint64_t start = host->symbol ? host->symbol->start : host->offset;
 	const uint64_t end = host->symbol ? host->symbol->end : start + 1;
 	const uint64_t key[] = { host->dso->id, start, name->id };
@@ -64,7 +65,8 @@ static struct frame_run add_expansion(struct frames *frames, frame_id id, bool i
 		struct frame inlined = host;
 
 		inlined.inlined = true;
-		inlined.symbol = inlined_symbol(frames, &host, call);
+		inlined.symbol = inlined_symbol(frames, &host,
+						source_table__callee_name(frames->sources, call));
 		inlined.function = ID_NONE;
 		vector__push(&frames->all, inlined);
 	}
@@ -81,6 +83,46 @@ struct frame_run frames__expand_new(struct frames *frames, frame_id id, bool is_
 						  ? add_expansion(frames, id, is_return_address)
 						  : (struct frame_run){ id, 1 };
 	return frames->expansions.items[index];
+}
+
+frame_id frames__carry_over(struct frames *frames, const struct frame *old)
+{
+	const frame_id id = frames__import(frames, old);
+
+	if (!old->inlined && !old->callee && !old->is_return_address)
+		return id;
+
+	const struct frame_run run = frames__expand(frames, id, old->is_return_address);
+
+	for (frame_id level = run.first; level < run.first + run.count; level++) {
+		const struct frame *frame = frames__get(frames, level);
+
+		if (frame->inlined == old->inlined && frame->callee == old->callee &&
+		    (!old->inlined || frame->symbol->name == old->symbol->name))
+			return level;
+	}
+	if (!old->inlined)
+		return id;
+	frames__symbol(frames, id);
+
+	struct frame inlined = *old;
+
+	inlined.symbol = inlined_symbol(frames, frames__get(frames, id), old->symbol->name);
+	inlined.function = ID_NONE;
+	vector__push(&frames->all, inlined);
+	return frames->all.count - 1;
+}
+
+void frames__close_files(struct frames *frames, struct dso *dso)
+{
+	if (source_table__close(frames->sources, dso)) {
+		vector__for_each (frame, &frames->all) {
+			if (frame->dso == dso)
+				frame->callee = NULL;
+		}
+	}
+	unwind_table__close(frames->unwinding, dso);
+	dso__close_files(dso);
 }
 
 bool frames__source_location(struct frames *frames, frame_id id, struct source_location *location)

@@ -24,6 +24,7 @@ void frames__deinit(struct frames *frames)
 		file_pieces__delete(*pieces);
 	vector__deinit(&frames->pieces);
 	id_map__deinit(&frames->function_by_symbol);
+	id_map__deinit(&frames->function_by_names);
 	vector__deinit(&frames->nameless);
 	unwind_table__delete(frames->unwinding);
 	vector__deinit(&frames->dwarf_by_dso);
@@ -106,19 +107,30 @@ const struct name *frames__function_name(struct frames *frames, frame_id id)
 					frames__function_start(frames, id));
 }
 
-static frame_id first_frame_of_symbol(struct frames *frames, frame_id id)
+static frame_id first_frame_with(struct id_map *firsts, uint64_t key, frame_id id)
 {
-	const uintptr_t symbol = (uintptr_t)frames__bounds(frames, id);
-
-	if (!symbol)
-		return id;
-
-	const frame_id first = id_map__get(&frames->function_by_symbol, symbol);
+	const frame_id first = id_map__get(firsts, key);
 
 	if (first != ID_NONE)
 		return first;
-	id_map__set(&frames->function_by_symbol, symbol, id);
+	id_map__set(firsts, key, id);
 	return id;
+}
+
+static frame_id first_frame_of_symbol(struct frames *frames, frame_id id)
+{
+	const uintptr_t symbol = (uintptr_t)frames__bounds(frames, id);
+	const struct frame *frame = frames__get(frames, id);
+
+	if (!symbol)
+		return id;
+	if (!frames->joins_namesakes || !frame->dso || frame->dso->kind == DSO_FILE ||
+	    !frame->symbol || frame->inlined)
+		return first_frame_with(&frames->function_by_symbol, symbol, id);
+	return first_frame_with(&frames->function_by_names,
+				(uint64_t)frame->dso->short_name->id << 32 |
+					frames__symbol_name(frames, id)->id,
+				id);
 }
 
 frame_id frames__function(struct frames *frames, frame_id id)

@@ -62,7 +62,10 @@ struct frames {
 	struct dso_table *dsos;
 	VECTOR(struct frame) all; /* by frame_id */
 	VECTOR(struct id_map) by_offset; /* one for each CPU mode, then one for each dso */
-	struct id_map function_by_symbol;
+	struct id_map function_by_symbol, function_by_names;
+	/* Each boot has a kernel of its own, and each file its JITs: take their functions by name.
+	 */
+	bool joins_namesakes;
 	VECTOR(struct symbol *) nameless; /* by frame_id; NULL until frames__bounds() finds one */
 	VECTOR(struct file_pieces *) pieces; /* by dso; NULL while it has few frames */
 	frame_id truncated;
@@ -175,6 +178,11 @@ static inline void frames__prefetch(const struct frames *frames, const struct ma
 
 /* The same place as a frame of another table, which is none that frames__expand() made. */
 frame_id frames__import(struct frames *frames, const struct frame *foreign);
+
+/* The same for any frame of a table that this one replaces, with the same table of sources. */
+frame_id frames__carry_over(struct frames *frames, const struct frame *old);
+/* Closes the files of a dso. Its inlined calls keep their names, but lose their lines. */
+void frames__close_files(struct frames *frames, struct dso *dso);
 
 /* Valid until a frame is added. */
 static inline const struct frame *frames__get(const struct frames *frames, frame_id id)

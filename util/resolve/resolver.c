@@ -9,6 +9,7 @@ void resolver__init(struct resolver *resolver, struct session *session)
 	*resolver = (struct resolver){ .session = session, .scratch = OUTPUT_MEMORY };
 	frames__init(&resolver->frames, &session->names, session->dsos, session->sources,
 		     session->recording);
+	resolver->frames.joins_namesakes = session->series;
 	resolver->stacks = stack_resolver__new(&session->options.stacks, session->recording,
 					       &resolver->frames);
 }
@@ -57,7 +58,7 @@ static inline bool take_sample(struct resolver *resolver, const struct chunk_ite
 				 !filter__in_range(resolver->ranges, fields->time, fields->cpu))))
 		return false;
 	*sample = (struct resolved_sample){
-		.event = item->record.event,
+		.event = item->record.event->merged,
 		.time = fields->time,
 		.period = fields->period,
 		.pid = fields->pid,

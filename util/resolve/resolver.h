@@ -73,10 +73,15 @@ void resolver__begin(struct resolver *resolver, struct chunk *chunk);
 /* Resolves the next few items. False at the end of the chunk. */
 bool resolver__step(struct resolver *resolver);
 
+static inline bool resolver__has_none_in_hand(const struct resolver *resolver)
+{
+	return resolver->next == resolver->count;
+}
+
 /* NULL at the end of the chunk. */
 static inline const struct session_item *resolver__next(struct resolver *resolver)
 {
-	if (UNLIKELY(resolver->next == resolver->count) && !resolver__step(resolver))
+	if (UNLIKELY(resolver__has_none_in_hand(resolver)) && !resolver__step(resolver))
 		return NULL;
 	return &resolver->items[resolver->next++];
 }
@@ -86,9 +91,10 @@ static inline struct stack resolver__calls(struct resolver *resolver,
 					   const struct resolved_sample *sample)
 {
 	resolver->frames.time = sample->time;
-	return stack_resolver__list(resolver->stacks, sample->task, sample->event, sample->fields,
-				    resolver->chunk->first_number + resolver->taken -
-					    resolver->count + resolver->next);
+	return stack_resolver__list(
+		resolver->stacks, sample->task, resolver->items[resolver->next - 1].record->event,
+		sample->fields,
+		resolver->chunk->first_number + resolver->taken - resolver->count + resolver->next);
 }
 
 /* The same with them, unless the options say otherwise. */

@@ -1,6 +1,7 @@
 #include "util/resolve/stack.h"
 
 #include "util/resolve/frame_pointer_check.h"
+#include "util/symbol/dso_sweep.h"
 
 /* A stack as the machine had it, before inlined calls are added. */
 struct call_list {
@@ -376,6 +377,17 @@ void stack_resolver__take_counts(struct stack_resolver *resolver,
 {
 	stack_stats__add(&resolver->stats, &other->stats);
 	frame_pointer_check__merge(&resolver->frame_pointers, &other->frame_pointers);
+}
+
+void stack_resolver__prepare_sweep(struct stack_resolver *resolver)
+{
+	struct frame_pointer_check *check = &resolver->frame_pointers;
+
+	stack_stats__prepare_sweep(&resolver->stats);
+	for (size_t i = 0; i < check->count; i++) {
+		if (check->probes[i].dso && !dso__survives(check->probes[i].dso))
+			check->probes[i].dso = NULL;
+	}
 }
 
 void stack_resolver__warn(struct stack_resolver *resolver, const struct log *log)

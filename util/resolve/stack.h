@@ -41,5 +41,7 @@ void stack_resolver__unwind(struct stack_resolver *resolver, struct address_spac
 
 void stack_resolver__take_counts(struct stack_resolver *resolver,
 				 const struct stack_resolver *other);
+/* After all other dsos are marked: see stack_stats__prepare_sweep(). */
+void stack_resolver__prepare_sweep(struct stack_resolver *resolver);
 /* Says how many of the stacks so far were cut short, why, and what to do. */
 void stack_resolver__warn(struct stack_resolver *resolver, const struct log *log);

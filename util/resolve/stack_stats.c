@@ -1,5 +1,7 @@
 #include "util/resolve/stack_stats.h"
 
+#include "util/symbol/dso_sweep.h"
+
 #include <inttypes.h>
 
 /* The most that --call-graph unwind is left with, beside the other fields of a sample. */
@@ -57,13 +59,15 @@ void stack_stats__add(struct stack_stats *stats, const struct stack_stats *other
 	stats->stacks += other->stacks;
 	for (size_t end = 0; end < STACK_END_COUNT; end++)
 		stats->ends[end] += other->ends[end];
-	vector__extend(&stats->lost, other->lost.count);
 	vector__for_each (theirs, &other->lost) {
-		struct lost_stacks *ours = &stats->lost.items[theirs - other->lost.items];
+		if (!theirs->count)
+			continue;
+		vector__extend(&stats->lost, theirs->dso->id + 1);
 
-		if (theirs->count)
-			*ours = (struct lost_stacks){ theirs->dso, ours->count + theirs->count,
-						      theirs->is_missing };
+		struct lost_stacks *ours = &stats->lost.items[theirs->dso->id];
+
+		*ours = (struct lost_stacks){ theirs->dso, ours->count + theirs->count,
+					      theirs->is_missing };
 	}
 	stats->largest_cut_copy = MAX(stats->largest_cut_copy, other->largest_cut_copy);
 	stack_stats__add_guesses(stats, other->missing_file, other->guessed);
@@ -103,7 +107,7 @@ static void warn_of_cut(const struct stack_stats *stats, const struct log *log)
 			       "-fno-omit-frame-pointer and record with -g");
 }
 
-static void warn_of_lost(const struct stack_stats *stats, const struct log *log)
+static struct lost_stacks most_lost(const struct stack_stats *stats)
 {
 	struct lost_stacks most = { 0 };
 
@@ -111,6 +115,23 @@ static void warn_of_lost(const struct stack_stats *stats, const struct log *log)
 		if (lost->count > most.count)
 			most = *lost;
 	}
+	return most;
+}
+
+void stack_stats__prepare_sweep(struct stack_stats *stats)
+{
+	dso__mark(most_lost(stats).dso);
+	dso__mark(stats->missing_file);
+	vector__for_each (lost, &stats->lost) {
+		if (lost->count && !dso__survives(lost->dso))
+			*lost = (struct lost_stacks){};
+	}
+}
+
+static void warn_of_lost(const struct stack_stats *stats, const struct log *log)
+{
+	const struct lost_stacks most = most_lost(stats);
+
 	warn_share(stats, log, stats->ends[STACK_LOST], "end early, most often in %s, %s",
 		   most.dso ? most.dso->path->raw : "unmapped code",
 		   most.is_missing ? "which is gone or is not the file that ran"

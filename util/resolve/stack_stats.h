@@ -44,4 +44,7 @@ void stack_stats__add_walk(struct stack_stats *stats, const struct perf_event_at
 void stack_stats__add_guesses(struct stack_stats *stats, const struct dso *file, uint64_t count);
 void stack_stats__add(struct stack_stats *stats, const struct stack_stats *other);
 
+/* Marks the dsos that a warning would name, and forgets those that will not survive. */
+void stack_stats__prepare_sweep(struct stack_stats *stats);
+
 void stack_stats__warn(const struct stack_stats *stats, const struct log *log);

@@ -21,6 +21,7 @@ static void release(struct mapping_node *node)
 		struct mapping_node *right = node->right;
 
 		release(node->left);
+		node->mapping.dso->mappings--;
 		free(node);
 		node = right;
 	}
@@ -35,6 +36,7 @@ static struct mapping_node *new_node(const struct mapping *mapping)
 
 	mixed = (mixed ^ mixed >> 29) * 0xbf58476d1ce4e5b9ULL;
 	*node = (struct mapping_node){ *mapping, NULL, NULL, 1, (uint32_t)(mixed >> 32) };
+	mapping->dso->mappings++;
 	return node;
 }
 
@@ -48,6 +50,7 @@ static struct mapping_node *unshare_node(struct mapping_node *node)
 
 	node->references--;
 	copy->references = 1;
+	copy->mapping.dso->mappings++;
 	retain(copy->left);
 	retain(copy->right);
 	return copy;

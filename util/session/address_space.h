@@ -1,7 +1,8 @@
 /*
  * The mappings of a process, or of the kernel. A new mapping cuts away what it overlaps. The tree
  * is persistent: a copy takes constant time and shares its nodes until either side changes, and a
- * change takes logarithmic time. A zeroed address space is empty.
+ * change takes logarithmic time. A dso counts its mappings, and must outlive them. A zeroed address
+ * space is empty.
  */
 #pragma once
 

@@ -14,6 +14,11 @@ void cgroup_table__set(struct cgroup_table *table, uint64_t id, const struct nam
 	id_map__set(&table->path_by_id, id, path->id);
 }
 
+void cgroup_table__remove(struct cgroup_table *table, uint64_t id)
+{
+	id_map__remove(&table->path_by_id, id);
+}
+
 const struct name *cgroup_table__path(const struct cgroup_table *table, struct names *names,
 				      uint64_t id)
 {

@@ -21,3 +21,4 @@ const struct name *cgroup_path__container(const struct name *path, struct names 
 
 /* Whether 'path' is 'root' or lies below it. Slashes at either end of 'root' do not count. */
 bool cgroup_path__is_within(const char *path, const char *root);
+void cgroup_table__remove(struct cgroup_table *table, uint64_t id);

@@ -3,14 +3,21 @@
 /* Beyond this many, a sample goes on without waiting for the user half of its callchain. */
 enum { MAX_WAITING_CALLCHAINS = 256 * 1024, WORD = sizeof(uint64_t) };
 
-void completer__init(struct completer *completer, const struct recording *recording)
+const struct recorded_event *recording__off_cpu_event(const struct recording *recording)
 {
-	*completer = (struct completer){ .recording = recording };
+	const struct recorded_event *found = NULL;
+
 	vector__for_each (event, &recording->events) {
 		if (recording->traits & TRAIT_OFF_CPU &&
 		    text__after((*event)->name, OFF_CPU_EVENT_NAME))
-			completer->off_cpu_event = *event;
+			found = *event;
 	}
+	return found;
+}
+
+void completer__init(struct completer *completer, const struct recording *recording)
+{
+	*completer = (struct completer){ recording, recording__off_cpu_event(recording) };
 }
 
 void completer__deinit(struct completer *completer)

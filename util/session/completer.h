@@ -37,6 +37,9 @@ enum completion {
 	COMPLETION_MALFORMED,
 };
 
+/* Or NULL. */
+const struct recorded_event *recording__off_cpu_event(const struct recording *recording);
+
 void completer__init(struct completer *completer, const struct recording *recording);
 void completer__deinit(struct completer *completer);
 

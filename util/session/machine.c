@@ -1,6 +1,11 @@
 #include "util/session/machine.h"
 
+#include "util/base/clock.h"
+#include "util/system/process.h"
+
 #include <inttypes.h>
+
+#define ROLL_CALL_INTERVAL (10 * NSEC_PER_SEC)
 
 /* A thread is still sampled on its way out, so it outlives its exit record for a while. */
 enum { EXITED_THREADS_KEPT = 2048 };
@@ -62,12 +67,25 @@ __attribute__((noinline)) static struct thread *add_thread(struct machine *machi
 	return thread;
 }
 
+static void set_exited(struct thread *thread, bool exited)
+{
+	thread->process->exited_threads += exited - thread->exited;
+	thread->exited = exited;
+}
+
+static void note_change(struct machine *machine, const struct thread *thread)
+{
+	if (machine->lets_go)
+		vector__push(&machine->changed_lately, thread->tid);
+}
+
 static void remove_thread(struct machine *machine, struct thread *thread)
 {
 	const uint32_t index = id_map__get(&machine->thread_by_tid, (uint32_t)thread->tid);
 	struct thread *moved = machine->threads.items[--machine->threads.count];
 
 	machine__set_running(machine, thread, false);
+	set_exited(thread, false);
 	machine->threads.items[index] = moved;
 	id_map__set(&machine->thread_by_tid, (uint32_t)moved->tid, index);
 	id_map__remove(&machine->thread_by_tid, (uint32_t)thread->tid);
@@ -81,12 +99,9 @@ static void set_comm(struct thread *thread, const struct name *comm)
 	thread->comm_is_known = true;
 }
 
-void machine__init(struct machine *machine, struct names *names, struct dso_table *dsos)
+static void add_first_threads(struct machine *machine)
 {
-	*machine = (struct machine){ .names = names,
-				     .dsos = dsos,
-				     .nameless = names__add(names, ":?") };
-
+	struct names *names = machine->names;
 	struct thread *idle = add_thread(machine, 0, 0);
 
 	machine->outsider = xmemdup(idle, sizeof(*idle));
@@ -95,6 +110,28 @@ void machine__init(struct machine *machine, struct names *names, struct dso_tabl
 	set_comm(machine->outsider, names__add(names, "[outside]"));
 	set_comm(idle, names__add(names, "swapper"));
 	idle->is_idle = true;
+}
+
+void machine__init(struct machine *machine, struct names *names, struct dso_table *dsos)
+{
+	*machine = (struct machine){ .names = names,
+				     .dsos = dsos,
+				     .nameless = names__add(names, ":?") };
+	add_first_threads(machine);
+}
+
+void machine__reboot(struct machine *machine)
+{
+	const struct machine before = *machine;
+
+	machine__deinit(machine);
+	*machine = (struct machine){ .names = before.names,
+				     .dsos = before.dsos,
+				     .nameless = before.nameless,
+				     .threads_made = before.threads_made,
+				     .first_of_boot = before.threads_made,
+				     .follows_series = true };
+	add_first_threads(machine);
 }
 
 void machine__confine(struct machine *machine)
@@ -113,10 +150,20 @@ void machine__deinit(struct machine *machine)
 	free(machine->outsider);
 	vector__deinit(&machine->threads);
 	vector__deinit(&machine->exited);
+	vector__deinit(&machine->changed_lately);
+	vector__deinit(&machine->changed_before);
 	id_map__deinit(&machine->thread_by_tid);
 	address_space__deinit(&machine->kernel);
 	cgroup_table__deinit(&machine->cgroups);
 	user_table__deinit(&machine->users);
+}
+
+void machine__mark_names(const struct machine *machine)
+{
+	vector__for_each (thread, &machine->threads)
+		name__mark((*thread)->comm);
+	names__mark_values(machine->names, &machine->cgroups.path_by_id);
+	names__mark_values(machine->names, &machine->users.name_by_uid);
 }
 
 /* The thread's process has become known, or its tid turns out to be in use by another process. */
@@ -135,6 +182,7 @@ __attribute__((noinline)) static struct thread *correct_pid(struct machine *mach
 	if (pid != tid) {
 		process__release(thread->process);
 		thread->process = process_for(machine, pid, tid);
+		thread->process->exited_threads += thread->exited;
 	}
 	return thread;
 }
@@ -249,7 +297,8 @@ static bool apply_comm(struct machine *machine, const struct record *record)
 	set_comm(thread, names__add(machine->names, comm.comm));
 	if (comm.exec) {
 		/* A thread that calls exec takes over the tid of its leader, which has exited. */
-		thread->exited = false;
+		set_exited(thread, false);
+		note_change(machine, thread);
 		dso_table__note_new_life(machine->dsos, comm.pid, record->time);
 		address_space__assign(&process->before_exec, &process->space);
 		address_space__deinit(&process->space);
@@ -278,6 +327,9 @@ static bool apply_fork(struct machine *machine, const struct record *record)
 	const bool synthesized = record->misc & PERF_RECORD_MISC_FORK_EXEC;
 	struct thread *earlier = machine__find_thread(machine, fork.tid);
 	const uint32_t earlier_uid = earlier ? earlier->uid : NO_UID;
+	const bool is_same = machine->follows_series && synthesized && earlier &&
+			     !earlier->exited && earlier->pid == fork.pid;
+	const uint32_t serial = is_same ? earlier->serial : 0;
 
 	if (earlier)
 		remove_thread(machine, earlier);
@@ -285,6 +337,8 @@ static bool apply_fork(struct machine *machine, const struct record *record)
 	struct thread *child = add_thread(machine, fork.pid, fork.tid);
 	const struct thread *parent = find_or_add_thread(machine, fork.parent_pid, fork.parent_tid);
 
+	if (is_same)
+		child->serial = serial;
 	inherit(child, parent);
 	child->uid = synthesized ? earlier_uid : parent->uid;
 	if (!synthesized && fork.pid == fork.tid) {
@@ -320,6 +374,69 @@ static void forget_oldest_exited(struct machine *machine)
 	machine->exited.count = EXITED_THREADS_KEPT;
 }
 
+static void end_thread(struct machine *machine, struct thread *thread)
+{
+	machine__set_running(machine, thread, false);
+	set_exited(thread, true);
+	note_change(machine, thread);
+	if (machine->keep_exited)
+		return;
+	vector__push(&machine->exited, (struct exited_thread){ thread->tid, thread->serial });
+	if (machine->exited.count >= 2 * EXITED_THREADS_KEPT)
+		forget_oldest_exited(machine);
+}
+
+/* An exit record may be lost, or never written. The records that were, have come by the next call.
+ */
+static void call_roll(struct machine *machine)
+{
+	AUTO_VECTOR struct u32_vector absent = {};
+
+	vector__for_each (item, &machine->threads) {
+		struct thread *thread = *item;
+		const bool is_gone =
+			thread->tid > 0 && !thread->exited && task__is_gone(thread->tid);
+
+		if (is_gone && thread->was_gone)
+			vector__push(&absent, thread->tid);
+		thread->was_gone = is_gone;
+	}
+	vector__for_each (tid, &absent)
+		end_thread(machine, machine__find_thread(machine, (int32_t)*tid));
+	machine->roll_called_at = clock__now();
+}
+
+/* False if it has to be looked at again: a process may have threads that we were not told of. */
+static bool drop_old_mappings(const struct thread *thread)
+{
+	struct process *process = thread->process;
+
+	address_space__deinit(&process->before_exec);
+	if (process->exited_threads < process->references || !process->space.root)
+		return true;
+	if (!process__has_ended(thread->pid))
+		return false;
+	address_space__deinit(&process->space);
+	return true;
+}
+
+void machine__let_go(struct machine *machine)
+{
+	struct u32_vector due = machine->changed_before;
+
+	if (clock__now() - machine->roll_called_at >= ROLL_CALL_INTERVAL)
+		call_roll(machine);
+	vector__for_each (tid, &due) {
+		const struct thread *thread = machine__find_thread(machine, (int32_t)*tid);
+
+		if (thread && !drop_old_mappings(thread))
+			note_change(machine, thread);
+	}
+	due.count = 0;
+	machine->changed_before = machine->changed_lately;
+	machine->changed_lately = due;
+}
+
 static bool apply_exit(struct machine *machine, const struct record *record)
 {
 	struct task_record exit;
@@ -329,15 +446,8 @@ static bool apply_exit(struct machine *machine, const struct record *record)
 
 	struct thread *thread = machine__find_thread(machine, exit.tid);
 
-	if (!thread || thread->tid == 0)
-		return true;
-	machine__set_running(machine, thread, false);
-	thread->exited = true;
-	if (machine->keep_exited)
-		return true;
-	vector__push(&machine->exited, (struct exited_thread){ thread->tid, thread->serial });
-	if (machine->exited.count >= 2 * EXITED_THREADS_KEPT)
-		forget_oldest_exited(machine);
+	if (thread && thread->tid)
+		end_thread(machine, thread);
 	return true;
 }
 
@@ -385,6 +495,13 @@ static bool apply_user_name(struct machine *machine, struct cursor payload)
 	return !payload.overrun;
 }
 
+static bool apply_cgroup_gone(struct machine *machine, struct cursor payload)
+{
+	if (machine->lets_go)
+		cgroup_table__remove(&machine->cgroups, cursor__u64(&payload));
+	return !payload.overrun;
+}
+
 static bool apply_private(struct machine *machine, const struct record *record)
 {
 	struct cursor payload;
@@ -396,6 +513,10 @@ static bool apply_private(struct machine *machine, const struct record *record)
 		return apply_user_name(machine, payload);
 	case PRIVATE_FILE_IDENTITY:
 		return dso_table__add_identity(machine->dsos, payload);
+	case PRIVATE_SYMBOLS:
+		return dso_table__add_symbols(machine->dsos, payload);
+	case PRIVATE_CGROUP_GONE:
+		return apply_cgroup_gone(machine, payload);
 	default:
 		return true;
 	}
@@ -427,6 +548,16 @@ bool machine__apply(struct machine *machine, const struct record *record)
 	}
 }
 
+static bool private_record_must_be_alone(const struct machine *machine, const struct record *record)
+{
+	struct cursor payload;
+	const enum private_kind kind = record__as_private(record, &payload);
+
+	if (kind == PRIVATE_FILE_IDENTITY)
+		return !dso_table__knows_identity(machine->dsos, payload);
+	return kind != PRIVATE_THREAD_UID;
+}
+
 bool machine__must_be_alone(const struct machine *machine, const struct record *record)
 {
 	struct mmap_record mmap;
@@ -440,7 +571,7 @@ bool machine__must_be_alone(const struct machine *machine, const struct record *
 	case PERF_RECORD_FORK:
 		return dso_table__has_jit(machine->dsos, (int32_t)cursor__u32(&payload));
 	case RECORD_EVENT_TYPE:
-		return record__as_private(record, &payload) != PRIVATE_THREAD_UID;
+		return private_record_must_be_alone(machine, record);
 	default:
 		return record->type == PERF_RECORD_KSYMBOL || record->type == PERF_RECORD_CGROUP;
 	}

@@ -9,7 +9,7 @@
 #include "util/session/user_table.h"
 
 struct process {
-	uint32_t references;
+	uint32_t references, exited_threads; /* each thread holds a reference */
 	struct address_space space;
 	/* Until the new program first runs, the user half of a stack still lies in the old one. */
 	struct address_space before_exec;
@@ -25,6 +25,7 @@ struct thread {
 	bool comm_is_known;
 	bool is_idle;
 	bool exited;
+	bool was_gone; /* at the last look, with no record of that */
 	bool running; /* as far as context-switch records tell */
 	struct process *process;
 	uint32_t snapshot; /* where the sequencer's chunk may have one of it */
@@ -40,17 +41,32 @@ struct machine {
 	struct cgroup_table cgroups;
 	struct user_table users;
 	const struct name *nameless; /* names last for good, so ":tid" is made only on demand */
-	uint32_t threads_made;
+	uint32_t threads_made, first_of_boot; /* serials */
+	bool follows_series; /* so a thread that is described again is the same one */
 	bool keep_exited; /* otherwise a thread is freed once thousands more have exited */
 	VECTOR(struct exited_thread) exited;
 	uint32_t running_threads; /* the idle task aside */
+
+	bool lets_go; /* see machine__let_go() */
+	struct u32_vector changed_lately, changed_before; /* tids that exited or called exec */
+	uint64_t roll_called_at;
 };
 
 void machine__init(struct machine *machine, struct names *names, struct dso_table *dsos);
 void machine__deinit(struct machine *machine);
+/* Forgets all, but goes on counting threads. */
+void machine__reboot(struct machine *machine);
 
 /* The ids are those of a pid namespace, so that a task with the id 0 is one outside it. */
 void machine__confine(struct machine *machine);
+
+/*
+ * With 'lets_go', call it often: drops the mappings of the programs that had ended by the last
+ * call.
+ */
+void machine__let_go(struct machine *machine);
+/* See names__sweep(). */
+void machine__mark_names(const struct machine *machine);
 
 /* False for a record that is malformed. Those that do not concern the machine are ignored. */
 MUST_CHECK bool machine__apply(struct machine *machine, const struct record *record);

@@ -298,33 +298,54 @@ static void reach_end(struct sequencer *sequencer, struct chunk *chunk)
 
 	completer__finish(completer, totals->last_time);
 	add_all_completed(sequencer, chunk);
-	totals->broken_sleeps = completer->broken_sleeps;
-	totals->unfinished_callchains = completer->unfinished_callchains;
+	totals->broken_sleeps += completer->broken_sleeps;
+	totals->unfinished_callchains += completer->unfinished_callchains;
+	if (!session__end_file(sequencer->session, &chunk->failure))
+		return;
+	chunk->then = READER_RECORD;
+	sequencer->must_wait = true;
+}
+
+static void read_on(struct sequencer *sequencer, struct chunk *chunk)
+{
+	struct session *session = sequencer->session;
+
+	if (session->succession.next)
+		session__begin_next_file(session);
+	if (!reader__needs_more(session->reader))
+		return;
+	if (!sequencer->in_lockstep)
+		reader__hold(session->reader, &chunk->held_batches);
+	chunk->failure = reader__read_more(session->reader, &chunk->then);
+}
+
+static struct reader_totals progress_of(const struct session *session)
+{
+	struct reader_totals totals = reader__totals(session->reader);
+
+	totals.bytes_read += session->succession.bytes_done;
+	totals.bytes_in_all = session->series ? session->series->size : totals.bytes_in_all;
+	return totals;
 }
 
 void sequencer__fill(struct sequencer *sequencer, struct chunk *chunk)
 {
 	struct session *session = sequencer->session;
-	struct reader *reader = session->reader;
 	const bool is_alone = sequencer->must_wait || sequencer->in_lockstep;
 
 	chunk__empty(chunk);
 	sequencer->recent_slots = 0;
 	sequencer->must_wait = false;
-	if (reader__needs_more(reader)) {
-		if (!sequencer->in_lockstep)
-			reader__hold(reader, &chunk->held_batches);
-		chunk->failure = reader__read_more(reader, &chunk->then);
-	}
+	read_on(sequencer, chunk);
 	if (is_alone)
 		dso_table__catch_up(session->dsos);
 	if (chunk->then == READER_END)
 		reach_end(sequencer, chunk);
 	else
 		take_records(sequencer, chunk, is_alone);
-	chunk->totals = reader__totals(reader);
+	chunk->totals = progress_of(session);
 	chunk->first_number = sequencer->items;
 	sequencer->items += chunk->items.count;
 	sequencer->must_wait |=
-		reader__will_describe(reader) || dso_table__needs_order(session->dsos);
+		reader__will_describe(session->reader) || dso_table__needs_order(session->dsos);
 }

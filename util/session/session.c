@@ -1,5 +1,6 @@
 #include "util/session/session.h"
 
+#include "util/base/clock.h"
 #include "util/session/completer.h"
 #include "util/system/limits.h"
 #include "util/tracepoint/tracepoints.h"
@@ -17,38 +18,90 @@ static struct session *session__new(const struct session_options *options, const
 	return session;
 }
 
-static struct error *describe(struct session *session, const struct recording *recording)
+/* 'first' is the recording of the first file. */
+static struct error *describe(struct session *session, const struct recording *first)
 {
-	session->recording = recording;
-	TRY(dso_table__new(&session->options.symbols, recording, &session->names, session->log,
+	TRY(dso_table__new(&session->options.symbols, first, &session->names, session->log,
 			   &session->dsos));
 	machine__init(&session->machine, &session->names, session->dsos);
-	if (recording->traits & TRAIT_PID_NAMESPACE)
+	if (first->traits & TRAIT_PID_NAMESPACE)
 		machine__confine(&session->machine);
+	session->machine.follows_series = session->series;
 	session->machine.keep_exited = session->options.keep_exited_threads;
 	session->sources = source_table__new(session->dsos);
 	session->tracepoints = tracepoints__new(session);
 	resolver__init(&session->resolver, session);
 	resolver__begin(&session->resolver, &session->chunk);
+	session->machine.lets_go = session->options.symbols.is_swept;
+	if (session->machine.lets_go)
+		names__allow_sweeping(&session->names);
 	return NULL;
+}
+
+static struct error *parse_times(struct session *session)
+{
+	session->time_base.now = clock__read(CLOCK_REALTIME);
+	if (!session->options.time)
+		return NULL;
+	return error__wrap(
+		time_ranges__parse(&session->times, session->options.time, &session->time_base),
+		"option '--time'");
+}
+
+static struct error *open_series(struct session *session)
+{
+	const struct text_list *paths = session->options.series;
+
+	TRY(series__new(paths, &session->options.reader, session->log, &session->time_base,
+			&session->series));
+	session->name = paths->count == 1 ? xasprintf("'%s'", paths->items[0])
+					  : xasprintf("the set of %zu recordings",
+						      session->series->files.count);
+	TRY(parse_times(session));
+	TRY(series__choose(session->series, &session->times));
+	session->has_used_wall_clock = session->times.count && session->times.items[0].is_wall;
+	session->recording = &session->series->merged;
+	session->reader = series__open_next(session->series);
+	return session->reader ? NULL : error__new("none of the recordings can be read");
+}
+
+/* One that does not say when it ends may still be going on. */
+static struct error *open_one(struct session *session)
+{
+	TRY(reader__open(&session->options.reader, session->log, &session->reader));
+
+	const struct recording *recording = reader__recording(session->reader);
+	const struct wall_clock *clock = &recording->clock;
+	struct time_base *base = &session->time_base;
+
+	session->recording = recording;
+	session->name = xstrdup(reader__name(session->reader));
+	base->samples =
+		(struct time_span){ recording->first_sample_time, recording->last_sample_time };
+	if (clock->points.count && base->samples.last)
+		vector__push(&base->recorded,
+			     (struct time_span){ wall_clock__of(clock, base->samples.first),
+						 wall_clock__of(clock, base->samples.last) });
+	else if (clock->points.count)
+		vector__push(&base->recorded,
+			     (struct time_span){ clock->points.items[0].wall_time,
+						 recording->modified_ns
+							 ?: clock__read(CLOCK_REALTIME) });
+	return parse_times(session);
 }
 
 struct error *session__open(const struct session_options *options, const struct log *log,
 			    struct session **opened)
 {
 	OWNED(session) session = session__new(options, log);
-	struct completer *completer = session->sequencer.completer;
 
-	TRY(reader__open(&options->reader, log, &session->reader));
-
-	const struct recording *recording = reader__recording(session->reader);
-
-	completer__init(completer, recording);
-	session->weights = (struct weights){ options->cpu_view, options->latency,
-					     options->merges_cores, completer->off_cpu_event };
-	TRY(weights__init(&session->weights, recording, reader__name(session->reader),
-			  &session->names));
-	TRY(describe(session, recording));
+	TRY(options->series ? open_series(session) : open_one(session));
+	session__take_up_file(session);
+	session->weights =
+		(struct weights){ options->cpu_view, options->latency, options->merges_cores,
+				  recording__off_cpu_event(session->recording) };
+	TRY(weights__init(&session->weights, session->recording, session->name, &session->names));
+	TRY(describe(session, reader__recording(session->reader)));
 	*opened = STEAL(session);
 	return NULL;
 }
@@ -56,8 +109,10 @@ struct error *session__open(const struct session_options *options, const struct 
 struct error *session__over(const struct recording *recording, const struct log *log,
 			    struct session **made)
 {
-	OWNED(session) session = session__new(&(struct session_options){}, log);
+	OWNED(session) session =
+		session__new(&(struct session_options){ .symbols.is_swept = true }, log);
 
+	session->recording = recording;
 	TRY(describe(session, recording));
 	*made = STEAL(session);
 	return NULL;
@@ -81,12 +136,18 @@ void session__delete(struct session *session)
 	vector__deinit(&session->caveats);
 	names__deinit(&session->names);
 	reader__delete(session->reader);
+	succession__deinit(&session->succession);
+	series__delete(session->series);
+	vector__deinit(&session->times);
+	vector__deinit(&session->time_base.recorded);
+	free(session->name);
 	free(session);
 }
 
 uint32_t session__jobs(const struct session *session)
 {
-	const uint64_t size = reader__file_size(session->reader);
+	const uint64_t size =
+		session->series ? session->series->size : reader__file_size(session->reader);
 
 	if (size && session->options.jobs)
 		return session->options.jobs;
@@ -101,7 +162,7 @@ __attribute__((noinline)) static struct error *read_on(struct session *session,
 	const struct session_item *next = NULL;
 
 	if (!session->sequencer.in_lockstep && session__jobs(session) > 1)
-		reader__start_thread(session->reader);
+		session__read_on_thread(session);
 	session->sequencer.in_lockstep = true;
 	while (!next) {
 		damage__add(&session->damage, chunk->damage);

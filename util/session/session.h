@@ -7,12 +7,15 @@
 #pragma once
 
 #include "util/session/sequencer.h"
+#include "util/session/succession.h"
 #include "util/session/weights.h"
 
 enum { MAX_JOBS = 256 };
 
 struct session_options {
 	struct reader_options reader;
+	const struct text_list *series; /* if set, these files and directories are read instead */
+	const char *time; /* as for --time, or NULL; needed only to open it */
 	struct symbol_options symbols;
 	struct stack_options stacks;
 	uint64_t jobs; /* threads to read with; 0 chooses by the CPUs and the size of the file */
@@ -51,8 +54,20 @@ struct caveat {
 struct session {
 	struct session_options options;
 	const struct log *log;
+	const struct recording *recording; /* of a series, the merged one */
+	struct series *series; /* or NULL */
+	char *name; /* for messages */
+	struct time_base time_base;
+	struct time_ranges times;
+	bool skips_other_times, reads_on_thread, has_used_wall_clock;
+
+	/* Of the file that is being read. They change only while no worker runs. */
 	struct reader *reader;
-	const struct recording *recording;
+	uint32_t file_number;
+	const struct name *host;
+	const struct wall_clock *clock; /* which may have no points */
+	int32_t zone; /* the reader's at that time, in seconds east of UTC */
+
 	struct names names;
 	struct dso_table *dsos;
 	struct source_table *sources;
@@ -64,16 +79,19 @@ struct session {
 	struct machine machine;
 	struct session_totals totals;
 	VECTOR(struct caveat) caveats;
+	struct succession succession;
 
 	/* These are the calling thread's. The frames of a tally are among this resolver's. */
 	struct resolver resolver;
 	struct chunk chunk;
 	struct damage damage;
+	size_t weight_after_sweep; /* see upkeep.h */
 };
 
 MUST_CHECK struct error *session__open(const struct session_options *options, const struct log *log,
 				       struct session **opened);
-/* One without a reader, for a recording that is being made: the caller applies the records. */
+/* One without a reader, for a recording that is being made: the caller applies the records, and
+ * keeps it up. */
 MUST_CHECK struct error *session__over(const struct recording *recording, const struct log *log,
 				       struct session **made);
 void session__delete(struct session *session);
@@ -81,6 +99,16 @@ DEFINE_OWNED(session)
 
 /* After an error, such as damaged data, what came before is still good: show it, then fail. */
 MUST_CHECK struct error *session__next(struct session *session, struct session_item *item);
+
+/*
+ * Both before the first record is read. After the first, samples outside 'time' may not come at
+ * all, unless others depend on them.
+ */
+void session__skip_other_times(struct session *session);
+void session__read_on_thread(struct session *session);
+
+/* Fails unless samples have a time of day. */
+MUST_CHECK struct error *session__require_wall_clock(struct session *session);
 
 /* How many threads to read with. A pipe gets one. */
 uint32_t session__jobs(const struct session *session);
@@ -93,3 +121,5 @@ const struct name *session__event_name(struct session *session, const struct rec
  * records were malformed.
  */
 MUST_CHECK struct error *session__conclude(struct session *session);
+/* Part of that, for the file in hand. */
+MUST_CHECK struct error *session__conclude_file(struct session *session);

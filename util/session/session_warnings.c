@@ -7,11 +7,12 @@
 static void warn_of_file(const struct session *session)
 {
 	const struct reader_totals totals = reader__totals(session->reader);
-	const struct recording *recording = session->recording;
+	const struct recording *recording = reader__recording(session->reader);
+	const struct series_file *file = session->succession.file;
 	const struct log *log = session->log;
 	const char *name = reader__name(session->reader);
 
-	if (recording->unfinished) {
+	if (recording->unfinished && !(file && file->is_being_written)) {
 		log__warn(
 			log,
 			"%s is unfinished: its recorder was killed or still runs, or this copy is "
@@ -37,7 +38,9 @@ static void warn_of_losses(const struct session *session)
 {
 	const struct session_totals *totals = &session->totals;
 	const struct log *log = session->log;
-	const uint64_t kept = totals->samples + reader__totals(session->reader).ignored_samples;
+	const uint64_t kept =
+		totals->samples +
+		(session->skips_other_times ? 0 : reader__totals(session->reader).ignored_samples);
 	const uint64_t lost = session_totals__lost(totals);
 
 	if (lost) {
@@ -73,11 +76,29 @@ static void warn_of_skips(const struct session_totals *totals, const struct log 
 			  totals->aux_bytes);
 }
 
+struct error *session__conclude_file(struct session *session)
+{
+	const struct damage damage = session->damage;
+
+	warn_of_file(session);
+	session->damage = (struct damage){};
+	if (!damage.malformed_records)
+		return NULL;
+	return error__new("%s is damaged: %" PRIu64 " malformed records were skipped, the first at "
+			  "offset %#" PRIx64,
+			  reader__name(session->reader), damage.malformed_records,
+			  damage.first_offset);
+}
+
 struct error *session__conclude(struct session *session)
 {
 	const struct session_totals *totals = &session->totals;
+	struct error *damage = session__conclude_file(session);
 
-	warn_of_file(session);
+	if (session->series)
+		log__warn_error(session->log, STEAL(damage));
+	if (session->series && session->has_used_wall_clock)
+		series__warn_of_estimates(session->series);
 	warn_of_losses(session);
 	warn_of_skips(totals, session->log);
 	vector__for_each (caveat, &session->caveats) {
@@ -88,10 +109,5 @@ struct error *session__conclude(struct session *session)
 	stack_resolver__warn(session->resolver.stacks, session->log);
 	source_table__warn(session->sources, session->log);
 	tracepoints__warn(session->tracepoints);
-	if (!session->damage.malformed_records)
-		return NULL;
-	return error__new("%s is damaged: %" PRIu64 " malformed records were skipped, the first at "
-			  "offset %#" PRIx64,
-			  reader__name(session->reader), session->damage.malformed_records,
-			  session->damage.first_offset);
+	return damage;
 }

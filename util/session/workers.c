@@ -45,7 +45,7 @@ struct workers *workers__new(struct session *session, struct worker_job *job)
 	}
 	session->sequencer.in_lockstep = job->in_lockstep;
 	if (count < jobs)
-		reader__start_thread(session->reader);
+		session__read_on_thread(session);
 	return workers;
 }
 

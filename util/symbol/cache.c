@@ -8,10 +8,16 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
+#include <linux/fs.h>
+#include <sys/file.h>
+#include <sys/ioctl.h>
 
 #define LIMIT_VARIABLE "PERF_BUILDID_CACHE_LIMIT"
 #define DEFAULT_LIMIT (2ULL << 30)
 #define PATH_FILE "path"
+#define TOTAL_FILE "../size"
+#define NO_TOTAL UINT64_MAX
 
 /* Even a tiny file takes a block. */
 enum { SMALLEST_FILE_COST = 4096 };
@@ -116,8 +122,25 @@ bool cache__touch(const struct build_id *id, enum cache_item item)
 {
 	AUTO_FREE char *directory = entry_directory(id);
 	AUTO_FREE char *path = directory ? xasprintf("%s/%s", directory, item_names[item]) : NULL;
+	struct stat status;
 
-	return path && access(path, R_OK) == 0 && utimensat(AT_FDCWD, directory, NULL, 0) == 0;
+	if (!path || access(path, R_OK) < 0 || stat(path, &status) < 0)
+		return false;
+	/* The other name of a link may have been written to after all. */
+	if (status.st_nlink > 1) {
+		OWNED(elf_file) file =
+			elf_file__with_build_id(open_in_root(OWN_ROOT, path, false), path, id);
+
+		if (!file)
+			return false;
+	}
+	return utimensat(AT_FDCWD, directory, NULL, 0) == 0;
+}
+
+bool path__is_packaged(const char *path)
+{
+	return (text__after(path, "/usr/") && !text__after(path, "/usr/local/")) ||
+	       text__after(path, "/lib");
 }
 
 /* sudo may keep the caller's HOME: root must not work in a tree that its owner can rearrange. */
@@ -137,19 +160,73 @@ static struct error *check_owners(const char *directory, bool create)
 	return NULL;
 }
 
+/* The file with the running total of all entries, locked; or -1. */
+static int open_total(bool create)
+{
+	AUTO_FREE char *cache = cache_directory();
+	AUTO_FREE char *path = cache ? xasprintf("%s/" TOTAL_FILE, cache) : NULL;
+	OWNED(error) unusable = cache ? check_owners(cache, create) : NULL;
+	const int flags = O_RDWR | O_CLOEXEC | O_NOFOLLOW | (create ? O_CREAT : 0);
+	const int fd = path && !unusable ? open(path, flags, 0600) : -1;
+
+	flock(fd, LOCK_EX);
+	return fd;
+}
+
+static uint64_t read_total(int fd)
+{
+	char text[32] = "";
+	uint64_t total = 0;
+	OWNED(error) missing = pread(fd, text, sizeof(text) - 1, 0) > 0 ? text__to_u64(text, &total)
+									: error__exit(1);
+
+	return missing ? NO_TOTAL : total;
+}
+
+static void write_total(int fd, uint64_t total)
+{
+	if (lseek(fd, 0, SEEK_SET) == 0)
+		dprintf(fd, "%20" PRIu64 "\n", total);
+}
+
+/* What is removed is not subtracted: a total that seems too large is counted anew. */
+static void add_to_total(uint64_t size)
+{
+	AUTO_CLOSE const int fd = open_total(false);
+	const uint64_t total = read_total(fd);
+
+	if (total != NO_TOTAL)
+		write_total(fd, total + size);
+}
+
+/* A link would follow a file that is overwritten in place, and keep a set-id program alive. */
+static bool add_link(const struct elf_file *file, const char *path)
+{
+	AUTO_FREE char *source = xasprintf("/proc/self/fd/%d", file->fd);
+	struct stat status;
+
+	return fstat(file->fd, &status) == 0 && !(status.st_mode & (S_ISUID | S_ISGID)) &&
+	       (path__is_packaged(file->path) ||
+		!(status.st_mode & (S_IWUSR | S_IWGRP | S_IWOTH))) &&
+	       linkat(AT_FDCWD, source, AT_FDCWD, path, AT_SYMLINK_FOLLOW) == 0;
+}
+
 /* From 'file' if it is on disk, and otherwise 'bytes'. */
 static struct error *write_file(const char *directory, const char *name,
 				const struct elf_file *file, struct cursor bytes)
 {
 	AUTO_FREE char *path = xasprintf("%s/%s", directory, name);
 	CLEANUP(replacement__deinit) struct replacement copy = {};
+	int code = 0;
 
 	TRY(replacement__init(&copy, path, 0600));
-	if (!file || file->image)
+	if (!file || file->image) {
 		output__bytes(&copy.out, bytes.at, cursor__left(&bytes));
-
-	const int code = file && !file->image ? file__copy(file->fd, file->size, copy.out.fd) : 0;
-
+	} else if (ioctl(copy.out.fd, FICLONE, file->fd) < 0) {
+		if (add_link(file, path))
+			return NULL;
+		code = file__copy(file->fd, file->size, copy.out.fd);
+	}
 	return code ? error__errno(code, "cannot write '%s'", path) : replacement__commit(&copy);
 }
 
@@ -157,6 +234,7 @@ static struct error *add_item(const struct build_id *id, const char *name,
 			      const struct elf_file *file, struct cursor bytes, const char *path)
 {
 	AUTO_FREE char *directory = entry_directory(id);
+	const uint64_t size = file ? file->size : cursor__left(&bytes);
 	uint64_t limit;
 
 	if (!id->size)
@@ -164,10 +242,11 @@ static struct error *add_item(const struct build_id *id, const char *name,
 	if (!directory)
 		return no_directory();
 	TRY(cache__limit(&limit));
-	if ((file ? file->size : cursor__left(&bytes)) > limit)
+	if (size > limit)
 		return error__hint(error__new("'%s' is larger than the whole build-id cache", path),
 				   "raise " LIMIT_VARIABLE);
 	TRY(check_owners(directory, true));
+	add_to_total(size + strlen(path));
 	TRY(write_file(directory, PATH_FILE, NULL, cursor__over(path, strlen(path))));
 	return write_file(directory, name, file, bytes);
 }
@@ -261,15 +340,26 @@ struct error *cache__list(struct cache_entry_vector *entries)
 	return NULL;
 }
 
+static uint64_t total_of(const struct cache_entry_vector *entries)
+{
+	uint64_t total = 0;
+
+	vector__for_each (entry, entries)
+		total += entry->size;
+	return total;
+}
+
 bool cache__has_room(uint64_t size)
 {
 	CLEANUP(cache_entry_vector__deinit) struct cache_entry_vector entries = {};
+	AUTO_CLOSE const int fd = open_total(false);
+	const uint64_t total = read_total(fd);
 	uint64_t limit;
-	OWNED(error) error = cache__limit(&limit) ?: cache__list(&entries);
+	OWNED(error) error = cache__limit(&limit)
+				     ?: total == NO_TOTAL ? cache__list(&entries)
+							  : NULL;
 
-	vector__for_each (entry, &entries)
-		size += entry->size;
-	return !error && size <= limit;
+	return !error && size + (total == NO_TOTAL ? total_of(&entries) : total) <= limit;
 }
 
 struct error *cache__remove(const struct build_id *id)
@@ -291,21 +381,42 @@ struct error *cache__remove(const struct build_id *id)
 	return NULL;
 }
 
-struct error *cache__prune(uint64_t limit, struct cache_entry_vector *removed)
+/* If there is more than 'limit', it leaves at most 'goal'. */
+static struct error *prune(int total_fd, uint64_t limit, uint64_t goal,
+			   struct cache_entry_vector *removed)
 {
 	CLEANUP(cache_entry_vector__deinit) struct cache_entry_vector entries = {};
-	uint64_t total = 0;
+	uint64_t total = 0, kept = 0;
 
 	TRY(cache__list(&entries));
+	goal = total_of(&entries) > limit ? goal : limit;
 	vector__for_each (entry, &entries) {
 		total += entry->size;
-		if (total <= limit)
+		if (total <= (entry == entries.items ? limit : goal)) {
+			kept = total;
 			continue;
+		}
 		TRY(cache__remove(&entry->id));
 		if (removed) {
 			vector__push(removed, *entry);
 			entry->path = NULL;
 		}
 	}
+	write_total(total_fd, kept);
 	return NULL;
+}
+
+struct error *cache__prune(uint64_t limit, struct cache_entry_vector *removed)
+{
+	AUTO_CLOSE const int fd = open_total(false);
+
+	return prune(fd, limit, limit, removed);
+}
+
+/* It makes some room, so that a full cache is not counted again for each new file. */
+struct error *cache__trim(uint64_t limit)
+{
+	AUTO_CLOSE const int fd = open_total(limit > 0);
+
+	return read_total(fd) <= limit ? NULL : prune(fd, limit, limit - limit / 10, NULL);
 }

@@ -34,6 +34,10 @@ bool cache__spend(uint64_t *allowance, uint64_t size);
 
 /* If the cache has the item, marks it as used now. */
 bool cache__touch(const struct build_id *id, enum cache_item item);
+/* A build replaces its output all the time, but a package's files seldom change, and never in
+ * place. */
+bool path__is_packaged(const char *path);
+
 /* Neither prunes. 'path' is what the entry is listed as. */
 MUST_CHECK struct error *cache__add_file(const struct elf_file *file, enum cache_item item,
 					 const char *path);
@@ -54,5 +58,7 @@ bool cache__has_room(uint64_t size);
 /* Most recently used first. */
 MUST_CHECK struct error *cache__list(struct cache_entry_vector *entries);
 MUST_CHECK struct error *cache__remove(const struct build_id *id);
+/* The same as the next, but it looks at the entries only if their running total is too large. */
+MUST_CHECK struct error *cache__trim(uint64_t limit);
 /* Removes entries until at most 'limit' bytes are left. 'removed' may be NULL. */
 MUST_CHECK struct error *cache__prune(uint64_t limit, struct cache_entry_vector *removed);

@@ -3,6 +3,7 @@
 #include "util/symbol/demangle.h"
 #include "util/symbol/jit/jit.h"
 #include "util/symbol/kernel/kernel.h"
+#include "util/symbol/placement.h"
 
 #include <errno.h>
 
@@ -16,38 +17,116 @@ static struct error *check_symfs(const char *path)
 				       : error__errno(ENOTDIR, "cannot use '%s' for --symfs", path);
 }
 
+struct intern_key dso_table__key(struct dso_table *table, const struct dso_key *key,
+				 const char *path)
+{
+	table->key_buffer.length = 0;
+	dso_key__append(key, path, table->scopes, &table->key_buffer);
+	return (struct intern_key){ table->key_buffer.data, table->key_buffer.length };
+}
+
+static void add_embedded(struct dso_table *table, struct intern_key key,
+			 const struct embedded_dso *embedded)
+{
+	const uint32_t id = intern_table__find(&table->keys, key.bytes, key.size);
+
+	embedded_index__add(&table->embedded, key, embedded);
+	if (id != ID_NONE)
+		table->entries.items[id]->has_embedded = false;
+}
+
+/* After an error, the table has what came before the damage. */
+static struct error *read_embedded(struct dso_table *table, struct cursor section)
+{
+	const uint8_t *start = section.at;
+
+	TRY(embedded_section__begin(&section));
+	while (cursor__left(&section)) {
+		const size_t offset = section.at - start;
+		struct embedded_dso embedded;
+
+		if (!embedded_section__next(&section, &embedded))
+			return error__new("the embedded symbols are damaged at their offset %zu",
+					  offset);
+		add_embedded(table, dso_table__key(table, &embedded.key, embedded.path), &embedded);
+	}
+	return NULL;
+}
+
+bool dso_table__add_symbols(struct dso_table *table, struct cursor payload)
+{
+	const uint8_t *head = cursor__bytes(&payload, sizeof(struct embedded_mapping));
+	OWNED(error) unknown = embedded_section__begin(&payload);
+	struct embedded_mapping mapping;
+	struct embedded_dso embedded;
+
+	if (!head || unknown || !embedded_section__next(&payload, &embedded))
+		return false;
+	memcpy(&mapping, head, sizeof(mapping));
+
+	const struct mmap_record mmap = embedded_mapping__restore(&mapping, embedded.path);
+
+	if (mmap_record__kind(&mmap) != DSO_FILE)
+		return false;
+
+	struct dso *dso = dso_table__place(table, &mmap).dso;
+
+	dso->is_marked = true; /* its mappings may still be on their way */
+	add_embedded(table, intern_table__key(&table->keys, dso->id), &embedded);
+	embedded_index__load_all(&table->embedded);
+	return true;
+}
+
+static void read_jit_identities(struct recorded_boot *boot)
+{
+	struct cursor section = recording__feature(boot->recording, FEATURE_JIT_IDENTITIES);
+
+	while (cursor__left(&section))
+		identities__add(&boot->identities, cursor__slice(&section, cursor__u64(&section)));
+}
+
+struct error *dso_table__continue(struct dso_table *table, const struct recording *recording,
+				  bool is_same_boot)
+{
+	embedded_index__load_all(&table->embedded);
+	id_map__deinit(&table->jit_by_pid);
+	table->has_versioned_dso = false;
+	if (!is_same_boot)
+		vector__push(&table->boots, table->boot = xcalloc(1, sizeof(*table->boot)));
+	table->scopes = (struct dso_scopes){ table->boots.count, table->scopes.file + 1 };
+	table->boot->recording = recording;
+	listed_build_ids__deinit(&table->boot->listed);
+	read_jit_identities(table->boot);
+	TRY(is_same_boot ? NULL : kernel__new(table, table->boot));
+	log__warn_error(
+		table->log,
+		read_embedded(table, recording__feature(recording, FEATURE_EMBEDDED_SYMBOLS)));
+	return NULL;
+}
+
 struct error *dso_table__new(const struct symbol_options *options,
 			     const struct recording *recording, struct names *names,
 			     const struct log *log, struct dso_table **made)
 {
 	OWNED(dso_table) table = xcalloc(1, sizeof(*table));
 
-	*table = (struct dso_table){ options,
-				     recording,
-				     names,
-				     log,
-				     .key_buffer = OUTPUT_MEMORY,
+	*table = (struct dso_table){ options, names, log, .key_buffer = OUTPUT_MEMORY,
 				     .lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP };
 	if (options->symfs)
 		TRY(check_symfs(options->symfs));
-	TRY(kernel__new(table, &table->kernel));
-	log__warn_error(
-		log, embedded_index__read(&table->embedded,
-					  recording__feature(recording, FEATURE_EMBEDDED_SYMBOLS)));
+	TRY(dso_table__continue(table, recording, false));
 	*made = STEAL(table);
 	return NULL;
 }
 
-static void dso_entry__delete(struct dso_entry *entry)
+void dso_entry__delete(struct dso_entry *entry)
 {
 	symbol_table__deinit(&entry->symbols);
 	symbol_table__deinit(&entry->stubs);
-	range_map__deinit(&entry->embedded);
-	range_map__deinit(&entry->embedded_nameless);
-	elf_file__delete(entry->binary);
-	elf_file__delete(entry->debug);
+	dso_entry__close_files(entry);
 	kallsyms_copy__delete(entry->cached_listing);
 	jit__delete(entry->jit);
+	free(entry->identity);
 	free(entry->reason);
 	free(entry);
 }
@@ -56,16 +135,20 @@ void dso_table__delete(struct dso_table *table)
 {
 	if (!table)
 		return;
-	kernel__delete(table->kernel);
+	vector__for_each (boot, &table->boots) {
+		kernel__delete((*boot)->kernel);
+		identities__deinit(&(*boot)->identities);
+		listed_build_ids__deinit(&(*boot)->listed);
+		free(*boot);
+	}
+	vector__deinit(&table->boots);
 	vector__for_each (entry, &table->entries)
 		dso_entry__delete(*entry);
 	vector__deinit(&table->entries);
 	intern_table__deinit(&table->keys);
 	output__deinit(&table->key_buffer);
-	identities__deinit(&table->identities);
 	id_map__deinit(&table->jit_by_pid);
 	embedded_index__deinit(&table->embedded);
-	listed_build_ids__deinit(&table->listed);
 	free(table);
 }
 
@@ -81,17 +164,29 @@ bool dso_table__needs_order(const struct dso_table *table)
 
 void dso_table__catch_up(struct dso_table *table)
 {
-	listed_build_ids__update(&table->listed, table->recording);
+	listed_build_ids__update(&table->boot->listed, table->boot->recording);
 }
 
 void dso_table__prefetch_kernel(struct dso_table *table)
 {
-	kernel__prefetch(table->kernel);
+	kernel__prefetch(table->boot->kernel);
 }
 
 bool dso_table__add_identity(struct dso_table *table, struct cursor payload)
 {
-	return identities__add(&table->identities, payload);
+	return identities__add(&table->boot->identities, payload);
+}
+
+bool dso_table__knows_identity(const struct dso_table *table, struct cursor payload)
+{
+	return identities__have(&table->boot->identities, payload);
+}
+
+const struct file_identity *dso_entry__identity(const struct dso_entry *entry)
+{
+	if (entry->identity)
+		return entry->identity;
+	return identities__file(&entry->boot->identities, &entry->mapped, entry->mapped_time);
 }
 
 void dso_entry__explain(struct dso_entry *entry, const char *format, ...)
@@ -104,29 +199,30 @@ void dso_entry__explain(struct dso_entry *entry, const char *format, ...)
 	va_end(args);
 }
 
-const struct embedded_dso *dso_table__embedded(const struct dso_table *table, const struct dso *dso)
+struct embedded_names *dso_table__embedded(const struct dso_table *table, const struct dso *dso)
 {
 	return embedded_index__find(&table->embedded, intern_table__key(&table->keys, dso->id));
 }
 
 static void load_embedded(struct dso_table *table, struct dso_entry *entry)
 {
+	static const struct embedded_names none = { .latest.reason = "" };
 	LOCKED(&table->lock);
 	const struct symbol_options *options = table->options;
 	const enum dso_kind kind = entry->dso.kind;
 	const bool overridden = (kind == DSO_KERNEL && options->vmlinux) ||
 				(options->kallsyms && (kind == DSO_KERNEL || kind == DSO_MODULE));
-	const struct embedded_dso *embedded =
+	struct embedded_names *embedded =
 		overridden ? NULL : dso_table__embedded(table, &entry->dso);
 
 	if (entry->has_embedded)
 		return;
-	entry->embedded_is_complete = embedded && embedded->is_complete;
-	if (entry->jit && !entry->embedded_is_complete && jit__outranks_embedded(entry->jit))
+	if (entry->jit && !(embedded && embedded->latest.is_complete) &&
+	    jit__outranks_embedded(entry->jit))
 		embedded = NULL;
-	entry->embedded_reason = embedded ? embedded->reason : "";
 	if (embedded)
-		embedded_dso__load(embedded, &entry->embedded, &entry->embedded_nameless);
+		embedded_names__load(embedded);
+	entry->embedded = embedded ?: &none;
 	entry->has_embedded = true;
 }
 
@@ -139,7 +235,7 @@ static void load(struct dso_table *table, struct dso_entry *entry)
 	if (kind == DSO_FILE || kind == DSO_VDSO)
 		dso_table__load_from_files(table, entry);
 	else if (kind == DSO_KERNEL || kind == DSO_MODULE)
-		kernel__load(table->kernel, entry);
+		kernel__load(entry->boot->kernel, entry);
 	else if (kind == DSO_MEMORY)
 		dso_entry__explain(entry, "no file backs this memory");
 }
@@ -178,9 +274,9 @@ struct symbol *dso_table__symbol(struct dso_table *table, struct dso *dso, uint6
 	if (!entry->has_embedded)
 		load_embedded(table, entry);
 
-	struct symbol *symbol = range_map__find(&entry->embedded, offset);
+	struct symbol *symbol = range_map__find(&entry->embedded->symbols, offset);
 
-	if (symbol || entry->embedded_is_complete)
+	if (symbol || entry->embedded->latest.is_complete)
 		return symbol;
 	return entry->has_symbols ? find_loaded(entry, offset)
 				  : load_and_find(table, entry, offset);
@@ -189,7 +285,11 @@ struct symbol *dso_table__symbol(struct dso_table *table, struct dso *dso, uint6
 struct symbol *dso_table__nameless_function(struct dso_table *table, struct dso *dso,
 					    uint64_t offset)
 {
-	return range_map__find(&table->entries.items[dso->id]->embedded_nameless, offset);
+	struct dso_entry *entry = dso__entry(dso);
+
+	if (!entry->has_embedded)
+		load_embedded(table, entry);
+	return range_map__find(&entry->embedded->nameless, offset);
 }
 
 static void add_bounds(struct u64_vector *offsets, const struct symbol *symbol)
@@ -203,11 +303,11 @@ void dso_table__list_bounds(struct dso_table *table, struct dso *dso, struct u64
 	struct dso_entry *entry = dso__entry(dso);
 
 	load_embedded(table, entry);
-	if (!entry->embedded_is_complete)
+	if (!entry->embedded->latest.is_complete)
 		load_and_find(table, entry, 0);
-	vector__for_each (symbol, &entry->embedded.all)
+	vector__for_each (symbol, &entry->embedded->symbols.all)
 		add_bounds(offsets, *symbol);
-	vector__for_each (symbol, &entry->embedded_nameless.all)
+	vector__for_each (symbol, &entry->embedded->nameless.all)
 		add_bounds(offsets, *symbol);
 	vector__for_each (symbol, &entry->stubs.symbols)
 		add_bounds(offsets, symbol);
@@ -239,7 +339,7 @@ const char *dso_table__why_unresolved(struct dso_table *table, const struct dso 
 	const struct dso_entry *entry = table->entries.items[dso->id];
 	const bool has_symbols = entry->symbols.symbols.count || entry->cached_listing;
 
-	if (entry->embedded_reason && entry->embedded_reason[0] && !has_symbols)
-		return entry->embedded_reason;
+	if (entry->embedded && entry->embedded->latest.reason[0] && !has_symbols)
+		return entry->embedded->latest.reason;
 	return entry->reason ?: "no symbol covers these addresses";
 }

@@ -32,6 +32,8 @@ struct dso {
 	const struct name *short_name; /* as report prints it */
 	struct build_id build_id;
 	bool is_versioned; /* its addresses may hold other code later: see dso_table__version() */
+	bool is_marked; /* see dso_table__sweep() */
+	uint32_t mappings; /* in all address spaces, which count them */
 };
 
 struct symbol {
@@ -53,6 +55,7 @@ struct symbol_options {
 	const char *symfs;
 	bool no_demangle;
 	bool live; /* the processes still run, as in top: JIT maps grow */
+	bool is_swept; /* see dso_sweep.h */
 };
 
 struct dso_placement {
@@ -70,6 +73,13 @@ MUST_CHECK struct error *dso_table__new(const struct symbol_options *options,
 void dso_table__delete(struct dso_table *table);
 DEFINE_OWNED(dso_table)
 
+/*
+ * The records of another recording follow. One of the same boot takes the place of the last, which
+ * may then be freed. Otherwise the last must still outlive the table.
+ */
+MUST_CHECK struct error *dso_table__continue(struct dso_table *table,
+					     const struct recording *recording, bool is_same_boot);
+
 /* Kernel symbols will be needed: starts to read them beside other work. */
 void dso_table__prefetch_kernel(struct dso_table *table);
 
@@ -78,6 +88,8 @@ pthread_mutex_t *dso_table__lock(struct dso_table *table);
 
 /* Whether dso_table__place() would leave the table as it is. */
 bool dso_table__knows(struct dso_table *table, const struct mmap_record *mmap);
+/* Whether dso_table__add_identity() would. */
+bool dso_table__knows_identity(const struct dso_table *table, struct cursor payload);
 /* Whether dso_table__note_new_life() would not. */
 bool dso_table__has_jit(const struct dso_table *table, int32_t pid);
 /* Whether any dso is versioned, so that samples must be resolved in their order. */
@@ -93,6 +105,8 @@ struct dso_placement dso_table__place_ksymbol(struct dso_table *table,
 void dso_table__note_new_life(struct dso_table *table, int32_t pid, uint64_t time);
 /* Takes the payload of a PRIVATE_FILE_IDENTITY record; false if it is malformed. */
 bool dso_table__add_identity(struct dso_table *table, struct cursor payload);
+/* The same for PRIVATE_SYMBOLS. */
+bool dso_table__add_symbols(struct dso_table *table, struct cursor payload);
 
 /*
  * For an offset into a versioned dso, one that stands for the code which lay there at that time,

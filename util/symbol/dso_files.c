@@ -14,19 +14,13 @@
 /* From this many on, the soft limit on descriptors may get in the way. */
 enum { MANY_OPEN_FILES = 128 };
 
-static const struct file_identity *identity_of(const struct dso_table *table,
-					       const struct dso_entry *entry)
-{
-	return identities__file(&table->identities, &entry->mapped, entry->mapped_time);
-}
-
 /* For a file without a build-id. Returns NULL if it is the recorded one, or else why not. */
 static const char *doubt_by_status(const struct dso_table *table, const struct dso_entry *entry,
 				   const struct elf_file *file)
 {
-	const struct file_identity *identity = identity_of(table, entry);
-	const enum origin origin = recording__origin(table->recording);
-	const uint64_t recorded = table->recording->modified_ns;
+	const struct file_identity *identity = dso_entry__identity(entry);
+	const enum origin origin = recording__origin(entry->boot->recording);
+	const uint64_t recorded = entry->boot->recording->modified_ns;
 	struct stat status;
 
 	if (fstat(file->fd, &status) < 0)
@@ -104,7 +98,7 @@ static struct elf_file *open_held(const struct dso_table *table, const struct ds
 	const struct file_identity *versions = NULL;
 	struct elf_file *file = NULL;
 
-	for (size_t i = identities__versions(&table->identities, &entry->mapped, &versions);
+	for (size_t i = identities__versions(&entry->boot->identities, &entry->mapped, &versions);
 	     !file && i--;)
 		file = if_recorded(table, entry,
 				   elf_file__if_valid(held_file__open(&versions[i].binary),
@@ -128,11 +122,11 @@ static struct error *open_at_path(const struct dso_table *table, const struct ds
 	return NULL;
 }
 
-static const char *why_recorder_missed(const struct dso_table *table, const struct dso_entry *entry)
+static const char *why_recorder_missed(const struct dso_entry *entry)
 {
-	if (identities__has_miss(&table->identities, &entry->mapped, MISS_GONE))
+	if (identities__has_miss(&entry->boot->identities, &entry->mapped, MISS_GONE))
 		return ", and its process ended before the recorder could open the file through it";
-	if (identities__has_miss(&table->identities, &entry->mapped, MISS_DENIED))
+	if (identities__has_miss(&entry->boot->identities, &entry->mapped, MISS_DENIED))
 		return ", and the recorder was not allowed to open the file through its process";
 	return "";
 }
@@ -142,24 +136,24 @@ static struct elf_file *search_file(const struct dso_table *table, struct dso_en
 	struct elf_file *file = NULL;
 	OWNED(error) error = open_at_path(table, entry, &file);
 
-	file = file ?: open_held(table, entry) ?: if_recorded(table, entry, cache__open(&entry->dso.build_id, CACHE_BINARY));
+	file = file ?: open_held(table, entry);
+	file = file ?: if_recorded(table, entry, cache__open(&entry->dso.build_id, CACHE_BINARY));
 	if (!file)
-		dso_entry__explain(entry, "%s%s: %s", error->message,
-				   why_recorder_missed(table, entry),
+		dso_entry__explain(entry, "%s%s: %s", error->message, why_recorder_missed(entry),
 				   entry->dso.build_id.size
 					   ? "add the right one with 'perf buildid-cache --add'"
 					   : "put the right one under a directory for --symfs");
 	return file;
 }
 
-static struct elf_file *search_vdso(const struct dso_table *table, struct dso_entry *entry)
+static struct elf_file *search_vdso(struct dso_entry *entry)
 {
 	const struct build_id *id = &entry->dso.build_id;
 	const bool is_native = !entry->key.variant;
 	OWNED(elf_file) ours = is_native ? running_kernel__vdso() : NULL;
 
 	if (ours && (id->size ? build_id__equal(id, &ours->build_id)
-			      : recording__kernel_origin(table->recording) == ORIGIN_HERE))
+			      : recording__kernel_origin(entry->boot->recording) == ORIGIN_HERE))
 		return STEAL(ours);
 
 	struct elf_file *cached = cache__open(id, CACHE_BINARY);
@@ -181,9 +175,9 @@ static void search_binary(struct dso_table *table, struct dso_entry *entry)
 	if (kind == DSO_FILE || (kind == DSO_MODULE && entry->dso.build_id.size))
 		entry->binary = search_file(table, entry);
 	else if (kind == DSO_VDSO)
-		entry->binary = search_vdso(table, entry);
+		entry->binary = search_vdso(entry);
 	else if (kind == DSO_KERNEL)
-		entry->binary = kernel__open_vmlinux(table->kernel, entry);
+		entry->binary = kernel__open_vmlinux(entry->boot->kernel, entry);
 	if (entry->binary && !entry->dso.build_id.size)
 		entry->dso.build_id = entry->binary->build_id;
 }
@@ -207,7 +201,7 @@ static void search_debug(struct dso_table *table, struct dso_entry *entry)
 		return;
 	entry->debug_searched = true;
 
-	const struct file_identity *identity = identity_of(table, entry);
+	const struct file_identity *identity = dso_entry__identity(entry);
 	const struct debug_search search = { .root = OWN_ROOT,
 					     .prefix = table->options->symfs ?: "",
 					     .path = entry->dso.path->raw,
@@ -291,8 +285,13 @@ void dso_table__load_from_files(struct dso_table *table, struct dso_entry *entry
 	log__verbose(table->log, "%s: %zu symbols%s%s", entry->dso.path->raw,
 		     entry->symbols.symbols.count, entry->debug ? " with " : "",
 		     entry->debug ? entry->debug->path : "");
-	if (files_were_asked_for)
-		return;
+	if (!files_were_asked_for)
+		dso_entry__close_files(entry);
+}
+
+void dso_entry__close_files(struct dso_entry *entry)
+{
+	entry->idle_since = 0;
 	elf_file__delete(STEAL(entry->binary));
 	elf_file__delete(STEAL(entry->debug));
 	entry->binary_searched = entry->debug_searched = false;

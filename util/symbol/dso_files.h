@@ -1,7 +1,7 @@
 /*
  * The files behind a dso, for unwinding, source lines and disassembly. Only a file that is known to
  * be the recorded one is handed out. Each is searched for once, on the first call, belongs to the
- * table and lives as long. While workers run, hold dso_table__lock().
+ * table and lives as long, or until dso__close_files(). While workers run, hold dso_table__lock().
  */
 #pragma once
 

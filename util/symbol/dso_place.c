@@ -10,15 +10,15 @@
 enum { PAGE_BITS = 12 };
 
 /* A path says little: two containers may each have a /srv/app. Our recorder knows better. */
-static const struct recorded_build_id *listed_as(struct dso_table *table, enum dso_kind kind,
+static const struct recorded_build_id *listed_as(struct recorded_boot *boot, enum dso_kind kind,
 						 const char *name)
 {
-	const char *version = table->recording->version;
+	const char *version = boot->recording->version;
 
 	if (kind == DSO_FILE &&
-	    (table->identities.files.count || (version && strstr(version, "perf-ng"))))
+	    (boot->identities.files.count || (version && strstr(version, "perf-ng"))))
 		return NULL;
-	return listed_build_ids__find(&table->listed, table->recording, name);
+	return listed_build_ids__find(&boot->listed, boot->recording, name);
 }
 
 void dso_table__complete_build_id(struct dso_table *table, struct dso_entry *entry)
@@ -28,23 +28,23 @@ void dso_table__complete_build_id(struct dso_table *table, struct dso_entry *ent
 	if (dso->build_id.size || entry->key.variant || dso->kind == DSO_MEMORY)
 		return;
 
-	const struct file_identity *identity =
-		identities__file(&table->identities, &entry->mapped, entry->mapped_time);
-	const struct embedded_dso *embedded = dso_table__embedded(table, dso);
-	const struct recorded_build_id *listed = listed_as(
-		table, dso->kind, (dso->kind == DSO_MODULE ? dso->short_name : dso->path)->raw);
+	const struct file_identity *identity = dso_entry__identity(entry);
+	const struct embedded_names *embedded = dso_table__embedded(table, dso);
+	const struct recorded_build_id *listed =
+		listed_as(entry->boot, dso->kind,
+			  (dso->kind == DSO_MODULE ? dso->short_name : dso->path)->raw);
 
 	if (identity)
 		dso->build_id = build_id__restore(&identity->build_id);
 	else if (embedded)
-		dso->build_id = embedded->build_id;
+		dso->build_id = embedded->latest.build_id;
 	else if (listed)
 		dso->build_id = listed->id;
 }
 
 static void name_kernel_part(struct dso_table *table, struct dso *dso)
 {
-	const struct recorded_build_id *listed = listed_as(table, dso->kind, dso->path->raw);
+	const struct recorded_build_id *listed = listed_as(table->boot, dso->kind, dso->path->raw);
 	const char *path = dso->kind == DSO_KERNEL ? table->options->vmlinux : NULL;
 
 	if (listed)
@@ -60,12 +60,8 @@ static void name_kernel_part(struct dso_table *table, struct dso *dso)
 static struct dso_entry *find_entry(struct dso_table *table, const struct dso_key *key,
 				    const char *path)
 {
-	struct output *bytes = &table->key_buffer;
-
-	bytes->length = 0;
-	dso_key__append(key, path, bytes);
-
-	const uint32_t id = intern_table__find(&table->keys, bytes->data, bytes->length);
+	const struct intern_key bytes = dso_table__key(table, key, path);
+	const uint32_t id = intern_table__find(&table->keys, bytes.bytes, bytes.size);
 
 	return id == ID_NONE ? NULL : table->entries.items[id];
 }
@@ -77,6 +73,7 @@ static struct dso_entry *add_entry(struct dso_table *table, const struct dso_key
 	struct dso_entry *entry = xcalloc(1, sizeof(*entry));
 
 	entry->key = *key;
+	entry->boot = table->boot;
 	entry->dso = (struct dso){
 		.id = intern_table__add(&table->keys, table->key_buffer.data,
 					table->key_buffer.length),
@@ -92,7 +89,7 @@ static struct dso_entry *add_entry(struct dso_table *table, const struct dso_key
 /* Its embedded symbols know one JIT for each pid, and one file for each build-id. */
 static bool is_first_format(const struct dso_table *table)
 {
-	return table->recording->format_version == 1;
+	return table->boot->recording->format_version == 1;
 }
 
 static struct dso_entry *latest_jit(const struct dso_table *table, int32_t pid)
@@ -124,7 +121,12 @@ static struct dso_entry *add_jit(struct dso_table *table, struct jit_life life)
 	if (!entry) {
 		entry = add_entry(table, &key, path);
 		entry->dso.short_name = names__format(table->names, "[JIT] tid %d", life.pid);
-		entry->jit = jit__new(table, entry, life, dso_table__embedded(table, &entry->dso));
+
+		const struct embedded_names *embedded = dso_table__embedded(table, &entry->dso);
+
+		life.boot = table->boot;
+		life.recorded = recording__modified(table->boot->recording);
+		entry->jit = jit__new(table, entry, life, embedded ? &embedded->latest : NULL);
 	}
 	id_map__set(&table->jit_by_pid, (uint32_t)life.pid, entry->dso.id);
 	return entry;
@@ -139,8 +141,9 @@ static struct dso_entry *jit_entry(struct dso_table *table, const struct mmap_re
 
 	struct jit_life *life = jit__life(entry->jit);
 	const struct jit_identity *before =
-		identities__jit(&table->identities, mmap->pid, life->last_mapping);
-	const struct jit_identity *now = identities__jit(&table->identities, mmap->pid, mmap->time);
+		identities__jit(&table->boot->identities, mmap->pid, life->last_mapping);
+	const struct jit_identity *now =
+		identities__jit(&table->boot->identities, mmap->pid, mmap->time);
 
 	/* The recorder may have seen a fork that it had no reason to write. */
 	if (!life->until && before && before->since >= life->from && now && now > before)
@@ -161,13 +164,13 @@ static struct dso_key key_of_file(struct dso_table *table, const struct mmap_rec
 		return key;
 
 	const struct file_identity *identity =
-		identities__file(&table->identities, &key.file, mmap->time);
+		identities__file(&table->boot->identities, &key.file, mmap->time);
 
 	if (identity && identity->build_id.size) {
 		key.file = (struct file_key){ .build_id = identity->build_id };
 		return key;
 	}
-	const struct recorded_build_id *listed = listed_as(table, DSO_FILE, mmap->path);
+	const struct recorded_build_id *listed = listed_as(table->boot, DSO_FILE, mmap->path);
 
 	if (listed) {
 		key.file = (struct file_key){ .build_id = build_id__store(&listed->id) };
@@ -240,12 +243,25 @@ static struct dso_entry *mapped_entry(struct dso_table *table, const struct mmap
 	entry->mapped = file_key__of(mmap);
 	entry->mapped_time = mmap->time;
 	entry->mapped_start = mmap->start;
+
+	const struct file_identity *identity = dso_entry__identity(entry);
+
+	if (identity && identity->size)
+		entry->identity = xmemdup(identity, sizeof(*identity));
 	if (kind == DSO_KERNEL || kind == DSO_MODULE)
 		name_kernel_part(table, &entry->dso);
 	if (mmap->build_id.size)
 		entry->dso.build_id = mmap->build_id;
 	dso_table__complete_build_id(table, entry);
 	return entry;
+}
+
+static void note_need(struct identities *identities, const struct mmap_record *mmap)
+{
+	const struct file_key key = file_key__of(mmap);
+
+	identities->now = MAX(identities->now, mmap->time);
+	identities__need_file(identities, &key);
 }
 
 struct dso_placement dso_table__place(struct dso_table *table, const struct mmap_record *mmap)
@@ -261,9 +277,11 @@ struct dso_placement dso_table__place(struct dso_table *table, const struct mmap
 		kind == DSO_JIT ? jit_entry(table, mmap) : mapped_entry(table, mmap, kind);
 
 	if (kind == DSO_KERNEL)
-		kernel__see_mapping(table->kernel, mmap);
+		kernel__see_mapping(table->boot->kernel, mmap);
 	if (kind == DSO_FILE && mmap_record__is_jitdump(mmap))
 		jit__set_dump_path(jit_entry(table, mmap)->jit, mmap->path);
+	if (table->options->is_swept)
+		note_need(&table->boot->identities, mmap);
 	if (has_longer_code(entry, mmap)) {
 		entry->code_start = mmap->start;
 		entry->code_length = mmap->length;

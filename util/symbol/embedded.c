@@ -2,18 +2,68 @@
 
 #include "util/data/write/encode.h"
 
+#include <sys/mman.h>
+
 enum { EMBEDDED_VERSION = 1, IS_COMPLETE = 1 };
 
 _Static_assert(sizeof(struct dso_key) == 64, "part of the file format");
 
-void dso_key__append(const struct dso_key *key, const char *path, struct output *out)
+_Static_assert(sizeof(struct embedded_mapping) == 80, "part of the file format");
+
+/* A JIT's key counts lives from the start of its file, and only a build-id outlasts a boot. */
+static uint32_t scope_of(const struct dso_key *key, struct dso_scopes scopes)
+{
+	if (key->kind == DSO_JIT)
+		return scopes.file;
+	return key->file.build_id.size || key->kind == DSO_KERNEL_CODE ? 0 : scopes.boot;
+}
+
+void dso_key__append(const struct dso_key *key, const char *path, struct dso_scopes scopes,
+		     struct output *out)
 {
 	output__bytes(out, key, sizeof(*key));
+	encode_u32(out, scope_of(key, scopes));
 	output__text(out, path);
 }
 
-static bool read_dso(struct cursor entry, struct embedded_dso *dso)
+const char *dso_key__path(struct intern_key key)
 {
+	return (const char *)key.bytes + sizeof(struct dso_key) + sizeof(uint32_t);
+}
+
+struct embedded_mapping embedded_mapping__of(const struct mmap_record *mmap)
+{
+	return (struct embedded_mapping){ file_key__of(mmap), mmap->time, mmap->start, mmap->length,
+					  mmap->file_offset };
+}
+
+struct mmap_record embedded_mapping__restore(const struct embedded_mapping *mapping,
+					     const char *path)
+{
+	return (struct mmap_record){ .start = mapping->start,
+				     .length = mapping->length,
+				     .file_offset = mapping->file_offset,
+				     .major = mapping->file.major,
+				     .minor = mapping->file.minor,
+				     .inode = mapping->file.inode,
+				     .inode_generation = mapping->file.generation,
+				     .build_id = build_id__restore(&mapping->file.build_id),
+				     .protection = PROT_EXEC,
+				     .mode = PERF_RECORD_MISC_USER,
+				     .time = mapping->time,
+				     .path = path };
+}
+
+struct error *embedded_section__begin(struct cursor *section)
+{
+	if (cursor__left(section) && cursor__u64(section) != EMBEDDED_VERSION)
+		return error__new("the embedded symbols are of an unknown version");
+	return NULL;
+}
+
+bool embedded_section__next(struct cursor *section, struct embedded_dso *dso)
+{
+	struct cursor entry = cursor__slice(section, cursor__u64(section));
 	const uint8_t *key = cursor__bytes(&entry, sizeof(dso->key));
 	const uint8_t *id = cursor__bytes(&entry, sizeof(struct stored_build_id));
 	struct stored_build_id stored;
@@ -30,53 +80,95 @@ static bool read_dso(struct cursor entry, struct embedded_dso *dso)
 	return true;
 }
 
-struct error *embedded_index__read(struct embedded_index *index, struct cursor section)
+static void embedded_names__delete(struct embedded_names *names)
 {
-	SCRATCH(key);
-	const uint8_t *start = section.at;
-
-	if (cursor__left(&section) && cursor__u64(&section) != EMBEDDED_VERSION)
-		return error__new("the embedded symbols are of an unknown version");
-	while (cursor__left(&section)) {
-		const size_t offset = section.at - start;
-		struct embedded_dso dso;
-
-		if (!read_dso(cursor__slice(&section, cursor__u64(&section)), &dso))
-			return error__new("the embedded symbols are damaged at their offset %zu",
-					  offset);
-		key.length = 0;
-		dso_key__append(&dso.key, dso.path, &key);
-		if (intern_table__add(&index->keys, key.data, key.length) == index->dsos.count)
-			vector__push(&index->dsos, dso);
-		index->has_kernel |= dso.key.kind == DSO_KERNEL && cursor__left(&dso.symbols);
-	}
-	return NULL;
+	range_map__deinit(&names->symbols);
+	range_map__deinit(&names->nameless);
+	free((char *)names->latest.reason);
+	free(names);
 }
 
 void embedded_index__deinit(struct embedded_index *index)
 {
+	vector__for_each (names, &index->dsos)
+		embedded_names__delete(*names);
 	intern_table__deinit(&index->keys);
 	vector__deinit(&index->dsos);
+	vector__deinit(&index->unloaded);
 }
 
-const struct embedded_dso *embedded_index__find(const struct embedded_index *index,
-						struct intern_key key)
+void embedded_index__add(struct embedded_index *index, struct intern_key key,
+			 const struct embedded_dso *dso)
+{
+	const uint32_t id = intern_table__add(&index->keys, key.bytes, key.size);
+
+	if (id == index->dsos.count)
+		vector__push(&index->dsos, xcalloc(1, sizeof(struct embedded_names)));
+
+	struct embedded_names *names = index->dsos.items[id];
+	AUTO_FREE char *earlier = (char *)names->latest.reason;
+
+	embedded_names__load(names);
+	names->latest = *dso;
+	names->latest.path = NULL;
+	names->latest.reason = xstrdup(*dso->reason || !earlier ? dso->reason : earlier);
+	names->is_unloaded = true;
+	vector__push(&index->unloaded, names);
+	index->has_kernel |= dso->key.kind == DSO_KERNEL && cursor__left(&dso->symbols);
+}
+
+void embedded_index__load_all(struct embedded_index *index)
+{
+	vector__for_each (names, &index->unloaded)
+		embedded_names__load(*names);
+	index->unloaded.count = 0;
+}
+
+struct embedded_names *embedded_index__find(const struct embedded_index *index,
+					    struct intern_key key)
 {
 	const uint32_t id = intern_table__find(&index->keys, key.bytes, key.size);
 
-	return id == ID_NONE ? NULL : &index->dsos.items[id];
+	return id == ID_NONE ? NULL : index->dsos.items[id];
 }
 
-void embedded_dso__load(const struct embedded_dso *dso, struct range_map *symbols,
-			struct range_map *nameless)
+void embedded_index__keep(struct embedded_index *index, const struct intern_table *keys)
 {
-	for (struct cursor bytes = dso->symbols; cursor__left(&bytes);) {
+	struct intern_table kept = {};
+
+	embedded_index__load_all(index);
+	for (uint32_t id = 0; id < index->dsos.count; id++) {
+		const struct intern_key key = intern_table__key(&index->keys, id);
+		struct embedded_names *names = index->dsos.items[id];
+
+		if (intern_table__find(keys, key.bytes, key.size) == ID_NONE)
+			embedded_names__delete(names);
+		else
+			index->dsos.items[intern_table__add(&kept, key.bytes, key.size)] = names;
+	}
+	index->dsos.count = intern_table__count(&kept);
+	intern_table__deinit(&index->keys);
+	index->keys = kept;
+}
+
+void embedded_names__load(struct embedded_names *names)
+{
+	const bool is_first = !names->symbols.all.count && !names->nameless.all.count;
+
+	for (struct cursor bytes = names->latest.symbols;
+	     names->is_unloaded && cursor__left(&bytes);) {
 		const uint64_t start = cursor__u64(&bytes), size = cursor__u64(&bytes);
 		const char *name = cursor__string(&bytes);
+		struct range_map *map = *name ? &names->symbols : &names->nameless;
 
-		if (!bytes.overrun)
-			range_map__add(*name ? symbols : nameless, start, size, name, strlen(name));
+		if (bytes.overrun)
+			break;
+		if (is_first)
+			range_map__add(map, start, size, name, strlen(name));
+		else
+			range_map__merge(map, start, size, name);
 	}
+	names->is_unloaded = false;
 }
 
 static void write_string(struct output *out, const char *text)

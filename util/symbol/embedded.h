@@ -17,6 +17,12 @@ struct dso_key {
 	uint64_t modified; /* of a file without a build-id; or when a later life of a JIT began */
 };
 
+/* The head of a PRIVATE_SYMBOLS record: a mapping of the one dso whose section follows. On disk. */
+struct embedded_mapping {
+	struct file_key file;
+	uint64_t time, start, length, file_offset;
+};
+
 struct embedded_dso {
 	struct dso_key key;
 	struct build_id build_id;
@@ -27,24 +33,50 @@ struct embedded_dso {
 	bool is_complete; /* its life was over, so its files can only be another's by now */
 };
 
-/* Points into the section. A zeroed index is empty. */
+/* All that one recording, or several, hold about a dso. */
+struct embedded_names {
+	struct embedded_dso latest; /* its cursors lead into its section, and it has no path */
+	bool is_unloaded; /* the symbols of that are not yet among these: */
+	struct range_map symbols, nameless; /* the latter only give the bounds of functions */
+};
+
+/* Which recordings a dso may be the same in, as numbers that no other such set has. */
+struct dso_scopes {
+	uint32_t boot, file;
+};
+
+/* A zeroed index is empty. */
 struct embedded_index {
 	struct intern_table keys;
-	VECTOR(struct embedded_dso) dsos; /* by the id of the key */
+	VECTOR(struct embedded_names *) dsos; /* by the id of the key */
+	VECTOR(struct embedded_names *) unloaded;
 	bool has_kernel;
 };
 
-/* After an error, the index holds what came before the damage. */
-MUST_CHECK struct error *embedded_index__read(struct embedded_index *index, struct cursor section);
-void embedded_index__deinit(struct embedded_index *index);
-/* 'key' is what dso_key__append() made. NULL if the section does not have that dso. */
-const struct embedded_dso *embedded_index__find(const struct embedded_index *index,
-						struct intern_key key);
-/* A symbol without a name only gives the bounds of a function. */
-void embedded_dso__load(const struct embedded_dso *dso, struct range_map *symbols,
-			struct range_map *nameless);
+/* Starts to read a section, and then steps through it until the cursor is at its end. */
+MUST_CHECK struct error *embedded_section__begin(struct cursor *section);
+MUST_CHECK bool embedded_section__next(struct cursor *section, struct embedded_dso *dso);
 
-void dso_key__append(const struct dso_key *key, const char *path, struct output *out);
+void embedded_index__deinit(struct embedded_index *index);
+/* Its section must last until embedded_index__load_all(). 'key' is what dso_key__append() made. */
+void embedded_index__add(struct embedded_index *index, struct intern_key key,
+			 const struct embedded_dso *dso);
+void embedded_index__load_all(struct embedded_index *index);
+/* NULL if it does not have that dso. */
+struct embedded_names *embedded_index__find(const struct embedded_index *index,
+					    struct intern_key key);
+/* Frees all but the dsos with these keys. */
+void embedded_index__keep(struct embedded_index *index, const struct intern_table *keys);
+void embedded_names__load(struct embedded_names *names);
+
+/* The bytes that tell a dso from all others, in any number of recordings. */
+void dso_key__append(const struct dso_key *key, const char *path, struct dso_scopes scopes,
+		     struct output *out);
+const char *dso_key__path(struct intern_key key);
+
+struct embedded_mapping embedded_mapping__of(const struct mmap_record *mmap);
+struct mmap_record embedded_mapping__restore(const struct embedded_mapping *mapping,
+					     const char *path);
 
 /* Appends a dso to a section, which may still be empty. Of overlapping symbols the later wins. */
 void embedded_dso__write(const struct embedded_dso *dso, const struct symbol *const *symbols,

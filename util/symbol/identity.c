@@ -74,24 +74,47 @@ int held_file__open(const struct held_file *held)
 
 void identities__deinit(struct identities *identities)
 {
-	vector__for_each (versions, &identities->files)
-		vector__deinit(versions);
+	vector__for_each (file, &identities->files)
+		vector__deinit(&file->versions);
 	vector__deinit(&identities->files);
 	intern_table__deinit(&identities->file_keys);
 	intern_table__deinit(&identities->misses);
 	id_map__deinit(&identities->jit_by_pid);
-	vector__for_each (lives, &identities->jits)
-		vector__deinit(lives);
+	vector__for_each (jit, &identities->jits)
+		vector__deinit(&jit->lives);
 	vector__deinit(&identities->jits);
 }
 
-static void add_file(struct identities *identities, const struct file_identity *file)
+static struct file_history *find_file(const struct identities *identities,
+				      const struct file_key *key)
 {
-	const uint32_t id =
-		intern_table__add(&identities->file_keys, &file->key, sizeof(file->key));
+	const uint32_t id = intern_table__find(&identities->file_keys, key, sizeof(*key));
+
+	return id == ID_NONE ? NULL : &identities->files.items[id];
+}
+
+static struct pid_history *find_pid(const struct identities *identities, int32_t pid)
+{
+	const uint32_t index = id_map__get(&identities->jit_by_pid, (uint32_t)pid);
+
+	return index == ID_NONE ? NULL : &identities->jits.items[index];
+}
+
+static struct file_history *add_history(struct identities *identities, const struct file_key *key)
+{
+	const uint32_t id = intern_table__add(&identities->file_keys, key, sizeof(*key));
 
 	vector__extend(&identities->files, id + 1);
-	vector__push(&identities->files.items[id], *file);
+	return &identities->files.items[id];
+}
+
+static struct pid_history *add_pid(struct identities *identities, int32_t pid)
+{
+	if (!find_pid(identities, pid)) {
+		id_map__set(&identities->jit_by_pid, (uint32_t)pid, identities->jits.count);
+		vector__append(&identities->jits);
+	}
+	return find_pid(identities, pid);
 }
 
 /* How many of the items, which are in order, hold since that time or earlier. */
@@ -108,26 +131,41 @@ static void add_file(struct identities *identities, const struct file_identity *
 		low_;                                                                              \
 	})
 
+/* A later recording may know less of the past, and then its word holds. */
+static void add_file(struct identities *identities, const struct file_identity *file)
+{
+	struct file_history *history = add_history(identities, &file->key);
+
+	history->needed_at = identities->now;
+	if (history->versions.count &&
+	    memcmp(vector__last(&history->versions), file, sizeof(*file)) == 0)
+		return;
+	history->versions.count =
+		COUNT_BEGUN(history->versions.items, history->versions.count, file->since);
+	/* Of one that runs again and again, only the descriptors differ. */
+	if (history->versions.count && memcmp(vector__last(&history->versions), file,
+					      offsetof(struct file_identity, binary)) == 0)
+		history->versions.count--;
+	vector__push(&history->versions, *file);
+}
+
 static void add_jit(struct identities *identities, struct cursor payload)
 {
 	struct jit_identity jit = {};
 
 	memcpy(&jit, payload.at, MIN(cursor__left(&payload), sizeof(jit)));
 
-	struct jit_identity *known =
-		(struct jit_identity *)identities__jit(identities, jit.pid, jit.since);
-	uint32_t index = id_map__get(&identities->jit_by_pid, (uint32_t)jit.pid);
+	struct pid_history *history = add_pid(identities, jit.pid);
+	const size_t begun = COUNT_BEGUN(history->lives.items, history->lives.count, jit.since);
 
-	if (known && known->since == jit.since) {
-		*known = jit;
+	history->needed_at = identities->now;
+	if (begun && history->lives.items[begun - 1].since == jit.since) {
+		if (jit.final_modified || !history->lives.items[begun - 1].final_modified)
+			history->lives.items[begun - 1] = jit;
 		return;
 	}
-	if (index == ID_NONE) {
-		index = identities->jits.count;
-		id_map__set(&identities->jit_by_pid, (uint32_t)jit.pid, index);
-		vector__append(&identities->jits);
-	}
-	vector__push(&identities->jits.items[index], jit);
+	history->lives.count = begun;
+	vector__push(&history->lives, jit);
 }
 
 bool identities__add(struct identities *identities, struct cursor payload)
@@ -149,13 +187,63 @@ bool identities__add(struct identities *identities, struct cursor payload)
 	return true;
 }
 
+bool identities__have(const struct identities *identities, struct cursor payload)
+{
+	struct file_identity file;
+
+	if (cursor__left(&payload) < sizeof(file))
+		return false;
+	memcpy(&file, payload.at, sizeof(file));
+
+	const struct file_history *history = find_file(identities, &file.key);
+
+	return history && memcmp(vector__last(&history->versions), &file, sizeof(file)) == 0;
+}
+
+void identities__need_file(struct identities *identities, const struct file_key *key)
+{
+	struct file_history *history = find_file(identities, key);
+
+	if (history)
+		history->needed_at = identities->now;
+}
+
+void identities__need_jit(struct identities *identities, int32_t pid)
+{
+	struct pid_history *history = find_pid(identities, pid);
+
+	if (history)
+		history->needed_at = identities->now;
+}
+
+void identities__forget_unneeded(struct identities *identities)
+{
+	const uint64_t since = identities->now - MIN(identities->now, 2 * IDENTITY_LIFETIME);
+	struct identities kept = { .now = identities->now };
+
+	vector__for_each (file, &identities->files) {
+		if (file->needed_at < since)
+			continue;
+		*add_history(&kept, &file->versions.items[0].key) = *file;
+		*file = (struct file_history){};
+	}
+	vector__for_each (jit, &identities->jits) {
+		if (jit->needed_at < since)
+			continue;
+		*add_pid(&kept, jit->lives.items[0].pid) = *jit;
+		*jit = (struct pid_history){};
+	}
+	identities__deinit(identities);
+	*identities = kept;
+}
+
 size_t identities__versions(const struct identities *identities, const struct file_key *key,
 			    const struct file_identity **versions)
 {
-	const uint32_t id = intern_table__find(&identities->file_keys, key, sizeof(*key));
+	const struct file_history *history = find_file(identities, key);
 
-	*versions = id == ID_NONE ? NULL : identities->files.items[id].items;
-	return id == ID_NONE ? 0 : identities->files.items[id].count;
+	*versions = history ? history->versions.items : NULL;
+	return history ? history->versions.count : 0;
 }
 
 const struct file_identity *identities__file(const struct identities *identities,
@@ -172,15 +260,11 @@ const struct file_identity *identities__file(const struct identities *identities
 const struct jit_identity *identities__jit(const struct identities *identities, int32_t pid,
 					   uint64_t time)
 {
-	const uint32_t index = id_map__get(&identities->jit_by_pid, (uint32_t)pid);
+	const struct pid_history *history = find_pid(identities, pid);
+	const size_t begun =
+		history ? COUNT_BEGUN(history->lives.items, history->lives.count, time) : 0;
 
-	if (index == ID_NONE)
-		return NULL;
-
-	const struct jit_identity *lives = identities->jits.items[index].items;
-	const size_t begun = COUNT_BEGUN(lives, identities->jits.items[index].count, time);
-
-	return begun ? &lives[begun - 1] : NULL;
+	return begun ? &history->lives.items[begun - 1] : NULL;
 }
 
 bool identities__has_miss(const struct identities *identities, const struct file_key *key,

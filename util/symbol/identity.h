@@ -98,18 +98,41 @@ struct held_file held_file__of(int fd);
 /* A new descriptor of that file or directory; -1 if the recorder no longer holds it. */
 int held_file__open(const struct held_file *held);
 
-/* All that a reader has seen. A zeroed table is empty. */
+/*
+ * The recorder tells an identity again before a mapping if it has written none of that file for so
+ * long. So a live reader may forget one that it has not needed for longer.
+ */
+#define IDENTITY_LIFETIME (10 * NSEC_PER_SEC)
+
+struct file_history {
+	VECTOR(struct file_identity) versions; /* in order of time */
+	uint64_t needed_at;
+};
+
+struct pid_history {
+	VECTOR(struct jit_identity) lives; /* in order of time */
+	uint64_t needed_at;
+};
+
+/* All that a reader has seen of one boot. A zeroed table is empty. */
 struct identities {
 	struct intern_table file_keys;
-	VECTOR(VECTOR(struct file_identity)) files; /* by the id of the key, in order of arrival */
+	VECTOR(struct file_history) files; /* by the id of the key */
 	struct intern_table misses; /* whole payloads */
 	struct id_map jit_by_pid;
-	VECTOR(VECTOR(struct jit_identity)) jits; /* for each pid, its lives in order */
+	VECTOR(struct pid_history) jits;
+	uint64_t now; /* the time of the latest mapping */
 };
 
 void identities__deinit(struct identities *identities);
 /* False if the payload is malformed. */
 bool identities__add(struct identities *identities, struct cursor payload);
+/* Whether adding it would change nothing. */
+bool identities__have(const struct identities *identities, struct cursor payload);
+/* Both keep what is known of a file, or of a pid, from being forgotten for a while. */
+void identities__need_file(struct identities *identities, const struct file_key *key);
+void identities__need_jit(struct identities *identities, int32_t pid);
+void identities__forget_unneeded(struct identities *identities);
 /* Both give NULL, or a pointer that is valid until the next is added. */
 const struct file_identity *identities__file(const struct identities *identities,
 					     const struct file_key *key, uint64_t time);

@@ -6,6 +6,7 @@ void listed_build_ids__deinit(struct listed_build_ids *listed)
 {
 	intern_table__deinit(&listed->names);
 	vector__deinit(&listed->index_by_name);
+	listed->taken = 0;
 }
 
 /* The kernel is listed under the path of its vmlinux, if the recorder had one. */

@@ -22,11 +22,10 @@ static int compare_by_arrival(const void *left, const void *right)
 void dso_table__embed(struct dso_table *table, const struct dso *dso, struct symbol_vector *hit,
 		      bool has_misses, struct output *section)
 {
-	const char *key = intern_table__key(&table->keys, dso->id).bytes;
 	const struct embedded_dso embedded = {
 		.key = dso__entry(dso)->key,
 		.build_id = dso->build_id,
-		.path = key + sizeof(struct dso_key),
+		.path = dso_key__path(intern_table__key(&table->keys, dso->id)),
 		.reason = has_misses ? dso_table__why_unresolved(table, dso) : "",
 		.history = dso->kind == DSO_JIT ? jit__history(dso__entry(dso)->jit)
 						: cursor__over(NULL, 0),
@@ -40,7 +39,7 @@ void dso_table__embed(struct dso_table *table, const struct dso *dso, struct sym
 struct error *dso_table__cache(struct dso_table *table, struct dso *dso, uint64_t *allowance)
 {
 	if (dso->kind == DSO_KERNEL)
-		return kernel__cache_symbols(table->kernel);
+		return kernel__cache_symbols(table->boot->kernel);
 	if ((dso->kind != DSO_FILE && dso->kind != DSO_VDSO) || !dso->build_id.size ||
 	    cache__touch(&dso->build_id, CACHE_BINARY))
 		return NULL;

@@ -85,6 +85,33 @@ struct symbol *range_map__add(struct range_map *map, uint64_t start, uint64_t si
 	return symbol;
 }
 
+void range_map__merge(struct range_map *map, uint64_t start, uint64_t size, const char *name)
+{
+	enum { MOST_INNER = 64 };
+	const struct symbol *present = range_map__find(map, start);
+	struct symbol *inner[MOST_INNER], *next = NULL;
+	size_t count = 0;
+
+	if (present && present->start == start && present->end - start == size)
+		return;
+	for (uint64_t at = start;
+	     count < MOST_INNER && (next = range_map__next(map, &at, start + size));) {
+		if (next->start > start)
+			inner[count++] = next;
+	}
+	range_map__add(map, start, size, name, strlen(name));
+	for (size_t i = 0; i < count; i++) {
+		hide(map, inner[i]->start, inner[i]->end);
+		show(map, inner[i]->start, inner[i]->end, inner[i]);
+	}
+}
+
+void range_map__mark_names(const struct range_map *map)
+{
+	vector__for_each (symbol, &map->all)
+		name__mark((*symbol)->name);
+}
+
 struct symbol *range_map__find(const struct range_map *map, uint64_t offset)
 {
 	const struct visible_range *range = first_ending_after(map, offset);

@@ -20,6 +20,11 @@ void range_map__deinit(struct range_map *map);
 /* Copies the name. Returns NULL for an empty range. */
 struct symbol *range_map__add(struct range_map *map, uint64_t start, uint64_t size,
 			      const char *name, size_t name_length);
+/* The same, but those that start later stay in sight, and one that is there is not added again. */
+void range_map__merge(struct range_map *map, uint64_t start, uint64_t size, const char *name);
 struct symbol *range_map__find(const struct range_map *map, uint64_t offset);
 /* The first symbol that shows from *offset on and before 'end', or NULL; moves *offset past it. */
 struct symbol *range_map__next(const struct range_map *map, uint64_t *offset, uint64_t end);
+
+/* See names__sweep(). */
+void range_map__mark_names(const struct range_map *map);

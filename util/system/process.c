@@ -3,6 +3,10 @@
 #include "util/base/alloc.h"
 #include "util/base/clock.h"
 #include "util/base/file.h"
+#include "util/system/thread_map.h"
+
+#include <errno.h>
+#include <signal.h>
 
 enum { START_TIME_FIELD = 22 };
 
@@ -20,4 +24,19 @@ uint64_t start_ticks__to_wall(uint64_t ticks)
 {
 	return clock__read(CLOCK_REALTIME) - clock__read(CLOCK_BOOTTIME) +
 	       ticks * (NSEC_PER_SEC / sysconf(_SC_CLK_TCK));
+}
+
+bool task__is_gone(pid_t tid)
+{
+	return kill(tid, 0) < 0 && errno == ESRCH;
+}
+
+bool process__has_ended(pid_t pid)
+{
+	struct thread_status status;
+
+	if (task__is_gone(pid))
+		return true;
+	return thread_status__read(&status, pid) ? status.exited && status.thread_count <= 1
+						 : task__is_gone(pid);
 }

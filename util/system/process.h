@@ -1,6 +1,7 @@
 /* Which of the processes that have had a pid is the one that has it now. */
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 #include <sys/types.h>
 
@@ -8,3 +9,8 @@
 uint64_t process__start_ticks(pid_t pid);
 /* The same time in nanoseconds since 1970. */
 uint64_t start_ticks__to_wall(uint64_t ticks);
+
+/* Whether no task has the id, not even a zombie. This is cheap. */
+bool task__is_gone(pid_t tid);
+/* Whether all its threads have exited, though its parent may not have waited for it yet. */
+bool process__has_ended(pid_t pid);

@@ -8,8 +8,8 @@ struct unwind_file {
 	struct elf_file *binary; /* NULL if it is missing, or not for this architecture */
 	struct cfi_section eh_frame, debug_frame;
 	char *debug_frame_bytes;
-	struct symbol **functions; /* by entry of .eh_frame; NULL until asked for */
-	bool opened, has_read_debug_frame;
+	VECTOR(struct symbol *) functions; /* by entry of .eh_frame; NULL until asked for */
+	bool opened, was_found, has_read_debug_frame;
 };
 
 struct unwind_table {
@@ -29,15 +29,27 @@ struct unwind_table *unwind_table__new(struct dso_table *dsos, const struct unwi
 	return table;
 }
 
+static void close_file(struct unwind_file *file)
+{
+	cfi_section__deinit(&file->eh_frame);
+	cfi_section__deinit(&file->debug_frame);
+	free(file->debug_frame_bytes);
+	*file = (struct unwind_file){ .functions = file->functions, .was_found = file->was_found };
+}
+
+void unwind_table__close(struct unwind_table *table, const struct dso *dso)
+{
+	if (dso->id < table->files.count)
+		close_file(&table->files.items[dso->id]);
+}
+
 void unwind_table__delete(struct unwind_table *table)
 {
 	if (!table)
 		return;
 	vector__for_each (file, &table->files) {
-		cfi_section__deinit(&file->eh_frame);
-		cfi_section__deinit(&file->debug_frame);
-		free(file->debug_frame_bytes);
-		free(file->functions);
+		close_file(file);
+		vector__deinit(&file->functions);
 	}
 	vector__deinit(&table->files);
 	intern_table__deinit(&table->rules);
@@ -61,6 +73,7 @@ static void open_file(struct unwind_table *table, struct dso *dso, struct unwind
 		elf_file__section_bytes(binary, ".eh_frame_hdr", &header_address);
 
 	file->binary = binary;
+	file->was_found = true;
 	cfi_section__init_eh_frame(&file->eh_frame, bytes, address, header, header_address);
 }
 
@@ -214,12 +227,10 @@ struct symbol *unwind_table__function(struct unwind_table *table, struct dso *ds
 
 	if (!file || !cfi_section__count(&file->eh_frame))
 		return NULL;
-	if (!file->functions)
-		file->functions =
-			xcalloc(cfi_section__count(&file->eh_frame), sizeof(struct symbol *));
+	vector__extend(&file->functions, cfi_section__count(&file->eh_frame));
 
 	const size_t number = cfi_section__nearest(&file->eh_frame, address);
-	struct symbol **function = &file->functions[number];
+	struct symbol **function = &file->functions.items[number];
 
 	if (!*function && cfi_section__entry(&file->eh_frame, number, &entry) &&
 	    address - entry.start < entry.size) {
@@ -272,5 +283,5 @@ const struct unwind_rule *unwind_table__rule(struct unwind_table *table, struct 
 
 bool unwind_table__lacks_file(const struct unwind_table *table, const struct dso *dso)
 {
-	return dso->kind == DSO_FILE && !table->files.items[dso->id].binary;
+	return dso->kind == DSO_FILE && !table->files.items[dso->id].was_found;
 }

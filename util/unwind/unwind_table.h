@@ -12,6 +12,8 @@ struct unwind_table;
 
 struct unwind_table *unwind_table__new(struct dso_table *dsos, const struct unwind_arch *arch);
 void unwind_table__delete(struct unwind_table *table);
+/* Call before dso__close_files(). Rules and functions stay. */
+void unwind_table__close(struct unwind_table *table, const struct dso *dso);
 
 /*
  * For a caller, pass the offset of the last byte of its call. NULL where nothing is known. Equal

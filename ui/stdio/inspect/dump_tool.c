@@ -132,6 +132,18 @@ static void dump_private(enum private_kind kind, struct cursor *payload, struct 
 	case PRIVATE_FILE_IDENTITY:
 		output__text(out, "file identity");
 		break;
+	case PRIVATE_END:
+		output__text(out, "end");
+		break;
+	case PRIVATE_SYMBOLS:
+		output__text(out, "symbols of a file");
+		break;
+	case PRIVATE_CGROUP_GONE:
+		output__printf(out, "cgroup %" PRIu64 " is gone", cursor__u64(payload));
+		break;
+	case PRIVATE_WALL_CLOCK:
+		output__text(out, "wall clock");
+		break;
 	case PRIVATE_CAVEAT:
 		output__text(out, "caveat: ");
 		output__escaped(out, cursor__string(payload));

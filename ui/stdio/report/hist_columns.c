@@ -39,8 +39,11 @@ static void format_task(const struct hist_key *key, const struct hist_row *row, 
 	const bool is_thread = key->kind == HIST_KEY_THREAD;
 	const int32_t id = is_thread ? context->sample.tid : context->sample.pid;
 	const struct thread *thread = machine__find_thread(&view->session->machine, id);
-	const bool is_same = thread && (is_thread ? thread->serial == context->thread_serial
-						  : thread->pid == id);
+	const bool is_same =
+		thread &&
+		(is_thread ? thread->serial == context->thread_serial
+			   : thread->pid == id && context->thread_serial >=
+							  view->session->machine.first_of_boot);
 
 	output__signed(out, id, view->options.hierarchy ? 0 : TASK_ID_WIDTH);
 	output__char(out, ':');
@@ -89,7 +92,7 @@ static void format_attribute(const struct hist_key *key, const struct hist_row *
 		format_symbol(&session->resolver.frames, value, style, out);
 	else if (shows(key, ATTRIBUTE_CPU) && (uint32_t)value != NO_CPU)
 		output__zero_padded(out, value, CPU_DIGITS);
-	else if (shows(key, ATTRIBUTE_TIME))
+	else if (shows(key, ATTRIBUTE_TIME) && !session->series)
 		output__seconds(out, value, 0, style->nanoseconds ? 9 : 6);
 	else
 		format_name(attribute__describe(key->attribute, &session->resolver, value), out);

@@ -118,13 +118,15 @@ struct error *top__print(struct live_profile *profile, const struct hist_options
 		struct pollfd source = { live_profile__fd(profile), POLLIN };
 		struct winsize screen = {};
 
-		interrupt__wait(&source, 1, live_profile__deadline(profile));
+		interrupt__wait(&source, 1, live_profile__alarm(profile));
 		if (interrupt__is_pending())
 			break;
 		TRY(live_profile__read(profile));
 		if (clock__now() < live_profile__deadline(profile))
 			continue;
 		live_profile__refresh(profile);
+		if (live_profile__needs_sweep(profile))
+			live_profile__sweep(profile, options->view.filter);
 		if (command->stdout_is_terminal)
 			ioctl(STDOUT_FILENO, TIOCGWINSZ, &screen);
 		if (redraws && printed)

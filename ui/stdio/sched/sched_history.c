@@ -233,8 +233,9 @@ void history_options__warn_unmatched(const struct history_options *options,
 {
 	const struct log *log = scheduler->session->log;
 
-	if (!time_ranges__warn_unmatched(&options->times, scheduler->first_time, scheduler->now,
-					 log))
+	if (!time_ranges__warn_unmatched(
+		    &options->times, (struct time_span){ scheduler->first_time, scheduler->now },
+		    &scheduler->session->time_base, log))
 		number_list__warn_unmatched(options->priority_list, &options->seen_priorities,
 					    "at priority", log);
 }

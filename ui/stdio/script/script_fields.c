@@ -23,6 +23,7 @@ static const struct field plain_fields[] = {
 	{ FIELD_SYM, "sym" },
 	{ FIELD_DSOFF, "dsoff" },
 	{ FIELD_MISC, "misc" },
+	{ FIELD_TOD, "tod", PERF_SAMPLE_TIME, "-T" },
 	{ FIELD_ADDR, "addr", PERF_SAMPLE_ADDR, "-d" },
 	{ FIELD_DATA_SRC, "data_src", PERF_SAMPLE_DATA_SRC, "-d" },
 	{ FIELD_WEIGHT, "weight", PERF_SAMPLE_WEIGHT_TYPE, "-W" },
@@ -40,7 +41,7 @@ static const struct field plain_fields[] = {
 /* Upstream's fields for hardware traces, guests, metrics and source text. */
 static const char unsupported_fields[] =
 	"bpf-output brcntr brstackdisasm brstackinsn brstackinsnlen brstackoff callindent disasm "
-	"flags insn insnlen ipc machine_pid metric srccode synth tod vcpu";
+	"flags insn insnlen ipc machine_pid metric srccode synth vcpu";
 
 static const char *const class_names[] = {
 	[CLASS_HW] = "hw",   [CLASS_SW] = "sw",	      [CLASS_TRACE] = "trace",

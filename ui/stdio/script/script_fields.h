@@ -24,6 +24,7 @@ enum {
 
 /* The fields that samples are not counted by. */
 #define FIELD_IP (1ULL << 32)
+#define FIELD_TOD (1ULL << 33)
 #define FIELD_DSOFF (1ULL << 34)
 #define FIELD_MISC (1ULL << 35)
 #define FIELD_ADDR (1ULL << 36)

@@ -113,7 +113,7 @@ static void print_record(struct printer *printer, const struct record *record)
 	    !filter__in_range(printer->filter, who.time, who.cpu))
 		return;
 	script_text__print_record(&printer->text, record,
-				  record->event ? fields_of(printer, record->event) : 0,
+				  record->event ? fields_of(printer, record->event->merged) : 0,
 				  shown_time(printer, record->time));
 }
 

@@ -50,6 +50,7 @@ void script_text__init(struct script_text *text, struct resolver *resolver,
 		.out = out,
 		.style = style,
 		.second.text = OUTPUT_MEMORY,
+		.day_second.text = OUTPUT_MEMORY,
 	};
 	for (size_t i = 0; i < ARRAY_SIZE(text->tasks); i++)
 		text->tasks[i].text = OUTPUT_MEMORY;
@@ -71,6 +72,7 @@ void script_text__deinit(struct script_text *text)
 	for (size_t i = 0; i < ARRAY_SIZE(text->weights); i++)
 		output__deinit(&text->weights[i].text);
 	output__deinit(&text->second.text);
+	output__deinit(&text->day_second.text);
 	script_places__deinit(&text->places);
 }
 
@@ -103,8 +105,14 @@ __attribute__((noinline)) static void keep_task(const struct script_text *text,
 						const struct resolved_sample *sample,
 						uint64_t fields)
 {
-	*task = (struct task_text){ sample->comm,   sample->pid, sample->tid, sample->uid,
-				    sample->cgroup, fields,	 task->text };
+	*task = (struct task_text){ sample->comm,
+				    sample->pid,
+				    sample->tid,
+				    sample->uid,
+				    text->resolver->session->file_number,
+				    sample->cgroup,
+				    fields,
+				    task->text };
 	format_task(text, sample, fields, begin_kept(&task->text));
 }
 
@@ -117,7 +125,8 @@ static inline const struct output *task_text(struct script_text *text,
 		fields &= ~FIELD_IP;
 	if (UNLIKELY(last->tid != sample->tid || last->comm != sample->comm ||
 		     last->pid != sample->pid || last->fields != fields ||
-		     last->uid != sample->uid || last->cgroup != sample->cgroup))
+		     last->uid != sample->uid || last->cgroup != sample->cgroup ||
+		     last->file_number != text->resolver->session->file_number))
 		keep_task(text, last, sample, fields);
 	return &last->text;
 }
@@ -167,6 +176,22 @@ __attribute__((noinline)) static char *write_misc(char *at, uint32_t record_type
 	return mempcpy(at, letters.data, letters.length);
 }
 
+__attribute__((noinline)) static char *write_time_of_day(char *at, struct script_text *text,
+							 uint64_t time)
+{
+	const uint64_t wall = wall_clock__of(text->resolver->session->clock, time);
+
+	if (wall / NSEC_PER_SEC != text->day_second.start / NSEC_PER_SEC ||
+	    !text->day_second.text.length) {
+		text->day_second.start = wall;
+		output__time_of_day(begin_kept(&text->day_second.text), wall, 0);
+	}
+	at = digits__fraction(write_kept(at, &text->day_second.text), wall % NSEC_PER_SEC,
+			      text->style.nanoseconds ? 9 : 6);
+	*at++ = ' ';
+	return at;
+}
+
 /* Who and when. Returns their end, where 'more' bytes of kept text may follow. */
 __attribute__((always_inline)) static inline char *
 write_start(struct script_text *text, const struct resolved_sample *sample, uint32_t record_type,
@@ -174,13 +199,15 @@ write_start(struct script_text *text, const struct resolved_sample *sample, uint
 {
 	const struct output *task = task_text(text, sample, fields);
 	char *at = write_kept(
-		output__reserve(text->out, task->length + more + (size_t)4 * DIGITS_ROOM), task);
+		output__reserve(text->out, task->length + more + (size_t)6 * DIGITS_ROOM), task);
 
 	prefetch_to_fill(at);
 	if (fields & FIELD_CPU)
 		at = write_cpu(at, sample->cpu);
 	if (UNLIKELY(fields & FIELD_MISC))
 		at = write_misc(at, record_type, sample->fields->misc);
+	if (UNLIKELY(fields & FIELD_TOD))
+		at = write_time_of_day(at, text, sample->time);
 	return fields & FIELD_TIME ? write_time(at, text, time) : at;
 }
 
@@ -394,7 +421,8 @@ void script_text__print_record(struct script_text *text, const struct record *re
 
 	const struct thread *subject = machine__thread(&text->resolver->session->machine, pid, tid);
 	const struct resolved_sample start = {
-		.event = record->event,
+		.event = record->event ? record->event->merged : NULL,
+		.time = record->time,
 		.pid = has_sample_id ? who.pid : pid,
 		.tid = has_sample_id ? who.tid : tid,
 		.cpu = who.cpu,

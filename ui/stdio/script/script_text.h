@@ -11,7 +11,7 @@ struct script_style {
 struct task_text {
 	const struct name *comm;
 	int32_t pid, tid;
-	uint32_t uid;
+	uint32_t uid, file_number;
 	const struct name *cgroup;
 	uint64_t fields; /* FIELD_IP stands for a stack below */
 	struct output text;
@@ -36,7 +36,7 @@ struct script_text {
 	struct {
 		uint64_t start; /* in nanoseconds */
 		struct output text;
-	} second;
+	} second, day_second;
 };
 
 void script_text__init(struct script_text *text, struct resolver *resolver,

@@ -11,7 +11,7 @@
 #include <sys/sysmacros.h>
 
 /* Until it is let go, a container's volumes stay mounted. */
-#define SWEEP_INTERVAL NSEC_PER_SEC
+#define SWEEP_INTERVAL (300 * NSEC_PER_MSEC)
 
 static bool read_view(int32_t pid, struct view *view)
 {

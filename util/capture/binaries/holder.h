@@ -1,33 +1,40 @@
 /*
- * The descriptors that keep files within reach. Their number is bounded, since events need
- * descriptors too: when a pool is full, the one that has waited longest is closed.
+ * Follows which processes map the held binaries, and where their samples fall, so that each binary
+ * can be given up soon after its last process. Processes without any are not followed.
  */
 #pragma once
 
-#include "util/symbol/identity.h"
+#include "util/capture/binaries/held_binary.h"
+#include "util/session/address_space.h"
 
-enum holder_pool {
-	POOL_REACHABLE, /* files that still have a path, and are held in case they lose it */
-	POOL_UNREACHABLE,
-	POOL_COPIES, /* in memory */
-	POOL_COUNT,
-};
+DEFINE_VECTOR(held_binaries, struct held_binary *);
 
-struct descriptor_pool {
-	VECTOR(int) ring;
-	size_t limit, next;
-};
-
+/* A zeroed holder is empty. */
 struct holder {
-	struct descriptor_pool pools[POOL_COUNT];
+	struct held_binaries binaries;
+	struct id_map binary_by_fd;
+	VECTOR(struct mapper) mappers;
+	struct id_map mapper_by_pid;
+	struct u32_vector ending; /* the pids whose first thread has exited */
+	uint64_t round, roll_called_at;
+	struct sample sample; /* scratch */
 };
 
-void holder__init(struct holder *holder);
 void holder__deinit(struct holder *holder);
 
-/* Takes over a descriptor; -1 gives an empty result. */
-struct held_file holder__keep(struct holder *holder, enum holder_pool pool, int fd);
-/* Whether a descriptor has not been closed to make room. If so, 'status' describes its file. */
-bool held_file__is_still_held(const struct held_file *held, struct stat *status);
-/* A new descriptor of it, or -1 if it is no longer held. */
-int held_file__duplicate(const struct held_file *held);
+/* Takes over a binary that has a descriptor. */
+void holder__add(struct holder *holder, struct held_binary *binary);
+/* NULL if it has been given up. */
+struct held_binary *holder__find(const struct holder *holder, const struct held_file *file);
+
+/* These come in time order. 'binary' is NULL for a mapping of anything else. */
+void holder__map(struct holder *holder, const struct mmap_record *mmap, struct held_binary *binary);
+void holder__fork(struct holder *holder, int32_t parent, int32_t child);
+void holder__exec(struct holder *holder, int32_t pid);
+void holder__exit(struct holder *holder, int32_t pid);
+void holder__add_sample(struct holder *holder, const struct record *sample);
+/* Whether a held binary lies where a mapping begins. */
+bool holder__has_mapping(const struct holder *holder, const struct mmap_record *mmap);
+
+/* Call once a round's records have come. Appends the binaries that it gives up. */
+void holder__end_round(struct holder *holder, struct held_binaries *ended);

@@ -6,14 +6,16 @@
 #include "util/system/process.h"
 #include "util/system/thread_map.h"
 
-#include <sys/mman.h>
+#include <fcntl.h>
 
-enum { LARGEST_COPY = 8 << 20, FIRST_DESCRIPTORS = 256, LOST = 1 };
+enum { LARGEST_NEEDLESS_COPY = 8 << 20, FIRST_DESCRIPTORS = 256, LOST = 1 };
 
 /* A JIT maps code all the time, and its map may come late. */
 #define LOOK_INTERVAL (100 * NSEC_PER_MSEC)
 /* The time of a file lags by up to a tick. */
 #define LONGEST_TICK (10 * NSEC_PER_MSEC)
+/* A live reader gets the last samples of a life a little after it has ended. */
+#define LINGERING (500 * NSEC_PER_MSEC)
 #define UNKNOWN UINT64_MAX
 
 struct jit_process {
@@ -23,16 +25,47 @@ struct jit_process {
 	uint64_t from, until; /* the times of its mappings lie between */
 	uint64_t last_exit; /* of a thread, once the first thread has ended; or 0 */
 	uint32_t earlier; /* the life of the pid before it, or ID_NONE */
+	uint64_t sealed_at; /* by clock__now(); or 0 */
+	struct held_file original_dump; /* from then on */
+	bool has_let_go;
 };
 
-void jit_processes__init(struct jit_processes *processes, struct holder *holder,
+void jit_processes__init(struct jit_processes *processes, struct descriptor_budget *budget,
 			 const struct record_clock *clock)
 {
-	*processes = (struct jit_processes){ holder, clock, clock__read(CLOCK_REALTIME) };
+	*processes = (struct jit_processes){ budget, clock, clock__read(CLOCK_REALTIME) };
+}
+
+enum { FILES_OF_IDENTITY = 4 };
+
+static struct held_file *file_of(struct jit_identity *identity, size_t index)
+{
+	struct held_file *files[FILES_OF_IDENTITY] = { &identity->map_directory, &identity->map,
+						       &identity->dump, &identity->map_copy };
+
+	return files[index];
+}
+
+/* With 'needed', moves the descriptors there instead. */
+static void release_files(struct jit_processes *processes, struct jit_process *life,
+			  struct held_files *needed)
+{
+	descriptor_budget__release(processes->budget, &life->original_dump);
+	for (size_t i = 0; i < FILES_OF_IDENTITY; i++) {
+		if (needed && file_of(&life->identity, i)->pid)
+			vector__push(needed, *file_of(&life->identity, i));
+		else
+			descriptor_budget__release(processes->budget, file_of(&life->identity, i));
+	}
 }
 
 void jit_processes__deinit(struct jit_processes *processes)
 {
+	vector__for_each (life, &processes->lives)
+		release_files(processes, life, NULL);
+	vector__for_each (copy, &processes->copies)
+		descriptor_budget__release(processes->budget, copy);
+	vector__deinit(&processes->copies);
 	id_map__deinit(&processes->latest_by_pid);
 	vector__deinit(&processes->ending);
 	vector__deinit(&processes->lives);
@@ -76,18 +109,18 @@ static bool is_held_as(const struct held_file *held, const struct stat *status)
 }
 
 /* Takes over a descriptor, which may be -1. */
-static void hold(struct jit_processes *processes, const struct jit_process *life,
-		 struct held_file *held, int fd)
+static void hold(struct jit_processes *processes, struct held_file *held, int fd)
 {
 	struct stat status;
 
-	if (fd >= 0 && fstat(fd, &status) == 0 && is_held_as(held, &status) &&
-	    held_file__is_still_held(held, &status))
+	if (fd < 0)
+		return;
+	if (fstat(fd, &status) == 0 && is_held_as(held, &status)) {
 		close(fd);
-	else if (fd >= 0)
-		*held = holder__keep(
-			processes->holder,
-			life->identity.has_own_root ? POOL_UNREACHABLE : POOL_REACHABLE, fd);
+		return;
+	}
+	descriptor_budget__release(processes->budget, held);
+	*held = descriptor_budget__hold(processes->budget, fd);
 }
 
 /* A runtime that has its map open keeps it up to date. It opens it early. */
@@ -111,7 +144,7 @@ static void note_earlier_map(const struct jit_processes *processes, struct jit_p
 	struct jit_identity *identity = &life->identity;
 	struct stat status;
 
-	if (!held_file__is_still_held(&identity->map, &status) ||
+	if (!held_file__status(&identity->map, &status) ||
 	    stat__modified(&status) + LONGEST_TICK >= processes->began ||
 	    stat__modified(&status) + LONGEST_TICK < start_ticks__to_wall(life->start_ticks) ||
 	    keeps_open(identity->pid, &identity->map))
@@ -129,14 +162,14 @@ static void hold_files(struct jit_processes *processes, struct jit_process *life
 
 	if (root < 0)
 		return;
-	hold(processes, life, &identity->map, open_in_root(root, map_path, false));
+	hold(processes, &identity->map, open_in_root(root, map_path, false));
 	if (!life->looked_at)
 		note_earlier_map(processes, life);
 	/* Some runtimes write their map only as they exit. */
 	if ((!identity->map.pid || identity->earlier_size) && identity->has_own_root)
-		hold(processes, life, &identity->map_directory, directory_in_root(root, "/tmp"));
+		hold(processes, &identity->map_directory, directory_in_root(root, "/tmp"));
 	if (dump_path && !identity->dump.pid)
-		hold(processes, life, &identity->dump, open_in_root(root, dump_path, false));
+		hold(processes, &identity->dump, open_in_root(root, dump_path, false));
 }
 
 /* Without the process. */
@@ -150,25 +183,42 @@ static int open_last_map(const struct jit_identity *identity)
 	return identity->has_own_root ? -1 : open_in_root(OWN_ROOT, path, false);
 }
 
+/* A large file that a path leads to is likely to stay there. Readers judge a copy as the original.
+ */
+static struct held_file copy_file(struct jit_processes *processes,
+				  const struct jit_identity *identity, const struct held_file *file)
+{
+	struct stat status;
+
+	if (!held_file__status(file, &status) ||
+	    (status.st_size > LARGEST_NEEDLESS_COPY && status.st_nlink && !identity->has_own_root))
+		return (struct held_file){};
+
+	AUTO_FCLOSE FILE *stream = tmpfile();
+	const int copy = stream ? fileno(stream) : -1;
+
+	if (copy < 0 || file__copy(file->fd, status.st_size, copy) != 0 ||
+	    futimens(copy, (struct timespec[]){ status.st_atim, status.st_mtim }) < 0 ||
+	    fchown(copy, status.st_uid, (gid_t)-1) < 0)
+		return (struct held_file){};
+	return descriptor_budget__hold(processes->budget, fcntl(copy, F_DUPFD_CLOEXEC, 0));
+}
+
+static bool has_final_map(const struct jit_identity *identity)
+{
+	struct stat status;
+
+	return held_file__status(&identity->map, &status) &&
+	       jit_identity__is_final(identity, &status);
+}
+
 static void copy_map(struct jit_processes *processes, struct jit_identity *identity)
 {
-	struct stat status, after;
-
-	if (held_file__is_still_held(&identity->map_copy, &status) ||
-	    !held_file__is_still_held(&identity->map, &status) ||
-	    !jit_identity__is_final(identity, &status) || status.st_size > LARGEST_COPY)
+	if (identity->map_copy.pid || !has_final_map(identity))
 		return;
-
-	AUTO_CLOSE int copy = memfd_create("jit-map", MFD_CLOEXEC);
-
-	/* Readers judge it as they would the original. */
-	if (file__copy(identity->map.fd, status.st_size, copy) == 0 &&
-	    futimens(copy, (struct timespec[]){ status.st_atim, status.st_mtim }) == 0 &&
-	    fchown(copy, status.st_uid, (gid_t)-1) == 0 && fstat(identity->map.fd, &after) == 0 &&
-	    jit_identity__is_final(identity, &after)) {
-		identity->map_copy = holder__keep(processes->holder, POOL_COPIES, copy);
-		copy = -1;
-	}
+	identity->map_copy = copy_file(processes, identity, &identity->map);
+	if (!has_final_map(identity))
+		descriptor_budget__release(processes->budget, &identity->map_copy);
 }
 
 /* Notes the map as the life left it, unless the next life may have written to it already. */
@@ -182,14 +232,21 @@ static void seal(struct jit_processes *processes, struct jit_process *life, uint
 		(has_successor ? LONGEST_TICK : 0);
 	struct stat status;
 
+	if (life->has_let_go)
+		return;
+	if (!life->sealed_at) {
+		life->sealed_at = clock__now();
+		life->original_dump = identity->dump;
+		identity->dump = copy_file(processes, identity, &life->original_dump);
+	}
 	if (!identity->final_modified) {
 		const int fd = open_last_map(identity);
 
 		if (fd >= 0 && fstat(fd, &status) == 0 && stat__modified(&status) <= last_write)
-			hold(processes, life, &identity->map, fd);
+			hold(processes, &identity->map, fd);
 		else if (fd >= 0)
 			close(fd);
-		if (!held_file__is_still_held(&identity->map, &status))
+		if (!held_file__status(&identity->map, &status))
 			return;
 		if (status.st_nlink && stat__modified(&status) > last_write) {
 			identity->final_modified = life->last_exit ? LOST : 0;
@@ -295,8 +352,7 @@ void jit_processes__open(struct jit_processes *processes, const struct mmap_reco
 	const struct jit_process *latest = latest_life(processes, mmap->pid);
 	const bool is_dump = mmap_record__is_jitdump(mmap);
 
-	if (life ? life->until != UNKNOWN || life->identity.final_modified ||
-			    (!is_dump && clock__now() - life->looked_at < LOOK_INTERVAL)
+	if (life ? life->sealed_at || (!is_dump && clock__now() - life->looked_at < LOOK_INTERVAL)
 		 : latest && mmap->time && mmap->time < latest->from)
 		return;
 
@@ -343,23 +399,97 @@ void jit_processes__identify(struct jit_processes *processes, const struct mmap_
 	tell_news(life, records);
 }
 
-void jit_processes__end_file(struct jit_processes *processes, struct output *records)
+void jit_processes__let_go(struct jit_processes *processes, struct output *records)
 {
-	AUTO_VECTOR __auto_type lives = processes->lives;
+	vector__for_each (life, &processes->lives) {
+		if (!life->sealed_at || life->has_let_go)
+			continue;
+		if (records && life->told.kind)
+			tell_news(life, records);
+		if (clock__now() - life->sealed_at < LINGERING)
+			continue;
+		descriptor_budget__release(processes->budget, &life->original_dump);
+		descriptor_budget__release(processes->budget, &life->identity.map);
+		descriptor_budget__release(processes->budget, &life->identity.map_directory);
+		life->has_let_go = true;
+	}
+}
 
-	processes->lives = (typeof(lives)){};
+DEFINE_VECTOR(jit_lives, struct jit_process);
+
+/* To add those again that are to stay. */
+static struct jit_lives take_lives(struct jit_processes *processes)
+{
+	const struct jit_lives lives = { processes->lives.items, processes->lives.count };
+
+	processes->lives = (typeof(processes->lives)){};
 	processes->ending.count = 0;
 	id_map__deinit(&processes->latest_by_pid);
-	vector__for_each (life, &lives) {
-		const bool is_over = has_ended(life);
+	return lives;
+}
 
-		if (is_over && life->last_exit)
+static void keep_life(struct jit_processes *processes, const struct jit_process *life)
+{
+	if (life->last_exit && !life->sealed_at)
+		vector__push(&processes->ending, processes->lives.count);
+	add_life(processes, *life);
+}
+
+/* After an exec, the next life of the process must not take this one's map for its own. */
+static bool may_forget(const struct jit_process *life, uint64_t passed)
+{
+	return life->has_let_go && life->sealed_at + 4 * LINGERING < passed &&
+	       process__start_ticks(life->identity.pid) != life->start_ticks;
+}
+
+void jit_processes__forget_ended(struct jit_processes *processes, uint64_t passed)
+{
+	AUTO_VECTOR struct jit_lives lives = take_lives(processes);
+	const uint64_t now = record_clock__from_wall(processes->clock, clock__read(CLOCK_REALTIME));
+
+	vector__for_each (life, &lives) {
+		/* Its exit record is lost, or is about to come. */
+		if (!life->last_exit && !life->sealed_at && task__is_gone(life->identity.pid))
+			life->last_exit = now;
+		if (!may_forget(life, passed))
+			keep_life(processes, life);
+		else
+			release_files(processes, life,
+				      processes->is_read_back && life->told.kind
+					      ? &processes->copies
+					      : NULL);
+	}
+}
+
+/* A life may end, and its files be closed, while the output file is read back. */
+static void tell_with_own_files(struct jit_processes *processes, const struct jit_process *life,
+				struct output *records, struct held_files *needed)
+{
+	struct jit_process shared = *life;
+
+	for (size_t i = 0; i < FILES_OF_IDENTITY; i++) {
+		struct held_file *file = file_of(&shared.identity, i);
+
+		*file = descriptor_budget__share(processes->budget, file);
+		vector__push(needed, *file);
+	}
+	tell_news(&shared, records);
+}
+
+void jit_processes__end_file(struct jit_processes *processes, struct output *records,
+			     struct held_files *needed)
+{
+	if (needed) {
+		*needed = processes->copies;
+		processes->copies = (struct held_files){};
+	}
+	vector__for_each (life, &processes->lives) {
+		if (life->last_exit && has_ended(life))
 			seal(processes, life, life->last_exit);
-		if (life->told.kind)
+		if (life->told.kind && needed)
+			tell_with_own_files(processes, life, records, needed);
+		else if (life->told.kind)
 			tell_news(life, records);
 		life->told = (struct jit_identity){};
-		life->from = 0;
-		if (!is_over)
-			add_life(processes, *life);
 	}
 }

@@ -3,23 +3,13 @@
 #include "util/base/progress.h"
 #include "util/data/write/encode.h"
 #include "util/data/write/writer_features.h"
-#include "util/session/session.h"
 #include "util/symbol/cache.h"
 #include "util/symbol/identity.h"
 #include "util/symbol/kernel/this_machine.h"
-#include "util/symbol/preserve.h"
 
 enum { SAMPLES_PER_LOOK = 1024, HOST_PID = -1 };
 
-struct dso_hits {
-	struct dso *dso; /* NULL if it was not hit */
-	struct symbol_vector symbols;
-	bool has_misses;
-};
-
-DEFINE_VECTOR(dso_hits_vector, struct dso_hits);
-
-static void dso_hits_vector__deinit(struct dso_hits_vector *all)
+void dso_hits_vector__deinit(struct dso_hits_vector *all)
 {
 	vector__for_each (hits, all)
 		vector__deinit(&hits->symbols);
@@ -65,7 +55,7 @@ static struct error *read_samples(struct session *session, const struct log *log
 	}
 }
 
-static void gather_hits(struct frames *frames, struct dso_hits_vector *all)
+void dso_hits_vector__gather(struct dso_hits_vector *all, struct frames *frames)
 {
 	CLEANUP(id_map__deinit) struct id_map seen = {};
 
@@ -108,8 +98,9 @@ static void list_build_id(const struct dso *dso, struct output *section)
 	encode_record_end(section, start);
 }
 
-static void describe(struct dso_table *dsos, struct dso_hits_vector *all, struct recording *into)
+static void describe(struct session *session, struct dso_hits_vector *all, struct recording *into)
 {
+	const bool is_our_kernel = recording__kernel_origin(session->recording) == ORIGIN_HERE;
 	struct output build_ids = OUTPUT_MEMORY, symbols = OUTPUT_MEMORY;
 
 	vector__for_each (hits, all) {
@@ -117,14 +108,14 @@ static void describe(struct dso_table *dsos, struct dso_hits_vector *all, struct
 
 		if (!dso)
 			continue;
-		if (is_in_kernel(dso))
+		if (is_in_kernel(dso) && is_our_kernel)
 			dso->build_id = dso->kind == DSO_KERNEL
 						? running_kernel__build_id()
 						: running_module__build_id(dso->short_name->raw);
 		/* Given its build-id, upstream would look for the vdso in ~/.debug alone. */
 		if (dso->build_id.size && dso->kind != DSO_VDSO)
 			list_build_id(dso, &build_ids);
-		dso_table__embed(dsos, dso, &hits->symbols, hits->has_misses, &symbols);
+		dso_table__embed(session->dsos, dso, &hits->symbols, hits->has_misses, &symbols);
 	}
 	if (build_ids.length)
 		recording__put_feature(into, FEATURE_BUILD_ID, &build_ids);
@@ -149,7 +140,7 @@ static struct error *fill_cache(struct dso_table *dsos, const struct dso_hits_ve
 		if (hits->dso && limit)
 			error = error__first(error, dso_table__cache(dsos, hits->dso, &allowance));
 	}
-	return error__first(error, cache__prune(limit, NULL));
+	return error__first(error, cache__trim(limit));
 }
 
 struct error *embed__run(const char *path, bool no_cache, const struct log *log,
@@ -165,8 +156,8 @@ struct error *embed__run(const char *path, bool no_cache, const struct log *log,
 
 	struct error *error = read_samples(session, log);
 
-	gather_hits(&session->resolver.frames, &hits);
-	describe(session->dsos, &hits, into);
+	dso_hits_vector__gather(&hits, &session->resolver.frames);
+	describe(session, &hits, into);
 	if (!no_cache)
 		log__warn_error(log, error__wrap(fill_cache(session->dsos, &hits, log),
 						 "binaries were not cached (-N skips this step)"));

@@ -4,8 +4,20 @@
  */
 #pragma once
 
-#include "util/base/log.h"
-#include "util/data/recording.h"
+#include "util/session/session.h"
+#include "util/symbol/preserve.h"
+
+struct dso_hits {
+	struct dso *dso; /* NULL if it was not hit */
+	struct symbol_vector symbols;
+	bool has_misses;
+};
+
+DEFINE_VECTOR(dso_hits_vector, struct dso_hits);
+
+/* The functions of all frames, by dso id. */
+void dso_hits_vector__gather(struct dso_hits_vector *all, struct frames *frames);
+void dso_hits_vector__deinit(struct dso_hits_vector *all);
 
 /*
  * Sets FEATURE_BUILD_ID and FEATURE_EMBEDDED_SYMBOLS in 'into' from the flushed file at 'path', and

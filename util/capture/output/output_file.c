@@ -2,9 +2,13 @@
 
 #include "util/base/clock.h"
 #include "util/base/file.h"
+#include "util/capture/output/history.h"
+#include "util/data/read/summary.h"
+#include "util/symbol/identity.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 
 enum { PRIVATE_MODE = 0600, STAMPS_PER_SECOND = 100 };
@@ -33,7 +37,6 @@ void output_file__deinit(struct output_file *file)
 	else if (file->fd >= 0 && !file->committed && !file->is_stream)
 		(void)!ftruncate(file->fd, 0);
 	close_descriptor(&file->fd);
-	text_list__deinit(&file->stamped);
 	free(file->temporary);
 	free(file->name);
 }
@@ -73,6 +76,26 @@ static int open_in_place(struct output_file *file)
 	return fd;
 }
 
+bool recording_file__lock(int fd)
+{
+	return flock(fd, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK;
+}
+
+static struct error *refuse_second_recorder(const struct output_file *file)
+{
+	return error__hint(error__new("another recorder is writing to %s", file->name),
+			   "stop that one, or choose another file with -o");
+}
+
+static struct error *check_unused(const struct output_file *file)
+{
+	AUTO_CLOSE const int fd = open(file->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+
+	if (flock(fd, LOCK_SH | LOCK_NB) < 0 && errno == EWOULDBLOCK)
+		return refuse_second_recorder(file);
+	return NULL;
+}
+
 struct error *output_file__open(struct output_file *file)
 {
 	const char *path = file->path;
@@ -90,6 +113,7 @@ struct error *output_file__open(struct output_file *file)
 	if (file->is_stream && file->settings->timestamp_names)
 		return error__usage("%s is not a file, so it cannot be switched or given a time",
 				    file->name);
+	TRY(file->is_stream ? NULL : check_unused(file));
 	file->fd = file->is_stream	       ? open_stream(file)
 		   : exists && !target.st_size ? open_in_place(file)
 					       : open_temporary(file);
@@ -100,6 +124,10 @@ struct error *output_file__open(struct output_file *file)
 	if (isatty(file->fd))
 		return error__hint(error__new("%s is a terminal", file->name),
 				   "a recording is binary: pipe it into 'perf report -i -'");
+	if (!file->is_stream && !recording_file__lock(file->fd)) {
+		file->committed = true; /* so that it is left as it is */
+		return refuse_second_recorder(file);
+	}
 	if (!file->is_stream)
 		return NULL;
 	return file__check_private(file->fd, file->name,
@@ -110,6 +138,7 @@ struct error *output_file__commit(struct output_file *file)
 {
 	AUTO_FREE char *old = xasprintf("%s.old", file->path);
 
+	TRY(file->temporary ? check_unused(file) : NULL);
 	if (file->temporary && rename(file->path, old) < 0 && errno != ENOENT)
 		return error__errno(errno, "cannot move %s to '%s'", file->name, old);
 	if (file->temporary && rename(file->temporary, file->path) < 0)
@@ -120,11 +149,10 @@ struct error *output_file__commit(struct output_file *file)
 }
 
 /* The local time, to a hundredth of a second, moved on until no file has it. */
-static char *stamped_path(struct output_file *file)
+static char *stamped_path(struct output_file *file, uint64_t time)
 {
-	const uint64_t now = clock__read(CLOCK_REALTIME) / (NSEC_PER_SEC / STAMPS_PER_SECOND);
-
-	for (uint64_t stamp = MAX(now, file->last_stamp + 1);; stamp++) {
+	for (uint64_t stamp = MAX(time / (NSEC_PER_SEC / STAMPS_PER_SECOND), file->last_stamp + 1);;
+	     stamp++) {
 		const time_t seconds = (time_t)(stamp / STAMPS_PER_SECOND);
 		struct tm local;
 		char digits[32];
@@ -133,48 +161,83 @@ static char *stamped_path(struct output_file *file)
 
 		AUTO_FREE char *path = xasprintf("%s.%s%02d", file->path, digits,
 						 (int)(stamp % STAMPS_PER_SECOND));
+		AUTO_FREE char *hidden = hidden_path(path);
 
-		file->last_stamp = stamp;
-		if (access(path, F_OK) < 0)
+		if (access(path, F_OK) < 0 && access(hidden, F_OK) < 0) {
+			file->last_stamp = stamp;
 			return STEAL(path);
+		}
 	}
 }
 
-static void forget_oldest_files(struct output_file *file)
+static struct error *hide(const struct output_file *file, const char *stamped)
 {
-	struct text_list *files = &file->stamped;
-	const uint64_t limit = file->settings->max_files;
+	AUTO_FREE char *hidden = hidden_path(stamped);
 
-	while (files->count > MAX(limit, 1U)) {
-		if (limit)
-			unlink(files->items[0]);
-		free(files->items[0]);
-		memmove(files->items, files->items + 1, --files->count * sizeof(*files->items));
-	}
-}
-
-struct error *output_file__close(struct output_file *file)
-{
-	const int closed = close(file->fd);
-
-	file->fd = -1;
-	if (closed < 0)
-		return error__errno(errno, "cannot write to %s", file->name);
-	if (!file->settings->timestamp_names)
-		return NULL;
-
-	AUTO_FREE char *stamped = stamped_path(file);
-
-	if (rename(file->path, stamped) < 0)
-		return error__errno(errno, "cannot move %s to '%s'", file->name, stamped);
-	vector__push(&file->stamped, STEAL(stamped));
-	forget_oldest_files(file);
+	if (rename(file->path, hidden) < 0)
+		return error__errno(errno, "cannot move %s to '%s'", file->name, hidden);
 	return NULL;
 }
 
-const char *output_file__final_path(const struct output_file *file)
+static bool is_at_its_path(const struct output_file *file)
 {
-	if (file->stamped.count)
-		return *vector__last(&file->stamped);
-	return is_descriptor(file) ? NULL : file->path;
+	struct stat ours, named;
+
+	return fstat(file->fd, &ours) == 0 && stat(file->path, &named) == 0 &&
+	       ours.st_dev == named.st_dev && ours.st_ino == named.st_ino;
+}
+
+struct error *output_file__retire(struct output_file *file, struct retired_file *retired)
+{
+	const bool has_stamp = file->settings->timestamp_names;
+
+	*retired = (struct retired_file){ file->fd, .is_lost = has_stamp && !is_at_its_path(file) };
+	retired->is_hidden = has_stamp && !retired->is_lost;
+	file->fd = -1;
+	if (!retired->is_hidden) {
+		retired->path = is_descriptor(file) ? NULL : xstrdup(file->path);
+		return NULL;
+	}
+	retired->path = stamped_path(file, clock__read(CLOCK_REALTIME));
+	return hide(file, retired->path);
+}
+
+struct error *output_file__retire_abandoned(struct output_file *file)
+{
+	AUTO_CLOSE const int fd = is_descriptor(file) ? -1 : history__open(file->path);
+	CLEANUP(file_summary__deinit) struct file_summary summary;
+	struct stat status;
+
+	file_summary__read(&summary, fd);
+	if (fstat(fd, &status) < 0 || summary.is_finished)
+		return NULL;
+	if (!recording_file__lock(fd))
+		return refuse_second_recorder(file);
+
+	AUTO_FREE char *stamped = stamped_path(file, stat__modified(&status));
+
+	file->last_stamp = 0; /* the clock may have been ahead */
+	return hide(file, stamped);
+}
+
+/* It stays locked until it has its name, so that no other recorder takes it for abandoned. */
+struct error *retired_file__publish(struct retired_file *file)
+{
+	AUTO_FREE char *hidden = file->is_hidden ? hidden_path(file->path) : NULL;
+	const int code = hidden && rename(hidden, file->path) < 0 ? errno : 0;
+	const int closed = close(file->fd);
+
+	file->fd = -1;
+	file->is_lost |= code == ENOENT;
+	if (closed < 0)
+		return error__errno(errno, "cannot write to '%s'", file->path ?: "-");
+	return code && !file->is_lost
+		       ? error__errno(code, "cannot move '%s' to '%s'", hidden, file->path)
+		       : NULL;
+}
+
+void retired_file__deinit(struct retired_file *file)
+{
+	close_descriptor(&file->fd);
+	free(file->path);
 }

@@ -1,14 +1,15 @@
 #include "util/capture/output/sink.h"
 
 #include "util/base/clock.h"
-#include "util/capture/output/embed.h"
 #include "util/capture/output/host_features.h"
 #include "util/capture/tasks/existing_maps.h"
+#include "util/data/write/encode.h"
 #include "util/data/write/writer_features.h"
 #include "util/event/diagnosis.h"
 
 /* A reader lets out the records of a round at the end of the next one. */
 enum { ROUNDS_TO_RELEASE = 2 };
+enum { MOST_JIT_BYTES = 4 * 1024 * 1024 };
 
 static const struct output_settings *output_settings(const struct sink *sink)
 {
@@ -51,11 +52,18 @@ struct error *sink__init(struct sink *sink, const struct capture_plan *plan,
 	*sink = (struct sink){
 		.plan = plan,
 		.recording = recording,
-		.binaries = binaries__new(plan->job.log, !settings->use_fd && !settings->no_cache &&
-								 !settings->no_symbols),
+		.binaries = binaries__new(
+			(struct binaries_options){
+				.takes_names = !settings->no_symbols,
+				.fills_cache = !settings->no_cache && !settings->no_symbols,
+			},
+			plan->job.log),
 		.identities = OUTPUT_MEMORY,
+		.jit_identities = OUTPUT_MEMORY,
 	};
 	output_file__init(&sink->file, settings);
+	finisher__init(&sink->finisher, &sink->file, plan->job.log);
+	timekeeper__init(&sink->time, plan);
 	synthesis__init(&sink->notices, recording);
 	TRY(host_features__add(recording, count_private_words(&plan->job)));
 	TRY(start_unwinding(sink));
@@ -73,29 +81,65 @@ void sink__deinit(struct sink *sink)
 {
 	if (!sink->plan)
 		return;
+	finisher__deinit(&sink->finisher);
+	timekeeper__deinit(&sink->time);
 	writer__delete(sink->writer);
 	output_file__deinit(&sink->file);
 	stack_rewriter__delete(sink->rewriter);
 	binaries__delete(sink->binaries);
 	synthesis__deinit(&sink->notices);
 	output__deinit(&sink->identities);
+	output__deinit(&sink->jit_identities);
 }
 
-uint64_t sink__file_size(const struct sink *sink)
+static uint64_t file_size(const struct sink *sink)
 {
 	return sink->writer ? writer__totals(sink->writer).size : 0;
+}
+
+uint64_t sink__total_size(const struct sink *sink)
+{
+	return sink->size_of_earlier_files + sink->finisher.closing_bytes + file_size(sink);
+}
+
+/* Both kinds of record are taken to compress alike. */
+uint64_t sink__recorded_size(const struct sink *sink)
+{
+	const double share = (double)sink->description_bytes / (double)MAX(sink->file_bytes, 1U);
+
+	return (uint64_t)((double)(file_size(sink) - sink->header_size) * (1 - share));
+}
+
+/* Without embedded names, a reader must know how a JIT's map ended before it trusts the map. */
+static void note_jit_identity(struct sink *sink, const struct record *record)
+{
+	struct cursor payload;
+
+	if (record__as_private(record, &payload) != PRIVATE_FILE_IDENTITY ||
+	    load_u32(payload.at) != IDENTITY_JIT || sink->jit_identities.length >= MOST_JIT_BYTES)
+		return;
+	encode_u64(&sink->jit_identities, cursor__left(&payload));
+	output__bytes(&sink->jit_identities, payload.at, cursor__left(&payload));
 }
 
 static void write_record(struct sink *sink, const struct record *record)
 {
 	const uint8_t *bytes =
 		sink->rewriter ? stack_rewriter__rewrite(sink->rewriter, record) : record->bytes;
+	struct record written = *record;
 
-	if (bytes)
-		writer__add(sink->writer, bytes,
-			    load_u16(bytes + offsetof(struct perf_event_header, size)));
 	sink->latest_time = MAX(sink->latest_time, record->time);
 	sink->rounds_owed = ROUNDS_TO_RELEASE;
+	if (!bytes)
+		return;
+	written.bytes = bytes;
+	written.size = load_u16(bytes + offsetof(struct perf_event_header, size));
+	writer__add(sink->writer, bytes, written.size);
+	sink->file_bytes += written.size;
+	if (UNLIKELY(record->type == RECORD_EVENT_TYPE) && output_settings(sink)->no_symbols)
+		note_jit_identity(sink, record);
+	if (record->type == PERF_RECORD_SAMPLE)
+		binaries__follow(sink->binaries, &written);
 }
 
 static void write_records(struct sink *sink, const struct output *records, size_t from)
@@ -110,7 +154,7 @@ static void add_sample(struct sink *sink, const struct record *sample)
 {
 	const uint64_t limit = output_settings(sink)->max_size;
 
-	if (limit && sink->size_of_earlier_files + sink__file_size(sink) >= limit)
+	if (limit && sink__total_size(sink) >= limit)
 		sink->is_full = true;
 	if (sink->is_full)
 		return;
@@ -129,7 +173,7 @@ static void identify_mapping(struct sink *sink, const struct record *record)
 	if (!record__as_mmap(record, &mmap))
 		return;
 	if (mmap.mode == PERF_RECORD_MISC_USER)
-		binaries__open(sink->binaries, &mmap);
+		binaries__pass_mapping(sink->binaries, &mmap);
 	if (!sink->writer)
 		return;
 	sink->identities.length = 0;
@@ -162,10 +206,12 @@ void sink__add(struct sink *sink, const struct record *record)
 
 void sink__add_synthesized(struct sink *sink, struct synthesis *synthesis)
 {
+	const uint64_t before = sink->file_bytes;
 	struct record record;
 
 	for (size_t at = 0; next_record(sink->recording, &synthesis->records, &at, &record);)
 		sink__add(sink, &record);
+	sink->description_bytes += sink->file_bytes - before;
 	synthesis->records.length = 0;
 }
 
@@ -216,6 +262,26 @@ static void describe_kernel(struct sink *sink)
 	sink__add_synthesized(sink, &maps);
 }
 
+static void write_clock(struct sink *sink, size_t first_point)
+{
+	SCRATCH(section);
+	SCRATCH(record);
+
+	for (size_t point = first_point; point < sink->time.clock.points.count; point++) {
+		section.length = 0;
+		wall_clock__encode(&sink->time.clock, point, point + 1, &section);
+		private_record__append(&record, PRIVATE_WALL_CLOCK, 0, section.data,
+				       section.length);
+	}
+	write_records(sink, &record, 0);
+}
+
+void sink__check_clock(struct sink *sink)
+{
+	if (timekeeper__check(&sink->time))
+		write_clock(sink, sink->time.clock.points.count - 1);
+}
+
 struct error *sink__begin_file(struct sink *sink)
 {
 	const struct writer_options options = {
@@ -225,14 +291,18 @@ struct error *sink__begin_file(struct sink *sink)
 		.compression_level = (int)output_settings(sink)->compression_level,
 	};
 
-	if (options.compression_level)
+	if (options.compression_level && !sink->files_begun)
 		recording__describe_compression(sink->recording, options.compression_level,
 						(struct writer_totals){});
 	TRY(writer__new(&options, sink->recording, &sink->writer));
 	sink->file_samples = sink->first_sample_time = sink->last_sample_time = 0;
 	sink->file_lost_records = sink->file_lost_samples = 0;
-	binaries__begin_file(sink->binaries);
+	sink->file_bytes = sink->description_bytes = 0;
+	sink->header_size = file_size(sink);
+	sink->files_begun++;
+	binaries__begin_file(sink->binaries, !sink->file.is_stream);
 	write_records(sink, &sink->notices.records, 0);
+	write_clock(sink, 0);
 	if (samples_kernel(sink->recording))
 		describe_kernel(sink);
 	return NULL;
@@ -246,6 +316,8 @@ struct error *sink__end_opening(struct sink *sink)
 
 struct error *sink__end_round(struct sink *sink)
 {
+	if (sink->rewriter)
+		stack_rewriter__end_round(sink->rewriter);
 	if (!sink->writer || !sink->rounds_owed)
 		return NULL;
 	sink->totals.wakeups += sink->rounds_owed == ROUNDS_TO_RELEASE;
@@ -254,67 +326,46 @@ struct error *sink__end_round(struct sink *sink)
 	return writer__flush(sink->writer);
 }
 
-static void mark_end(struct sink *sink)
-{
-	SCRATCH(end);
-	const uint64_t time =
-		sink->plan->use_clock ? clock__read(sink->plan->clock) : sink->latest_time;
-
-	private_record__append(&end, PRIVATE_END, time, NULL, 0);
-	write_records(sink, &end, 0);
-}
-
-/* Through its descriptor, as another recorder may have moved the file aside by now. */
-static void embed_symbols(const struct sink *sink, struct recording *closing)
-{
-	AUTO_FREE char *path = xasprintf("/proc/self/fd/%d", sink->file.fd);
-	const struct log *log = sink->plan->job.log;
-	struct error *error = embed__run(path, output_settings(sink)->no_cache, log, closing);
-
-	log__warn_error(log, error__wrap(error, "%s holds no symbols", sink->file.name));
-}
-
 /* The features that belong to this file alone are kept out of the lasting recording. */
-static struct error *finish_file(struct sink *sink)
+static void describe_file(struct sink *sink, struct recording *closing)
 {
-	CLEANUP(recording__deinit) struct recording closing = {};
-	const struct output_settings *settings = output_settings(sink);
-
 	for (unsigned int feature = 0; feature < FEATURE_LIMIT; feature++) {
 		const struct feature_section *section = &sink->recording->features[feature];
 
 		if (section->present)
-			closing.features[feature] =
+			closing->features[feature] =
 				(struct feature_section){ xmemdup(section->bytes, section->size),
 							  section->size, true };
 	}
-	recording__describe_sample_times(&closing, sink->first_sample_time, sink->last_sample_time);
-	if (settings->compression_level)
-		recording__describe_compression(&closing, (int)settings->compression_level,
-						writer__totals(sink->writer));
-	if (!settings->no_symbols)
-		embed_symbols(sink, &closing);
-	return writer__finish(sink->writer, &closing);
+	recording__describe_sample_times(closing, sink->first_sample_time, sink->last_sample_time);
+	recording__describe_clock(closing, &sink->time.clock);
+	if (sink->jit_identities.length)
+		recording__put_feature(closing, FEATURE_JIT_IDENTITIES, &sink->jit_identities);
+	sink->jit_identities = OUTPUT_MEMORY;
 }
 
-struct error *sink__end_file(struct sink *sink)
+struct error *sink__end_file(struct sink *sink, bool is_last)
 {
+	struct ended_file ended = {
+		.is_stream = sink->file.is_stream,
+		.end_time =
+			sink->plan->use_clock ? clock__read(sink->plan->clock) : sink->latest_time,
+	};
+
 	sink->identities.length = 0;
-	binaries__end_file(sink->binaries, &sink->identities);
+	binaries__end_file(sink->binaries, is_last, &sink->identities, &ended.leftovers);
 	write_records(sink, &sink->identities, 0);
-	mark_end(sink);
-	TRY(sink__end_round(sink));
-	TRY(sink->file.is_stream ? NULL : finish_file(sink));
-
-	const struct writer_totals totals = writer__totals(sink->writer);
-
-	writer__delete(STEAL(sink->writer));
-	sink->size_of_earlier_files += totals.size;
-	sink->totals.file_size = totals.size;
+	describe_file(sink, &ended.closing);
+	if (!is_last)
+		timekeeper__restart(&sink->time);
+	sink->size_of_earlier_files += file_size(sink);
 	sink->totals.file_samples = sink->file_samples;
-	sink->totals.bytes_before_compression = totals.before_compression;
-	sink->totals.bytes_after_compression = totals.after_compression;
-	TRY(output_file__close(&sink->file));
-	sink->totals.path = output_file__final_path(&sink->file);
-	return NULL;
+	sink->totals.wakeups++;
+	ended.writer = STEAL(sink->writer);
+
+	struct error *error = output_file__retire(&sink->file, &ended.file);
+
+	ended.file.is_hidden &= !error;
+	finisher__add(&sink->finisher, &ended);
+	return error;
 }

@@ -5,32 +5,34 @@
  */
 #pragma once
 
-#include "util/capture/binaries/binaries.h"
-#include "util/capture/output/output_file.h"
+#include "util/capture/output/finisher.h"
 #include "util/capture/output/stack_rewriter.h"
 #include "util/capture/output/synthesis.h"
-#include "util/capture/plan/plan.h"
-#include "util/data/write/writer.h"
+#include "util/capture/output/timekeeper.h"
 
 struct sink {
 	const struct capture_plan *plan;
 	struct recording *recording;
 	struct output_file file;
+	struct finisher finisher;
+	struct timekeeper time;
 	struct binaries *binaries;
 	struct stack_rewriter *rewriter; /* or NULL */
 	struct synthesis notices; /* the traits and caveats that every file must hold */
-	struct output identities;
+	struct output identities, jit_identities;
 	bool warned_of_kernel;
 
 	/* Of the current file, or else of the last. */
 	struct writer *writer; /* NULL while there is none */
-	uint64_t file_samples;
+	uint64_t file_samples, header_size;
+	uint64_t file_bytes, description_bytes; /* before compression; the latter made up by us */
 	uint64_t first_sample_time, last_sample_time, latest_time;
 	unsigned int rounds_owed;
 
 	struct recorder_totals totals;
 	uint64_t file_lost_records, file_lost_samples; /* by the two kinds of record */
-	uint64_t size_of_earlier_files;
+	uint64_t size_of_earlier_files; /* when they ended */
+	uint32_t files_begun;
 	bool is_full; /* --max-size is reached, and no more samples are taken */
 };
 
@@ -45,8 +47,10 @@ MUST_CHECK struct error *sink__begin_file(struct sink *sink);
 MUST_CHECK struct error *sink__end_opening(struct sink *sink);
 /* Writes out what was added, for a reader to have in full after the next round. */
 MUST_CHECK struct error *sink__end_round(struct sink *sink);
-/* Embeds symbols, finishes the file and closes the output file. */
-MUST_CHECK struct error *sink__end_file(struct sink *sink);
+/* Hands the file to the finisher, and leaves the output file closed. */
+MUST_CHECK struct error *sink__end_file(struct sink *sink, bool is_last);
+/* Call it every second. */
+void sink__check_clock(struct sink *sink);
 
 void sink__add(struct sink *sink, const struct record *record);
 /* Adds the records of a synthesis, and empties it. */
@@ -58,4 +62,6 @@ void sink__add_caveat(struct sink *sink, const char *warning, const char *hint);
 /* The same for an error with a hint, which it deletes. Ignores NULL. */
 void sink__add_warning(struct sink *sink, struct error *warning);
 
-uint64_t sink__file_size(const struct sink *sink);
+/* Of all files; and of the current one, less what describes processes and files. */
+uint64_t sink__total_size(const struct sink *sink);
+uint64_t sink__recorded_size(const struct sink *sink);

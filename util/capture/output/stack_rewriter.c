@@ -1,7 +1,7 @@
 #include "util/capture/output/stack_rewriter.h"
 
 #include "util/data/write/sample_edit.h"
-#include "util/session/session.h"
+#include "util/session/upkeep.h"
 
 enum { WORD = sizeof(uint64_t), MAX_RECORD_SIZE = UINT16_MAX / WORD * WORD };
 
@@ -135,6 +135,13 @@ const uint8_t *stack_rewriter__rewrite(struct stack_rewriter *rewriter, const st
 	const struct unwound_event *event = &rewriter->events.items[record->event->index];
 
 	return event->attr.sample_type ? unwind_sample(rewriter, event, record) : record->bytes;
+}
+
+void stack_rewriter__end_round(struct stack_rewriter *rewriter)
+{
+	session__let_go(rewriter->session);
+	if (session__needs_sweep(rewriter->session))
+		session__sweep(rewriter->session, &(struct u32_vector){});
 }
 
 void stack_rewriter__warn(const struct stack_rewriter *rewriter)

@@ -31,5 +31,8 @@ void stack_rewriter__add_event(struct stack_rewriter *rewriter, struct recorded_
 const uint8_t *stack_rewriter__rewrite(struct stack_rewriter *rewriter,
 				       const struct record *record);
 
+/* Lets go of the files, and now and then of the memory, of programs that have ended. */
+void stack_rewriter__end_round(struct stack_rewriter *rewriter);
+
 /* Says how many stacks were cut short, why, and what to do. */
 void stack_rewriter__warn(const struct stack_rewriter *rewriter);

@@ -231,21 +231,43 @@ struct error *delay__parse(const char *text, struct recorder_settings *settings)
 	return spans.count ? NULL : error__usage("the list is empty");
 }
 
-static struct error *add_switch_trigger(const char *word, struct output_settings *settings)
+/* 'what' is all that the word might have been. */
+static struct error *parse_size_or_time(const char *word, const char *what, uint64_t *size,
+					uint64_t *time)
 {
-	const char unit = word[strlen(word) - 1];
-	const bool is_size = strchr("BbKkMGg", unit);
-	uint64_t *limit = is_size ? &settings->switch_size : &settings->switch_interval;
+	const bool is_size = strchr("BbKkMGg", word[strlen(word) - 1]);
+	uint64_t *limit = is_size ? size : time;
 
-	if (strcasecmp(word, "signal") == 0) {
-		settings->switch_on_request = true;
-		return NULL;
-	}
-	if (!isalpha((unsigned char)unit) || !isdigit((unsigned char)word[0]))
-		return error__hint(error__usage("'%s' is not 'signal', a size or a time", word),
+	if (!isalpha((unsigned char)word[strlen(word) - 1]) || !isdigit((unsigned char)word[0]))
+		return error__hint(error__usage("'%s' is not %s", word, what),
 				   "sizes end in B, K, M or G, and times in s, m, h or d");
 	TRY(is_size ? text__to_size(word, limit) : text__to_duration(word, NSEC_PER_SEC, limit));
 	return *limit ? NULL : error__usage("'%s' is zero", word);
+}
+
+static struct error *add_switch_trigger(const char *word, struct output_settings *settings)
+{
+	if (strcasecmp(word, "signal") != 0)
+		return parse_size_or_time(word, "'signal', a size or a time",
+					  &settings->switch_size, &settings->switch_interval);
+	settings->switch_on_request = true;
+	return NULL;
+}
+
+struct error *keep__parse(const char *text, struct output_settings *settings)
+{
+	CLEANUP(text_list__deinit) struct text_list words = {};
+
+	text_list__split(&words, text, ",");
+	settings->kept_size = settings->kept_age = 0;
+	vector__for_each (word, &words)
+		TRY(parse_size_or_time(*word, "a size or an age", &settings->kept_size,
+				       &settings->kept_age));
+	if (words.count > (size_t) !!settings->kept_size + !!settings->kept_age)
+		return error__hint(error__usage("'%s' has two %s", text,
+						settings->kept_size ? "sizes" : "ages"),
+				   "'m' means minutes, and 'M' megabytes");
+	return words.count ? NULL : error__usage("the list is empty");
 }
 
 struct error *switch_output__parse(const char *text, struct output_settings *settings)

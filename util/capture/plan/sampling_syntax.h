@@ -17,3 +17,5 @@ MUST_CHECK struct error *ring_pages__parse(const char *text, uint64_t *pages);
 MUST_CHECK struct error *delay__parse(const char *text, struct recorder_settings *settings);
 /* --switch-output: "signal", a size ("1M") or a time ("1m"), or several with commas. */
 MUST_CHECK struct error *switch_output__parse(const char *text, struct output_settings *settings);
+/* An age, a size or both: "7d,5G". */
+MUST_CHECK struct error *keep__parse(const char *text, struct output_settings *settings);

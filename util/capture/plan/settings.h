@@ -57,6 +57,7 @@ struct output_settings {
 	uint64_t switch_size; /* or 0 */
 	uint64_t switch_interval; /* in nanoseconds, or 0 */
 	uint64_t max_files; /* or 0 */
+	uint64_t kept_age, kept_size; /* of all files with a time in their name; or 0 */
 	bool overwrite; /* keep the latest records in memory, and write them when a file ends */
 };
 

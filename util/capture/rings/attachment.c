@@ -69,20 +69,31 @@ static enum ring_kind ring_of(enum attached_list list)
 	return list < LIST_SIDE_BAND ? RING_SAMPLES : RING_SIDE_BAND;
 }
 
-static struct error *open_list(const struct attachment *attachment, enum attached_list list,
-			       const struct thread_map *threads, const struct log *log)
+static bool is_on_cpus(const struct attachment *attachment, enum attached_list list)
 {
-	const struct capture_plan *plan = attachment->plan;
+	return attachment->plan->per_cpu || list == LIST_NEW_CGROUPS;
+}
+
+static struct error *open_list_on(const struct attachment *attachment, enum attached_list list,
+				  const struct cpu_map *cpus, const struct thread_map *threads,
+				  const struct log *log)
+{
 	const struct open_options options = {
-		.cpus = ring_of(list) == RING_SAMPLES ? &plan->job.target->cpus : &plan->online,
-		.threads = plan->per_cpu || list == LIST_NEW_CGROUPS ? NULL : threads,
-		.skip_forbidden = plan->selection == SELECT_USERS,
+		.cpus = cpus,
+		.threads = is_on_cpus(attachment, list) ? NULL : threads,
+		.skip_forbidden = attachment->plan->selection == SELECT_USERS,
 		.log = log,
 	};
 
 	if (!attachment->lists[list]->events.count || (options.threads && !threads->threads.count))
 		return NULL;
 	return evlist__open(attachment->lists[list], &options);
+}
+
+static struct error *open_list(const struct attachment *attachment, enum attached_list list,
+			       const struct thread_map *threads, const struct log *log)
+{
+	return open_list_on(attachment, list, &attachment->cpus[ring_of(list)], threads, log);
 }
 
 /* Where the kernel refuses the program, the recorder's own filter does the same job. */
@@ -160,7 +171,10 @@ static struct error *try_events_on_ourselves(struct attachment *attachment)
 struct error *attachment__init(struct attachment *attachment, const struct capture_plan *plan,
 			       const struct drain_options *rings)
 {
-	*attachment = (struct attachment){ .plan = plan };
+	*attachment = (struct attachment){
+		.plan = plan,
+		.cpus = { [RING_SAMPLES] = plan->job.target->cpus, [RING_SIDE_BAND] = plan->online }
+	};
 	for (int list = 0; list < LIST_COUNT; list++)
 		attachment->lists[list] = list ? &attachment->own_lists[list] : plan->job.evlist;
 	add_own_events(attachment);
@@ -189,6 +203,7 @@ void attachment__deinit(struct attachment *attachment)
 	drain__delete(attachment->drain);
 	id_map__deinit(&attachment->slot_by_id);
 	vector__deinit(&attachment->first_ids);
+	vector__deinit(&attachment->closed_ids);
 }
 
 static struct error *describe_event(const struct attachment *attachment, const struct evsel *evsel,
@@ -278,25 +293,67 @@ static bool has_finished(const struct event_descriptor *descriptor)
 	return poll(&hang_up, 1, 0) > 0;
 }
 
-static void close_finished_of(struct evsel *evsel)
+/* Closes those on a CPU; or for -1, those of threads that have finished. */
+static void close_some(struct attachment *attachment, enum attached_list list, int cpu)
 {
-	size_t kept = 0;
+	vector__for_each (item, &attachment->lists[list]->events) {
+		struct evsel *evsel = *item;
+		size_t kept = 0;
 
-	vector__for_each (descriptor, &evsel->descriptors) {
-		if (descriptor->thread.tid < 0 || !has_finished(descriptor))
-			evsel->descriptors.items[kept++] = *descriptor;
-		else
+		vector__for_each (descriptor, &evsel->descriptors) {
+			if (cpu >= 0 ? descriptor->cpu != cpu
+				     : descriptor->thread.tid < 0 || !has_finished(descriptor)) {
+				evsel->descriptors.items[kept++] = *descriptor;
+				continue;
+			}
 			close(descriptor->fd);
+			vector__push(&attachment->closed_ids, descriptor->id);
+		}
+		evsel->descriptors.count = kept;
 	}
-	evsel->descriptors.count = kept;
 }
 
+/* The last records of what was closed at the last call have been read by now. */
 void attachment__close_finished(struct attachment *attachment)
 {
-	for (int list = 0; list < LIST_COUNT; list++) {
-		vector__for_each (evsel, &attachment->lists[list]->events)
-			close_finished_of(*evsel);
-	}
+	vector__for_each (id, &attachment->closed_ids)
+		id_map__remove(&attachment->slot_by_id, *id);
+	attachment->closed_ids.count = 0;
+	for (int list = 0; list < LIST_COUNT; list++)
+		close_some(attachment, list, -1);
+}
+
+/* Events on a CPU end when it goes offline, while those on a task wait for it. */
+static struct error *add_cpu_to(struct attachment *attachment, enum attached_list list, int cpu,
+				const struct thread_map *threads)
+{
+	struct cpu_map only = {};
+
+	if (is_on_cpus(attachment, list))
+		close_some(attachment, list, cpu);
+	else if (cpu_map__has(&attachment->cpus[ring_of(list)], cpu))
+		return NULL;
+	cpu_map__add(&only, cpu);
+	TRY(drain__add_cpu(attachment->drain, ring_of(list), cpu));
+	TRY(open_list_on(attachment, list, &only, threads, NULL));
+	vector__for_each (evsel, &attachment->lists[list]->events)
+		TRY(connect_new(attachment, list, *evsel,
+				ring_of(list) == RING_SIDE_BAND || attachment->enabled));
+	return NULL;
+}
+
+struct error *attachment__add_cpu(struct attachment *attachment, int cpu,
+				  const struct thread_map *threads)
+{
+	const struct target *target = attachment->plan->job.target;
+	const bool is_sampled = !target->cpu_list || cpu_map__has(&target->cpus, cpu);
+
+	for (int list = LIST_COUNT; list-- > (is_sampled ? 0 : LIST_SIDE_BAND);)
+		TRY(add_cpu_to(attachment, list, cpu, threads));
+	cpu_map__add(&attachment->cpus[RING_SIDE_BAND], cpu);
+	if (is_sampled)
+		cpu_map__add(&attachment->cpus[RING_SAMPLES], cpu);
+	return NULL;
 }
 
 /* A finished descriptor is closed, so that it is asked only once. */

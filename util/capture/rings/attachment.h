@@ -22,7 +22,9 @@ struct attachment {
 	struct drain *drain;
 	struct evlist *lists[LIST_COUNT];
 	struct evlist own_lists[LIST_COUNT];
+	struct cpu_map cpus[RING_KINDS]; /* on which the events have been opened */
 	struct id_map slot_by_id;
+	struct u64_vector closed_ids; /* that are still in that */
 	struct u64_vector first_ids; /* of each of the user's events */
 	bool enabled; /* the user's events, that is */
 };
@@ -45,6 +47,12 @@ MUST_CHECK struct error *attachment__switch(struct attachment *attachment, bool 
 MUST_CHECK struct error *attachment__add_threads(struct attachment *attachment,
 						 const struct thread_map *threads,
 						 struct thread_map *attached);
+/*
+ * A CPU has come online, perhaps again: opens the events there. 'threads' are all that have them,
+ * by inheritance too.
+ */
+MUST_CHECK struct error *attachment__add_cpu(struct attachment *attachment, int cpu,
+					     const struct thread_map *threads);
 /* Closes the descriptors of threads that have exited with all their descendants. */
 void attachment__close_finished(struct attachment *attachment);
 /* For events on tasks: whether any of those or their descendants is left. */

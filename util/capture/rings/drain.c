@@ -2,6 +2,7 @@
 
 #include "util/base/clock.h"
 #include "util/base/helper_thread.h"
+#include "util/base/lock.h"
 #include "util/capture/plan/call_graph.h"
 #include "util/data/write/sample_edit.h"
 #include "util/event/diagnosis.h"
@@ -13,6 +14,7 @@
 #include <sys/eventfd.h>
 
 #define ROUND_INTERVAL (100 * NSEC_PER_MSEC)
+#define HURRIED_ROUND_INTERVAL (10 * NSEC_PER_MSEC)
 
 enum {
 	ROUND_SIZE = 8 * 1024 * 1024, /* a reader holds two rounds in memory */
@@ -40,7 +42,7 @@ struct drain {
 	pthread_t thread;
 	bool started;
 	_Atomic int pause_ms;
-	_Atomic bool may_have_overflowed;
+	_Atomic bool hurries, may_have_overflowed, has_refused_side_band;
 
 	pthread_mutex_t lock; /* for the contents of the rings, and all below */
 	struct ring_batch ring_batch;
@@ -66,10 +68,9 @@ static void unmap_rings(struct drain *drain)
 	}
 }
 
-static struct error *map_ring_set(struct drain *drain, enum ring_kind kind)
+struct error *drain__add_cpu(struct drain *drain, enum ring_kind kind, int cpu)
 {
 	const struct drain_options *options = &drain->options;
-	const struct cpu_map *cpus = &options->cpus[kind];
 	const struct ring_options ring_options = {
 		.size = options->ring_sizes[kind],
 		.wake_size = kind == RING_SIDE_BAND ? 1 : options->ring_sizes[kind] / 4,
@@ -77,14 +78,25 @@ static struct error *map_ring_set(struct drain *drain, enum ring_kind kind)
 		.clock = options->clock,
 	};
 	struct ring_set *set = &drain->sets[kind];
+	struct ring ring;
 
-	for (int cpu = cpu_map__first(cpus); cpu >= 0; cpu = cpu_map__next(cpus, cpu)) {
-		struct ring ring;
+	if (id_map__get(&set->index_by_cpu, cpu) != ID_NONE)
+		return NULL;
+	TRY(ring__init(&ring, cpu, &ring_options));
+	id_map__set(&set->index_by_cpu, cpu, set->rings.count);
 
-		TRY(ring__init(&ring, cpu, &ring_options));
-		id_map__set(&set->index_by_cpu, cpu, set->rings.count);
-		vector__push(&set->rings, ring);
-	}
+	LOCKED(&drain->lock);
+
+	vector__push(&set->rings, ring);
+	return NULL;
+}
+
+static struct error *map_ring_set(struct drain *drain, enum ring_kind kind)
+{
+	const struct cpu_map *cpus = &drain->options.cpus[kind];
+
+	for (int cpu = cpu_map__first(cpus); cpu >= 0; cpu = cpu_map__next(cpus, cpu))
+		TRY(drain__add_cpu(drain, kind, cpu));
 	return NULL;
 }
 
@@ -196,6 +208,16 @@ static const struct stack_event *find_stack_event(const struct drain *drain, con
 	return index == ID_NONE ? NULL : &drain->stack_events.items[index];
 }
 
+/* What the backlog's limit leaves for a kind. */
+static size_t room_for(const struct drain *drain, enum ring_kind kind)
+{
+	const size_t limit = drain->options.backlog_limit;
+
+	if (kind == RING_SIDE_BAND)
+		return limit / 4;
+	return limit - MIN(drain->ring_batch.records[RING_SIDE_BAND].length, limit / 4);
+}
+
 static void move_record(struct drain *drain, const struct ring *ring, uint64_t position,
 			struct perf_event_header header)
 {
@@ -203,7 +225,7 @@ static void move_record(struct drain *drain, const struct ring *ring, uint64_t p
 	const size_t limit = drain->options.backlog_limit;
 	const bool is_sample = header.type == PERF_RECORD_SAMPLE;
 
-	if (is_sample && out->length >= limit) {
+	if (out->length >= room_for(drain, RING_SAMPLES) && header.type != PERF_RECORD_LOST) {
 		drain->ring_batch.dropped_samples++;
 		return;
 	}
@@ -236,8 +258,12 @@ static void empty_ring(struct drain *drain, enum ring_kind kind, struct ring *ri
 	/* A ring goes on filling while it is read, so a full one can be seen as two halves. */
 	if (kind == RING_SAMPLES && 2 * size + UINT16_MAX > ring->size)
 		drain->may_have_overflowed = true;
+	if (kind == RING_SIDE_BAND && out->length >= room_for(drain, kind)) {
+		drain->has_refused_side_band = true;
+		return;
+	}
 	if (kind == RING_SIDE_BAND ||
-	    (!drain->stack_events.count && out->length < drain->options.backlog_limit)) {
+	    (!drain->stack_events.count && out->length < room_for(drain, kind))) {
 		ring__copy(ring, span.start, size, (uint8_t *)output__reserve(out, size));
 		out->length += size;
 		ring__release(ring, span.end);
@@ -287,20 +313,41 @@ static bool any_is_ready(const struct pollfd *first, const struct pollfd *end)
 	return first < end;
 }
 
+DEFINE_VECTOR(poll_list, struct pollfd);
+
+/* Lists the rings anew if one was added. Returns how many entries come before those of side-band.
+ */
+static size_t list_rings(struct drain *drain, struct poll_list *watched)
+{
+	LOCKED(&drain->lock);
+	const size_t without_side_band = 1 + drain->sets[RING_SAMPLES].rings.count;
+
+	if (watched->count == without_side_band + drain->sets[RING_SIDE_BAND].rings.count)
+		return without_side_band;
+	watched->count = 0;
+	vector__push(watched, (struct pollfd){ drain->quit_fd, POLLIN });
+	for (int kind = 0; kind < RING_KINDS; kind++) {
+		vector__for_each (ring, &drain->sets[kind].rings)
+			vector__push(watched, (struct pollfd){ ring->fd, POLLIN });
+	}
+	return without_side_band;
+}
+
+static uint64_t round_interval(const struct drain *drain)
+{
+	return drain->hurries ? HURRIED_ROUND_INTERVAL : ROUND_INTERVAL;
+}
+
 static void *drain_until_told(void *argument)
 {
 	struct drain *drain = argument;
-	AUTO_VECTOR VECTOR(struct pollfd) watched = {};
-	const size_t without_side_band = 1 + drain->sets[RING_SAMPLES].rings.count;
-	uint64_t round_due = clock__now() + ROUND_INTERVAL;
+	AUTO_VECTOR struct poll_list watched = {};
 	bool pause = false;
 
-	vector__push(&watched, (struct pollfd){ drain->quit_fd, POLLIN });
-	for (int kind = 0; kind < RING_KINDS; kind++) {
-		vector__for_each (ring, &drain->sets[kind].rings)
-			vector__push(&watched, (struct pollfd){ ring->fd, POLLIN });
-	}
-	for (uint64_t now = clock__now(); !watched.items[0].revents;) {
+	for (uint64_t now = clock__now(), round_began = now;
+	     !watched.count || !watched.items[0].revents;) {
+		const size_t without_side_band = list_rings(drain, &watched);
+		const uint64_t round_due = MAX(round_began + round_interval(drain), now);
 		const int ready = pause ? poll(watched.items, without_side_band, drain->pause_ms)
 					: poll(watched.items, watched.count,
 					       (int)howmany(round_due - now, NSEC_PER_MSEC));
@@ -313,7 +360,7 @@ static void *drain_until_told(void *argument)
 
 		pause = ready > 0 && !samples_wait;
 		if (round_is_due)
-			round_due = now + ROUND_INTERVAL;
+			round_began = now;
 		if (ready > 0 || round_is_due) {
 			sweep(drain, samples_wait || round_is_due, round_is_due);
 			eventfd_write(drain->ready_fd, 1);
@@ -348,6 +395,11 @@ void drain__allow_delay(struct drain *drain, uint32_t milliseconds)
 	drain->pause_ms = (int)MAX(MIN(ring_lasts, milliseconds), (size_t)SHORTEST_PAUSE_MS);
 }
 
+void drain__hurry(struct drain *drain, bool hurries)
+{
+	drain->hurries = hurries;
+}
+
 int drain__ready_fd(const struct drain *drain)
 {
 	return drain->ready_fd;
@@ -358,8 +410,15 @@ void drain__take(struct drain *drain, struct ring_batch *ring_batch)
 	struct ring_batch spent = { { ring_batch->records[0], ring_batch->records[1] } };
 	eventfd_t signals = 0;
 
-	for (int kind = 0; kind < RING_KINDS; kind++)
-		spent.records[kind].length = 0;
+	for (struct output *records = spent.records; records < spent.records + RING_KINDS;
+	     records++) {
+		/* What a backlog took is given back. */
+		if (records->capacity > 2 * ROUND_SIZE && records->length < records->capacity / 4) {
+			output__deinit(records);
+			*records = OUTPUT_MEMORY;
+		}
+		records->length = 0;
+	}
 	eventfd_read(drain->ready_fd, &signals);
 	pthread_mutex_lock(&drain->lock);
 	*ring_batch = drain->ring_batch;
@@ -375,4 +434,9 @@ size_t drain__ring_size(const struct drain *drain, enum ring_kind kind)
 bool drain__rings_had_room(const struct drain *drain)
 {
 	return !drain->may_have_overflowed;
+}
+
+bool drain__has_refused_side_band(const struct drain *drain)
+{
+	return drain->has_refused_side_band;
 }

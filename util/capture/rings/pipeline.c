@@ -106,10 +106,13 @@ static bool identify(struct pipeline *pipeline, uint8_t *bytes, struct record *r
 static void note_lost_side_band(struct pipeline *pipeline, uint64_t count)
 {
 	if (!pipeline->lost_side_band)
-		sink__add_caveat(pipeline->sink,
-				 "records of processes or mappings were lost, so some samples may "
-				 "lack their command or symbol",
-				 "let the recorder run at a real-time priority, with -r 1");
+		sink__add_caveat(
+			pipeline->sink,
+			"records of processes or mappings were lost, so some samples may "
+			"lack their command or symbol",
+			drain__has_refused_side_band(pipeline->attachment->drain)
+				? "the output fell behind: write to a faster place"
+				: "let the recorder run at a real-time priority, with -r 1");
 	pipeline->lost_side_band += count;
 }
 
@@ -267,8 +270,10 @@ static void shrink_flight_buffer(struct pipeline *pipeline, size_t size)
 	struct record record = {};
 
 	while (records->length - flight->start > size &&
-	       next_record(pipeline->sink->recording, records, &flight->start, &record))
+	       next_record(pipeline->sink->recording, records, &flight->start, &record)) {
+		flight->start_time = MAX(flight->start_time, record.time);
 		task_filter__add(&pipeline->filter, &record);
+	}
 	if (flight->start > size / 2) {
 		records->length -= flight->start;
 		memmove(records->data, records->data + flight->start, records->length);
@@ -276,30 +281,72 @@ static void shrink_flight_buffer(struct pipeline *pipeline, size_t size)
 	}
 }
 
-static void pass_on(struct pipeline *pipeline)
+static bool holds_back(const struct pipeline *pipeline)
+{
+	return pipeline->flight.capacity && !pipeline->filter.catching_up;
+}
+
+static void pass_record(struct pipeline *pipeline, const struct record *record)
 {
 	struct flight_buffer *flight = &pipeline->flight;
-	const bool holds_back = flight->capacity && !pipeline->filter.catching_up;
+
+	/* The sink shows the binaries each sample that it writes, which may be too late here. */
+	if (record->type != PERF_RECORD_SAMPLE ||
+	    (holds_back(pipeline) && task_filter__selects(&pipeline->filter, record->ids.tid)))
+		binaries__follow(pipeline->sink->binaries, record);
+	if (!holds_back(pipeline)) {
+		task_filter__add(&pipeline->filter, record);
+		return;
+	}
+	output__bytes(&flight->records, record->bytes, record->size);
+	shrink_flight_buffer(pipeline, flight->capacity);
+}
+
+static void pass_on(struct pipeline *pipeline)
+{
 	struct record record;
 
-	while (ordering__pop(&pipeline->ordering, &record, 1)) {
-		if (!holds_back) {
-			task_filter__add(&pipeline->filter, &record);
-			continue;
-		}
-		output__bytes(&flight->records, record.bytes, record.size);
-		shrink_flight_buffer(pipeline, flight->capacity);
-	}
+	while (ordering__pop(&pipeline->ordering, &record, 1))
+		pass_record(pipeline, &record);
+}
+
+static void let_go_of_binaries(struct pipeline *pipeline)
+{
+	struct binaries *binaries = pipeline->sink->binaries;
+	SCRATCH(names);
+	struct record record;
+
+	binaries__end_round(
+		binaries, holds_back(pipeline) ? MAX(pipeline->flight.start_time, 1U) : 0, &names);
+	for (size_t at = 0; next_record(pipeline->sink->recording, &names, &at, &record);)
+		pass_record(pipeline, &record);
 }
 
 struct error *pipeline__advance(struct pipeline *pipeline)
 {
 	take_ring_batch(pipeline);
+	drain__hurry(pipeline->attachment->drain,
+		     binaries__are_in_a_hurry(pipeline->sink->binaries));
 	if (!pipeline->ring_batch.ends_round)
 		return NULL;
 	ordering__end_round(&pipeline->ordering);
 	pass_on(pipeline);
+	let_go_of_binaries(pipeline);
 	return sink__end_round(pipeline->sink);
+}
+
+void pipeline__tidy(struct pipeline *pipeline)
+{
+	sink__check_clock(pipeline->sink);
+	task_table__find_absent(&pipeline->filter.tasks, timekeeper__now(&pipeline->sink->time));
+	pipeline->made_up.time = pipeline->ordering.latest;
+	/* What the flight buffer holds may still need them. */
+	if ((!pipeline->flight.capacity ||
+	     pipeline->flight.start_time >= pipeline->cgroups_tidied_at) &&
+	    cgroup_watch__tidy(&pipeline->cgroups, &pipeline->made_up))
+		pipeline->cgroups_tidied_at = pipeline->ordering.latest;
+	enqueue_made_up(pipeline);
+	ordering__shrink(&pipeline->ordering);
 }
 
 void pipeline__catch_up(struct pipeline *pipeline)
@@ -341,7 +388,10 @@ struct error *pipeline__begin_file(struct pipeline *pipeline)
 {
 	TRY(sink__begin_file(pipeline->sink));
 	cgroup_watch__describe_all(&pipeline->cgroups);
-	task_filter__describe_all(&pipeline->filter);
+	task_filter__begin_file(&pipeline->filter);
+	/* In the later files of a series, a task that does nothing takes no room. */
+	if (pipeline->sink->files_begun == 1 || pipeline->flight.capacity)
+		task_filter__describe_all(&pipeline->filter);
 	TRY(sink__end_opening(pipeline->sink));
 	shrink_flight_buffer(pipeline, 0);
 	return NULL;

@@ -16,6 +16,7 @@
 struct flight_buffer {
 	size_t capacity; /* 0 if there is none */
 	size_t start;
+	uint64_t start_time; /* of the last record that has fallen out */
 	struct output records;
 };
 
@@ -34,6 +35,7 @@ struct pipeline {
 	struct batch *batch;
 	size_t batch_size;
 	struct flight_buffer flight;
+	uint64_t cgroups_tidied_at;
 	uint64_t races; /* those of the binaries, at the last batch */
 	uint32_t unhurried_batches; /* in a row, whose side-band records could have waited */
 
@@ -54,6 +56,8 @@ void pipeline__deinit(struct pipeline *pipeline);
 MUST_CHECK struct error *pipeline__start(struct pipeline *pipeline);
 /* Takes what the drain has gathered, and writes what is known to be in order. */
 MUST_CHECK struct error *pipeline__advance(struct pipeline *pipeline);
+/* Call it every second: forgets what is gone, and looks at the wall clock. */
+void pipeline__tidy(struct pipeline *pipeline);
 /* Passes on all that has happened up to now. */
 void pipeline__catch_up(struct pipeline *pipeline);
 /* Looks for threads that lack the events, and adds them. */

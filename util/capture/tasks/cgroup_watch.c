@@ -37,6 +37,7 @@ void cgroup_watch__deinit(struct cgroup_watch *watch)
 	if (watch->uses_inotify)
 		close(watch->inotify);
 	forget_all(watch);
+	id_map__deinit(&watch->gone);
 	cgroup_hierarchy__deinit(&watch->hierarchy);
 }
 
@@ -92,23 +93,74 @@ static void add_subtree(struct cgroup_watch *watch, const char *root, struct syn
 	}
 }
 
+/* Returns those that were known before, to be released. */
+static struct cgroup_list walk_anew(struct cgroup_watch *watch, struct synthesis *news)
+{
+	const struct cgroup_list earlier = watch->known;
+
+	watch->known = (struct cgroup_list){};
+	forget_all(watch);
+	add_subtree(watch, "/", news);
+	watch->count_after_walk = watch->known.count;
+	return earlier;
+}
+
+static bool is_gone(const struct cgroup_watch *watch, const struct cgroup_entry *entry)
+{
+	return id_map__get(&watch->index_by_id, entry->id) == ID_NONE;
+}
+
 /* One that is gone now may still have samples on their way, so it is written this last time. */
 void cgroup_watch__describe_all(struct cgroup_watch *watch)
 {
-	CLEANUP(cgroup_list__deinit) struct cgroup_list earlier = watch->known;
 	CLEANUP(synthesis__deinit) struct synthesis table = {};
 
 	if (!watch->sink)
 		return;
 	synthesis__init(&table, watch->sink->recording);
-	watch->known = (struct cgroup_list){};
-	forget_all(watch);
-	add_subtree(watch, "/", &table);
+
+	CLEANUP(cgroup_list__deinit) struct cgroup_list earlier = walk_anew(watch, &table);
+
 	vector__for_each (entry, &earlier) {
-		if (id_map__get(&watch->index_by_id, entry->id) == ID_NONE)
+		if (is_gone(watch, entry))
 			synthesis__cgroup(&table, entry->id, entry->path);
 	}
 	sink__add_synthesized(watch->sink, &table);
+}
+
+/* Those that are gone get one more turn, since a file that begins now may have their samples. */
+bool cgroup_watch__tidy(struct cgroup_watch *watch, struct synthesis *news)
+{
+	enum { FEWEST = 1024 };
+	CLEANUP(id_map__deinit) struct id_map gone_before = {};
+
+	if (watch->known.count < watch->count_after_walk + MAX(watch->count_after_walk / 2, FEWEST))
+		return false;
+	gone_before = watch->gone;
+	watch->gone = (struct id_map){};
+
+	CLEANUP(synthesis__deinit) struct synthesis table;
+
+	synthesis__init(&table, watch->sink->recording);
+
+	/* Without the kernel's records, the walk may be the first to see one. */
+	CLEANUP(cgroup_list__deinit)
+	struct cgroup_list earlier = walk_anew(watch, watch->uses_inotify ? &table : NULL);
+
+	sink__add_synthesized(watch->sink, &table);
+	vector__for_each (entry, &earlier) {
+		if (!is_gone(watch, entry))
+			continue;
+		if (id_map__get(&gone_before, entry->id) != ID_NONE) {
+			private_record__append(&news->records, PRIVATE_CGROUP_GONE, news->time,
+					       &entry->id, sizeof(entry->id));
+			continue;
+		}
+		id_map__set(&watch->gone, entry->id, true);
+		remember(watch, entry->id, entry->path, NULL);
+	}
+	watch->count_after_walk = watch->known.count;
+	return true;
 }
 
 void cgroup_watch__note(struct cgroup_watch *watch, const struct record *record)

@@ -14,6 +14,8 @@ struct cgroup_watch {
 	int inotify;
 	struct id_map index_by_watch;
 	bool warned;
+	size_t count_after_walk;
+	struct id_map gone; /* those that are known, though the last walk did not find them */
 };
 
 /* Whether this machine can tell the cgroup of a sample. */
@@ -30,6 +32,9 @@ static inline int cgroup_watch__poll_fd(const struct cgroup_watch *watch)
 
 /* Writes the whole table to a new file, and then forgets the cgroups that have been removed. */
 void cgroup_watch__describe_all(struct cgroup_watch *watch);
+/* If many have come, forgets those that were removed, and appends records that say so. True then.
+ */
+bool cgroup_watch__tidy(struct cgroup_watch *watch, struct synthesis *news);
 /* Show it the kernel's cgroup records. */
 void cgroup_watch__note(struct cgroup_watch *watch, const struct record *record);
 /* Writes the cgroups that inotify has reported. */

@@ -6,10 +6,8 @@
 #include "util/capture/tasks/task_filter.h"
 
 #include "util/data/write/encode.h"
+#include "util/system/process.h"
 #include "util/system/users.h"
-
-#include <errno.h>
-#include <signal.h>
 
 #define WORKLOAD_NAME "perf-exec" /* until its exec is through */
 
@@ -68,6 +66,12 @@ static void tell_thread(struct task_filter *filter, struct task *task)
 		process->version = ++filter->versions;
 		process->mappings_told = 0;
 	}
+	/* A process goes by the name of its first thread. */
+	struct task *first = is_first ? NULL : task_table__find(&filter->tasks, pid);
+
+	if (first && first->process == process && !first->exited && is_selected(filter, first) &&
+	    !is_known(filter, first))
+		tell_thread(filter, first);
 	if (!is_first)
 		synthesis__task(&filter->news, &(struct task_record){ pid, pid, task->tid, pid });
 	if (task->comm[0])
@@ -78,13 +82,13 @@ static void tell_thread(struct task_filter *filter, struct task *task)
 
 static void tell_mappings(struct task_filter *filter, struct task_process *process)
 {
-	struct mmap_record mmap;
+	AUTO_VECTOR struct mmap_records mappings = {};
 
-	while (mapping_log__next(process->mappings, filter->sink->recording,
-				 &process->mappings_told, &mmap)) {
-		mmap.pid = mmap.tid = process->pid;
-		synthesis__mmap(&filter->news, &mmap);
-	}
+	task_process__list_mappings(process, process->mappings_told, &mappings);
+	vector__for_each (mmap, &mappings)
+		synthesis__mmap(&filter->news, mmap);
+	process->mappings_told = process->last_mapping;
+	process->unchecked_mappings = MAX(process->unchecked_mappings, mappings.count);
 }
 
 /* Whether the task's records are written. If so, the reader is brought up to date on it. */
@@ -94,8 +98,7 @@ static bool admit(struct task_filter *filter, struct task *task, uint64_t time)
 
 	if (!is_selected(filter, task))
 		return false;
-	if (LIKELY(is_known(filter, task) &&
-		   process->mappings_told == mapping_log__size(process->mappings)))
+	if (LIKELY(is_known(filter, task) && process->mappings_told == process->last_mapping))
 		return true;
 	filter->news.time = time;
 	if (!is_known(filter, task))
@@ -159,7 +162,7 @@ static bool follow_fork(struct task_filter *filter, const struct record *record)
 	if (fork.pid != fork.parent_pid) {
 		child->process->chosen = child->chosen;
 		child->process->version = written ? ++filter->versions : 0;
-		child->process->mappings_told = mapping_log__size(child->process->mappings);
+		child->process->mappings_told = child->process->last_mapping;
 	}
 	child->version = written ? child->process->version : 0;
 	return written;
@@ -174,8 +177,14 @@ static bool follow_exit(struct task_filter *filter, const struct record *record)
 	if (!task)
 		return filter->plan->selection == SELECT_ALL;
 
-	const bool written = admit(filter, task, record->time);
+	const bool written = is_selected(filter, task);
 
+	/* The mappings of one that has done nothing else in this file are of no use. */
+	if (written && !is_known(filter, task)) {
+		filter->news.time = record->time;
+		tell_thread(filter, task);
+		sink__add_synthesized(filter->sink, &filter->news);
+	}
 	task_table__exit(&filter->tasks, task->tid);
 	return written;
 }
@@ -215,21 +224,18 @@ static bool follow_mmap(struct task_filter *filter, const struct record *record)
 	struct task_process *process = task->process;
 	const bool written = admit(filter, task, record->time);
 
-	if (!mapping_log__add(&process->mappings, filter->sink->recording, record))
-		process->mappings_told = 0;
+	task_table__map(&filter->tasks, process, &mmap);
 	if (written)
-		process->mappings_told = mapping_log__size(process->mappings);
+		process->mappings_told = process->last_mapping;
 	return written;
 }
 
 /* The connector reports the whole machine. A thread that we have not met is of no concern. */
-static void follow_uid(struct task_filter *filter, const struct record *record)
+static void follow_uid(struct task_filter *filter, const struct record *record,
+		       struct cursor payload)
 {
 	struct private_thread_uid change;
-	struct cursor payload;
 
-	if (record__as_private(record, &payload) != PRIVATE_THREAD_UID)
-		return;
 	memcpy(&change, payload.at, sizeof(change));
 
 	struct task *task = task_table__find(&filter->tasks, change.tid);
@@ -263,13 +269,19 @@ static void add_as_task_switch(struct task_filter *filter, const struct record *
 	output__bytes(copy, record->bytes + trailer_start(record),
 		      record->event->plan.trailer_size);
 	encode_record_end(copy, start);
-	sink__add_synthesized(filter->sink, &filter->news);
+
+	struct record changed;
+
+	record__init(&changed, filter->sink->recording, (const uint8_t *)copy->data + start);
+	sink__add(filter->sink, &changed);
+	copy->length = start;
 }
 
 /* Whether the record is to be written as it is. */
 static bool follow(struct task_filter *filter, const struct record *record)
 {
 	const bool selective = filter->plan->selection != SELECT_ALL;
+	struct cursor payload;
 
 	switch (record->type) {
 	case PERF_RECORD_SAMPLE:
@@ -284,7 +296,9 @@ static bool follow(struct task_filter *filter, const struct record *record)
 	case PERF_RECORD_MMAP2:
 		return follow_mmap(filter, record);
 	case RECORD_EVENT_TYPE:
-		follow_uid(filter, record);
+		if (record__as_private(record, &payload) != PRIVATE_THREAD_UID)
+			return true;
+		follow_uid(filter, record, payload);
 		return false;
 	case PERF_RECORD_LOST:
 	case PERF_RECORD_LOST_SAMPLES:
@@ -305,14 +319,20 @@ static bool follow(struct task_filter *filter, const struct record *record)
 
 void task_filter__add(struct task_filter *filter, const struct record *record)
 {
+	if (UNLIKELY(record->time > filter->tasks.absent_since))
+		task_table__drop_absent(&filter->tasks);
 	if (follow(filter, record))
 		sink__add(filter->sink, record);
 }
 
-void task_filter__describe_all(struct task_filter *filter)
+void task_filter__begin_file(struct task_filter *filter)
 {
 	filter->first_version_of_file = filter->versions + 1;
 	id_map__deinit(&filter->named_uids);
+}
+
+void task_filter__describe_all(struct task_filter *filter)
+{
 	vector__for_each (task, &filter->tasks.tasks) {
 		if (!task->exited)
 			admit(filter, task, 0);
@@ -391,12 +411,18 @@ bool task_filter__may_select(const struct task_filter *filter, int32_t tid)
 	return thread_status__read(&status, tid) && users__has(&plan->job.target->uids, status.uid);
 }
 
+bool task_filter__selects(const struct task_filter *filter, int32_t tid)
+{
+	const struct task *task = task_table__find(&filter->tasks, tid);
+
+	return task ? is_selected(filter, task) : task_filter__may_select(filter, tid);
+}
+
 /* The table may have missed an exit, so the kernel is asked as well. */
 bool task_filter__has_selected_task(const struct task_filter *filter)
 {
 	vector__for_each (task, &filter->tasks.tasks) {
-		if (!task->exited && is_selected(filter, task) &&
-		    (kill(task->tid, 0) == 0 || errno != ESRCH))
+		if (!task->exited && is_selected(filter, task) && !task__is_gone(task->tid))
 			return true;
 	}
 	return false;

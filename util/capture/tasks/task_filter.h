@@ -28,11 +28,15 @@ MUST_CHECK struct error *task_filter__add_running(struct task_filter *filter);
 /* The same for threads whose records begin only now. */
 void task_filter__add_newcomers(struct task_filter *filter, const struct thread_map *threads);
 
-/* A new file knows nothing: describes every selected thread to it. */
+/* A new file knows nothing. A thread is described before its first record, or else by the second.
+ */
+void task_filter__begin_file(struct task_filter *filter);
 void task_filter__describe_all(struct task_filter *filter);
-/* Takes the kernel's records, and our private ones of uid changes. */
+/* Takes the kernel's records, and our private ones. */
 void task_filter__add(struct task_filter *filter, const struct record *record);
 
 /* A guess for a record that has just arrived, ahead of the table: is its thread selected? */
 bool task_filter__may_select(const struct task_filter *filter, int32_t tid);
+/* The same, but it believes the table. */
+bool task_filter__selects(const struct task_filter *filter, int32_t tid);
 bool task_filter__has_selected_task(const struct task_filter *filter);

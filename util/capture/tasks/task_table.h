@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "util/capture/tasks/mapping_log.h"
+#include "util/session/address_space.h"
 #include "util/system/thread_map.h"
 
 #define UNKNOWN_UID UINT32_MAX
@@ -13,12 +13,15 @@
 struct task_process {
 	uint32_t references;
 	int32_t pid, parent;
-	struct mapping_log *mappings;
+	uint32_t live_threads;
+	struct address_space space; /* see task_process__list_mappings() */
+	uint64_t last_mapping; /* the number of the latest; they rise through the table's life */
+	uint32_t unchecked_mappings; /* added or described since it was compared with /proc */
 	bool is_hidden; /* its earlier mappings could not be read */
 	bool chosen; /* by pid: a thread of it that was missed is chosen too */
 	/* How much of it a reader knows; see util/capture/tasks/task_filter.c. */
 	uint64_t version;
-	size_t mappings_told;
+	uint64_t mappings_told; /* up to this number */
 };
 
 /* A pointer to one is valid until the table is next changed. */
@@ -42,6 +45,14 @@ struct task_table {
 	/* A ring of tids: a thread is still sampled after its exit record. */
 	struct u32_vector exited;
 	size_t exits;
+
+	VECTOR(struct mapped_file *) files;
+	size_t files_after_sweep;
+	uint64_t mappings_made;
+	/* What was missing from /proc, and is dropped once the records have passed that time. */
+	VECTOR(struct absentee) absent;
+	uint64_t absent_since; /* UINT64_MAX if nothing is */
+	uint32_t checks;
 };
 
 void task_table__init(struct task_table *table, const struct recording *recording,
@@ -66,3 +77,17 @@ void task_table__exit(struct task_table *table, int32_t tid);
 
 void task__set_comm(struct task *task, const char *comm);
 void task__exec(struct task *task);
+
+void task_table__map(struct task_table *table, struct task_process *process,
+		     const struct mmap_record *mmap);
+DEFINE_VECTOR(mmap_records, struct mmap_record);
+/* Appends those with a number above 'after'. They are valid until the table is next changed. */
+void task_process__list_mappings(const struct task_process *process, uint64_t after,
+				 struct mmap_records *mappings);
+
+/*
+ * The kernel reports no unmapping, and an exit record may be lost. Call the first every second,
+ * with the time on the records' clock, and the second when a record is later than 'absent_since'.
+ */
+void task_table__find_absent(struct task_table *table, uint64_t now);
+void task_table__drop_absent(struct task_table *table);

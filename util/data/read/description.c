@@ -10,7 +10,8 @@ bool record__describes(const struct record *record)
 
 	switch (record->type) {
 	case RECORD_EVENT_TYPE:
-		return record__as_private(record, &payload) == PRIVATE_FORMAT;
+		return record__as_private(record, &payload) == PRIVATE_FORMAT ||
+		       record__as_private(record, &payload) == PRIVATE_WALL_CLOCK;
 	case RECORD_ATTR:
 	case RECORD_TRACING_DATA:
 	case SIMPLEPERF_TRACING_DATA:
@@ -69,11 +70,14 @@ static void take_event_update(struct cursor body, struct recording *recording)
 		recorded_event__set_name(event, name);
 }
 
-static void take_format(const struct record *record, struct recording *recording)
+static void take_private(const struct record *record, struct recording *recording)
 {
 	struct cursor payload;
 
-	record__as_private(record, &payload);
+	if (record__as_private(record, &payload) == PRIVATE_WALL_CLOCK) {
+		wall_clock__decode(&recording->clock, &payload);
+		return;
+	}
 	recording->format_version = cursor__u32(&payload);
 	recording->traits |= cursor__u32(&payload);
 }
@@ -88,7 +92,7 @@ struct error *description__apply(const struct input *input, const struct record 
 	case RECORD_ATTR:
 		return take_attr(input, record, recording);
 	case RECORD_EVENT_TYPE:
-		take_format(record, recording);
+		take_private(record, recording);
 		return NULL;
 	case RECORD_BUILD_ID:
 		if (!recording__add_build_id(recording, record->bytes, record->size))

@@ -100,10 +100,12 @@ static void read_preamble(const struct input *input, uint64_t offset, uint64_t d
 			  offset);
 }
 
-static void read_features(const struct input *input, const struct file_header *header,
-			  struct recording *recording, const struct log *log)
+/* Returns where the last section ends. */
+static uint64_t read_features(const struct input *input, const struct file_header *header,
+			      struct recording *recording, const struct log *log)
 {
 	struct file_section entry = { header->data.offset + header->data.size, sizeof(entry) };
+	uint64_t end = entry.offset;
 	uint64_t budget = input->size; /* sections that overlap must not multiply memory */
 	SCRATCH(bytes);
 
@@ -122,6 +124,7 @@ static void read_features(const struct input *input, const struct file_header *h
 			continue;
 		}
 		budget -= section.size;
+		end = MAX(end, section.offset + section.size);
 
 		struct error *error = input__read_section(input, section, &bytes);
 
@@ -132,6 +135,16 @@ static void read_features(const struct input *input, const struct file_header *h
 						 cursor__over(bytes.data, bytes.length),
 						 section.offset);
 	}
+	return end;
+}
+
+static bool has_magic_at(const struct input *input, uint64_t offset)
+{
+	char magic[sizeof(FILE_MAGIC)] = "";
+
+	return offset < input->size &&
+	       pread(input->fd, magic, strlen(FILE_MAGIC), (off_t)offset) > 0 &&
+	       strcmp(magic, FILE_MAGIC) == 0;
 }
 
 /* Reads the header from where a pipe's would end. The oldest ones lack the feature map. */
@@ -152,7 +165,8 @@ static struct error *read_rest_of_header(struct input *input, struct file_header
 }
 
 static struct error *read_file_mode(struct input *input, struct file_header *header,
-				    struct recording *recording, const struct log *log)
+				    struct recording *recording, const struct log *log,
+				    bool *has_more)
 {
 	TRY(read_rest_of_header(input, header));
 	TRY(read_events(input, header, recording));
@@ -171,7 +185,7 @@ static struct error *read_file_mode(struct input *input, struct file_header *hea
 		return NULL;
 	}
 	input->end = header->data.offset + header->data.size;
-	read_features(input, header, recording, log);
+	*has_more = has_magic_at(input, read_features(input, header, recording, log));
 	return NULL;
 }
 
@@ -202,6 +216,7 @@ struct error *file_header__read(struct input *input, struct recording *recording
 				const struct log *log)
 {
 	struct file_header header = {};
+	bool has_more = false;
 	uint64_t got = 0;
 
 	TRY(input__read_fully(input, &header, PIPE_HEADER_SIZE, &got));
@@ -210,6 +225,7 @@ struct error *file_header__read(struct input *input, struct recording *recording
 	recording->is_pipe = header.size == PIPE_HEADER_SIZE;
 	if (recording->is_pipe)
 		return NULL;
-	return error__wrap(read_file_mode(input, &header, recording, log), "cannot read %s",
-			   input->name);
+	TRY(error__wrap(read_file_mode(input, &header, recording, log, &has_more), "cannot read %s",
+			input->name));
+	return has_more ? input__holds_another(input) : NULL;
 }

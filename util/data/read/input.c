@@ -29,7 +29,7 @@ static struct error *check_file(const struct input *input, const struct stat *st
 {
 	if (S_ISDIR(status->st_mode))
 		return error__hint(error__new("%s is a directory", input->name),
-				   "recordings made with --threads or --kcore are not supported");
+				   "this reads one recording: name one of its files");
 	if (isatty(input->fd))
 		return error__new("%s is a terminal, not a recording", input->name);
 	if (check_owner && S_ISREG(status->st_mode) && status->st_uid != 0 &&
@@ -122,6 +122,12 @@ struct error *input__read_fully(struct input *input, void *into, uint64_t size, 
 struct error *input__damaged(const struct input *input, uint64_t offset, const char *what)
 {
 	return error__new("%s is damaged at offset %#" PRIx64 ": %s", input->name, offset, what);
+}
+
+struct error *input__holds_another(const struct input *input)
+{
+	return error__hint(error__new("%s holds one recording after another", input->name),
+			   "name each of them after -i, or their directory");
 }
 
 bool input__holds(const struct input *input, struct file_section section)

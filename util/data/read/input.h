@@ -32,6 +32,9 @@ MUST_CHECK struct error *input__read_fully(struct input *input, void *into, uint
 MUST_CHECK struct error *input__damaged(const struct input *input, uint64_t offset,
 					const char *what);
 
+/* For the start of a second recording, as after cat. */
+MUST_CHECK struct error *input__holds_another(const struct input *input);
+
 bool input__holds(const struct input *input, struct file_section section);
 /* Fills a memory buffer with a section of a seekable input. Fails if that lies outside. */
 MUST_CHECK struct error *input__read_section(const struct input *input, struct file_section section,

@@ -271,3 +271,14 @@ size_t ordering__pop(struct ordering *ordering, struct record *records, size_t m
 		note_times(ordering, records, count);
 	return count;
 }
+
+void ordering__shrink(struct ordering *ordering)
+{
+	enum { SPARES_KEPT = 32 };
+	struct batch *last = ordering->spare;
+
+	for (int kept = 1; last && kept < SPARES_KEPT; kept++)
+		last = last->next;
+	if (last)
+		batch__delete_all(STEAL(last->next));
+}

@@ -52,6 +52,9 @@ struct ordering {
 
 void ordering__deinit(struct ordering *ordering);
 
+/* Frees the batches that a backlog has left spare. */
+void ordering__shrink(struct ordering *ordering);
+
 struct batch *ordering__new_batch(struct ordering *ordering);
 /* The batch takes over the mapping. */
 struct batch *ordering__mapped_batch(struct ordering *ordering, void *mapping);

@@ -7,7 +7,7 @@
 enum { LISTS = 8 };
 
 struct reader {
-	struct recording recording;
+	struct recording *recording;
 	struct scanner *scanner;
 	struct record_list *lists; /* without a thread, only the first is used */
 	struct record_list *list; /* the one in hand; at first an empty one past the others */
@@ -24,20 +24,21 @@ struct error *reader__open(const struct reader_options *options, const struct lo
 {
 	OWNED(reader) reader = xcalloc(1, sizeof(*reader));
 
+	reader->recording = xcalloc(1, sizeof(*reader->recording));
 	reader->relay = RELAY(LISTS);
 	reader->lists = xcalloc(LISTS + 1, sizeof(*reader->lists));
 	reader->list = &reader->lists[LISTS];
-	TRY(scanner__open(options, log, &reader->recording, &reader->scanner));
+	TRY(scanner__open(options, log, reader->recording, &reader->scanner));
 	reader->says_wait_first =
 		options->says_wait_first && !scanner__input(reader->scanner)->seekable;
 	*opened = STEAL(reader);
 	return NULL;
 }
 
-void reader__delete(struct reader *reader)
+struct recording *reader__leave_recording(struct reader *reader)
 {
-	if (!reader)
-		return;
+	struct recording *recording = reader->recording;
+
 	relay__close(&reader->relay);
 	if (reader->has_thread)
 		pthread_join(reader->thread, NULL);
@@ -45,13 +46,21 @@ void reader__delete(struct reader *reader)
 		scanner__empty(reader->scanner, &reader->lists[i]);
 	scanner__delete(reader->scanner);
 	free(reader->lists);
-	recording__deinit(&reader->recording);
 	free(reader);
+	return recording;
 }
 
-const struct recording *reader__recording(const struct reader *reader)
+void reader__delete(struct reader *reader)
 {
-	return &reader->recording;
+	AUTO_FREE struct recording *recording = reader ? reader__leave_recording(reader) : NULL;
+
+	if (recording)
+		recording__deinit(recording);
+}
+
+struct recording *reader__recording(const struct reader *reader)
+{
+	return reader->recording;
 }
 
 const char *reader__name(const struct reader *reader)
@@ -71,10 +80,13 @@ uint64_t reader__file_size(const struct reader *reader)
 	return input->seekable ? input->size : 0;
 }
 
-void reader__ignore_samples(struct reader *reader, const struct recorded_event *event)
+void reader__want_samples(struct reader *reader, const struct recorded_event *event, uint64_t first,
+			  uint64_t last)
 {
-	if (!reader->has_thread)
-		reader->recording.events.items[event->index]->samples_ignored = true;
+	if (reader->has_thread)
+		return;
+	reader->recording->events.items[event->index]->first_wanted = first;
+	reader->recording->events.items[event->index]->last_wanted = last;
 }
 
 /* The recording changes only while the other thread waits for a list. */

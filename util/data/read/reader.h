@@ -19,8 +19,7 @@ struct reader_options {
 	bool force; /* read a file that belongs to neither us nor root */
 	bool file_order; /* do not sort by time */
 	bool says_wait_first; /* READER_WAIT comes before each read that may block */
-	/* Read a pipe-mode stream from 'fd' instead, which stays the caller's; 'path' only names
-	 * it. */
+	/* Read from 'fd' instead, which stays the caller's; 'path' only names it. */
 	bool use_fd;
 	int fd; /* with O_NONBLOCK, reader__next() says READER_WAIT instead of blocking */
 };
@@ -43,7 +42,9 @@ MUST_CHECK struct error *reader__open(const struct reader_options *options, cons
 void reader__delete(struct reader *reader);
 DEFINE_OWNED(reader)
 
-const struct recording *reader__recording(const struct reader *reader);
+struct recording *reader__recording(const struct reader *reader);
+/* Deletes the reader, but for its recording, which is to be released and freed. */
+struct recording *reader__leave_recording(struct reader *reader);
 /* For messages: the path in quotes, or "standard input". */
 const char *reader__name(const struct reader *reader);
 struct reader_totals reader__totals(const struct reader *reader);
@@ -51,9 +52,15 @@ struct reader_totals reader__totals(const struct reader *reader);
 /* 0 for a pipe. */
 uint64_t reader__file_size(const struct reader *reader);
 
-/* Both before the first record is asked for. The samples of the event may then be left out. */
+/* All before the first record is asked for. The event's other samples may then be left out. */
 void reader__start_thread(struct reader *reader);
-void reader__ignore_samples(struct reader *reader, const struct recorded_event *event);
+void reader__want_samples(struct reader *reader, const struct recorded_event *event, uint64_t first,
+			  uint64_t last);
+
+static inline void reader__ignore_samples(struct reader *reader, const struct recorded_event *event)
+{
+	reader__want_samples(reader, event, 1, 0);
+}
 
 /*
  * Every record comes out, the tool's own included; it is valid until the next call. Where the data

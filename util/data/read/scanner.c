@@ -186,8 +186,9 @@ __attribute__((flatten)) static bool queue_kernel_records(struct scanner *scanne
 		prefetch(window__next_bytes(&rest) +
 			 MIN(window__unscanned(&rest), (size_t)PREFETCH_DISTANCE));
 		scanner->described |= record.type == PERF_RECORD_SAMPLE;
-		if (record.event && record.event->samples_ignored &&
-		    record.type == PERF_RECORD_SAMPLE)
+		if (record.event && record.type == PERF_RECORD_SAMPLE &&
+		    (record.time < record.event->first_wanted ||
+		     record.time > record.event->last_wanted))
 			scanner->ignored_samples++;
 		else
 			ordering__push(&scanner->ordering, rest.batch, &record);
@@ -207,6 +208,8 @@ static struct error *scan(struct scanner *scanner, struct window *window)
 						       : outer_offset(scanner),
 				  &record))
 		return NULL;
+	if (memcmp(record.bytes, FILE_MAGIC, HEADER_SIZE) == 0)
+		return input__holds_another(&scanner->input);
 	if (record.size < HEADER_SIZE)
 		return end_early(scanner, record.offset, "a record is shorter than its header");
 	scanner->will_describe = record__describes(&record) && !scanner->may_describe;
@@ -247,6 +250,9 @@ static struct error *reach_end(struct scanner *scanner)
 	const bool is_cut =
 		window__unscanned(&scanner->outer) || window__unscanned(&scanner->inner);
 
+	if (window__unscanned(&scanner->outer) >= HEADER_SIZE &&
+	    memcmp(window__next_bytes(&scanner->outer), FILE_MAGIC, HEADER_SIZE) == 0)
+		return input__holds_another(&scanner->input);
 	scanner->ended = !is_cut && !(recording->is_pipe && recording->format_version &&
 				      !scanner->has_end_mark);
 	scanner->will_describe = !scanner->ended && !scanner->may_describe;

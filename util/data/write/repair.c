@@ -219,8 +219,9 @@ static void mark_end(struct writer *writer, uint64_t time)
 	writer__add(writer, (const uint8_t *)end.data, end.length);
 }
 
-struct error *repair__copy(struct reader *reader, const struct writer_options *output,
-			   const struct log *log, uint64_t *samples)
+struct error *repair__copy(struct reader *reader, const struct recording *additions,
+			   const struct writer_options *output, const struct log *log,
+			   uint64_t *samples)
 {
 	const struct recording *original = reader__recording(reader);
 	CLEANUP(repair__deinit) struct repair repair = {};
@@ -244,6 +245,14 @@ struct error *repair__copy(struct reader *reader, const struct writer_options *o
 	/* In a stream, a section may come at any point. */
 	if (original->is_pipe)
 		copy_features(copy, original);
+	for (unsigned int feature = 0; additions && feature < FEATURE_LIMIT; feature++) {
+		const struct feature_section *section = &additions->features[feature];
+
+		if (section->present)
+			TRY(recording__set_feature(copy, feature, section->bytes, section->size));
+	}
+	if (original->format_version)
+		recording__describe_clock(copy, &original->clock);
 	if (repair.last_time)
 		recording__describe_sample_times(copy, repair.first_time, repair.last_time);
 	warn_of_losses(&repair, reader, log);

@@ -9,5 +9,6 @@
 #include "util/data/write/writer.h"
 
 /* Open the reader with file_order. Damage is a warning; a failed read or write is an error. */
-MUST_CHECK struct error *repair__copy(struct reader *reader, const struct writer_options *output,
-				      const struct log *log, uint64_t *samples);
+MUST_CHECK struct error *repair__copy(struct reader *reader, const struct recording *additions,
+				      const struct writer_options *output, const struct log *log,
+				      uint64_t *samples);

@@ -84,3 +84,13 @@ void recording__describe_sample_times(struct recording *recording, uint64_t firs
 	encode_u64(&section, last);
 	recording__put_feature(recording, FEATURE_SAMPLE_TIME, &section);
 }
+
+void recording__describe_clock(struct recording *recording, const struct wall_clock *clock)
+{
+	struct output section = OUTPUT_MEMORY;
+
+	if (!clock->points.count)
+		return;
+	wall_clock__encode(clock, 0, clock->points.count, &section);
+	recording__put_feature(recording, FEATURE_WALL_CLOCK, &section);
+}

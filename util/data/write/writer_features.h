@@ -11,3 +11,5 @@ void recording__describe_events(struct recording *recording);
 void recording__describe_compression(struct recording *recording, int level,
 				     struct writer_totals totals);
 void recording__describe_sample_times(struct recording *recording, uint64_t first, uint64_t last);
+/* Does nothing for a clock without points. */
+void recording__describe_clock(struct recording *recording, const struct wall_clock *clock);

@@ -1,5 +1,6 @@
 #include "util/symbol/dwarf/source_table.h"
 
+#include "util/symbol/dso_sweep.h"
 #include "util/symbol/dwarf/dwarf_index.h"
 #include "util/symbol/dwarf/dwarf_parts.h"
 
@@ -31,6 +32,41 @@ void source_table__delete(struct source_table *table)
 		dwarf_index__deinit(&file->index);
 	vector__deinit(&table->files);
 	free(table);
+}
+
+bool source_table__close(struct source_table *table, const struct dso *dso)
+{
+	if (dso->id >= table->files.count)
+		return false;
+
+	struct source_file *file = &table->files.items[dso->id];
+	const bool had_calls = file->index.calls.count;
+
+	dwarf_index__deinit(&file->index);
+	*file = (struct source_file){};
+	return had_calls;
+}
+
+void source_table__sweep(struct source_table *table)
+{
+	AUTO_VECTOR __auto_type files = table->files;
+
+	vector__for_each (file, &files) {
+		if (file->dso && !dso__survives(file->dso)) {
+			dwarf_index__deinit(&file->index);
+			file->dso = NULL;
+		}
+	}
+	dso_table__sweep(table->dsos);
+	table->files = (typeof(files)){};
+	vector__for_each (file, &files) {
+		if (!file->dso)
+			continue;
+		vector__extend(&table->files, file->dso->id + 1);
+		table->files.items[file->dso->id] = *file;
+		vector__for_each (call, &file->index.calls)
+			name__mark((*call)->name);
+	}
 }
 
 static void source_file__open(struct source_file *file, struct dso_table *dsos, struct dso *dso)

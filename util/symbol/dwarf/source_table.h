@@ -19,6 +19,11 @@ struct inlined_call;
 struct source_table *source_table__new(struct dso_table *dsos);
 void source_table__delete(struct source_table *table);
 
+/* Ends the life of all results for a dso, until it is asked again. False if it had none. */
+bool source_table__close(struct source_table *table, const struct dso *dso);
+/* dso_table__sweep(), for both tables. */
+void source_table__sweep(struct source_table *table);
+
 bool source_table__has_dwarf(struct source_table *table, struct dso *dso);
 /* Whether a unit of DWARF describes the offset. */
 bool source_table__covers(struct source_table *table, struct dso *dso, uint64_t offset);

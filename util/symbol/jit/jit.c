@@ -67,12 +67,12 @@ struct jit_life *jit__life(struct jit *jit)
 bool jit__is_complete(const struct jit *jit)
 {
 	return jit->life.is_superseded ||
-	       (jit_life__identity(&jit->life, jit->table).final_modified && !jit->entry->reason);
+	       (jit_life__identity(&jit->life).final_modified && !jit->entry->reason);
 }
 
 bool jit__outranks_embedded(struct jit *jit)
 {
-	const struct jit_identity identity = jit_life__identity(&jit->life, jit->table);
+	const struct jit_identity identity = jit_life__identity(&jit->life);
 	AUTO_CLOSE int fd = -1;
 
 	if (!identity.earlier_size || jit->dump_path)
@@ -101,7 +101,7 @@ static uint32_t digest_tail(int fd, uint64_t end)
 
 static struct error *read_map(struct jit *jit)
 {
-	const struct jit_identity identity = jit_life__identity(&jit->life, jit->table);
+	const struct jit_identity identity = jit_life__identity(&jit->life);
 	AUTO_FREE char *path = jit_identity__map_path(&identity);
 	AUTO_CLOSE int fd = -1;
 	struct stat status = {};
@@ -137,7 +137,7 @@ static struct error *read_map(struct jit *jit)
 
 static bool shares_clock_with_dump(const struct jit *jit)
 {
-	const struct recording *recording = jit->table->recording;
+	const struct recording *recording = jit->life.boot->recording;
 	const struct perf_event_attr *attr =
 		recording->events.count ? &recording->events.items[0]->attr : NULL;
 
@@ -239,4 +239,15 @@ size_t jit__read_code(struct jit *jit, uint64_t offset, void *buffer, size_t siz
 					  (off_t)(position + offset - symbol->start));
 
 	return MAX(got, 0);
+}
+
+void jit__mark_names(const struct jit *jit)
+{
+	range_map__mark_names(&jit->symbols);
+	range_map__mark_names(&jit->shadows);
+}
+
+size_t jit__symbol_count(const struct jit *jit)
+{
+	return jit->symbols.all.count;
 }

@@ -31,3 +31,7 @@ size_t jit__read_code(struct jit *jit, uint64_t offset, void *buffer, size_t siz
 uint64_t jit__version(struct jit *jit, uint64_t address, uint64_t time);
 /* The struct code_life that those calls went by, to be embedded. */
 struct cursor jit__history(const struct jit *jit);
+
+/* See names__sweep(). */
+void jit__mark_names(const struct jit *jit);
+size_t jit__symbol_count(const struct jit *jit);

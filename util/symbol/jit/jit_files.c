@@ -20,10 +20,10 @@ struct request {
 	uint64_t successor_started; /* another process that has the pid now; or 0 */
 };
 
-struct jit_identity jit_life__identity(const struct jit_life *life, const struct dso_table *table)
+struct jit_identity jit_life__identity(const struct jit_life *life)
 {
 	const struct jit_identity *recorded =
-		identities__jit(&table->identities, life->pid, life->last_mapping);
+		identities__jit(&life->boot->identities, life->pid, life->last_mapping);
 	AUTO_FREE char *process = xasprintf("/proc/%d", life->pid);
 	struct stat status;
 
@@ -37,7 +37,7 @@ static void look_for_process(struct request *request)
 {
 	const uint64_t recorded = request->identity.started;
 	const uint64_t ticks =
-		recorded && recording__origin(request->table->recording) == ORIGIN_HERE
+		recorded && recording__origin(request->life->boot->recording) == ORIGIN_HERE
 			? process__start_ticks(request->life->pid)
 			: 0;
 	const uint64_t started = ticks ? start_ticks__to_wall(ticks) / NSEC_PER_SEC : 0;
@@ -75,7 +75,7 @@ static struct error *open_by_path(const struct request *request, int *fd)
 
 	if (copy && (*fd = open_in_root(OWN_ROOT, copy, false)) >= 0)
 		return NULL;
-	if (recording__origin(request->table->recording) == ORIGIN_ELSEWHERE)
+	if (recording__origin(request->life->boot->recording) == ORIGIN_ELSEWHERE)
 		return error__new("it was recorded on another machine: copy its '%s' into a "
 				  "directory for --symfs",
 				  path);
@@ -99,7 +99,7 @@ static struct error *open_by_path(const struct request *request, int *fd)
 static bool is_successors(const struct request *request, int fd, const struct stat *status)
 {
 	const struct jit_identity *identity = &request->identity;
-	const int64_t recorded = recording__modified(request->table->recording);
+	const int64_t recorded = request->life->recorded;
 	const bool awaits_dump = request->is_map && (!identity->map.pid || identity->earlier_size);
 	struct statx birth;
 
@@ -151,8 +151,7 @@ static struct error *check_trust(const struct request *request, int fd)
 struct error *jit_life__open(const struct jit_life *life, const struct dso_table *table,
 			     const char *dump_path, int *fd)
 {
-	struct request request = { table, life, jit_life__identity(life, table),
-				   .is_map = !dump_path };
+	struct request request = { table, life, jit_life__identity(life), .is_map = !dump_path };
 	AUTO_FREE char *map_path = jit_identity__map_path(&request.identity);
 
 	request.path = dump_path ?: map_path;

@@ -126,3 +126,8 @@ struct symbol *kallsyms_copy__find(struct kallsyms_copy *copy, uint64_t address)
 	return range_map__add(&copy->found, start, end - line.address, (const char *)line.name.at,
 			      cursor__left(&line.name));
 }
+
+void kallsyms_copy__mark_names(const struct kallsyms_copy *copy)
+{
+	range_map__mark_names(&copy->found);
+}

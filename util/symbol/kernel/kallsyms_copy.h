@@ -19,3 +19,5 @@ DEFINE_OWNED(kallsyms_copy)
 
 /* NULL if none covers the address. The same symbol is always the same pointer. */
 struct symbol *kallsyms_copy__find(struct kallsyms_copy *copy, uint64_t address);
+/* See names__sweep(). */
+void kallsyms_copy__mark_names(const struct kallsyms_copy *copy);

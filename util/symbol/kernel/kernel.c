@@ -21,6 +21,7 @@ struct listing {
 
 struct kernel {
 	struct dso_table *table;
+	struct recorded_boot *boot;
 	struct build_id build_id;
 	/* One symbol and its address while recording: 0 if the recorder could not see it. */
 	char *anchor;
@@ -73,7 +74,7 @@ static void listing__deinit(struct listing *listing)
 static const struct build_id *recorded_build_id(struct kernel *kernel)
 {
 	const struct recorded_build_id *listed = listed_build_ids__find(
-		&kernel->table->listed, kernel->table->recording, KERNEL_DSO_NAME);
+		&kernel->boot->listed, kernel->boot->recording, KERNEL_DSO_NAME);
 
 	if (!kernel->build_id.size && listed)
 		kernel->build_id = listed->id;
@@ -94,12 +95,13 @@ static struct error *open_given_vmlinux(struct kernel *kernel, const char *path)
 	return NULL;
 }
 
-struct error *kernel__new(struct dso_table *table, struct kernel **made)
+struct error *kernel__new(struct dso_table *table, struct recorded_boot *boot)
 {
 	const struct symbol_options *options = table->options;
-	struct kernel *kernel = *made = xcalloc(1, sizeof(*kernel));
+	struct kernel *kernel = boot->kernel = xcalloc(1, sizeof(*kernel));
 
 	kernel->table = table;
+	kernel->boot = boot;
 	kernel->running.path = "/proc/kallsyms";
 	kernel->given.path = options->kallsyms;
 	if (options->vmlinux)
@@ -139,7 +141,7 @@ static enum origin kernel_origin(struct kernel *kernel)
 	const struct build_id *recorded = recorded_build_id(kernel);
 
 	if (!recorded->size)
-		return recording__kernel_origin(kernel->table->recording);
+		return recording__kernel_origin(kernel->boot->recording);
 
 	const struct build_id running = running_kernel__build_id();
 
@@ -232,7 +234,8 @@ static struct elf_file *search_vmlinux(struct kernel *kernel, const struct dso_e
 						"%s/usr/lib/debug/lib/modules/%s/vmlinux",
 						"%s/lib/modules/%s/build/vmlinux" };
 	const struct dso_table *table = kernel->table;
-	const char *prefix = table->options->symfs ?: "", *release = table->recording->os_release;
+	const char *prefix = table->options->symfs ?: "",
+		   *release = kernel->boot->recording->os_release;
 	const struct build_id *id = recorded_build_id(kernel);
 	struct elf_file *file =
 		dso_table__open_by_build_id(kernel->table, id, entry->dso.path->raw);
@@ -275,7 +278,7 @@ static bool load_vmlinux(struct kernel *kernel, struct dso_entry *entry)
 
 static void load_kernel(struct kernel *kernel, struct dso_entry *entry)
 {
-	const bool same_boot = recording__is_from_this_boot(kernel->table->recording);
+	const bool same_boot = recording__is_from_this_boot(kernel->boot->recording);
 
 	if (adopt(kernel, entry, listing__finish(&kernel->given), true) ||
 	    (kernel->table->options->vmlinux && load_vmlinux(kernel, entry)))

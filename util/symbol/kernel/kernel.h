@@ -3,8 +3,8 @@
 
 #include "util/symbol/dso_private.h"
 
-/* Fails if -k or --kallsyms names a file that cannot be used. */
-MUST_CHECK struct error *kernel__new(struct dso_table *table, struct kernel **kernel);
+/* Makes that of a boot. Fails if -k or --kallsyms names a file that cannot be used. */
+MUST_CHECK struct error *kernel__new(struct dso_table *table, struct recorded_boot *boot);
 void kernel__delete(struct kernel *kernel);
 
 /* Takes note of the kernel's own mapping, which tells where it was loaded. */
