@@ -1,6 +1,7 @@
 # make          build ./perf
 # make demo     install what is missing, build, record a workload and print its report
 # make test     install what is missing, build and run the tests
+# make soak     check for 20 minutes that record and top stay small and lose nothing
 # make lint     check formatting and run the linters
 # make bench    compare time and memory with upstream perf
 #

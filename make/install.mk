@@ -9,11 +9,12 @@ PROGRAM ?= perf
 DIST_DIR ?= build
 BASH_COMPLETION_DIR ?= $(PREFIX)/share/bash-completion/completions
 ZSH_COMPLETION_DIR ?= $(PREFIX)/share/zsh/site-functions
+SYSTEMD_UNIT_DIR ?= $(PREFIX)/lib/systemd/system
 VERSION := $(shell sed -n 's/^\#define PERF_NG_VERSION "\(.*\)"/\1/p' util/base/version.h)
 
 MAN_DIR := $(BUILD)/man/$(PROGRAM)
 MAN1_PAGES := $(patsubst Documentation/perf%.md,$(PROGRAM)%.1,$(wildcard Documentation/perf.md Documentation/perf-*.md))
-MAN7_PAGES := $(PROGRAM)-browser.7 $(PROGRAM)-events.7
+MAN7_PAGES := $(PROGRAM)-browser.7 $(PROGRAM)-continuous-profiling.7 $(PROGRAM)-events.7
 PAGE_INPUTS := packaging/render-page util/base/version.h
 DIST_FILES := $(wildcard Makefile LICENSE* *.md *.c *.h .ci .clang-* .gitignore .shellcheckrc) \
 	Documentation make packaging scripts tests ui util
@@ -48,6 +49,8 @@ install: $(BUILD)/perf man
 	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/man/man7" $(MAN_DIR)/*.7
 	@$(RENAME) packaging/completion.bash | install -D -m 644 /dev/stdin "$(DESTDIR)$(BASH_COMPLETION_DIR)/$(PROGRAM)"
 	@$(RENAME) packaging/completion.zsh | install -D -m 644 /dev/stdin "$(DESTDIR)$(ZSH_COMPLETION_DIR)/_$(PROGRAM)"
+	@sed 's,/usr/bin/perf ,$(PREFIX)/bin/$(PROGRAM) ,; s,man:perf-,man:$(PROGRAM)-,' packaging/perf-ng.service | \
+		install -D -m 644 /dev/stdin "$(DESTDIR)$(SYSTEMD_UNIT_DIR)/perf-ng.service"
 ifneq ($(ALIAS_DIR),)
 	install -d "$(DESTDIR)$(ALIAS_DIR)"
 	ln -sf ../../bin/$(PROGRAM) "$(DESTDIR)$(ALIAS_DIR)/perf"
@@ -55,7 +58,7 @@ endif
 
 uninstall:
 	rm -f "$(DESTDIR)$(PREFIX)/bin/$(PROGRAM)" "$(DESTDIR)$(BASH_COMPLETION_DIR)/$(PROGRAM)" \
-		"$(DESTDIR)$(ZSH_COMPLETION_DIR)/_$(PROGRAM)"
+		"$(DESTDIR)$(ZSH_COMPLETION_DIR)/_$(PROGRAM)" "$(DESTDIR)$(SYSTEMD_UNIT_DIR)/perf-ng.service"
 	@rm -f $(MAN1_PAGES:%="$(DESTDIR)$(PREFIX)/share/man/man1/%") \
 		$(MAN7_PAGES:%="$(DESTDIR)$(PREFIX)/share/man/man7/%")
 ifneq ($(ALIAS_DIR),)

@@ -6,7 +6,7 @@ MACHINE_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/machines/*.c))
 TEST_TOOLS := $(patsubst tests/tools/%.c,$(BUILD)/tools/%,$(wildcard tests/tools/*.c))
 WORKLOADS := $(patsubst tests/workloads/%.c,$(BUILD)/workloads/%,$(wildcard tests/workloads/*.c))
 
-.PHONY: test check test-programs
+.PHONY: test check soak test-programs
 
 test:
 	@scripts/packages install build test
@@ -14,6 +14,10 @@ test:
 
 check: test-programs
 	@PERF_BUILD=$(abspath $(BUILD)) PERF_SANITIZE=$(SANITIZE) tests/run $(SUITES)
+
+# Twenty minutes of a build machine, as root; live/record-guest.bats has its short form.
+soak: all $(BUILD)/workloads/churn
+	@PERF_BUILD=$(abspath $(BUILD)) tests/soak 1200 100000 5000 2000 1000
 
 test-programs: all $(BUILD)/tools/imitated-perf $(UNIT_TESTS) $(TEST_TOOLS) $(WORKLOADS)
 

@@ -42,6 +42,13 @@ share() {
 	done
 }
 
-@test "a CPU that comes online later is said to be missing" {
-	assert_contains "$(<"$GUEST_OUT/hotplug.log")" "warning: CPU 1 came online while recording"
+@test "a CPU that comes online later is recorded, also when it comes back" {
+	local name turn
+	for name in hotplug-machine hotplug-workload; do
+		assert_lacks "$(<"$GUEST_OUT/$name.log")" warning
+		for turn in first second; do
+			# 400 ms at 250 Hz
+			assert_between "$(perf script -i "$GUEST_OUT/$name.data" -F comm -C 1 | grep -c $turn)" 40 250
+		done
+	done
 }

@@ -22,5 +22,21 @@ if [ -x /job/reference ]; then
 fi
 kill $outsider
 
-echo 0 >/sys/devices/system/cpu/cpu1/online
-perf record -B -F 10 -a -o hotplug.data sh -c 'echo 1 >/sys/devices/system/cpu/cpu1/online' 2>hotplug.log
+# hotplug NAME OPTION...: CPU 1 comes, and runs 'first'; then goes and comes, and runs 'second'.
+hotplug() {
+	name=$1
+	shift
+	echo 0 >/sys/devices/system/cpu/cpu1/online
+	# shellcheck disable=SC2016 # expanded by the workload
+	perf record -B -F 250 --sample-cpu -o "$name.data" "$@" sh -c 'for turn in first second; do
+		echo 0 >/sys/devices/system/cpu/cpu1/online
+		echo 1 >/sys/devices/system/cpu/cpu1/online
+		sleep 2
+		taskset 2 /tmp/$turn 400
+	done' 2>"$name.log"
+}
+
+cp /job/split /tmp/first
+cp /job/split /tmp/second
+hotplug hotplug-machine -a
+hotplug hotplug-workload

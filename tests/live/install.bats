@@ -31,6 +31,18 @@ complete_in_bash() {
 	assert_equal "$(find "$root" ! -type d)" ""
 }
 
+@test "the systemd unit is installed but not enabled, and systemd and the recorder accept it" {
+	need_program systemd-analyze
+	local unit=$PWD/opt/lib/systemd/system/perf-ng.service command
+	project_make install PREFIX="$PWD/opt"
+	run -0 env MANPATH="$PWD/opt/share/man" systemd-analyze verify "$unit"
+	assert_equal "$output" ""
+	assert_equal "$(find opt -name '*.wants')" ""
+	read -ra command <<<"$(sed -n '/^ExecStart=/ { s///; N; s/\\\n//; p }' "$unit")"
+	assert_equal "${command[0]}" "$PWD/opt/bin/perf"
+	((EUID != 0)) || "${command[@]}" --dry-run
+}
+
 @test "the Debian package works under both names, and has no file that linux-perf has" {
 	need_program dpkg-shlibdeps
 	[[ -z ${PERF_SANITIZE:-} ]] || skip "a sanitized build is not packaged"

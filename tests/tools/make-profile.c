@@ -8,7 +8,8 @@
  * A function is a kernel symbol. A frame that starts with 0x is an address outside all mappings,
  * [lib] one in a missing library, and [jit] one in anonymous memory. 'fork' makes the thread anew.
  * If no stack has callers, the recording has no call graphs. The default event is cpu-clock.
- * Events are software events, unless their name starts with "raw".
+ * Events are software events, unless their name starts with "raw". The first line may also describe
+ * the machine, with host=NAME, boot=N, and wall=SECONDS since 1970 at which its clock was 0.
  */
 #include "tests/support/builder.h"
 #include "util/base/file.h"
@@ -197,6 +198,25 @@ static void write_symbols(const struct profile *profile, const char *recording)
 	fprintf(file, "%" PRIx64 " T _etext\n", function_start(count));
 }
 
+static void describe_machine(struct profile *profile, const char *line)
+{
+	CLEANUP(text_list__deinit) struct text_list words = {};
+
+	text_list__split(&words, line, " \t");
+
+	const uint64_t clock[] = { number_of(&words, "boot", 1), 0, 0,
+				   number_of(&words, "wall", 0) * NSEC_PER_SEC };
+	const uint64_t times[] = { number_of(&words, "ms", 1000) * NSEC_PER_MSEC, profile->time };
+
+	if (text_of(&words, "host", NULL))
+		builder__text_feature(&profile->builder, FEATURE_HOSTNAME,
+				      text_of(&words, "host", NULL));
+	if (!clock[3])
+		return;
+	builder__feature(&profile->builder, FEATURE_WALL_CLOCK, clock, sizeof(clock));
+	builder__feature(&profile->builder, FEATURE_SAMPLE_TIME, times, sizeof(times));
+}
+
 static void add_events(struct builder *builder, const char *description, char **names)
 {
 	const uint64_t bits = (strchr(description, ';') ? PERF_SAMPLE_CALLCHAIN : 0) |
@@ -238,6 +258,8 @@ int main(int argc, char **argv)
 	text_list__split(&lines, output__string(&description), "\n");
 	vector__for_each (line, &lines)
 		add_line(&profile, *line);
+	if (lines.count)
+		describe_machine(&profile, lines.items[0]);
 	builder__write(&profile.builder, argv[1]);
 	write_symbols(&profile, argv[1]);
 	return 0;

@@ -62,8 +62,7 @@ enum feature {
 	FEATURE_PMU_CAPS = 31,
 	FEATURE_EMBEDDED_SYMBOLS = 240, /* ours; file mode only */
 	FEATURE_WALL_CLOCK = 241, /* the same: a boot id, then struct clock_points in order */
-	FEATURE_JIT_IDENTITIES =
-		242, /* the same: the JITs' identities again, each after its size */
+	FEATURE_JIT_IDENTITIES = 242, /* the same: those records again, each after its size */
 };
 
 enum { BOOT_ID_SIZE = 16 };

@@ -6,8 +6,7 @@
 
 #include "util/base/text.h"
 #include "util/capture/plan/settings.h"
-
-enum { STAMP_DIGITS = 16 };
+#include "util/data/read/listing.h"
 
 /* Both to be freed. */
 char *hidden_path(const char *path);

@@ -27,8 +27,11 @@ bool path__is_recording(const char *path)
 /* So that a damaged one is named, rather than passed over. Its exports are not meant. */
 static bool is_named_as_recording(const char *path)
 {
-	const char *suffix = strstr(basename(path), ".data");
+	const char *suffix = strstr(basename(path), ".data"), *last = strrchr(basename(path), '.');
 
+	if (last && strlen(last + 1) == STAMP_DIGITS &&
+	    strspn(last + 1, "0123456789") == STAMP_DIGITS)
+		return true;
 	return suffix && !suffix[strlen(".data") + strspn(suffix + strlen(".data"), ".0123456789")];
 }
 

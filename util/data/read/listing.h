@@ -12,6 +12,9 @@ bool word__names_recordings(const char *word);
  */
 MUST_CHECK struct error *recordings__list(const char *path, struct text_list *paths);
 
+/* Of the time in a switched file's name. */
+enum { STAMP_DIGITS = 16 };
+
 bool path__is_directory(const char *path);
 /* By its first bytes. */
 bool path__is_recording(const char *path);
