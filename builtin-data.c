@@ -60,12 +60,21 @@ static struct error *convert_to_folded(struct conversion *conversion, const stru
 
 static struct error *convert_to_pprof(struct conversion *conversion, const struct log *log)
 {
+	struct session *session = conversion->profile.session;
 	const struct recorded_event *event = NULL;
+	enum flame_grouping grouping = GROUP_BY_NONE;
+	uint32_t labels = PPROF_ATTRIBUTES | (session->series ? 1 << ATTRIBUTE_HOST : 0);
 
-	TRY(profile__count(&conversion->profile, pprof__attributes(conversion->profile.session)));
+	if (conversion->grouping)
+		TRY(flame_grouping__parse(conversion->grouping, &grouping));
+	if (grouping != GROUP_BY_NONE) {
+		TRY(attribute__require(flame_grouping__attribute(grouping), session));
+		labels |= 1 << flame_grouping__attribute(grouping)->id;
+	}
+	TRY(profile__count(&conversion->profile, labels));
 	TRY(choose_event(conversion, &event));
 	TRY(open_output(conversion, conversion->pprof_path, DESTINATION_BINARY));
-	pprof__write(&conversion->profile, event, &conversion->file.out);
+	pprof__write(&conversion->profile, event, labels, &conversion->file.out);
 	return destination__commit(&conversion->file, "a pprof profile", log);
 }
 
@@ -84,8 +93,8 @@ static struct error *check_conversion(const struct conversion *conversion)
 {
 	if (!!conversion->folded_path + !!conversion->pprof_path + !!conversion->trace_path != 1)
 		return error__usage("give one of --to-folded, --to-pprof and --to-trace");
-	if (conversion->grouping && !conversion->folded_path)
-		return error__usage("--group-by applies only to --to-folded");
+	if (conversion->grouping && conversion->trace_path)
+		return error__usage("--group-by does not apply to --to-trace");
 	if (conversion->event && conversion->trace_path)
 		return error__usage("--event does not apply to --to-trace");
 	return NULL;
@@ -106,8 +115,8 @@ static struct error *cmd_convert(struct command *command, int argc, char **argv)
 		OPT_TEXT('e', "event", &conversion.event, "name",
 			 "export this event instead of the first"),
 		OPT_TEXT(0, "group-by", &conversion.grouping, "key",
-			 "begin folded stacks with comm, process, thread, user, cgroup, container "
-			 "or none"),
+			 "begin folded stacks with comm, process, thread, user, cgroup, container, "
+			 "host, cmdline or none; or label pprof's samples with it too"),
 		OPT_END,
 	};
 

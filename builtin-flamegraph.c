@@ -7,8 +7,11 @@
 
 #include <strings.h>
 
-/* There may be very many threads, so the page offers that grouping only if it is asked for. */
-enum { PAGE_GROUPINGS = ((1 << GROUPING_COUNT) - 1) & ~(1 << GROUP_BY_THREAD) };
+/* The page offers the others only if asked: threads are many, and arguments may hold secrets. */
+enum {
+	PAGE_GROUPINGS = ((1 << GROUPING_COUNT) - 1) &
+			 ~(1 << GROUP_BY_THREAD | 1 << GROUP_BY_HOST | 1 << GROUP_BY_CMDLINE)
+};
 
 struct flamegraph {
 	struct read_options input;
@@ -43,7 +46,8 @@ static struct error *parse_options(struct flamegraph *job, struct command *comma
 		OPT_TEXT('e', "event", &job->event, "name",
 			 "show this event; with a command, record it"),
 		OPT_TEXT(0, "group-by", &job->grouping, "key",
-			 "split by comm, process, thread, user, cgroup, container or none"),
+			 "split by comm, process, thread, user, cgroup, container, host, cmdline "
+			 "or none"),
 		OPT_FLAG('G', "inverted", &job->view.inverted,
 			 "start from the functions that were running"),
 		OPT_TEXT(0, "diff", &job->baseline, "file",
@@ -126,7 +130,9 @@ static struct error *record_workload(struct flamegraph *job, struct command *com
 	sampling->off_cpu |= job->input.session.cpu_view >= CPU_VIEW_OFF;
 	sampling->latency = job->input.session.latency;
 	sampling->sample_uid = grouping == GROUP_BY_USER || filter->users.count;
-	sampling->all_cgroups = grouping >= GROUP_BY_CGROUP || filter->cgroups.count;
+	sampling->all_cgroups = grouping == GROUP_BY_CGROUP || grouping == GROUP_BY_CONTAINER ||
+				filter->cgroups.count || filter->containers.count;
+	sampling->command_lines = grouping == GROUP_BY_CMDLINE;
 	sampling->sample_bits = filter->cpus ? PERF_SAMPLE_CPU : 0;
 	if (job->event)
 		TRY(evlist__parse(&job->record.target.evlist, STEAL(job->event)));

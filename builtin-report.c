@@ -81,6 +81,7 @@ static struct error *choose_interface(struct report *report, const struct comman
 	if (!report->browses) {
 		style->columns.filter = &report->read.filter;
 		style->no_headings = command->log.quiet;
+		style->columns.screen_width = command__screen(command).ws_col;
 	}
 	return NULL;
 }

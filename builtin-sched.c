@@ -39,6 +39,7 @@ static void view__deinit(struct view *view)
 static struct error *view__parse(struct view *view, struct command *command, int argc, char **argv)
 {
 	read_options__add_input(&view->read, command);
+	read_options__add_owners(&view->read, command);
 	return command__parse_all(command, "[<options>]", argc, argv);
 }
 
@@ -65,12 +66,13 @@ static struct error *sched_record(struct command *command, int argc, char **argv
 	CLEANUP(record_options__deinit) struct record_options options = {};
 	struct target *target = &options.target.target;
 	/* They come first so that --filter applies to them, but -h must work without them. */
-	OWNED(error) unavailable = sched_preset__add_events(&options.target.evlist);
+	OWNED(error) unavailable = target_options__defer(
+		&options.target, sched_preset__add_events(&options.target.evlist));
 
 	record_options__add_all(&options, command);
 	TRY(command__parse(command, "[<options>] [<command>]", &argc, &argv));
-	if (unavailable)
-		return STEAL(unavailable);
+	TRY(STEAL(unavailable));
+	options.owners = OWNERS_ALWAYS;
 	if (!target->pids.count && !target->tids.count && !target->users.count && !target->cpu_list)
 		target->all_cpus = true;
 	return record_run(&options, command, argc, argv);
@@ -110,7 +112,8 @@ static struct error *sched_map(struct command *command, int argc, char **argv)
 		OPT_LIST(0, "color-users", &arguments.users.users, "list",
 			 "show the tasks of these users in blue"),
 		OPT_LIST(0, "color-cgroups", &arguments.cgroups.cgroups, "list",
-			 "show the tasks in or below these cgroups in blue"),
+			 "show the tasks of these cgroups or containers in blue",
+			 .aliases = { "color-containers" }),
 		OPT_TEXT(0, "color-cpus", &arguments.highlighted_cpus, "list",
 			 "put the * of these CPUs on red"),
 		OPT_TEXT(0, "cpus", &view.read.filter.cpus, "list",
@@ -150,21 +153,23 @@ static struct error *sched_map(struct command *command, int argc, char **argv)
 	return damage;
 }
 
-static struct error *choose_grouping(const char *typed, bool by_thread,
-				     enum latency_grouping *grouping)
-{
-	static const char *const owners[] = {
-		[LATENCY_BY_USER] = "user", [LATENCY_BY_CGROUP] = "cgroup"
-	};
-	unsigned int chosen = by_thread ? LATENCY_BY_THREAD : LATENCY_BY_COMM;
+#define OPT_BY(to, help) OPT_TEXT(0, "by", to, "owner", help " each user, cgroup or container")
 
-	if (typed && by_thread)
-		return error__usage("--by and --pids exclude each other");
-	if (typed)
-		TRY(error__wrap(choice__parse(typed, owners, ARRAY_SIZE(owners), &chosen),
-				"option '--by'"));
-	*grouping = chosen;
-	return NULL;
+/* Leaves it NULL if nothing was typed. */
+static struct error *choose_owner(const char *typed, struct session *session,
+				  const struct attribute **by)
+{
+	static const char *const owners[] = { [ATTRIBUTE_USER] = "user",
+					      [ATTRIBUTE_CGROUP] = "cgroup",
+					      [ATTRIBUTE_CONTAINER] = "container" };
+	unsigned int chosen = 0;
+
+	if (!typed)
+		return NULL;
+	TRY(error__wrap(choice__parse(typed, owners, ARRAY_SIZE(owners), &chosen),
+			"option '--by'"));
+	*by = attribute__get(chosen);
+	return attribute__require(*by, session);
 }
 
 static struct error *sched_latency(struct command *command, int argc, char **argv)
@@ -174,11 +179,11 @@ static struct error *sched_latency(struct command *command, int argc, char **arg
 	CLEANUP(sched_latency__deinit) struct sched_latency latency = {};
 	struct latency_options options = {};
 	const char *grouping = NULL;
-	bool by_thread = false;
 	const struct option_spec table[] = {
 		OPT_LIST('s', "sort", &keys, "keys", "sort by avg, max, switch, runtime or pid"),
-		OPT_FLAG('p', "pids", &by_thread, "one row for each thread, not each command"),
-		OPT_TEXT(0, "by", &grouping, "owner", "one row for each user, or each cgroup"),
+		OPT_FLAG('p', "pids", &options.by_thread,
+			 "one row for each thread, not each command"),
+		OPT_BY(&grouping, "one row for"),
 		OPT_FLAG(0, "percentiles", &options.percentiles,
 			 "add the p50, p95 and p99 of the delays"),
 		OPT_TEXT('C', "CPU", &view.read.filter.cpus, "list", "only these CPUs"),
@@ -190,13 +195,10 @@ static struct error *sched_latency(struct command *command, int argc, char **arg
 	options__add(&command->options, table);
 	TRY(view__parse(&view, command, argc, argv));
 	TRY(latency_options__parse_keys(&options, &keys));
-	TRY(choose_grouping(grouping, by_thread, &options.grouping));
+	if (grouping && options.by_thread)
+		return error__usage("--by and --pids exclude each other");
 	TRY(view__open(&view, command));
-	if (grouping)
-		TRY(attribute__require(attribute__get(options.grouping == LATENCY_BY_USER
-							      ? ATTRIBUTE_USER
-							      : ATTRIBUTE_CGROUP),
-				       view.session->recording));
+	TRY(choose_owner(grouping, view.session, &options.by));
 	options.filter = view.filter;
 
 	sched_latency__init(&latency, view.scheduler, &options);
@@ -307,10 +309,12 @@ static struct error *sched_why(struct command *command, int argc, char **argv)
 	CLEANUP(view__deinit) struct view view = {};
 	CLEANUP(culprit_options__deinit) struct culprit_options options = { .worst_count = 10 };
 	CLEANUP(culprits__deinit) struct culprits culprits = {};
+	const char *grouping = NULL;
 	const struct option_spec table[] = {
 		OPT_IDS('p', "pid", &options.ids, "list",
 			"the waits of these threads or processes"),
 		OPT_LIST('c', "comm", &options.comms, "list", "the waits of these commands"),
+		OPT_BY(&grouping, "add up the culprits for"),
 		OPT_UNSIGNED('n', "top", &options.worst_count, "count",
 			     "show this many waits and culprits (10)", .least = 1,
 			     .most = MOST_WAITS),
@@ -323,6 +327,7 @@ static struct error *sched_why(struct command *command, int argc, char **argv)
 	options__add(&command->options, table);
 	TRY(view__parse(&view, command, argc, argv));
 	TRY(view__open(&view, command));
+	TRY(choose_owner(grouping, view.session, &options.by));
 	options.filter = view.filter;
 
 	culprits__init(&culprits, view.scheduler, &options);

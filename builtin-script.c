@@ -115,7 +115,7 @@ static struct error *run_pass(struct streaming_job *job, struct command *command
 		!script_fields__may_print(&options->lines.fields, FIELD_OF(ATTRIBUTE_INLINE));
 	options->read.session.reader.says_wait_first = !options->dump;
 	TRY(read_options__open(&options->read, command, &session));
-	TRY(script_fields__check(&options->lines.fields, session->recording, &command->log));
+	TRY(script_fields__check(&options->lines.fields, session, &command->log));
 	if (script_fields__may_print(&options->lines.fields, FIELD_TOD))
 		TRY(session__require_wall_clock(session));
 	TRY(filter__new(filters, session, &filter));

@@ -13,7 +13,7 @@ struct stat_options {
 	bool json;
 	bool big_numbers;
 	bool no_csv_summary;
-	bool per[AGGREGATE_THREAD + 1];
+	bool per[AGGREGATE_USER + 1];
 	const char *delay, *interval, *timeout;
 	uint64_t log_fd;
 	bool has_log_fd;
@@ -68,6 +68,7 @@ static void add_output_options(struct stat_options *options, struct command *com
 		OPT_FLAG(0, "per-socket", &options->per[AGGREGATE_SOCKET], "show each socket"),
 		OPT_FLAG(0, "per-node", &options->per[AGGREGATE_NODE], "show each NUMA node"),
 		OPT_FLAG(0, "per-thread", &options->per[AGGREGATE_THREAD], "show each thread"),
+		OPT_FLAG(0, "per-user", &options->per[AGGREGATE_USER], "show each user of -u"),
 		OPT_FLAG(0, "no-merge", &runs->no_merge, "show each unit of an uncore PMU"),
 		OPT_FLAG(0, "hybrid-merge", &runs->hybrid_merge, "sum the kinds of core"),
 		OPT_FLAG(0, "table", &runs->output.printer.list_runs,
@@ -210,6 +211,9 @@ static struct error *settle_aggregation(struct stat_options *options)
 		    options->each_cgroup.count)
 			return error__usage("--per-thread needs -p, -t, -u or a plain -a");
 		runs->output.printer.hide_zeroes = target->kind != TARGET_TASKS;
+	} else if (runs->aggregation == AGGREGATE_USER) {
+		if (target->kind != TARGET_USERS)
+			return error__usage("--per-user needs -u, as in '-u alice,bob'");
 	} else if (runs->aggregation != AGGREGATE_ALL && target->kind != TARGET_CPUS) {
 		return error__usage("counts by CPU, core, die, socket or node need -a or -C");
 	}

@@ -4,11 +4,12 @@
 #include "ui/cli/record_options.h"
 #include "ui/stdio/report/top.h"
 #include "ui/tui/tui.h"
-#include "util/capture/tasks/cgroup_watch.h"
 #include "util/hist/unresolved.h"
 #include "util/system/permissions.h"
+#include "util/system/users.h"
 
 #include <ctype.h>
+#include <errno.h>
 
 #define DEFAULT_DELAY (2 * NSEC_PER_SEC)
 #define FIRST_DELAY (400 * NSEC_PER_MSEC)
@@ -23,7 +24,6 @@ struct top {
 	const char *delay;
 	uint64_t iterations;
 	bool stdio, tui;
-	bool uids_given, cgroups_given;
 	bool uses_browser;
 };
 
@@ -87,12 +87,6 @@ static void add_options(struct top *top, struct command *command)
 		OPT_IMPLIED(0, "no-bpf-event", NULL, "accepted: BPF programs are only ever named"),
 		OPT_FLAG('i', "no-inherit", &sampling->no_inherit,
 			 "with -p or -t, leave out the tasks that they start"),
-		OPT_FLAG(0, "sample-uid", &sampling->sample_uid,
-			 "follow each thread's user, for the browser to zoom into",
-			 .given = &top->uids_given),
-		OPT_FLAG(0, "all-cgroups", &sampling->all_cgroups,
-			 "note each sample's cgroup, for the browser to zoom into",
-			 .given = &top->cgroups_given),
 		OPT_END,
 	};
 
@@ -111,11 +105,15 @@ static struct error *parse_options(struct top *top, struct command *command, int
 	if (top->delay)
 		TRY(error__wrap(live_controls__set_delay(&top->controls, top->delay),
 				"option '--delay'"));
-	top->hist.keys.default_sort = DEFAULT_SORT;
 	top->hist.view.keep_empty = true; /* so that a group's columns stay in their places */
 	top->hist.style.columns.verbose = command->log.verbosity > 0;
 	top->read.session.stacks.inlines = !top->read.no_inline;
-	return tui__choose(command, top->stdio || top->iterations, top->tui, &top->uses_browser);
+	TRY(tui__choose(command, top->stdio || top->iterations, top->tui, &top->uses_browser));
+	top->hist.keys.show_cpus = top->uses_browser;
+	top->hist.keys.default_sort = top->uses_browser && top->record.target.target.users.count
+					      ? "tgid," DEFAULT_SORT
+					      : DEFAULT_SORT;
+	return NULL;
 }
 
 /* The keys switch on what they need. The browser may be asked for any key, and to zoom. */
@@ -126,15 +124,18 @@ static void choose_what_to_sample(struct top *top)
 	struct permissions permissions;
 
 	permissions__read(&permissions);
-
-	const bool wants_all = top->uses_browser && permissions.perfmon;
-
+	top->record.owners = !top->uses_browser	   ? OWNERS_IF_ASKED
+			     : permissions.perfmon ? OWNERS_ALWAYS
+						   : OWNERS_OF_SHARED_TARGETS;
 	sampling->sample_uid |= hist_options__mention(hist, ATTRIBUTE_USER) ||
-				hist_options__mention(hist, ATTRIBUTE_UID) ||
-				(wants_all && !top->uids_given);
+				hist_options__mention(hist, ATTRIBUTE_UID);
 	sampling->all_cgroups |= hist_options__mention(hist, ATTRIBUTE_CGROUP) ||
-				 hist_options__mention(hist, ATTRIBUTE_CONTAINER) ||
-				 (wants_all && !top->cgroups_given && cgroup_watch__is_possible());
+				 hist_options__mention(hist, ATTRIBUTE_CONTAINER);
+	sampling->command_lines = hist_options__mention(hist, ATTRIBUTE_CMDLINE);
+	if (top->uses_browser && !sampling->command_lines) {
+		sampling->command_lines = true;
+		sampling->unasked |= TOPIC_COMMAND_LINES;
+	}
 	if (top->uses_browser || hist_options__mention(hist, ATTRIBUTE_CPU))
 		sampling->sample_bits |= PERF_SAMPLE_CPU;
 }
@@ -172,6 +173,25 @@ static struct error *show(struct top *top, struct command *command, struct tui *
 	return session__conclude(session);
 }
 
+/* To one who was refused the whole machine. */
+static struct error *offer_own_processes(struct error *error, const struct target *target)
+{
+	struct permissions permissions;
+
+	permissions__read(&permissions);
+	if (!error || error->code != EACCES || !error->hint || target->kind != TARGET_CPUS ||
+	    target->cgroups.count || permissions.is_root)
+		return error;
+
+	AUTO_FREE char *name = users__describe(&(struct u32_vector){ &(uint32_t){ getuid() }, 1 });
+	AUTO_FREE char *remedy = STEAL(error->hint);
+
+	return error__hint(
+		error, "'perf top -u %s' shows your own processes%s; for all of them, %s", name,
+		permissions.paranoid > 2 ? " after 'sudo sysctl kernel.perf_event_paranoid=2'" : "",
+		remedy);
+}
+
 struct error *cmd_top(struct command *command, int argc, char **argv)
 {
 	CLEANUP(top__deinit) struct top top = { .controls.delay = DEFAULT_DELAY };
@@ -192,6 +212,6 @@ struct error *cmd_top(struct command *command, int argc, char **argv)
 		TRY(tui__new(command, &tui));
 	}
 	TRY(record_options__resolve(&top.record, command, false));
-	TRY(live_stream__open(&job, &top.read.session, &stream));
+	TRY(offer_own_processes(live_stream__open(&job, &top.read.session, &stream), job.target));
 	return show(&top, command, tui, stream);
 }

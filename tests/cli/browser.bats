@@ -206,3 +206,12 @@ use_mouse() {
 	run -1 perf report --tui
 	assert_contains "$output" "--tui needs a terminal"
 }
+
+@test "on a terminal, a long path loses its middle and leaves room for the other columns" {
+	local path
+	path=/kubepods$(printf '/%s' {a..z}-long-name)/end
+	make-profile long.data <<<"work cgroup=$path comm=after"
+	open_terminal 80 24 "perf --no-pager report --stdio -i long.data -s cgroup,comm"
+	see '^ +100.00%  /kubepods/a-long[^ ]+\.\.\.[^ ]+/end +after'
+	assert_contains "$(perf report --stdio -i long.data -s cgroup,comm)" "$path  after"
+}

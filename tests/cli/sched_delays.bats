@@ -241,7 +241,14 @@ Total delay by culprit: 38.000 ms
 
       36.000 ms   94.7%  hog[5]  user bob  cgroup /batch
        2.000 ms    5.3%  cc[7]  user alice  cgroup /build
+
+Total delay by owner:
+
+      36.000 ms   94.7%  user bob  container /batch
+       2.000 ms    5.3%  user alice  container /build
 END
+	assert_equal "$(perf sched why --comm victim --by user -n 1 | tail -4 | squeeze | xargs)" \
+		"Total delay by user: 36.000 ms 94.7% bob 2.000 ms 5.3% 1 more"
 	assert_equal "$(perf sched why --pid 6)" "$output"
 	assert_contains "$(perf sched why --top 1)" "Worst waits for a CPU: 1 of 5"
 	run -0 perf sched why --pid 99
@@ -292,7 +299,7 @@ END
 	assert_equal "$(slices 21)" "Runnable 3500 1500 Running 5000 4000"
 	assert_contains "$(slices 11)" "Running 3000 3000 Preempted 6000 2000 Running 8000 1500"
 	assert_equal "$(jq -c '.traceEvents[] | select(.name == "worker") | .args' trace.json)" \
-		'{"cpu":1,"pid":20,"tid":21,"user":"bob","cgroup":"/services/web/pool"}'
+		'{"cpu":1,"pid":20,"tid":21,"user":"bob","cgroup":"/services/web/pool","container":"/services/web/pool"}'
 	printf 'task 1 1 </script>"\nswitch 1 0 0 R 1\nswitch 2 0 1 S 0\n' | sched_trace perf.data
 	assert_equal "$(perf data convert --to-trace - | jq -r '.traceEvents[] | select(.args.tid) | .name')" '</script>"'
 }
@@ -338,4 +345,20 @@ END
 	assert_equal "$(latency_rows)" "racer:1 2.000 1 3.000 3.000"
 	run -0 perf sched latency -v
 	assert_contains "$output" "1 sleeps ended without a recorded wakeup"
+}
+
+@test "every view takes the filters by user, cgroup and container" {
+	build_small_trace
+	local filter
+	for filter in "--uid bob" "--user 1002" "-u bob" "--cgroups services" "--containers /services/web,/services/web/pool"; do
+		# shellcheck disable=SC2086
+		{
+			assert_equal "$(perf sched latency $filter | grep -oP '^  \K[a-z]+(?=:)' | sort | xargs)" "server worker"
+			assert_equal "$(perf sched map $filter | grep -oP '=> \K[a-z]+' | xargs)" "server worker"
+			assert_equal "$(perf sched timehist $filter | grep -oP '[a-z]+(?=\[)' | xargs)" "server worker"
+			assert_equal "$(perf sched why $filter | grep -oP '^\d\. \K[a-z]+' | xargs)" "worker server"
+		}
+	done
+	assert_equal "$(perf sched latency --by container --containers /services/web | grep -oP '^  \K/\S+')" \
+		"/services/web:(1)"
 }

@@ -84,7 +84,7 @@ attrs() {
 	need_root
 	need_paranoid 2
 	run -1 setpriv --bounding-set -all --inh-caps -all perf test kernel
-	assert_contains "$output" "root lacks that capability"
+	assert_contains "$output" "root lacks CAP_PERFMON"
 }
 
 @test "the descriptor limit is raised, or the number needed is named" {

@@ -211,7 +211,7 @@ attr() {
 	assert_between "$(perf script -i root.data -G -F event,period |
 		awk '/offcpu-time/ { total += $1 } END { print total / 1e6 }')" 49 10000
 	run -1 as_spare_user perf record --off-cpu true
-	assert_contains "$output" "--off-cpu must sample the kernel"
+	assert_contains "$output" "cannot sample the kernel for --off-cpu"
 }
 
 @test "the command lines of other tools work unchanged" {

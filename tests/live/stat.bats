@@ -287,3 +287,26 @@ need_bpf_counters() {
 		-M ipc|metric formulas
 	END
 }
+
+@test "--per-user counts each user of -u apart" {
+	need_system_call_counts
+	need_bpf_counters
+	local other=$((SPARE_UID + 5000000))
+	chmod 755 .
+	perf stat -x, -o counts --per-user -u "$SPARE_UID,$other" -e $GETPPID -- sh -c "
+		setpriv --reuid $SPARE_UID ./countable 70 0 0; setpriv --reuid $other ./countable 9 0 0"
+	assert_equal "$(grep getppid counts | cut -d, -f1,2 | xargs)" "$SPARE_UID,70 $other,9"
+	run -129 perf stat --per-user true
+}
+
+@test "--per-user does so thread by thread too" {
+	make_spare_user
+	local other=$((SPARE_UID + 5000000))
+	start exec_as_spare_user split 100000
+	start setpriv --reuid $other sleep 100
+	wait_for pgrep -U "$SPARE_UID" split
+	wait_for pgrep -U $other sleep
+	PERF_MACHINE='none 4.18' imitated-perf stat -j -o counts --per-user -u "$SPARE_UID,$other" -e task-clock sleep 0.3
+	assert_equal "$(grep '^{' counts | jq -r '"\(.user) \((."counter-value" | tonumber? // 0) > 10)"' | xargs)" \
+		"$SPARE_UID true $other false"
+}

@@ -154,7 +154,7 @@ samples_of() {
 	open_terminal 110 14 "perf top --uid $SPARE_UID -d 0.1"
 	see "^ perf top .* UID: $SPARE_UID" "user '$SPARE_UID' has no processes yet" 'delay: 0.1s'
 	start exec_as_spare_user ./split 600000
-	see '% █+ +split +\[\.\] three_quarters'
+	see '% █+ +[01]\.[0-9]{2} +[0-9]+:split +split +\[\.\] three_quarters' 'CPUs?: [0-9.]+ busy, [0-9.]+ idle'
 	press f
 	see frozen
 

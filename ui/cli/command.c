@@ -155,3 +155,12 @@ void subcommand__print_names(const struct subcommand *table, struct output *out)
 	for (; table && table->name; table++)
 		output__printf(out, "%s ", table->name);
 }
+
+struct winsize command__screen(const struct command *command)
+{
+	struct winsize screen = {};
+
+	if (command->stdout_is_terminal)
+		ioctl(STDOUT_FILENO, TIOCGWINSZ, &screen);
+	return screen;
+}

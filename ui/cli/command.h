@@ -7,6 +7,7 @@
 #include "util/base/log.h"
 #include "util/base/options.h"
 
+#include <sys/ioctl.h>
 #include <sys/types.h>
 
 struct command {
@@ -47,6 +48,9 @@ MUST_CHECK struct error *command__parse_all(struct command *command, const char 
 
 /* Whether to colour text that goes to a descriptor: --color, then NO_COLOR, then the terminal. */
 bool command__wants_color(const struct command *command, int fd);
+
+/* Zero unless standard output is a terminal. Ask before the pager starts. */
+struct winsize command__screen(const struct command *command);
 
 /* If standard output is a terminal, sends it and the log through the pager from now on. */
 void command__start_pager(struct command *command);

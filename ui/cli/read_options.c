@@ -78,6 +78,23 @@ void read_options__add_symbols(struct read_options *options, struct command *com
 	options__add(&command->options, table);
 }
 
+void read_options__add_owners(struct read_options *options, struct command *command)
+{
+	struct filter_options *filter = &options->filter;
+	const struct option_spec table[] = {
+		OPT_LIST('u', "users", &filter->users, "list",
+			 "only these users, by name or number; also --uid and --user",
+			 .aliases = { "uid", "user" }),
+		OPT_LIST(0, "cgroups", &filter->cgroups, "list",
+			 "only these cgroups and those below", .aliases = { "cgroup" }),
+		OPT_LIST(0, "containers", &filter->containers, "list",
+			 "only these containers, by name or id", .aliases = { "container" }),
+		OPT_END,
+	};
+
+	options__add(&command->options, table);
+}
+
 void read_options__add_filters(struct read_options *options, struct command *command)
 {
 	struct filter_options *filter = &options->filter;
@@ -88,9 +105,6 @@ void read_options__add_filters(struct read_options *options, struct command *com
 			 "only samples in these functions"),
 		OPT_IDS(0, "pid", &filter->pids, "list", "only these processes"),
 		OPT_IDS(0, "tid", &filter->tids, "list", "only these threads"),
-		OPT_LIST(0, "users", &filter->users, "list", "only these users, by name or uid"),
-		OPT_LIST(0, "cgroups", &filter->cgroups, "list",
-			 "only these cgroups and those below"),
 		OPT_TEXT('C', "cpu", &filter->cpus, "list", "only these CPUs"),
 		OPT_TEXT(0, "time", &filter->time, "range",
 			 "only this time: 02:55,03:10, or -15m, or seconds, or 0%-10%"),
@@ -98,6 +112,7 @@ void read_options__add_filters(struct read_options *options, struct command *com
 	};
 
 	options__add(&command->options, table);
+	read_options__add_owners(options, command);
 }
 
 static struct error *handle_cpu_view(struct option_handler *handler, const char *value,

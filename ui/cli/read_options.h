@@ -21,7 +21,9 @@ void read_options__deinit(struct read_options *options);
 void read_options__add_input(struct read_options *options, struct command *command);
 /* -k, --kallsyms, --symfs, --no-demangle, --no-inline, --max-stack */
 void read_options__add_symbols(struct read_options *options, struct command *command);
-/* -c, -d, -S, --pid, --tid, --users, --cgroups, -C, --time */
+/* -u, --cgroups, --containers */
+void read_options__add_owners(struct read_options *options, struct command *command);
+/* Those, and -c, -d, -S, --pid, --tid, -C, --time */
 void read_options__add_filters(struct read_options *options, struct command *command);
 /* --latency, --cpu-time and --hybrid-merge */
 void read_options__add_weights(struct read_options *options, struct command *command);

@@ -2,6 +2,7 @@
 
 #include "ui/cli/record_flags.h"
 #include "util/capture/plan/sampling.h"
+#include "util/capture/tasks/cgroup_watch.h"
 #include "util/event/companions.h"
 
 void record_options__deinit(struct record_options *options)
@@ -19,7 +20,19 @@ static struct record_flags *flags_of(struct record_options *options)
 
 void record_options__add_basic(struct record_options *options, struct command *command)
 {
+	struct sampling_settings *sampling = &options->settings.sampling;
+	const struct option_spec table[] = {
+		OPT_FLAG(0, "sample-uid", &sampling->sample_uid, "note whose each thread is",
+			 .given = &options->uids_given),
+		OPT_FLAG(0, "all-cgroups", &sampling->all_cgroups,
+			 "note each sample's cgroup and container",
+			 .given = &options->cgroups_given),
+		OPT_END,
+	};
+
+	options->target.samples = true;
 	target_options__add(&options->target, command);
+	options__add(&command->options, table);
 	record_flags__add_basic(flags_of(options), &command->options);
 }
 
@@ -28,6 +41,39 @@ void record_options__add_all(struct record_options *options, struct command *com
 	record_options__add_basic(options, command);
 	record_flags__add_rest(flags_of(options), &command->options);
 	command->options.stop_at_word = true;
+}
+
+/* Changes of uid are put in their place by their time, which is that of CLOCK_MONOTONIC. */
+static bool allow_uids(const struct record_options *options)
+{
+	const struct sampling_settings *sampling = &options->settings.sampling;
+
+	vector__for_each (evsel, &options->target.evlist.events) {
+		if ((*evsel)->terms.given & EVENT_TERM_TIME && !(*evsel)->terms.time)
+			return false;
+	}
+	return !(sampling->omitted_bits & PERF_SAMPLE_TIME) &&
+	       (!sampling->use_clock || sampling->clock == CLOCK_MONOTONIC);
+}
+
+static void note_owners_by_default(struct record_options *options)
+{
+	struct sampling_settings *sampling = &options->settings.sampling;
+	const enum target_kind kind = options->target.target.kind;
+	const bool is_wanted =
+		options->owners == OWNERS_ALWAYS || (options->owners == OWNERS_OF_SHARED_TARGETS &&
+						     (kind == TARGET_USERS || kind == TARGET_CPUS));
+
+	sampling->sample_uid |= kind == TARGET_USERS && !options->uids_given;
+	if (is_wanted && !options->uids_given && !sampling->sample_uid && allow_uids(options)) {
+		sampling->sample_uid = true;
+		sampling->unasked |= TOPIC_USERS;
+	}
+	if (is_wanted && !options->cgroups_given && !sampling->all_cgroups &&
+	    cgroup_watch__is_possible()) {
+		sampling->all_cgroups = true;
+		sampling->unasked |= TOPIC_CGROUPS;
+	}
 }
 
 struct error *record_options__resolve(struct record_options *options, struct command *command,
@@ -43,6 +89,7 @@ struct error *record_options__resolve(struct record_options *options, struct com
 	if (options->settings.sampling.off_cpu)
 		sampling__add_off_cpu_event(evlist);
 	TRY(target_options__resolve(&options->target, command, has_workload));
+	note_owners_by_default(options);
 	if (options->settings.sampling.sample_bits & PERF_SAMPLE_DATA_SRC)
 		evlist__add_mem_loads_aux(evlist);
 	return NULL;

@@ -67,6 +67,8 @@ static struct error *run_all(struct stat_runs *runs, int *exit_status)
 	struct run_outcome outcome = {};
 
 	aggregation__init(&aggregation, runs->aggregation, &run->target->cpus, sysfs__root());
+	if (runs->aggregation == AGGREGATE_USER)
+		aggregation__add_users(&aggregation, &run->target->uids);
 	count_layout__init(&layout, run->evlist,
 			   !runs->no_merge && runs->aggregation != AGGREGATE_CPU,
 			   runs->hybrid_merge);

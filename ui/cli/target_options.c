@@ -1,17 +1,47 @@
 #include "ui/cli/target_options.h"
 
+#include "util/system/privilege.h"
+#include "util/system/tracefs.h"
+
+#include <errno.h>
+
 void target_options__deinit(struct target_options *options)
 {
 	target__deinit(&options->target);
 	evlist__deinit(&options->evlist);
+	error__delete(options->no_tracefs);
 }
 
 #define OPTIONS_OF(handler, member) CONTAINER_OF(handler, struct target_options, member)
 
+struct error *target_options__defer(struct target_options *options, struct error *error)
+{
+	if (!error || (error->code != EACCES && error->code != EPERM))
+		return error;
+	options->no_tracefs = error__first(options->no_tracefs, error);
+	return NULL;
+}
+
+static struct error *refuse_tracepoints(struct target_options *options)
+{
+	AUTO_FREE char *command = tracefs__opening_command();
+	const enum paranoid_level counting =
+		options->target.kind == TARGET_CPUS ? LEVEL_CPUS : LEVEL_KERNEL;
+	struct permissions permissions;
+
+	permissions__read(&permissions);
+	return permissions__advise(&permissions, STEAL(options->no_tracefs),
+				   (struct need){ options->samples ? LEVEL_TRACEPOINTS : counting,
+						  options->samples, command });
+}
+
 static struct error *handle_event(struct option_handler *handler, const char *value, bool negated)
 {
 	(void)negated;
-	return evlist__parse(&OPTIONS_OF(handler, event_handler)->evlist, value);
+
+	struct target_options *options = OPTIONS_OF(handler, event_handler);
+
+	return target_options__defer(options, evlist__parse(&options->evlist, value));
 }
 
 /* With a value it is --filter, and without one --exclude-perf. */
@@ -20,6 +50,8 @@ static struct error *handle_filter(struct option_handler *handler, const char *v
 	struct evlist *evlist = &OPTIONS_OF(handler, filter_handler)->evlist;
 
 	(void)negated;
+	if (OPTIONS_OF(handler, filter_handler)->no_tracefs)
+		return NULL;
 	return value ? evlist__add_filter(evlist, value) : evlist__exclude_self(evlist);
 }
 
@@ -60,14 +92,18 @@ void target_options__add(struct target_options *options, struct command *command
 		OPT_FLAG(0, "all-user", &options->all_user, "measure in user space only"),
 		OPT_FLAG(0, "all-kernel", &options->all_kernel, "measure in the kernel only"),
 		OPT_IDS('p', "pid", &target->pids, "pids", "observe these running processes"),
+		OPT_FLAG(0, "descendants", &target->descendants,
+			 "with -p, also the children that they already have"),
 		OPT_IDS('t', "tid", &target->tids, "tids", "observe these running threads"),
 		OPT_HANDLER('u', "uid", &options->user_handler, "users",
-			    "observe the threads of these users, by name or number"),
+			    "observe these users, by name or number; also --user and --users",
+			    .aliases = { "user", "users" }),
 		OPT_FLAG('a', "all-cpus", &target->all_cpus, "observe the whole machine"),
 		OPT_TEXT('C', "cpu", &target->cpu_list, "cpus",
 			 "observe only these CPUs, as in 0-3,8"),
 		OPT_HANDLER('G', "cgroup", &options->cgroup_handler, "cgroups",
-			    "observe only these cgroups, by name or full path"),
+			    "observe only these cgroups or containers; also --containers",
+			    .aliases = { "cgroups", "container", "containers" }),
 		OPT_END,
 	};
 
@@ -100,5 +136,5 @@ struct error *target_options__resolve(struct target_options *options, struct com
 	if (options->all_user || options->all_kernel)
 		evlist__restrict_levels(&options->evlist, options->all_user);
 	TRY(target__resolve(&options->target, has_workload, &command->log));
-	return assign_cgroups(options);
+	return options->no_tracefs ? refuse_tracepoints(options) : assign_cgroups(options);
 }

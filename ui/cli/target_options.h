@@ -14,6 +14,8 @@ struct target_options {
 	struct evlist evlist;
 	bool all_user;
 	bool all_kernel;
+	bool samples; /* rather than counts; for the command to set */
+	struct error *no_tracefs;
 	uint32_t events_before_cgroups; /* how many had been named at the last -G */
 	struct option_handler event_handler, filter_handler, user_handler, cgroup_handler;
 };
@@ -22,6 +24,12 @@ void target_options__deinit(struct target_options *options);
 
 /* -e, --filter, --exclude-perf, --all-user, --all-kernel, -p, -t, -u, -a, -C, -G */
 void target_options__add(struct target_options *options, struct command *command);
+
+/*
+ * Takes what parsing events gave. If tracefs may not be read, that fails the resolving instead,
+ * when it is known what else the target needs.
+ */
+MUST_CHECK struct error *target_options__defer(struct target_options *options, struct error *error);
 
 /*
  * After parsing, and after the command has added any default events of its own: resolves the

@@ -54,6 +54,7 @@ struct pprof {
 	const struct profile *profile;
 	struct frames *frames;
 	struct output message;
+	uint32_t labelled; /* a bit for each attribute */
 	struct intern_table strings, functions;
 	uint32_t location_count;
 	struct intern_table inlined_calls; /* the frames of a location, and by their id: */
@@ -224,8 +225,7 @@ static struct intern_key labels_of(struct pprof *pprof, uint32_t context)
 	if (set != ID_NONE)
 		return intern_table__key(&pprof->label_sets, set);
 	for (enum attribute_id id = 0; id < ATTRIBUTE_COUNT; id++) {
-		if (!(pprof__attributes(pprof->profile->session) >> id & 1) ||
-		    !profile__has(pprof->profile, id))
+		if (!(pprof->labelled >> id & 1) || !profile__has(pprof->profile, id))
 			continue;
 		protobuf__number(&label, LABEL_KEY, string_of(pprof, attribute__get(id)->name));
 		protobuf__number(
@@ -366,12 +366,12 @@ static void write_gzip(const struct output *plain, struct output *out)
 }
 
 void pprof__write(const struct profile *profile, const struct recorded_event *event,
-		  struct output *out)
+		  uint32_t labels, struct output *out)
 {
 	struct session *session = profile->session;
 	CLEANUP(pprof__deinit)
 	struct pprof pprof = { profile, &session->resolver.frames, OUTPUT_MEMORY,
-			       .location = OUTPUT_MEMORY, .line = OUTPUT_MEMORY };
+			       labels,	.location = OUTPUT_MEMORY, .line = OUTPUT_MEMORY };
 	const char *type = type_of(session, event);
 	const char *unit = weights__are_times(&session->weights, event) ? "nanoseconds" : "count";
 

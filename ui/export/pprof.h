@@ -3,17 +3,12 @@
 
 #include "ui/export/profile.h"
 
-/* Count the profile by these: they become its samples' labels. */
+/* The usual labels. Count the profile by them. */
 enum {
 	PPROF_ATTRIBUTES = 1 << ATTRIBUTE_COMM | 1 << ATTRIBUTE_PID | 1 << ATTRIBUTE_USER |
 			   1 << ATTRIBUTE_CGROUP | 1 << ATTRIBUTE_CONTAINER,
 };
 
-/* Those that label its samples. */
-static inline uint32_t pprof__attributes(const struct session *session)
-{
-	return PPROF_ATTRIBUTES | (session->series ? 1 << ATTRIBUTE_HOST : 0);
-}
-
+/* 'labels' has a bit for each attribute. */
 void pprof__write(const struct profile *profile, const struct recorded_event *event,
-		  struct output *out);
+		  uint32_t labels, struct output *out);

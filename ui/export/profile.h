@@ -22,9 +22,7 @@ MUST_CHECK struct error *profile__open(struct profile *profile, struct read_opti
 
 static inline bool profile__has(const struct profile *profile, enum attribute_id id)
 {
-	OWNED(error) lack = attribute__require(attribute__get(id), profile->session->recording);
-
-	return !lack;
+	return attribute__is_recorded(attribute__get(id), profile->session->recording);
 }
 
 /*

@@ -116,12 +116,15 @@ static void write_run(struct timeline *timeline, const struct sched_task *task, 
 	begin_slice(json, task->comm->raw, track_of_cpu(cpu), start, end, cpu);
 	json__signed(json, "pid", track.pid);
 	json__signed(json, "tid", track.tid);
-	if (task->uid != NO_UID)
+	if (task->owner.uid != NO_UID)
 		json__text(
 			json, "user",
-			user_table__name(&session->machine.users, &session->names, task->uid)->raw);
-	if (task->cgroup)
-		json__text(json, "cgroup", task->cgroup->raw);
+			user_table__name(&session->machine.users, &session->names, task->owner.uid)
+				->raw);
+	if (task->owner.cgroup) {
+		json__text(json, "cgroup", task->owner.cgroup->raw);
+		json__text(json, "container", task->owner.container->raw);
+	}
 	end_event(json);
 	begin_slice(json, "Running", track, start, end, cpu);
 	if (state)

@@ -25,6 +25,7 @@ void live_profile__init(struct live_profile *profile, struct live_stream *stream
 		.controls = controls,
 		.interval.start = clock__now(),
 	};
+	cpu_times__add_cpus(&profile->interval.cpus, &target->cpus);
 	tally__init(&profile->shown, profile->session, counting);
 	tally__init(&profile->arriving, profile->session, counting);
 }
@@ -116,27 +117,65 @@ static double seconds_sampled(const struct live_profile *profile, uint64_t now)
 	const double length = (double)(now - interval->start);
 	const double span =
 		(double)(totals->last_time - (interval->time_before ?: totals->first_time));
-	const bool is_steady = span > length / 2 && fabs(span - length) < LONGEST_ROUND;
+	/* The first also waits for the recorder to start, and for two rounds to be put in order. */
+	const double slack = (interval->time_before ? 1 : 4) * LONGEST_ROUND;
+	const bool is_steady = span > length / 2 && fabs(span - length) < slack;
 
 	return MAX(is_steady ? span : length, 1) / NSEC_PER_SEC;
 }
 
-static void end_interval(struct live_profile *profile)
+/* The kernel times idleness exactly, but only samples the rest at its ticks. */
+static struct cpu_times measure_load(struct live_profile *profile, uint64_t now)
+{
+	const struct cpu_times *before = &profile->interval.cpus;
+	const double length = (double)MAX(now - profile->interval.start, 1U);
+	const double all = (double)cpu_map__count(&profile->target->cpus);
+	struct live_rates *rates = &profile->rates;
+	struct cpu_times times = {};
+
+	if (!cpu_times__add_cpus(&times, &profile->target->cpus))
+		return times;
+	rates->idle = MIN((double)(times.idle - MIN(before->idle, times.idle)) / length, all);
+	rates->stolen = MIN((double)(times.stolen - MIN(before->stolen, times.stolen)) / length,
+			    all - rates->idle);
+	rates->busy = all - rates->idle - rates->stolen;
+	return times;
+}
+
+void live_profile__describe_load(const struct live_profile *profile, struct output *out)
+{
+	const struct live_rates *rates = &profile->rates;
+	const size_t count = cpu_map__count(&profile->target->cpus);
+
+	output__printf(out, "%zu CPU%s", count, count == 1 ? "" : "s");
+	if (rates->busy + rates->idle > 0)
+		output__printf(out, ": %.2f busy, %.2f idle", rates->busy, rates->idle);
+	if (rates->stolen >= 0.01)
+		output__printf(out, ", %.2f stolen", rates->stolen);
+}
+
+/* Returns the nanoseconds that its samples are of. */
+static uint64_t end_interval(struct live_profile *profile)
 {
 	const struct session_totals *totals = &profile->session->totals;
 	const struct live_interval *interval = &profile->interval;
 	const double samples = (double)interval->samples;
 	const uint64_t lost = session_totals__lost(totals);
 	const uint64_t now = clock__now();
+	const double seconds = seconds_sampled(profile, now);
 
 	profile->rates = (struct live_rates){
-		.per_second = llround(samples / seconds_sampled(profile, now)),
+		.per_second = llround(samples / seconds),
 		.kernel_percent = 100 * (double)interval->kernel_samples / MAX(samples, 1),
 		.exact_percent = 100 * (double)interval->exact_samples / MAX(samples, 1),
 		.lost = lost - profile->rates.lost_in_all,
 		.lost_in_all = lost,
 	};
-	profile->interval = (struct live_interval){ now, totals->last_time };
+
+	const struct cpu_times cpus = measure_load(profile, now);
+
+	profile->interval = (struct live_interval){ now, totals->last_time, cpus };
+	return llround(seconds * NSEC_PER_SEC);
 }
 
 bool live_profile__refresh(struct live_profile *profile)
@@ -146,8 +185,8 @@ bool live_profile__refresh(struct live_profile *profile)
 	const bool keeps =
 		controls->is_frozen || (profile->is_drained && !profile->arriving.entries.count);
 	const bool changes = controls->wants_zero || !keeps;
+	const uint64_t length = end_interval(profile);
 
-	end_interval(profile);
 	if (controls->wants_zero) {
 		tally__zero(&profile->shown);
 	} else if (changes) {
@@ -156,6 +195,7 @@ bool live_profile__refresh(struct live_profile *profile)
 		else
 			tally__decay(&profile->shown);
 		tally__merge(&profile->shown, &profile->arriving);
+		profile->shown.interval = length;
 	}
 	tally__zero(&profile->arriving);
 	controls->wants_zero = false;

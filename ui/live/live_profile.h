@@ -8,17 +8,20 @@
 #include "util/capture/live_stream.h"
 #include "util/hist/tally.h"
 #include "util/hist/tally_batch.h"
+#include "util/stat/cpu_times.h"
 
 /* Of the time between the last two refreshes. */
 struct live_rates {
 	uint64_t per_second; /* samples */
 	double kernel_percent, exact_percent;
 	uint64_t lost, lost_in_all;
+	double busy, idle, stolen; /* of the target's CPUs, whoever used them; all 0 if unknown */
 };
 
 struct live_interval {
 	uint64_t start; /* by clock__now() */
 	uint64_t time_before; /* of the last sample before it, by the samples' own clock */
+	struct cpu_times cpus; /* at its start */
 	uint64_t samples, kernel_samples, exact_samples;
 };
 
@@ -57,6 +60,8 @@ uint64_t live_profile__deadline(const struct live_profile *profile);
 MUST_CHECK struct error *live_profile__read(struct live_profile *profile);
 /* True if 'shown' has changed, which leaves every view of it stale. */
 bool live_profile__refresh(struct live_profile *profile);
+/* "2 CPUs: 1.31 busy, 0.69 idle" */
+void live_profile__describe_load(const struct live_profile *profile, struct output *out);
 
 /*
  * Right after a refresh: frees what belonged to programs that have ended and are shown no more.

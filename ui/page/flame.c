@@ -14,6 +14,8 @@ static const struct {
 	[GROUP_BY_USER] = { "user", ATTRIBUTE_USER },
 	[GROUP_BY_CGROUP] = { "cgroup", ATTRIBUTE_CGROUP },
 	[GROUP_BY_CONTAINER] = { "container", ATTRIBUTE_CONTAINER },
+	[GROUP_BY_HOST] = { "host", ATTRIBUTE_HOST },
+	[GROUP_BY_CMDLINE] = { "cmdline", ATTRIBUTE_CMDLINE },
 };
 
 /* Translates one profile. The vectors hold ids plus one, and 0 for what has not been met yet. */
@@ -54,6 +56,11 @@ const char *flame_grouping__name(enum flame_grouping grouping)
 	return groupings[grouping].name;
 }
 
+const struct attribute *flame_grouping__attribute(enum flame_grouping grouping)
+{
+	return attribute__get(groupings[grouping].attribute);
+}
+
 struct error *flame_grouping__parse(const char *text, enum flame_grouping *grouping)
 {
 	AUTO_FREE char *copy = xstrdup(text);
@@ -66,8 +73,9 @@ struct error *flame_grouping__parse(const char *text, enum flame_grouping *group
 		    (*grouping != GROUP_BY_NONE && strcasecmp(word, alias) == 0))
 			return NULL;
 	}
-	return error__hint(error__usage("cannot group by '%s'", word),
-			   "choose none, comm, process, thread, user, cgroup or container");
+	return error__hint(
+		error__usage("cannot group by '%s'", word),
+		"choose none, comm, process, thread, user, cgroup, container, host or cmdline");
 }
 
 /* What makes two labels the same. */
@@ -310,7 +318,7 @@ struct error *flame__count(struct flame *flame, struct profile *profile, enum fl
 
 	if (needed > GROUP_BY_COMM)
 		TRY(attribute__require(attribute__get(groupings[needed].attribute),
-				       profile->session->recording));
+				       profile->session));
 	flame->groupings |= 1 << needed;
 	for (enum flame_grouping grouping = GROUP_BY_PROCESS; grouping < GROUPING_COUNT;
 	     grouping++) {

@@ -26,6 +26,8 @@ enum flame_grouping {
 	GROUP_BY_USER,
 	GROUP_BY_CGROUP,
 	GROUP_BY_CONTAINER,
+	GROUP_BY_HOST,
+	GROUP_BY_CMDLINE,
 	GROUPING_COUNT,
 };
 
@@ -77,6 +79,7 @@ struct flame {
 void flame__deinit(struct flame *flame);
 
 const char *flame_grouping__name(enum flame_grouping grouping);
+const struct attribute *flame_grouping__attribute(enum flame_grouping grouping);
 /* In any letter case; "pid" and "tid" are accepted too. */
 MUST_CHECK struct error *flame_grouping__parse(const char *text, enum flame_grouping *grouping);
 

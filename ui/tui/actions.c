@@ -212,9 +212,9 @@ ACTION(action__ask_search)
 
 ACTION(action__ask_sort)
 {
-	prompt__open(
-		&browser->prompt, PROMPT_SORT, "Sort by",
-		"one or more of: comm, pid, dso, symbol, srcline, cpu, user, cgroup, container");
+	prompt__open(&browser->prompt, PROMPT_SORT, "Sort by",
+		     "one or more of: comm, pid, dso, symbol, srcline, cpu, user, cgroup, "
+		     "container, cmdline");
 }
 
 ACTION(action__visit_hot)

@@ -65,14 +65,16 @@ static void draw_metric(const struct painter *painter, struct pen *pen,
 	const enum hist_key_kind metric = column->key->kind;
 
 	for (uint32_t member = 0; member < painter->layout.members; member++) {
+		SCRATCH(figure);
+
 		if (member)
 			pen__text(pen, INK_PLAIN, " ");
 		if (table_column__is_share(column))
 			pen__share(pen, hist_row__percent(row, metric, member), column->width,
 				   painter->layout.fullest, column->bar_width);
 		else
-			pen__printf(pen, INK_PLAIN, "%*" PRIu64, column->width,
-				    hist_row__metric(row, metric, member));
+			hist_row__format_figure(row, metric, member, column->width, &figure);
+		pen__text(pen, INK_PLAIN, output__string(&figure));
 	}
 }
 

@@ -107,6 +107,7 @@ static void add_filters(struct title *title, const struct filter_options *filter
 {
 	add_list(title, "UID", &filters->users);
 	add_list(title, "Cgroup", &filters->cgroups);
+	add_list(title, "Container", &filters->containers);
 	add_list(title, "Command", &filters->comms);
 	add_list(title, "DSO", &filters->dsos);
 	add_list(title, "Symbol", &filters->symbols);
@@ -142,7 +143,10 @@ static void add_view(struct title *title, const struct browser *browser)
 static void add_rates(struct title *title, const struct live_profile *live)
 {
 	const struct live_rates *rates = &live->rates;
+	SCRATCH(load);
 
+	live_profile__describe_load(live, &load);
+	add(title, INK_TITLE_STRONG, "%s", output__string(&load));
 	add(title, INK_TITLE, "%" PRIu64 " samples/s", rates->per_second);
 	add(title, INK_TITLE, "kernel: %.1f%%", rates->kernel_percent);
 	add(title, rates->lost ? INK_TITLE_ALERT : INK_TITLE, "lost: %" PRIu64, rates->lost_in_all);

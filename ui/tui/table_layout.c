@@ -27,15 +27,14 @@ static void measure_metric(struct table_layout *layout, struct table_column *col
 	const enum hist_key_kind metric = column->key->kind;
 
 	for (uint32_t member = 0; member < layout->members; member++) {
-		int digits = 1;
+		SCRATCH(figure);
 
-		for (uint64_t sum = hist_row__metric(row, metric, member); sum >= 10; sum /= 10)
-			digits++;
 		if (table_column__is_share(column))
 			layout->fullest =
 				MAX(layout->fullest, hist_row__percent(row, metric, member));
 		else
-			column->width = MAX(column->width, digits);
+			hist_row__format_figure(row, metric, member, 0, &figure);
+		column->width = MAX(column->width, (int)figure.length);
 	}
 }
 

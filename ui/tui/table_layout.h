@@ -28,5 +28,5 @@ int table_layout__width(const struct table_layout *layout, const struct table_co
 
 static inline bool table_column__is_share(const struct table_column *column)
 {
-	return hist_key__is_metric(column->key) && column->key->kind < HIST_KEY_SAMPLES;
+	return hist_key__is_share(column->key);
 }

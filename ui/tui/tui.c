@@ -44,11 +44,12 @@ struct error *tui__choose(const struct command *command, bool stdio, bool tui, b
 
 void tui__add_attributes(const struct recording *recording, struct tally_options *options)
 {
+	options->counts_cpus = true;
 	for (enum attribute_id id = 0; id < ATTRIBUTE_COUNT; id++) {
 		const struct attribute *attribute = attribute__get(id);
-		OWNED(error) missing = attribute__require(attribute, recording);
 
-		if (!missing && (attribute->source == FROM_TASK || id == ATTRIBUTE_CPU))
+		if (attribute__is_recorded(attribute, recording) &&
+		    (attribute->source == FROM_TASK || id == ATTRIBUTE_CPU))
 			tally_options__add(options, attribute);
 	}
 }

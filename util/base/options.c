@@ -112,6 +112,11 @@ static void getopt_tables__init(struct getopt_tables *tables, const struct optio
 		if (spec->name)
 			vector__push(&tables->longs,
 				     (struct option){ spec->name, mode, NULL, code });
+		for (size_t each = 0; each < ARRAY_SIZE(spec->aliases); each++) {
+			if (spec->aliases[each] && !has_name(options, spec->aliases[each]))
+				vector__push(&tables->longs, (struct option){ spec->aliases[each],
+									      mode, NULL, code });
+		}
 		if (negation) {
 			vector__push(&tables->negations, negation);
 			vector__push(&tables->longs,

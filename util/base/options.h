@@ -38,6 +38,7 @@ struct option_spec {
 	enum option_kind kind;
 	char letter; /* or 0 */
 	const char *name; /* or NULL; a flag named "no-x" is negated by --x */
+	const char *aliases[3]; /* further long names, which help leaves out */
 	const char *argument; /* what help calls the value; NULL if it takes none */
 	const char *help;
 	enum option_value value;

@@ -126,8 +126,12 @@ static struct error *close_file(struct recorder *recorder, bool is_last)
 	struct sink *sink = &recorder->sink;
 
 	pipeline__catch_up(&recorder->pipeline);
+
+	const uint64_t kept_since = recorder->pipeline.flight.start_time;
+
 	if (output_settings(recorder)->overwrite)
 		TRY(pipeline__begin_file(&recorder->pipeline));
+	sink__write_enabled_spans(sink, kept_since);
 	sink->totals.lost_samples = pipeline__account_for_losses(&recorder->pipeline, is_last);
 	if (is_last && !sink->totals.samples && !sink->totals.lost_samples)
 		sink__add_warning(
@@ -156,10 +160,16 @@ static bool switch_is_due(struct recorder *recorder, uint64_t now)
 	       (settings->switch_size && sink__recorded_size(sink) >= settings->switch_size);
 }
 
+static void note_enabled(struct recorder *recorder, bool enabled)
+{
+	recorder->was_enabled |= enabled;
+	timekeeper__note_enabled(&recorder->sink.time, enabled);
+}
+
 static struct error *switch_events(struct recorder *recorder, bool enabled)
 {
 	TRY(attachment__switch(&recorder->attachment, enabled));
-	recorder->was_enabled |= enabled;
+	note_enabled(recorder, enabled);
 	log__note(recorder->plan.job.log, "Events %s", enabled ? "enabled" : "disabled");
 	return NULL;
 }
@@ -185,7 +195,8 @@ static struct error *obey(struct recorder *recorder, const struct control_comman
 	switch (command->verb) {
 	case CONTROL_ENABLE:
 	case CONTROL_DISABLE:
-		recorder->was_enabled |= command->verb == CONTROL_ENABLE;
+		if (command->verb == CONTROL_ENABLE || job->evlist->events.count == 1)
+			note_enabled(recorder, command->verb == CONTROL_ENABLE);
 		return command->event ? control__switch_events(command, job->evlist, job->log)
 				      : switch_events(recorder, command->verb == CONTROL_ENABLE);
 	case CONTROL_SNAPSHOT:
@@ -363,7 +374,7 @@ static struct error *start(struct recorder *recorder)
 	if (output_settings(recorder)->timestamp_names)
 		finisher__tidy(&recorder->sink.finisher, true);
 	note_absent_users(recorder);
-	recorder->was_enabled = !plan->job.settings->start_disabled;
+	note_enabled(recorder, !plan->job.settings->start_disabled);
 	if (plan->job.settings->start_disabled)
 		log__note(plan->job.log, "Events disabled");
 	else if (capture_plan__starts_at_exec(plan))
@@ -385,6 +396,7 @@ struct error *recorder__run(struct recorder *recorder)
 	while (!recorder->must_stop && !sink->is_full)
 		TRY(wait_and_serve(recorder));
 	TRY(attachment__switch(&recorder->attachment, false));
+	note_enabled(recorder, false);
 	cgroup_watch__check_controller(&recorder->pipeline.cgroups);
 	pipeline__catch_up(&recorder->pipeline);
 	sink__add_warning(sink, coverage__gaps(&recorder->pipeline.newcomers.coverage));

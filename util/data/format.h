@@ -160,7 +160,13 @@ enum private_kind {
 	PRIVATE_SYMBOLS = 7, /* of a file that may vanish; defined by util/symbol; at time 0 */
 	PRIVATE_CGROUP_GONE = 8, /* a uint64_t id, which no later sample has */
 	PRIVATE_WALL_CLOCK = 9, /* a FEATURE_WALL_CLOCK section with the latest point; at time 0 */
+	PRIVATE_CONTAINER_NAME = 10, /* a uint64_t cgroup id, then a NUL-terminated name */
+	PRIVATE_COMMAND_LINE = 11, /* an int32_t pid, then its words joined by spaces, and a NUL */
+	PRIVATE_ENABLED = 12, /* two uint64_t times, between which the events were on; at time 0 */
 };
+
+/* A caveat that ends with a uint32_t of these is only for the readers who ask about one of them. */
+enum caveat_topic { TOPIC_USERS = 1 << 0, TOPIC_CGROUPS = 1 << 1, TOPIC_COMMAND_LINES = 1 << 2 };
 
 /* With TRAIT_OFF_CPU: the event that samples each switch-out. */
 #define OFF_CPU_EVENT_NAME "offcpu-time"
@@ -172,6 +178,7 @@ enum recording_trait {
 	TRAIT_LATENCY = 1 << 3,
 	TRAIT_UNWOUND = 1 << 4, /* callchains were unwound from stack copies while recording */
 	TRAIT_PID_NAMESPACE = 1 << 5, /* ids are a pid namespace's, where other tasks have 0 */
+	TRAIT_COMMAND_LINES = 1 << 6,
 };
 
 struct private_format {

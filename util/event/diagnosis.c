@@ -10,29 +10,18 @@
 /* An error with a hint that needs no formatting. */
 #define CAUSE(hint, ...) error__hint(error__new(__VA_ARGS__), hint)
 
-static struct error *paranoid_forbids(const struct permissions *permissions, const char *what,
-				      int level)
+/* Names the first obstacle, and the remedy for all. */
+static struct error *paranoid_forbids(const struct failed_open *failure,
+				      const struct permissions *permissions, const char *what,
+				      enum paranoid_level level)
 {
-	struct error *error = error__new("kernel.perf_event_paranoid is %d, which keeps %s from "
-					 "processes without %s",
-					 permissions->paranoid, what,
-					 level == 2 ? "CAP_SYS_ADMIN" : "CAP_PERFMON");
-
-	if (permissions->in_user_namespace)
-		return error__hint(
-			error,
-			"capabilities inside a user namespace do not count: on the host, "
-			"run 'sysctl kernel.perf_event_paranoid=%d'",
-			level);
-	if (permissions->is_root)
-		return error__hint(
-			error,
-			"root lacks that capability here: start the container or service "
-			"with it, as in 'docker run --cap-add %s'",
-			level == 2 ? "SYS_ADMIN" : "PERFMON");
-	return error__hint(error,
-			   "run as root, or allow it: 'sudo sysctl kernel.perf_event_paranoid=%d'",
-			   level);
+	return permissions__advise(
+		permissions,
+		error__new("kernel.perf_event_paranoid is %d, which keeps %s from processes "
+			   "without CAP_%s",
+			   permissions->paranoid, what, permissions__capability(permissions)),
+		(struct need){ failure->samples_tracepoints ? LEVEL_TRACEPOINTS : level,
+			       failure->evsel->attr.sample_period });
 }
 
 static struct error *explain_refusal(const struct failed_open *failure,
@@ -47,14 +36,16 @@ static struct error *explain_refusal(const struct failed_open *failure,
 			"that are setuid or have made themselves undumpable",
 			"you may not observe thread %d", failure->tid);
 	if (failure->tid < 0 && !permissions__allow_cpu_wide(permissions))
-		return paranoid_forbids(permissions, "events on a whole CPU or cgroup", 0);
+		return paranoid_forbids(failure, permissions, "events on a whole CPU or cgroup",
+					LEVEL_CPUS);
 	if (!attr->exclude_kernel && !permissions__allow_kernel(permissions))
-		return paranoid_forbids(permissions, "events in the kernel", 1);
+		return paranoid_forbids(failure, permissions, "events in the kernel", LEVEL_KERNEL);
 	/* Debian's level 3 and Ubuntu's level 4 shut the system call altogether. */
 	if (permissions->paranoid > 2 && !permissions->sys_admin)
-		return paranoid_forbids(permissions, "all events", 2);
+		return paranoid_forbids(failure, permissions, "all events", LEVEL_USER_SPACE);
 	if (is_tracepoint && !permissions->perfmon && permissions->paranoid >= 0)
-		return paranoid_forbids(permissions, "the data of tracepoints", -1);
+		return paranoid_forbids(failure, permissions, "the data of tracepoints",
+					LEVEL_TRACEPOINTS);
 	if (!permissions->perfmon)
 		return CAUSE("run as root", "this event needs CAP_PERFMON");
 	if (failure->code == EPERM && is_tracepoint)

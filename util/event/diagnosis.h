@@ -5,7 +5,7 @@
 #pragma once
 
 #include "util/event/evsel.h"
-#include "util/system/permissions.h"
+#include "util/system/privilege.h"
 
 struct failed_open {
 	const struct evsel *evsel;
@@ -16,6 +16,7 @@ struct failed_open {
 	bool opens_only_alone; /* and not in its group */
 	bool call_is_filtered; /* the system call never reaches the kernel's own checks */
 	bool has_core_pmu;
+	bool samples_tracepoints; /* it or another event of its list */
 	uint64_t max_sample_rate;
 	uint64_t descriptors_needed;
 	uint64_t descriptor_limit;

@@ -228,3 +228,12 @@ size_t evlist__descriptor_count(const struct evlist *evlist)
 		count += (*evsel)->descriptors.count;
 	return count;
 }
+
+bool evlist__has_tracepoints(const struct evlist *evlist)
+{
+	vector__for_each (evsel, &evlist->events) {
+		if ((*evsel)->attr.type == PERF_TYPE_TRACEPOINT)
+			return true;
+	}
+	return false;
+}

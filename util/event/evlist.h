@@ -49,3 +49,5 @@ MUST_CHECK struct error *evlist__disable(const struct evlist *evlist);
 /* Closes the descriptors and keeps the events, which may be opened again. */
 void evlist__close(struct evlist *evlist);
 size_t evlist__descriptor_count(const struct evlist *evlist);
+
+bool evlist__has_tracepoints(const struct evlist *evlist);

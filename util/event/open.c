@@ -195,6 +195,8 @@ static struct error *explain_failure(struct opener *opener)
 	failure->descriptor_limit = limits__raise_descriptors();
 	failure->max_sample_rate = kernel_setting("perf_event_max_sample_rate", INT64_MAX);
 	failure->call_is_filtered = is_call_filtered(&opener->permissions);
+	failure->samples_tracepoints =
+		failure->evsel->attr.sample_id_all && evlist__has_tracepoints(opener->evlist);
 	pmu_table__init(&pmus, sysfs__root());
 	failure->has_core_pmu = pmus.core_count;
 	return diagnose_open(failure, &opener->permissions);

@@ -80,6 +80,8 @@ struct error *target__resolve(struct target *target, bool has_workload, const st
 	vector__for_each (user, &target->users)
 		TRY(users__parse(*user, &target->uids));
 	TRY(resolve_cpus(target));
+	if (target->descendants && !target->pids.count)
+		return error__usage("--descendants needs -p");
 	if (target->pids.count || target->tids.count || target->uids.count)
 		TRY(thread_map__check_proc());
 	if (target->pids.count || target->tids.count)
@@ -100,5 +102,7 @@ struct error *target__find_threads(const struct target *target, struct thread_ma
 	if (target->kind == TARGET_USERS)
 		return thread_map__add_users(threads, &target->uids);
 	error__delete(add_tasks(target, threads));
+	if (target->descendants)
+		thread_map__add_descendants(threads, &target->pids);
 	return NULL;
 }

@@ -20,7 +20,7 @@ struct target {
 	struct text_list users;
 	struct text_list cgroups; /* "" for an event that has none: see evlist__assign_cgroups() */
 	const char *cpu_list;
-	bool all_cpus;
+	bool all_cpus, descendants;
 
 	/* Set by target__resolve(). */
 	enum target_kind kind;

@@ -33,6 +33,7 @@ static const struct key_name KEY_NAMES[] = {
 	{ "abort", "Transaction abort", HIST_KEY_ABORT },
 	{ "cycles", "Basic Block Cycles", HIST_KEY_CYCLES },
 	{ "tgid", "Tgid:Command", HIST_KEY_ATTRIBUTE, ATTRIBUTE_PID },
+	{ "cpus", "CPUs", HIST_KEY_CPUS },
 };
 
 #define KEY_SEPARATORS ", \t"
@@ -116,13 +117,26 @@ static bool is_branch_key(const struct hist_key *key)
 	return key->kind >= HIST_KEY_SOURCE && !hist_key__is_metric(key);
 }
 
+static bool can_count_cpus(const struct hist_keys_request *request, const struct session *session)
+{
+	vector__for_each (event, &session->recording->events) {
+		if (weights__tell_cpu_time(&session->weights, *event))
+			return !request->branches;
+	}
+	return false;
+}
+
 static struct error *check_key(const struct hist_key *key, const char *word,
 			       const struct hist_keys_request *request, struct session *session)
 {
 	if (is_branch_key(key) && !request->branches)
 		return error__hint(error__usage("the key '%s' needs branch stacks", word),
 				   "record with -b, and report without --no-branch-stack");
-	return key->attribute ? attribute__require(key->attribute, session->recording) : NULL;
+	if (key->kind == HIST_KEY_CPUS && !can_count_cpus(request, session))
+		return error__hint(error__new("these samples do not tell how long a CPU was busy"),
+				   "'cpus' needs cpu-clock, task-clock, or cycles with -F; and no "
+				   "branch stacks, --latency or off-CPU time");
+	return key->attribute ? attribute__require(key->attribute, session) : NULL;
 }
 
 static const struct hist_key *find_in_list(const struct hist_key_list *list,
@@ -255,6 +269,17 @@ static void add_default_metrics(struct hist_keys *keys, const struct hist_key_li
 		add_key(&keys->columns, metric_key(HIST_KEY_PERIOD));
 }
 
+/* Such rows are ordered by their load now, as in top(1). Those of code are too many to be steady.
+ */
+static bool names_only_tasks(const struct hist_key_list *sort)
+{
+	for (uint32_t i = 0; i < sort->count; i++) {
+		if (!sort->items[i].attribute || sort->items[i].attribute->source != FROM_TASK)
+			return false;
+	}
+	return true;
+}
+
 static void assign_slots(struct hist_keys *keys)
 {
 	for (uint32_t i = 0; i < keys->order.count; i++) {
@@ -301,8 +326,16 @@ struct error *hist_keys__parse(struct hist_keys *keys, const struct hist_keys_re
 		TRY(parse_list(&fields, more_fields ?: request->fields, request, session));
 
 	*keys = (struct hist_keys){ .levels = 1 };
+
+	const bool adds_cpus =
+		!fields_are_all && request->show_cpus && can_count_cpus(request, session);
+
+	if (adds_cpus && names_only_tasks(&sort))
+		add_key(&keys->columns, metric_key(HIST_KEY_CPUS));
 	if (!fields_are_all)
 		add_default_metrics(keys, &sort, request);
+	if (adds_cpus)
+		add_key(&keys->columns, metric_key(HIST_KEY_CPUS));
 	add_keys(&keys->columns, &fields);
 	add_keys(&keys->columns, &sort);
 	add_keys(&keys->order, &sort);
@@ -370,6 +403,8 @@ void hist_keys__add_to_tally(const struct hist_keys *keys, struct tally_options 
 		if (keys->distinct.items[i].attribute)
 			tally_options__add(options, keys->distinct.items[i].attribute);
 	}
+	options->counts_cpus |=
+		find_in_list(&keys->order, &(struct hist_key){ HIST_KEY_CPUS }) != NULL;
 	/* A task that is gone by the end is still shown by the last name that it was sampled with.
 	 */
 	if (hist_keys__find(keys, ATTRIBUTE_TID) || hist_keys__find(keys, ATTRIBUTE_PID))

@@ -25,6 +25,7 @@ enum hist_key_kind {
 	HIST_KEY_USER_SHARE,
 	HIST_KEY_GUEST_KERNEL_SHARE,
 	HIST_KEY_GUEST_USER_SHARE,
+	HIST_KEY_CPUS,
 	HIST_KEY_SAMPLES,
 	HIST_KEY_PERIOD,
 };
@@ -40,6 +41,11 @@ struct hist_key {
 static inline bool hist_key__is_metric(const struct hist_key *key)
 {
 	return key->kind >= HIST_KEY_OVERHEAD;
+}
+
+static inline bool hist_key__is_share(const struct hist_key *key)
+{
+	return hist_key__is_metric(key) && key->kind < HIST_KEY_CPUS;
 }
 
 struct hist_key_list {
@@ -63,6 +69,7 @@ struct hist_keys_request {
 	const char *fields; /* as typed, or NULL */
 	bool children, branches, hierarchy;
 	bool show_samples, show_period, show_cpu_modes;
+	bool show_cpus; /* if the events allow it */
 };
 
 /* Fails on an unknown key, and on one that the recording cannot supply. */

@@ -1,6 +1,8 @@
 #include "util/hist/hist_order.h"
 #include "util/hist/row_map.h"
 
+#include <math.h>
+
 /* Rows in order lie all over memory. */
 enum { PREFETCH_DISTANCE = 6 };
 
@@ -133,6 +135,9 @@ static void merge_entry(struct hist_view *view, const struct tally_entry *entry,
 			if (index->counts_modes)
 				add_to_mode(view, row, slot.member, entry);
 		}
+		if (index->counts_modes &&
+		    !view->tally->contexts.all.items[entry->context].is_at_rest)
+			*period_in_mode(row, HIST_KEY_CPUS, slot.member) += entry->period;
 		row->counts[slot.member].children += entry->period;
 		row->height = MAX(row->height, hit->height);
 		row->context = MAX(row->context, entry->context);
@@ -168,8 +173,7 @@ static void add_counts(struct hist_row *to, const struct hist_row *from)
 		sum->period += count->period;
 		sum->children += count->children;
 		for (enum hist_key_kind share = HIST_KEY_KERNEL_SHARE;
-		     to->hists->view->index->counts_modes && share <= HIST_KEY_GUEST_USER_SHARE;
-		     share++)
+		     to->hists->view->index->counts_modes && share <= HIST_KEY_CPUS; share++)
 			*period_in_mode(to, share, member) += *period_in_mode(from, share, member);
 	}
 	to->context = MAX(to->context, from->context);
@@ -244,6 +248,8 @@ struct hist_view *hist_view__new(const struct tally *tally, const struct hist_vi
 	struct hist_view *view = xmalloc(sizeof(*view));
 
 	*view = (struct hist_view){ tally, tally->session, *options };
+	view->observed =
+		tally->interval ?: observed_time__between(&view->session->observed, 0, UINT64_MAX);
 	view->index = row_map__new(view);
 	make_hists(view);
 	merge_entries(view);
@@ -338,6 +344,7 @@ uint64_t hist_row__metric(const struct hist_row *row, enum hist_key_kind metric,
 	case HIST_KEY_USER_SHARE:
 	case HIST_KEY_GUEST_KERNEL_SHARE:
 	case HIST_KEY_GUEST_USER_SHARE:
+	case HIST_KEY_CPUS:
 		return *period_in_mode(row, metric, member);
 	case HIST_KEY_SAMPLES:
 		return count->samples;
@@ -351,4 +358,31 @@ double hist_row__percent(const struct hist_row *row, enum hist_key_kind metric, 
 	const uint64_t total = hists__total(row->hists, member);
 
 	return total ? 100.0 * hist_row__metric(row, metric, member) / total : 0;
+}
+
+/* A row of the key 'time' is of its own step alone. */
+static uint64_t time_of_row(const struct hist_row *row)
+{
+	const struct hist_view *view = row->hists->view;
+	const struct hist_key *time = hist_keys__find(&view->options.keys, ATTRIBUTE_TIME);
+	const uint64_t step = session__time_quantum(view->session);
+
+	if (!time || time->level > row->level)
+		return view->observed;
+	if (view->tally->interval)
+		return step;
+	return observed_time__between(&view->session->observed, row->values[time->slot],
+				      row->values[time->slot] + step);
+}
+
+double hist_row__cpus(const struct hist_row *row, uint32_t member)
+{
+	const struct weights *weights = &row->hists->view->session->weights;
+	const struct recorded_event *event = row->hists->members.items[member].event;
+	const uint64_t time = time_of_row(row);
+
+	if (!time || !weights__tell_cpu_time(weights, event))
+		return NAN;
+	return (double)hist_row__metric(row, HIST_KEY_CPUS, member) *
+	       weights__nanoseconds_per_unit(weights, event) / (double)time;
 }

@@ -92,6 +92,7 @@ struct hist_view {
 	struct hist_view_options options;
 	VECTOR(struct hists) hists; /* in the recording's order, empty ones included */
 	struct row_map *index;
+	uint64_t observed; /* the nanoseconds that its samples are of */
 	bool has_symbol_part; /* some symbol holds it */
 };
 
@@ -121,6 +122,8 @@ uint64_t hists__total(const struct hists *hists, uint32_t member);
  */
 uint64_t hist_row__metric(const struct hist_row *row, enum hist_key_kind metric, uint32_t member);
 double hist_row__percent(const struct hist_row *row, enum hist_key_kind metric, uint32_t member);
+/* How many CPUs it kept busy, with its children if they count. NaN if the event does not tell. */
+double hist_row__cpus(const struct hist_row *row, uint32_t member);
 
 /* What --percent-limit is held against: the leader's share, with its children if they count. */
 static inline double hist_row__share(const struct hist_row *row)

@@ -27,7 +27,7 @@ static bool keys_show_modes(const struct hist_key_list *keys)
 {
 	for (uint32_t i = 0; i < keys->count; i++) {
 		if (keys->items[i].kind >= HIST_KEY_KERNEL_SHARE &&
-		    keys->items[i].kind <= HIST_KEY_GUEST_USER_SHARE)
+		    keys->items[i].kind <= HIST_KEY_CPUS)
 			return true;
 	}
 	return false;

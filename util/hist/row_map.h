@@ -10,9 +10,9 @@ struct hist_slot {
 	uint32_t hists, member; /* ID_NONE for an event that is in no histogram */
 };
 
-/* A row's own period in each CPU mode, in the order of the keys for their shares. */
+/* A row's own period in each CPU mode, and its busy period, in the order of their keys. */
 struct mode_periods {
-	uint64_t in[HIST_KEY_GUEST_USER_SHARE - HIST_KEY_KERNEL_SHARE + 1];
+	uint64_t in[HIST_KEY_CPUS - HIST_KEY_KERNEL_SHARE + 1];
 };
 
 /* A row that an entry counts towards. */

@@ -42,6 +42,11 @@ void tally_options__add_filter(struct tally_options *options, const struct filte
 		if (filter__uses(filter, id))
 			tally_options__add(options, attribute__get(id));
 	}
+	/* Each of the two filters also takes what names the other. */
+	if (filter__uses(filter, ATTRIBUTE_CGROUP) || filter__uses(filter, ATTRIBUTE_CONTAINER)) {
+		tally_options__add(options, attribute__get(ATTRIBUTE_CGROUP));
+		tally_options__add(options, attribute__get(ATTRIBUTE_CONTAINER));
+	}
 }
 
 void tally__init(struct tally *tally, struct session *session, const struct tally_options *options)
@@ -50,6 +55,7 @@ void tally__init(struct tally *tally, struct session *session, const struct tall
 		.session = session,
 		.options = { .stacks = options->stacks,
 			     .branches = options->branches,
+			     .counts_cpus = options->counts_cpus,
 			     .grain = options->grain },
 	};
 	vector__for_each (attribute, &options->attributes) {
@@ -110,9 +116,28 @@ void tally__count_entry(struct tally *tally, const struct tally_entry *addition)
 	tally->entries.items[index].period += addition->period;
 }
 
-static void copy_entry(struct tally *to, const struct tally *from, struct tally_entry entry)
+static uint32_t put_to_rest(struct tally_contexts *to, const struct tally_contexts *from,
+			    uint32_t context)
 {
-	entry.context = tally_contexts__copy(&to->contexts, &from->contexts, entry.context);
+	const struct intern_key key = intern_table__key(&from->keys, context);
+	uint64_t words[TALLY_MAX_ATTRIBUTES + 2];
+
+	memcpy(words, key.bytes, key.size);
+	words[0] |= CONTEXT_AT_REST;
+
+	const uint32_t id = intern_table__add(&to->keys, words, key.size);
+
+	if (id == to->all.count)
+		vector__push(&to->all, from->all.items[context]);
+	to->all.items[id].is_at_rest = true;
+	return id;
+}
+
+static void copy_entry(struct tally *to, const struct tally *from, struct tally_entry entry,
+		       bool rests)
+{
+	entry.context = (rests ? put_to_rest : tally_contexts__copy)(&to->contexts, &from->contexts,
+								     entry.context);
 	if (tally__has_paths(from)) {
 		const struct intern_key path = intern_table__key(&from->paths, entry.path);
 
@@ -124,7 +149,7 @@ static void copy_entry(struct tally *to, const struct tally *from, struct tally_
 void tally__merge(struct tally *to, const struct tally *from)
 {
 	vector__for_each (entry, &from->entries)
-		copy_entry(to, from, *entry);
+		copy_entry(to, from, *entry, false);
 }
 
 /*
@@ -151,7 +176,7 @@ void tally__decay(struct tally *tally)
 	tally__init(&survivors, tally->session, &tally->options);
 	vector__for_each (entry, &tally->entries) {
 		if (decay_entry(tally, entry, &carry))
-			copy_entry(&survivors, tally, *entry);
+			copy_entry(&survivors, tally, *entry, tally->options.counts_cpus);
 	}
 	tally__deinit(tally);
 	*tally = survivors;
@@ -160,8 +185,12 @@ void tally__decay(struct tally *tally)
 static void mark_contexts(const struct tally *tally)
 {
 	for (uint32_t id = 0; id < tally->contexts.all.count; id++) {
-		name__mark(tally->contexts.all.items[id].sample.comm);
-		name__mark(tally->contexts.all.items[id].sample.cgroup);
+		const struct resolved_sample *sample = &tally->contexts.all.items[id].sample;
+
+		name__mark(sample->comm);
+		name__mark(sample->command_line);
+		name__mark(sample->cgroup);
+		name__mark(sample->container);
 		vector__for_each (attribute, &tally->options.attributes)
 			attribute__mark(*attribute, &tally->session->names,
 					tally__value(tally, *attribute, id, ID_NONE));
@@ -191,6 +220,7 @@ void tally__sweep(struct tally *tally)
 	mark_contexts(tally);
 	session__sweep(tally->session, &by_frame);
 	tally__init(&renewed, tally->session, &tally->options);
+	renewed.interval = tally->interval;
 	vector__for_each (entry, &tally->entries) {
 		const struct intern_key frames = frames_of(tally, entry);
 

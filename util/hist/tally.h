@@ -23,6 +23,7 @@ struct tally_options {
 	VECTOR(const struct attribute *) attributes; /* use tally_options__add() */
 	bool stacks;
 	bool branches; /* count each taken branch once, in place of its sample */
+	bool counts_cpus; /* see 'is_at_rest' */
 	enum frame_grain grain; /* GRAIN_OBJECT is not for stacks or branches */
 };
 
@@ -48,7 +49,10 @@ struct tally_context {
 	struct resolved_sample sample; /* the first that was counted, without fields or task */
 	struct branch_traits branch;
 	uint32_t thread_serial; /* counting by tid also keeps apart threads that had the same one */
+	bool is_at_rest; /* it keeps no CPU busy: it is the idle task's, or has decayed */
 };
+
+#define CONTEXT_AT_REST (1ULL << 63) /* in the first word of its key */
 
 struct tally_entry {
 	uint32_t context;
@@ -74,6 +78,7 @@ struct tally {
 	struct tally_options options;
 	bool by_thread;
 	bool context_varies; /* even within one thread */
+	uint64_t interval; /* if it is live: the nanoseconds that its latest samples are of */
 
 	/* Workers read the above while these are written. */
 	char apart[CACHE_LINE_SIZE];

@@ -28,9 +28,10 @@ context_of(struct tally_batch *batch, const struct tally *tally, struct resolver
 	   const struct resolved_sample *sample, struct branch_traits branch)
 {
 	uint64_t key[TALLY_MAX_ATTRIBUTES + 2], *word = key;
+	const bool rests = tally->options.counts_cpus && sample->is_idle;
 
-	*word++ =
-		(uint64_t)branch.flags << 48 | (uint64_t)branch.cycles << 32 | sample->event->index;
+	*word++ = (rests ? CONTEXT_AT_REST : 0) | (uint64_t)branch.flags << 48 |
+		  (uint64_t)branch.cycles << 32 | sample->event->index;
 	vector__for_each (attribute, &tally->options.attributes)
 		*word++ = attribute__value(*attribute, resolver, sample);
 	if (tally->by_thread)
@@ -40,7 +41,7 @@ context_of(struct tally_batch *batch, const struct tally *tally, struct resolver
 		intern_table__add(&batch->contexts.keys, key, (word - key) * sizeof(*key));
 
 	if (UNLIKELY(id == batch->contexts.all.count)) {
-		struct tally_context context = { *sample, branch, sample->task->serial };
+		struct tally_context context = { *sample, branch, sample->task->serial, rests };
 
 		context.sample.fields = NULL;
 		context.sample.task = NULL;
@@ -58,11 +59,14 @@ static inline uint32_t recall_context(struct tally_batch *batch, const struct ta
 
 	if (UNLIKELY(recent->serial != sample->task->serial || recent->event != sample->event ||
 		     recent->comm != sample->comm || recent->cgroup != sample->cgroup ||
-		     recent->uid != sample->uid || recent->pid != sample->pid ||
-		     tally->context_varies))
+		     recent->command_line != sample->command_line ||
+		     recent->container != sample->container || recent->uid != sample->uid ||
+		     recent->pid != sample->pid || tally->context_varies))
 		*recent = (struct recent_context){ sample->event,
 						   sample->comm,
+						   sample->command_line,
 						   sample->cgroup,
+						   sample->container,
 						   sample->task->serial,
 						   sample->uid,
 						   sample->pid,
@@ -295,6 +299,12 @@ void tally_batch__count(struct tally_batch *batch, struct tally *tally,
 				   is_foreign };
 	const uint32_t *paths = batch->paths.items;
 
+	if (tally->options.counts_cpus) {
+		vector__for_each (entry, &batch->entries)
+			weights__note_period(&tally->session->weights,
+					     batch->contexts.all.items[entry->context].sample.event,
+					     entry->period);
+	}
 	import_frames(&counter, batch);
 	for (uint32_t i = 0; i < batch->contexts.all.count; i++)
 		vector__push(&counter.contexts,

@@ -9,7 +9,7 @@
 
 struct recent_context {
 	const struct recorded_event *event;
-	const struct name *comm, *cgroup;
+	const struct name *comm, *command_line, *cgroup, *container;
 	uint32_t serial, uid;
 	int32_t pid;
 	uint32_t context;

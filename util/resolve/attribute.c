@@ -5,7 +5,6 @@
 #include <inttypes.h>
 #include <strings.h>
 
-#define DEFAULT_TIME_QUANTUM (100 * NSEC_PER_MSEC)
 #define IDLE_OWNER "[idle]"
 
 /* Defines the 'value' function of a row of the table. */
@@ -14,11 +13,12 @@
 			     struct resolver *resolver __attribute__((unused)),                    \
 			     const struct resolved_sample *sample)
 
-static const struct name *cgroup_of(struct resolver *resolver, const struct resolved_sample *sample)
+static uint64_t owner_value(struct resolver *resolver, const struct resolved_sample *sample,
+			    const struct name *owner)
 {
 	if (sample->is_idle)
-		return names__add(resolver->frames.names, IDLE_OWNER);
-	return sample->cgroup ? sample->cgroup : names__add(resolver->frames.names, "unknown");
+		return names__add(resolver->frames.names, IDLE_OWNER)->id;
+	return (owner ?: resolver->session->unknown)->id;
 }
 
 static const struct name *describe_function(struct resolver *resolver, uint64_t function)
@@ -64,7 +64,7 @@ VALUE(cpu_value)
 VALUE(time_value)
 {
 	const struct session *session = resolver->session;
-	const uint64_t quantum = session->options.time_quantum ?: DEFAULT_TIME_QUANTUM;
+	const uint64_t quantum = session__time_quantum(session);
 	const uint64_t time =
 		session->series ? wall_clock__of(session->clock, sample->time) : sample->time;
 
@@ -98,12 +98,21 @@ VALUE(uid_value)
 
 VALUE(cgroup_value)
 {
-	return cgroup_of(resolver, sample)->id;
+	return owner_value(resolver, sample, sample->cgroup);
 }
 
 VALUE(container_value)
 {
-	return resolver__container(resolver, cgroup_of(resolver, sample))->id;
+	return owner_value(resolver, sample, sample->container);
+}
+
+/* As in ps, a task without one goes by its name in brackets. */
+VALUE(command_line_value)
+{
+	return owner_value(
+		resolver, sample,
+		sample->command_line
+			?: names__format(resolver->frames.names, "[%s]", sample->comm->raw));
 }
 
 VALUE(trace_value)
@@ -171,8 +180,7 @@ static int decimals_of(uint64_t quantum)
 {
 	int decimals = 9;
 
-	for (quantum = quantum ?: DEFAULT_TIME_QUANTUM; decimals && quantum % 1000 == 0;
-	     quantum /= 1000)
+	for (; decimals && quantum % 1000 == 0; quantum /= 1000)
 		decimals -= 3;
 	return decimals;
 }
@@ -183,7 +191,7 @@ static const struct name *describe_time(struct resolver *resolver, uint64_t time
 
 	if (resolver->session->series)
 		output__time_of_day(&text, time,
-				    decimals_of(resolver->session->options.time_quantum));
+				    decimals_of(session__time_quantum(resolver->session)));
 	else
 		output__seconds(&text, time, 0, time % NSEC_PER_USEC ? 9 : 6);
 	return names__add_bytes(resolver->frames.names, text.data, text.length);
@@ -196,8 +204,9 @@ static const struct name *describe_time(struct resolver *resolver, uint64_t time
 			      .source = (source_),                                                 \
 			      .value = __VA_ARGS__ }
 #define NEEDS(bits, flag) .sample_bits = (bits), .record_flag = (flag)
-#define NEEDS_UIDS .traits = TRAIT_UIDS, .record_flag = "--sample-uid"
-#define NEEDS_CGROUPS NEEDS(PERF_SAMPLE_CGROUP, "--all-cgroups")
+#define NEEDS_UIDS .traits = TRAIT_UIDS, .record_flag = "--sample-uid", .topic = TOPIC_USERS
+#define NEEDS_CGROUPS                                                                              \
+	NEEDS(PERF_SAMPLE_CGROUP, "--all-cgroups"), .topic = TOPIC_CGROUPS, .may_be_long = true
 #define NUMBER .is_number = true
 
 static const struct attribute attributes[ATTRIBUTE_COUNT] = {
@@ -223,6 +232,8 @@ static const struct attribute attributes[ATTRIBUTE_COUNT] = {
 	ROW(EVENT, "event", "Event", FROM_TASK, event_value),
 	ROW(SYMOFF, "symoff", "Symbol Offset", FROM_FRAME, symoff_value),
 	ROW(HOST, "host", "Host", FROM_TASK, host_value),
+	ROW(CMDLINE, "cmdline", "Command line", FROM_TASK, command_line_value,
+	    .traits = TRAIT_COMMAND_LINES, .record_flag = "--cmdlines", .may_be_long = true),
 };
 
 const struct attribute *attribute__get(enum attribute_id id)
@@ -275,11 +286,16 @@ struct error *attribute__find(struct session *session, const char *name,
 	return *found ? NULL : unknown_key(session, name);
 }
 
-struct error *attribute__require(const struct attribute *attribute,
-				 const struct recording *recording)
+bool attribute__is_recorded(const struct attribute *attribute, const struct recording *recording)
 {
-	if (!(attribute->sample_bits & ~recording__sample_type(recording)) &&
-	    !(attribute->traits & ~recording->traits))
+	return !(attribute->sample_bits & ~recording__sample_type(recording)) &&
+	       !(attribute->traits & ~recording->traits);
+}
+
+struct error *attribute__require(const struct attribute *attribute, struct session *session)
+{
+	session->topics |= attribute->topic;
+	if (attribute__is_recorded(attribute, session->recording))
 		return NULL;
 	return error__hint(
 		error__new("the samples of this recording have no '%s'", attribute->name),

@@ -28,12 +28,13 @@ enum attribute_id {
 	ATTRIBUTE_EVENT,
 	ATTRIBUTE_SYMOFF,
 	ATTRIBUTE_HOST,
+	ATTRIBUTE_CMDLINE,
 	ATTRIBUTE_COUNT,
 	ATTRIBUTE_TRACE_FIELD = ATTRIBUTE_COUNT, /* made on demand, one for each field */
 };
 
 enum attribute_source {
-	FROM_TASK, /* the same for samples of one file, event, thread, command, user and cgroup */
+	FROM_TASK, /* the same for samples of one file, event, thread, names, user and cgroup */
 	FROM_FRAME, /* needs only its frame: put a caller's there to ask about the caller */
 	FROM_SAMPLE, /* may differ from each sample to the next */
 };
@@ -44,6 +45,8 @@ struct attribute {
 	const char *heading;
 	enum attribute_source source;
 	bool is_number; /* the value is a signed number, and is ordered as one */
+	bool may_be_long; /* a table on a terminal may leave out its middle */
+	uint32_t topic; /* of the caveats that concern it; or 0 */
 	uint32_t least_width; /* of a tracepoint field's column */
 	uint64_t sample_bits; /* what the recording must sample, ... */
 	uint32_t traits; /* ... the traits that it must have, ... */
@@ -59,9 +62,10 @@ const struct attribute *attribute__get(enum attribute_id id);
 /* By name or prefix, in any letter case; then among tracepoint fields. Suggests the nearest. */
 MUST_CHECK struct error *attribute__find(struct session *session, const char *name,
 					 const struct attribute **found);
-/* Fails, with the record option as its hint, if the recording cannot supply the attribute. */
+bool attribute__is_recorded(const struct attribute *attribute, const struct recording *recording);
+/* For one that was asked for: fails without it, with the record option as its hint. */
 MUST_CHECK struct error *attribute__require(const struct attribute *attribute,
-					    const struct recording *recording);
+					    struct session *session);
 
 static inline uint64_t attribute__value(const struct attribute *attribute,
 					struct resolver *resolver,

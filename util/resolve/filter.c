@@ -3,6 +3,7 @@
 #include "util/base/file.h"
 #include "util/resolve/time_ranges.h"
 #include "util/symbol/spellings.h"
+#include "util/system/container.h"
 
 #include <inttypes.h>
 
@@ -33,6 +34,7 @@ void filter_options__deinit(struct filter_options *options)
 	text_list__deinit(&options->symbols);
 	text_list__deinit(&options->users);
 	text_list__deinit(&options->cgroups);
+	text_list__deinit(&options->containers);
 	vector__deinit(&options->pids);
 	vector__deinit(&options->tids);
 }
@@ -95,7 +97,7 @@ static struct error *add_names(struct filter *filter, enum attribute_id id,
 	struct condition *condition = vector__append(&filter->conditions);
 
 	condition->attribute = attribute__get(id);
-	TRY(attribute__require(condition->attribute, filter->session->recording));
+	TRY(attribute__require(condition->attribute, filter->session));
 	for (char *const *item = names->items, *const *end = item + names->count; item < end;
 	     item++) {
 		AUTO_FREE char *name = id == ATTRIBUTE_SYMBOL ? rejoin(&item, end) : xstrdup(*item);
@@ -121,17 +123,15 @@ static struct error *add_ids(struct filter *filter, enum attribute_id id,
 
 static struct error *add_ranges(struct filter *filter, const struct filter_options *options)
 {
-	const struct recording *recording = filter->session->recording;
-
 	filter->cpu_list = options->cpus;
 	if (options->cpus) {
 		TRY(error__wrap(cpu_map__parse(&filter->cpus, options->cpus), "option '--cpu'"));
-		TRY(attribute__require(attribute__get(ATTRIBUTE_CPU), recording));
+		TRY(attribute__require(attribute__get(ATTRIBUTE_CPU), filter->session));
 	}
 	vector__for_each (range, &filter->session->times)
 		vector__push(&filter->times, *range);
 	if (filter->times.count)
-		TRY(attribute__require(attribute__get(ATTRIBUTE_TIME), recording));
+		TRY(attribute__require(attribute__get(ATTRIBUTE_TIME), filter->session));
 	return NULL;
 }
 
@@ -148,6 +148,7 @@ struct error *filter__new(const struct filter_options *options, struct session *
 	TRY(add_names(filter, ATTRIBUTE_COMM, &options->comms));
 	TRY(add_names(filter, ATTRIBUTE_USER, &options->users));
 	TRY(add_names(filter, ATTRIBUTE_CGROUP, &options->cgroups));
+	TRY(add_names(filter, ATTRIBUTE_CONTAINER, &options->containers));
 	TRY(add_names(filter, ATTRIBUTE_DSO, &options->dsos));
 	TRY(add_names(filter, ATTRIBUTE_SYMBOL, &options->symbols));
 	*made = STEAL(filter);
@@ -233,13 +234,43 @@ static bool match_name(struct condition *condition, const struct name *name)
 	       match_text(condition, name->text, name->length);
 }
 
-static bool match_subtree(struct condition *condition, const struct name *path)
+/* A cgroup's number stands for its path. */
+static const char *path_for(const struct session *session, const char *typed)
 {
+	uint64_t id = 0;
+	OWNED(error) no_number = text__to_u64(typed, &id);
+	const struct cgroup *cgroup =
+		no_number ? NULL : cgroup_table__find(&session->machine.cgroups, id);
+
+	return cgroup ? cgroup->path->raw : typed;
+}
+
+/* Where such a text, as "/" or "/batch", is shown as a container, the cgroups below it are not. */
+static bool is_its_own_container(const char *typed)
+{
+	CLEANUP(container__deinit) struct container container;
+
+	container__init(&container, typed);
+	return strcmp(container.name, typed) == 0 &&
+	       (*typed == '/' ? !text__after(typed, "/sys/fs/cgroup")
+			      : text__ends_with(typed, ".slice"));
+}
+
+static bool match_cgroup(struct condition *condition, struct resolver *resolver,
+			 const struct resolved_sample *sample)
+{
+	const char *path = attribute__name_in(ATTRIBUTE_CGROUP, resolver, sample)->raw;
+	const char *container = attribute__name_in(ATTRIBUTE_CONTAINER, resolver, sample)->raw;
+	const bool wants_containers = condition->attribute->id == ATTRIBUTE_CONTAINER;
 	bool found = false;
 
 	for (uint32_t i = 0; i < condition->matched.count; i++) {
-		if (cgroup_path__is_within(path->raw,
-					   intern_table__key(&condition->items, i).bytes))
+		const char *typed = intern_table__key(&condition->items, i).bytes;
+
+		if (container__is_meant(typed, path, container) ||
+		    text__is_elided_as(path, typed) ||
+		    (cgroup_path__is_within(path, path_for(resolver->session, typed)) &&
+		     !(wants_containers && is_its_own_container(typed))))
 			found = condition->matched.items[i] = true;
 	}
 	return found;
@@ -270,8 +301,8 @@ static bool judge(struct condition *condition, struct resolver *resolver,
 		found |= match_function(condition, &resolver->frames, sample->frame);
 	if (id == ATTRIBUTE_USER)
 		found |= match_name(condition, attribute__name_in(ATTRIBUTE_UID, resolver, sample));
-	if (id == ATTRIBUTE_CGROUP)
-		found |= match_subtree(condition, name);
+	if (condition->attribute->topic == TOPIC_CGROUPS)
+		found |= match_cgroup(condition, resolver, sample);
 	if (id == ATTRIBUTE_DSO) {
 		const struct dso *dso = frames__get(&resolver->frames, sample->frame)->dso;
 
@@ -289,6 +320,8 @@ static uint64_t verdict_key(const struct condition *condition, struct resolver *
 		return (uintptr_t)frames__get(&resolver->frames, sample->frame)->dso;
 	if (condition->attribute->id == ATTRIBUTE_USER)
 		return (uint64_t)sample->is_idle << 32 | sample->uid;
+	if (condition->attribute->topic == TOPIC_CGROUPS && sample->cgroup && !sample->is_idle)
+		return (sample->container->id + 1ULL) << 32 | sample->cgroup->id;
 	return attribute__value(condition->attribute, resolver, sample);
 }
 

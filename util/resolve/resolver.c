@@ -20,7 +20,6 @@ void resolver__deinit(struct resolver *resolver)
 	frames__deinit(&resolver->frames);
 	vector__deinit(&resolver->event_names);
 	vector__deinit(&resolver->tracepoints);
-	id_map__deinit(&resolver->container_by_cgroup);
 	output__deinit(&resolver->scratch);
 }
 
@@ -42,6 +41,15 @@ static inline const struct sample *decode(struct chunk *chunk, const struct chun
 		return fields;
 	damage__add_record(&chunk->damage, record);
 	return NULL;
+}
+
+static inline void find_cgroup(const struct session *session, struct resolved_sample *sample)
+{
+	const struct cgroup *cgroup =
+		cgroup_table__find(&session->machine.cgroups, sample->fields->cgroup_id);
+
+	sample->cgroup = cgroup ? cgroup->path : session->unknown;
+	sample->container = cgroup ? cgroup->container : session->unknown;
 }
 
 /* Fills in all but the frame. False if the sample is dropped. */
@@ -66,14 +74,14 @@ static inline bool take_sample(struct resolver *resolver, const struct chunk_ite
 		.cpu = fields->cpu,
 		.uid = task->uid,
 		.comm = task->comm,
+		.command_line = task->command_line,
 		.frame = ID_NONE,
 		.is_idle = task->is_idle,
 		.fields = fields,
 		.task = task,
 	};
 	if (sample->event->attr.sample_type & PERF_SAMPLE_CGROUP)
-		sample->cgroup = cgroup_table__path(&session->machine.cgroups, &session->names,
-						    fields->cgroup_id);
+		find_cgroup(session, sample);
 	return LIKELY(!session->weights.changes_samples) ||
 	       weights__apply(&session->weights, sample, item->running_threads);
 }
@@ -210,20 +218,6 @@ const struct name *resolver__event_name(struct resolver *resolver,
 	if (!*name)
 		*name = session__event_name(resolver->session, event);
 	return *name;
-}
-
-const struct name *resolver__container(struct resolver *resolver, const struct name *cgroup)
-{
-	struct names *names = &resolver->session->names;
-	const uint32_t known = id_map__get(&resolver->container_by_cgroup, cgroup->id);
-
-	if (known != ID_NONE)
-		return names__get(names, known);
-
-	const struct name *container = cgroup_path__container(cgroup, names);
-
-	id_map__set(&resolver->container_by_cgroup, cgroup->id, container->id);
-	return container;
 }
 
 void resolver__take_counts(struct resolver *resolver, const struct resolver *other)

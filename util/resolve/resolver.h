@@ -21,7 +21,8 @@ struct resolved_sample {
 	uint32_t cpu; /* or NO_CPU */
 	uint32_t uid; /* or NO_UID */
 	const struct name *comm;
-	const struct name *cgroup; /* its path; NULL if the event does not sample it */
+	const struct name *command_line; /* or NULL */
+	const struct name *cgroup, *container; /* NULL if the event does not sample the cgroup */
 	frame_id frame; /* of the instruction pointer, among its resolver's; see 'no_frames' */
 	bool is_idle; /* then it is nobody's load, whatever the kernel says of its cgroup */
 	const struct sample *fields;
@@ -62,7 +63,6 @@ struct resolver {
 
 	VECTOR(const struct name *) event_names; /* by index; NULL until asked for */
 	VECTOR(const struct tracepoint *) tracepoints; /* likewise */
-	struct id_map container_by_cgroup;
 	struct output scratch;
 };
 
@@ -111,8 +111,6 @@ frame_id resolver__frame_at(struct resolver *resolver, const struct resolved_sam
 /* The recording's name for an event, escaped. */
 const struct name *resolver__event_name(struct resolver *resolver,
 					const struct recorded_event *event);
-/* See cgroup_path__container(). */
-const struct name *resolver__container(struct resolver *resolver, const struct name *cgroup);
 
 /* Adds what another has counted of the stacks that are not whole. */
 void resolver__take_counts(struct resolver *resolver, const struct resolver *other);

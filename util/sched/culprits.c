@@ -93,6 +93,13 @@ static struct queue_stays *end_stay(struct culprits *culprits, const struct sche
 	return stays;
 }
 
+static struct long_wait copy_of(struct long_wait wait)
+{
+	wait.stays.items = xmemdup(wait.stays.items, wait.stays.count * sizeof(*wait.stays.items));
+	wait.stays.capacity = wait.stays.count;
+	return wait;
+}
+
 static void keep_if_long(struct culprits *culprits, struct long_wait wait)
 {
 	size_t place = culprits->worst.count;
@@ -110,9 +117,29 @@ static void keep_if_long(struct culprits *culprits, struct long_wait wait)
 	struct long_wait *slot = &culprits->worst.items[place];
 
 	memmove(slot + 1, slot, (culprits->worst.count - 1 - place) * sizeof(*slot));
-	wait.stays.items = xmemdup(wait.stays.items, wait.stays.count * sizeof(*wait.stays.items));
-	wait.stays.capacity = wait.stays.count;
-	*slot = wait;
+	*slot = copy_of(wait);
+}
+
+static void count_wait(struct culprits *culprits, struct long_wait wait)
+{
+	if (!sched_task__matches(wait.task, culprits->options->filter))
+		return;
+	if (wait.wait.ready_is_broken) {
+		culprits->broken_waits++;
+		return;
+	}
+	vector__for_each (stay, &wait.stays)
+		lay_over_runs(culprits, stay);
+	culprits->waits++;
+	culprits->delay += long_wait__delay(&wait);
+	keep_if_long(culprits, wait);
+}
+
+static bool is_undecided(const struct filter *filter, struct task_owner owner)
+{
+	return (owner.uid == NO_UID && filter__uses(filter, ATTRIBUTE_USER)) ||
+	       (!owner.cgroup && (filter__uses(filter, ATTRIBUTE_CGROUP) ||
+				  filter__uses(filter, ATTRIBUTE_CONTAINER)));
 }
 
 static void add_wait(struct culprits *culprits, struct long_wait wait)
@@ -123,19 +150,14 @@ static void add_wait(struct culprits *culprits, struct long_wait wait)
 	    !is_chosen(culprits->options, task) ||
 	    !filter__in_range(culprits->options->filter, wait.wait.arrived, task->cpu))
 		return;
-	if (wait.wait.ready_is_broken) {
-		culprits->broken_waits++;
-		return;
-	}
 
 	struct queue_stays *stays = end_stay(culprits, task, task->cpu, wait.wait.arrived);
 
-	vector__for_each (stay, stays)
-		lay_over_runs(culprits, stay);
-	culprits->waits++;
-	culprits->delay += long_wait__delay(&wait);
 	wait.stays = *stays;
-	keep_if_long(culprits, wait);
+	if (is_undecided(culprits->options->filter, task->owner))
+		vector__push(&culprits->undecided, copy_of(wait));
+	else
+		count_wait(culprits, wait);
 	stays->count = 0;
 }
 
@@ -245,6 +267,47 @@ static void add_up(struct culprits *culprits)
 	blame_sum__finish(&sum);
 }
 
+/* NULL if the trace does not tell. */
+static const struct name *label_of_owner(const struct culprits *culprits, struct task_owner owner)
+{
+	struct session *session = culprits->scheduler->session;
+	SCRATCH(text);
+
+	if (culprits->options->by)
+		return task_owner__name(owner, culprits->options->by->id, session);
+	if (session->recording->traits & TRAIT_UIDS)
+		output__printf(&text, "user %s",
+			       task_owner__name(owner, ATTRIBUTE_USER, session)->raw);
+	if (attribute__is_recorded(attribute__get(ATTRIBUTE_CONTAINER), session->recording))
+		output__printf(&text, "%scontainer %s", text.length ? "  " : "",
+			       task_owner__name(owner, ATTRIBUTE_CONTAINER, session)->raw);
+	return text.length ? names__add(&session->names, output__string(&text)) : NULL;
+}
+
+static void add_up_owners(struct culprits *culprits)
+{
+	CLEANUP(id_map__deinit) struct id_map place_by_label = {};
+	struct owner_blames *owners = &culprits->owners;
+
+	if (!label_of_owner(culprits, (struct task_owner){ NO_UID }))
+		return;
+	vector__for_each (blame, &culprits->totals) {
+		const struct name *label = blame->task && !sched_task__is_idle(blame->task)
+						   ? label_of_owner(culprits, blame->task->owner)
+						   : NULL;
+		const uint32_t place = label ? id_map__get(&place_by_label, label->id) : ID_NONE;
+
+		if (place != ID_NONE) {
+			owners->items[place].blame.time += blame->time;
+			continue;
+		}
+		if (label)
+			id_map__set(&place_by_label, label->id, owners->count);
+		vector__push(owners, (struct owner_blame){ *blame, label });
+	}
+	vector__sort(owners, compare_blames);
+}
+
 /* A CPU that never switched ran one task throughout. */
 static void settle_quiet_cpus(struct culprits *culprits)
 {
@@ -269,8 +332,14 @@ void culprits__init(struct culprits *culprits, struct scheduler *scheduler,
 			add_migration(culprits, &event);
 	}
 	add_unfinished_waits(culprits);
+	vector__for_each (wait, &culprits->undecided) {
+		count_wait(culprits, *wait);
+		vector__deinit(&wait->stays);
+	}
+	vector__deinit(&culprits->undecided);
 	settle_quiet_cpus(culprits);
 	add_up(culprits);
+	add_up_owners(culprits);
 }
 
 void culprits__deinit(struct culprits *culprits)
@@ -283,6 +352,7 @@ void culprits__deinit(struct culprits *culprits)
 		vector__deinit(stays);
 	vector__deinit(&culprits->worst);
 	vector__deinit(&culprits->totals);
+	vector__deinit(&culprits->owners);
 	vector__deinit(&culprits->histories);
 	vector__deinit(&culprits->open_stays);
 }

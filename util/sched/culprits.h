@@ -9,7 +9,8 @@
 struct culprit_options {
 	struct u32_vector ids; /* of the threads or processes whose waits count, ... */
 	struct text_list comms; /* ... or their names; all tasks if both are empty */
-	struct filter *filter; /* by the time and the CPU at which a wait ends */
+	struct filter *filter; /* by the time and the CPU at which a wait ends, and by its owner */
+	const struct attribute *by; /* what tells owners apart; NULL for user and container */
 	uint64_t worst_count;
 };
 
@@ -39,6 +40,14 @@ struct blame {
 /* The longest first. */
 DEFINE_VECTOR(blame_list, struct blame);
 
+/* The blame of the tasks that had one owner at their end. */
+struct owner_blame {
+	struct blame blame; /* with one of them */
+	const struct name *label; /* NULL if that is no task, or the idle one */
+};
+
+DEFINE_VECTOR(owner_blames, struct owner_blame);
+
 struct idle_elsewhere {
 	uint32_t cpus; /* how many were idle for some of the time */
 	uint32_t cpu; /* the one that was idle the longest, ... */
@@ -50,9 +59,11 @@ struct culprits {
 	const struct culprit_options *options;
 	VECTOR(struct long_wait) worst; /* the longest first */
 	struct blame_list totals;
+	struct owner_blames owners; /* the longest first; none if the trace has no owners */
 	uint64_t waits, delay; /* in all */
 	uint64_t broken_waits; /* left out */
 
+	VECTOR(struct long_wait) undecided; /* of tasks whose owner was not known yet */
 	VECTOR(struct cpu_history) histories;
 	VECTOR(struct queue_stays)
 	open_stays; /* by task: those of its current wait that are over */

@@ -27,33 +27,27 @@ struct error *latency_options__parse_keys(struct latency_options *options,
 	return NULL;
 }
 
-/* NULL where it is to be settled at the end: a comm counts as the task's last one. */
-static const struct name *owner_of(const struct sched_latency *latency,
-				   const struct sched_task *task)
+/* What was not known counts as what is learned next. */
+static bool is_another(struct task_owner earlier, struct task_owner now)
 {
-	struct session *session = latency->scheduler->session;
-
-	if (latency->options->grouping == LATENCY_BY_USER && task->uid != NO_UID)
-		return user_table__name(&session->machine.users, &session->names, task->uid);
-	return latency->options->grouping == LATENCY_BY_CGROUP ? task->cgroup : NULL;
+	return (earlier.uid != NO_UID && earlier.uid != now.uid) ||
+	       (earlier.cgroup && earlier.cgroup != now.cgroup);
 }
 
 /* While reading, a task has a row for each owner that it has had. */
 static struct latency_row *row_of(struct sched_latency *latency, const struct sched_task *task)
 {
-	const struct name *owner = owner_of(latency, task);
-
 	vector__extend(&latency->current_rows, task->index + 1);
 
 	uint32_t *current = &latency->current_rows.items[task->index];
 	struct latency_row *row = *current ? &latency->rows.items[*current - 1] : NULL;
 
-	if (!row || (row->label && row->label != owner)) {
+	if (!row || (latency->follows_owners && is_another(row->owner, task->owner))) {
 		row = vector__append(&latency->rows);
 		*row = (struct latency_row){ .task = task, .tasks = 1 };
 		*current = latency->rows.count;
 	}
-	row->label = owner;
+	row->owner = task->owner;
 	return row;
 }
 
@@ -129,7 +123,8 @@ static void merge_by_label(struct sched_latency *latency)
 
 	vector__sort(&latency->rows, compare_labels);
 	vector__for_each (row, &latency->rows) {
-		if (!first || first->label != row->label) {
+		if (!first || first->label != row->label ||
+		    (latency->options->by_thread && first->task != row->task)) {
 			first = row;
 			continue;
 		}
@@ -169,20 +164,34 @@ static int compare_delays(const void *left, const void *right)
 	return COMPARE(*(const uint64_t *)left, *(const uint64_t *)right);
 }
 
-static void finish(struct sched_latency *latency)
+/* A comm counts as the task's last one. Rows that fail the filter are dropped. */
+static void label_rows(struct sched_latency *latency)
 {
-	const enum latency_grouping grouping = latency->options->grouping;
-	const struct name *unknown = names__add(&latency->scheduler->session->names, "unknown");
+	const struct latency_options *options = latency->options;
 	size_t kept = 0;
 
 	vector__for_each (row, &latency->rows) {
-		if (grouping == LATENCY_BY_COMM || grouping == LATENCY_BY_THREAD)
-			row->label = row->task->comm;
-		else if (!row->label)
-			row->label = owner_of(latency, row->task) ?: unknown;
+		const struct sched_task *task = row->task;
+		const struct task_owner owner =
+			is_another(row->owner, task->owner) ? row->owner : task->owner;
+
+		row->label = options->by ? task_owner__name(owner, options->by->id,
+							    latency->scheduler->session)
+					 : task->comm;
+		if (sched_task__matches_as(task, owner, options->filter))
+			latency->rows.items[kept++] = *row;
+		else
+			vector__deinit(&row->delays);
 	}
-	if (grouping != LATENCY_BY_THREAD)
-		merge_by_label(latency);
+	latency->rows.count = kept;
+}
+
+static void finish(struct sched_latency *latency)
+{
+	size_t kept = 0;
+
+	label_rows(latency);
+	merge_by_label(latency);
 	vector__for_each (row, &latency->rows) {
 		vector__sort(&row->delays, compare_delays);
 		if (row->count || row->broken)
@@ -199,7 +208,11 @@ void sched_latency__init(struct sched_latency *latency, struct scheduler *schedu
 {
 	struct sched_event event;
 
-	*latency = (struct sched_latency){ .scheduler = scheduler, .options = options };
+	*latency =
+		(struct sched_latency){ .scheduler = scheduler,
+					.options = options,
+					.follows_owners = options->by ||
+							  filter__has_conditions(options->filter) };
 	while (scheduler__next(scheduler, &event))
 		add_event(latency, &event);
 	finish(latency);

@@ -1,9 +1,7 @@
-/* How long tasks waited for a CPU, added up by command, thread, user or cgroup. */
+/* How long tasks waited for a CPU, added up by command, thread or owner. */
 #pragma once
 
 #include "util/sched/scheduler.h"
-
-enum latency_grouping { LATENCY_BY_COMM, LATENCY_BY_THREAD, LATENCY_BY_USER, LATENCY_BY_CGROUP };
 
 enum latency_key {
 	LATENCY_AVERAGE,
@@ -15,16 +13,18 @@ enum latency_key {
 };
 
 struct latency_options {
-	enum latency_grouping grouping;
+	const struct attribute *by; /* the user, cgroup or container; or NULL for the command */
+	bool by_thread;
 	enum latency_key keys[LATENCY_KEYS]; /* to sort by: the largest first, but the lowest tid */
 	size_t key_count;
 	bool percentiles;
-	struct filter *filter; /* by time and CPU */
+	struct filter *filter; /* by time, CPU and owner */
 };
 
 struct latency_row {
 	const struct sched_task *task; /* the first of them */
-	const struct name *label; /* the comm, user or cgroup */
+	struct task_owner owner; /* while reading */
+	const struct name *label; /* the comm, or the owner's name */
 	uint32_t tasks;
 	uint64_t runtime;
 	uint64_t count, total; /* of the delays */
@@ -36,6 +36,7 @@ struct latency_row {
 struct sched_latency {
 	struct scheduler *scheduler;
 	const struct latency_options *options;
+	bool follows_owners;
 	VECTOR(struct latency_row) rows; /* sorted; none without a delay */
 	struct u32_vector
 		current_rows; /* while reading, by task: one more than the index of its row */

@@ -21,6 +21,13 @@ static inline void judge_name(struct sched_map *map, const struct sched_task *ta
 		judge_new_name(map, task);
 }
 
+static inline void judge_owner(struct sched_map *map, const struct sched_task *task)
+{
+	if (UNLIKELY(map->chooses_owners))
+		map->tasks.items[task->index].had_chosen_owner |=
+			sched_task__matches(task, map->options->filter);
+}
+
 static bool highlights_owners(const struct map_options *options)
 {
 	return options->highlighted_users || options->highlighted_cgroups;
@@ -34,7 +41,7 @@ static bool has_highlighted_owner(const struct map_options *options, const struc
 	/* Both are asked, so that each learns what it has matched. */
 	const bool by_user =
 		options->highlighted_users && sched_task__matches(task, options->highlighted_users);
-	const bool by_cgroup = options->highlighted_cgroups && task->cgroup &&
+	const bool by_cgroup = options->highlighted_cgroups && task->owner.cgroup &&
 			       sched_task__matches(task, options->highlighted_cgroups);
 
 	return by_user || by_cgroup;
@@ -61,6 +68,7 @@ static void add_switch(struct sched_map *map, const struct sched_event *event)
 	vector__extend(&map->open_runs, event->cpu + 1);
 	judge_name(map, event->task);
 	judge_name(map, next);
+	judge_owner(map, event->task);
 	end_run(map, event->cpu);
 	vector__push(&map->switches,
 		     (struct map_switch){
@@ -78,8 +86,12 @@ static void finish(struct sched_map *map)
 	for (uint32_t cpu = 0; cpu < map->open_runs.count; cpu++)
 		end_run(map, cpu);
 	vector__for_each (task, &tasks->all) {
+		struct map_task *entry = &map->tasks.items[(*task)->index];
+
 		judge_name(map, *task);
-		map->tasks.items[(*task)->index].is_highlighted =
+		judge_owner(map, *task);
+		entry->is_chosen &= entry->had_chosen_owner || !map->chooses_owners;
+		entry->is_highlighted =
 			sched_task__is_listed(*task, &map->options->highlighted_ids);
 	}
 	vector__for_each (change, &map->switches) {
@@ -96,13 +108,15 @@ void sched_map__init(struct sched_map *map, struct scheduler *scheduler,
 {
 	struct sched_event event;
 
-	*map = (struct sched_map){ .scheduler = scheduler, .options = options };
+	*map = (struct sched_map){ .scheduler = scheduler,
+				   .options = options,
+				   .chooses_owners = filter__has_conditions(options->filter) };
 	vector__extend(&map->name_matched, options->task_names.count);
 	scheduler__ignore(scheduler, TRACEPOINT_WAKING);
 	scheduler__ignore(scheduler, TRACEPOINT_WAKEUP);
 	scheduler__ignore(scheduler, TRACEPOINT_MIGRATION);
 	/* These tell the owner of a task that is never switched out. */
-	if (!highlights_owners(options))
+	if (!highlights_owners(options) && !map->chooses_owners)
 		scheduler__ignore(scheduler, TRACEPOINT_RUNTIME);
 	while (scheduler__next(scheduler, &event)) {
 		if (event.kind == SCHED_SWITCH)

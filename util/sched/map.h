@@ -8,7 +8,7 @@
 #include "util/sched/scheduler.h"
 
 struct map_options {
-	struct filter *filter; /* chooses rows by time and CPU */
+	struct filter *filter; /* chooses rows by time and CPU, and tasks by owner */
 	struct u32_vector highlighted_ids; /* of threads or processes */
 	struct filter *highlighted_users, *highlighted_cgroups; /* or NULL */
 	struct text_list task_names; /* empty for all tasks */
@@ -26,7 +26,8 @@ struct map_switch {
 
 struct map_task {
 	uint32_t number; /* for its short name: from 1, in order of first switch-in; or 0 */
-	bool is_chosen; /* by any name that it ever had */
+	bool is_chosen; /* by any name and any owner that it ever had */
+	bool had_chosen_owner;
 	bool is_highlighted;
 	const struct name *judged_comm;
 };
@@ -34,6 +35,7 @@ struct map_task {
 struct sched_map {
 	const struct scheduler *scheduler;
 	const struct map_options *options;
+	bool chooses_owners;
 	VECTOR(struct map_switch) switches;
 	VECTOR(struct map_task) tasks; /* by index */
 	uint32_t numbered_tasks;

@@ -137,9 +137,9 @@ static void learn_from_sample(struct sched_task *task, const struct resolved_sam
 	if (sample->tid != task->tid || task->exited || sched_task__is_idle(task))
 		return;
 	task->pid = sample->pid;
-	task->uid = sample->uid;
+	task->owner.uid = sample->uid;
 	if (sample->cgroup)
-		task->cgroup = sample->cgroup;
+		task->owner = (struct task_owner){ sample->uid, sample->cgroup, sample->container };
 }
 
 /* A sample has the ids of the recorder's pid namespace, but its tracepoint has the kernel's. */
@@ -316,8 +316,13 @@ static void take_birth(struct scheduler *scheduler, const struct sched_decoder *
 	}
 	take_wakeup(scheduler, decoder, payload, event);
 	event->task->cpu = cpu_field(payload, decoder->destination);
-	if (event->task->wait.waker && !event->task->cgroup)
-		event->task->cgroup = event->task->wait.waker->cgroup;
+
+	const struct sched_task *parent = event->task->wait.waker;
+	struct task_owner *owner = &event->task->owner;
+
+	if (parent && !owner->cgroup)
+		*owner = (struct task_owner){ owner->uid, parent->owner.cgroup,
+					      parent->owner.container };
 }
 
 static bool take_sample(struct scheduler *scheduler, const struct session_item *item,

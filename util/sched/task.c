@@ -15,7 +15,7 @@ static void copy_from_machine(struct sched_task *task, const struct machine *mac
 		return;
 	task->pid = thread->pid;
 	task->parent_pid = thread->parent_pid;
-	task->uid = thread->uid;
+	task->owner.uid = thread->uid;
 	if (thread->comm_is_known) {
 		task->comm = thread->comm;
 		task->comm_is_tracked = true;
@@ -34,7 +34,7 @@ struct sched_task *sched_tasks__add(struct sched_tasks *table, int32_t tid)
 		.parent_pid = -1,
 		.comm = names__add(&table->session->names, tid ? "" : "swapper"),
 		.comm_is_tracked = tid == 0,
-		.uid = NO_UID,
+		.owner.uid = NO_UID,
 		.cpu = NO_CPU,
 	};
 	vector__push(&table->all, task);
@@ -50,7 +50,7 @@ static void note_exit(struct sched_task *task, const struct machine *machine)
 	const struct thread *thread = machine__find_thread(machine, task->tid);
 
 	if (thread && thread->uid != NO_UID)
-		task->uid = thread->uid;
+		task->owner.uid = thread->uid;
 	task->exited = true;
 }
 
@@ -107,18 +107,38 @@ bool comm__is_named(const struct name *comm, const char *typed)
 		       comm->raw_length == LONGEST_COMM ? LONGEST_COMM : SIZE_MAX) == 0;
 }
 
+static struct resolved_sample sample_of(struct task_owner owner)
+{
+	return (struct resolved_sample){ .uid = owner.uid,
+					 .cgroup = owner.cgroup,
+					 .container = owner.container,
+					 .frame = ID_NONE };
+}
+
+bool sched_task__matches_as(const struct sched_task *task, struct task_owner owner,
+			    struct filter *filter)
+{
+	struct resolved_sample sample = sample_of(owner);
+
+	sample.pid = task->pid < 0 ? task->tid : task->pid;
+	sample.tid = task->tid;
+	sample.cpu = task->cpu;
+	sample.comm = task->comm;
+	sample.is_idle = sched_task__is_idle(task);
+	return filter__matches(filter, &sample);
+}
+
 bool sched_task__matches(const struct sched_task *task, struct filter *filter)
 {
-	const struct resolved_sample sample = {
-		.pid = task->pid < 0 ? task->tid : task->pid,
-		.tid = task->tid,
-		.cpu = task->cpu,
-		.uid = task->uid,
-		.comm = task->comm,
-		.cgroup = task->cgroup,
-		.frame = ID_NONE,
-		.is_idle = sched_task__is_idle(task),
-	};
+	return sched_task__matches_as(task, task->owner, filter);
+}
 
-	return filter__matches(filter, &sample);
+const struct name *task_owner__name(struct task_owner owner, enum attribute_id id,
+				    struct session *session)
+{
+	const struct resolved_sample sample = sample_of(owner);
+
+	if (id == ATTRIBUTE_USER && owner.uid == NO_UID)
+		return session->unknown;
+	return attribute__name_in(id, &session->resolver, &sample);
 }

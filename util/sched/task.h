@@ -21,14 +21,19 @@ struct task_wait {
 		ready_is_broken; /* events may be missing between then and its arrival */
 };
 
+/* Only a task's own events tell its cgroup. */
+struct task_owner {
+	uint32_t uid; /* or NO_UID */
+	const struct name *cgroup, *container; /* NULL if unknown */
+};
+
 struct sched_task {
 	uint32_t index; /* dense, in order of first mention */
 	int32_t kernel_tid; /* as tracepoints have it */
 	int32_t tid; /* the same, but in a pid namespace its id there, or else minus the kernel's */
 	int32_t pid, parent_pid; /* -1 if unknown */
 	const struct name *comm;
-	const struct name *cgroup; /* NULL if unknown */
-	uint32_t uid; /* or NO_UID */
+	struct task_owner owner;
 	uint32_t cpu; /* where it runs, waits or last ran; or NO_CPU */
 	enum task_state state;
 	struct task_wait wait; /* the one that goes on, or while it runs the one that led there */
@@ -75,5 +80,10 @@ bool sched_task__is_listed(const struct sched_task *task, const struct u32_vecto
 /* Whether a name that was typed is a comm, which the kernel may have cut short. */
 bool comm__is_named(const struct name *comm, const char *typed);
 
-/* For a filter by ids, comm, user or cgroup. */
+/* For a filter by ids, comm or owner. The second is for the task as it was under an earlier one. */
 bool sched_task__matches(const struct sched_task *task, struct filter *filter);
+bool sched_task__matches_as(const struct sched_task *task, struct task_owner owner,
+			    struct filter *filter);
+/* Its user, cgroup or container, as tables show it. */
+const struct name *task_owner__name(struct task_owner owner, enum attribute_id id,
+				    struct session *session);

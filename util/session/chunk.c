@@ -5,8 +5,9 @@
 void task_snapshot__init(struct task_snapshot *task, const struct machine *machine,
 			 const struct thread *thread)
 {
-	*task = (struct task_snapshot){ thread->serial, thread->uid, thread->comm, thread->is_idle,
-					thread->exited };
+	*task = (struct task_snapshot){ thread->serial,	 thread->uid,
+					thread->comm,	 thread->process->command_line,
+					thread->is_idle, thread->exited };
 	address_space__assign(&task->user, &thread->process->space);
 	address_space__assign(&task->before_exec, &thread->process->before_exec);
 	address_space__assign(&task->kernel, &machine->kernel);

@@ -12,7 +12,7 @@
 struct task_snapshot {
 	uint32_t serial; /* the thread's */
 	uint32_t uid;
-	const struct name *comm;
+	const struct name *comm, *command_line;
 	bool is_idle, exited;
 	struct address_space user, before_exec, kernel;
 };
@@ -28,6 +28,7 @@ static inline bool task_snapshot__is_current(const struct task_snapshot *task,
 {
 	return task->serial == thread->serial && task->comm == thread->comm &&
 	       task->uid == thread->uid && task->exited == thread->exited &&
+	       task->command_line == thread->process->command_line &&
 	       task->user.root == thread->process->space.root &&
 	       task->before_exec.root == thread->process->before_exec.root &&
 	       task->kernel.root == machine->kernel.root;

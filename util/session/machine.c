@@ -160,9 +160,14 @@ void machine__deinit(struct machine *machine)
 
 void machine__mark_names(const struct machine *machine)
 {
-	vector__for_each (thread, &machine->threads)
+	vector__for_each (thread, &machine->threads) {
 		name__mark((*thread)->comm);
-	names__mark_values(machine->names, &machine->cgroups.path_by_id);
+		name__mark((*thread)->process->command_line);
+	}
+	vector__for_each (cgroup, &machine->cgroups.all) {
+		name__mark(cgroup->path);
+		name__mark(cgroup->container);
+	}
 	names__mark_values(machine->names, &machine->users.name_by_uid);
 }
 
@@ -302,6 +307,7 @@ static bool apply_comm(struct machine *machine, const struct record *record)
 		dso_table__note_new_life(machine->dsos, comm.pid, record->time);
 		address_space__assign(&process->before_exec, &process->space);
 		address_space__deinit(&process->space);
+		process->command_line = NULL;
 	}
 	return true;
 }
@@ -343,6 +349,7 @@ static bool apply_fork(struct machine *machine, const struct record *record)
 	child->uid = synthesized ? earlier_uid : parent->uid;
 	if (!synthesized && fork.pid == fork.tid) {
 		address_space__assign(&child->process->space, &parent->process->space);
+		child->process->command_line = parent->process->command_line;
 		dso_table__note_new_life(machine->dsos, fork.pid, record->time);
 	}
 	return true;
@@ -470,7 +477,7 @@ static bool apply_cgroup(struct machine *machine, const struct record *record)
 
 	if (!record__as_cgroup(record, &cgroup))
 		return false;
-	cgroup_table__set(&machine->cgroups, cgroup.id, names__add(machine->names, cgroup.path));
+	cgroup_table__set(&machine->cgroups, machine->names, cgroup.id, cgroup.path);
 	return true;
 }
 
@@ -502,6 +509,27 @@ static bool apply_cgroup_gone(struct machine *machine, struct cursor payload)
 	return !payload.overrun;
 }
 
+static bool apply_container_name(struct machine *machine, struct cursor payload)
+{
+	struct cgroup *cgroup = cgroup_table__find(&machine->cgroups, cursor__u64(&payload));
+	const char *name = cursor__string(&payload);
+
+	if (cgroup && *name)
+		cgroup->container = names__add(machine->names, name);
+	return !payload.overrun;
+}
+
+static bool apply_command_line(struct machine *machine, struct cursor payload)
+{
+	const int32_t pid = (int32_t)cursor__u32(&payload);
+	const char *text = cursor__string(&payload);
+
+	if (pid > 0 && *text)
+		find_or_add_thread(machine, pid, pid)->process->command_line =
+			names__add(machine->names, text);
+	return !payload.overrun;
+}
+
 static bool apply_private(struct machine *machine, const struct record *record)
 {
 	struct cursor payload;
@@ -517,6 +545,10 @@ static bool apply_private(struct machine *machine, const struct record *record)
 		return dso_table__add_symbols(machine->dsos, payload);
 	case PRIVATE_CGROUP_GONE:
 		return apply_cgroup_gone(machine, payload);
+	case PRIVATE_CONTAINER_NAME:
+		return apply_container_name(machine, payload);
+	case PRIVATE_COMMAND_LINE:
+		return apply_command_line(machine, payload);
 	default:
 		return true;
 	}
@@ -555,7 +587,7 @@ static bool private_record_must_be_alone(const struct machine *machine, const st
 
 	if (kind == PRIVATE_FILE_IDENTITY)
 		return !dso_table__knows_identity(machine->dsos, payload);
-	return kind != PRIVATE_THREAD_UID;
+	return kind != PRIVATE_THREAD_UID && kind != PRIVATE_COMMAND_LINE;
 }
 
 bool machine__must_be_alone(const struct machine *machine, const struct record *record)

@@ -13,6 +13,7 @@ struct process {
 	struct address_space space;
 	/* Until the new program first runs, the user half of a stack still lies in the old one. */
 	struct address_space before_exec;
+	const struct name *command_line; /* or NULL */
 };
 
 /* A pointer to one is valid until the next record is applied: keep its serial, not its address. */

@@ -159,23 +159,30 @@ static inline bool take_sample(struct sequencer *sequencer, struct chunk *chunk,
 	return true;
 }
 
-static bool take_caveat(struct session *session, const struct record *record)
+static bool take_caveat(struct session *session, struct cursor payload)
 {
-	struct cursor payload;
-
-	if (record__as_private(record, &payload) != PRIVATE_CAVEAT)
-		return true;
-
 	const struct name *warning = names__add(&session->names, cursor__string(&payload));
 	const struct name *hint = names__add(&session->names, cursor__string(&payload));
+	const uint32_t topics =
+		cursor__left(&payload) >= sizeof(topics) ? cursor__u32(&payload) : 0;
 
 	vector__for_each (known, &session->caveats) {
 		if (known->warning == warning)
 			return true;
 	}
 	if (!payload.overrun && session->caveats.count < MAX_CAVEATS)
-		vector__push(&session->caveats, (struct caveat){ warning, hint });
+		vector__push(&session->caveats, (struct caveat){ warning, hint, topics });
 	return !payload.overrun;
+}
+
+static bool take_private(struct session *session, const struct record *record)
+{
+	struct cursor payload;
+	const enum private_kind kind = record__as_private(record, &payload);
+
+	if (kind == PRIVATE_ENABLED)
+		return observed_time__decode(&session->observed, payload);
+	return kind != PRIVATE_CAVEAT || take_caveat(session, payload);
 }
 
 static bool count_record(struct session *session, const struct record *record)
@@ -202,7 +209,7 @@ static bool count_record(struct session *session, const struct record *record)
 		totals->aux_bytes += cursor__u64(&body);
 		return true;
 	case RECORD_EVENT_TYPE:
-		return take_caveat(session, record);
+		return take_private(session, record);
 	default:
 		totals->unknown_records += !record_type__name(record->type) &&
 					   (record->type < RECORD_FIRST_TOOL_TYPE ||

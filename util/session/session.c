@@ -23,6 +23,7 @@ static struct error *describe(struct session *session, const struct recording *f
 {
 	TRY(dso_table__new(&session->options.symbols, first, &session->names, session->log,
 			   &session->dsos));
+	session->unknown = names__add(&session->names, "unknown");
 	machine__init(&session->machine, &session->names, session->dsos);
 	if (first->traits & TRAIT_PID_NAMESPACE)
 		machine__confine(&session->machine);
@@ -137,6 +138,7 @@ void session__delete(struct session *session)
 	names__deinit(&session->names);
 	reader__delete(session->reader);
 	succession__deinit(&session->succession);
+	observed_time__deinit(&session->observed);
 	series__delete(session->series);
 	vector__deinit(&session->times);
 	vector__deinit(&session->time_base.recorded);

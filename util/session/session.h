@@ -6,6 +6,7 @@
  */
 #pragma once
 
+#include "util/session/observed_time.h"
 #include "util/session/sequencer.h"
 #include "util/session/succession.h"
 #include "util/session/weights.h"
@@ -49,6 +50,7 @@ static inline uint64_t session_totals__lost(const struct session_totals *totals)
 /* Something that the recorder wants every reader to know. */
 struct caveat {
 	const struct name *warning, *hint;
+	uint32_t topics; /* 0 if it concerns all */
 };
 
 struct session {
@@ -60,6 +62,8 @@ struct session {
 	struct time_base time_base;
 	struct time_ranges times;
 	bool skips_other_times, reads_on_thread, has_used_wall_clock;
+	uint32_t topics; /* enum caveat_topic: those that were asked about */
+	const struct name *unknown;
 
 	/* Of the file that is being read. They change only while no worker runs. */
 	struct reader *reader;
@@ -80,6 +84,7 @@ struct session {
 	struct session_totals totals;
 	VECTOR(struct caveat) caveats;
 	struct succession succession;
+	struct observed_time observed;
 
 	/* These are the calling thread's. The frames of a tally are among this resolver's. */
 	struct resolver resolver;
@@ -109,6 +114,11 @@ void session__read_on_thread(struct session *session);
 
 /* Fails unless samples have a time of day. */
 MUST_CHECK struct error *session__require_wall_clock(struct session *session);
+
+static inline uint64_t session__time_quantum(const struct session *session)
+{
+	return session->options.time_quantum ?: 100 * NSEC_PER_MSEC;
+}
 
 /* How many threads to read with. A pipe gets one. */
 uint32_t session__jobs(const struct session *session);

@@ -102,6 +102,8 @@ struct error *session__conclude(struct session *session)
 	warn_of_losses(session);
 	warn_of_skips(totals, session->log);
 	vector__for_each (caveat, &session->caveats) {
+		if (caveat->topics && !(caveat->topics & session->topics))
+			continue;
 		log__warn(session->log, "%s", caveat->warning->text);
 		if (caveat->hint->length)
 			log__hint(session->log, "%s", caveat->hint->text);

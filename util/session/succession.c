@@ -97,6 +97,10 @@ bool session__end_file(struct session *session, struct error **failure)
 {
 	count_skipped(session);
 	note_sampled_span(session);
+	observed_time__end_file(
+		&session->observed,
+		(struct time_span){ session->totals.first_time, session->totals.last_time },
+		&session->times, session->series ? session->clock : NULL);
 	if (!session->series)
 		return false;
 	if (*failure)

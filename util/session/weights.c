@@ -1,5 +1,9 @@
 #include "util/session/weights.h"
 
+struct cycle_periods {
+	double sum, squares;
+};
+
 static bool counts_nanoseconds(const struct perf_event_attr *attr)
 {
 	return attr->type == PERF_TYPE_SOFTWARE && (attr->config == PERF_COUNT_SW_CPU_CLOCK ||
@@ -57,6 +61,7 @@ struct error *weights__init(struct weights *weights, const struct recording *rec
 void weights__deinit(struct weights *weights)
 {
 	vector__deinit(&weights->families);
+	vector__deinit(&weights->cycles);
 }
 
 static const struct event_family *merged_family(const struct weights *weights,
@@ -124,4 +129,48 @@ void weights__offer_merge(const struct weights *weights, const struct log *log)
 		log__hint(log,
 			  "'%s' has a table for each kind of core; --hybrid-merge adds them up",
 			  first_family(weights)->raw);
+}
+
+static bool counts_cycles(const struct recorded_event *event)
+{
+	const uint32_t kind = (uint32_t)event->attr.config; /* the upper half may name a PMU */
+
+	if (event->attr.type != PERF_TYPE_HARDWARE)
+		return event->name &&
+		       (strstr(event->name, "/cycles") || strstr(event->name, "/cpu-cycles"));
+	return kind == PERF_COUNT_HW_CPU_CYCLES || kind == PERF_COUNT_HW_REF_CPU_CYCLES;
+}
+
+bool weights__tell_cpu_time(const struct weights *weights, const struct recorded_event *event)
+{
+	const struct perf_event_attr *attr = &event->attr;
+
+	return !weights->latency && weights->view < CPU_VIEW_OFF &&
+	       (counts_nanoseconds(attr) ||
+		(counts_cycles(event) && attr->freq && attr->sample_freq));
+}
+
+void weights__note_period(struct weights *weights, const struct recorded_event *event,
+			  uint64_t period)
+{
+	vector__extend(&weights->cycles, event->index + 1);
+	weights->cycles.items[event->index].sum += (double)period;
+	weights->cycles.items[event->index].squares += (double)period * (double)period;
+}
+
+/*
+ * The kernel shortens the period of a CPU that is often idle, to keep up the frequency. So only the
+ * long periods give the rate of the clock, and each is weighted by its length.
+ */
+double weights__nanoseconds_per_unit(const struct weights *weights,
+				     const struct recorded_event *event)
+{
+	if (counts_nanoseconds(&event->attr))
+		return 1;
+	if (event->index >= weights->cycles.count || weights->cycles.items[event->index].sum == 0)
+		return 0;
+
+	const struct cycle_periods *periods = &weights->cycles.items[event->index];
+
+	return NSEC_PER_SEC / (double)event->attr.sample_freq * periods->sum / periods->squares;
 }

@@ -21,6 +21,7 @@ struct weights {
 	const struct recorded_event *on_cpu_event;
 	struct event_families families;
 	bool changes_samples;
+	VECTOR(struct cycle_periods) cycles; /* by event; only the calling thread's */
 };
 
 /* Fails if the recording, which is called 'name', lacks what the options need. */
@@ -41,3 +42,12 @@ const char *weights__event_name(const struct weights *weights, const struct reco
 bool weights__are_times(const struct weights *weights, const struct recorded_event *event);
 /* For tables by event: if they could be merged, says how. */
 void weights__offer_merge(const struct weights *weights, const struct log *log);
+
+/* Whether the samples of an event tell for how long a CPU was busy. */
+bool weights__tell_cpu_time(const struct weights *weights, const struct recorded_event *event);
+/* What one unit of its periods stands for. For cycles, that follows from the periods noted so far.
+ */
+void weights__note_period(struct weights *weights, const struct recorded_event *event,
+			  uint64_t period);
+double weights__nanoseconds_per_unit(const struct weights *weights,
+				     const struct recorded_event *event);

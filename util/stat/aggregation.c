@@ -2,6 +2,7 @@
 
 #include "util/base/file.h"
 #include "util/system/directory.h"
+#include "util/system/users.h"
 
 struct labelled_cpu {
 	char *label;
@@ -88,8 +89,17 @@ void aggregation__init(struct aggregation *aggregation, enum aggregation_mode mo
 	} else if (mode == AGGREGATE_CPU) {
 		for (int cpu = -1; (cpu = cpu_map__next(cpus, cpu)) >= 0;)
 			add_unit(aggregation, "", cpu);
-	} else if (mode != AGGREGATE_THREAD) {
+	} else if (mode < AGGREGATE_THREAD) {
 		add_topology(aggregation, cpus, sysfs);
+	}
+}
+
+void aggregation__add_users(struct aggregation *aggregation, const struct u32_vector *uids)
+{
+	vector__for_each (uid, uids) {
+		AUTO_FREE char *name = users__describe(&(struct u32_vector){ uid, 1 });
+
+		add_unit(aggregation, name, (int)*uid);
 	}
 }
 
@@ -99,6 +109,22 @@ void aggregation__deinit(struct aggregation *aggregation)
 		free(unit->label);
 	vector__deinit(&aggregation->units);
 	id_map__deinit(&aggregation->unit_by_id);
+	id_map__deinit(&aggregation->uid_by_tid);
+}
+
+uint32_t aggregation__unit_of_user(const struct aggregation *aggregation, uid_t uid)
+{
+	return id_map__get(&aggregation->unit_by_id, (int)uid);
+}
+
+static uint32_t uid_of_thread(struct aggregation *aggregation, pid_t tid)
+{
+	struct thread_status status;
+
+	if (id_map__get(&aggregation->uid_by_tid, tid) == ID_NONE &&
+	    thread_status__read(&status, tid))
+		id_map__set(&aggregation->uid_by_tid, tid, status.uid);
+	return id_map__get(&aggregation->uid_by_tid, tid);
 }
 
 uint32_t aggregation__unit_of_thread(struct aggregation *aggregation, pid_t tid, const char *comm)
@@ -121,6 +147,9 @@ uint32_t aggregation__unit_of_thread(struct aggregation *aggregation, pid_t tid,
 uint32_t aggregation__unit_of(struct aggregation *aggregation,
 			      const struct event_descriptor *descriptor)
 {
+	if (aggregation->mode == AGGREGATE_USER)
+		return aggregation__unit_of_user(
+			aggregation, uid_of_thread(aggregation, descriptor->thread.tid));
 	if (aggregation->mode == AGGREGATE_ALL || aggregation->mode == AGGREGATE_THREAD)
 		return aggregation__unit_of_thread(aggregation, descriptor->thread.tid, NULL);
 	return id_map__get(&aggregation->unit_by_id, descriptor->cpu);

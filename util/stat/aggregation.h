@@ -11,22 +11,27 @@ enum aggregation_mode {
 	AGGREGATE_SOCKET,
 	AGGREGATE_NODE,
 	AGGREGATE_THREAD,
+	AGGREGATE_USER,
 };
 
 struct aggregation_unit {
-	char *label; /* "S0-D0-C1", or a thread's comm; "" for everything and for a CPU */
-	int id; /* of a CPU or a thread */
+	char *label; /* "S0-D0-C1", a thread's comm or a user's name; "" for everything and for a
+			CPU */
+	int id; /* of a CPU, a thread or a user */
 };
 
 struct aggregation {
 	enum aggregation_mode mode;
 	VECTOR(struct aggregation_unit) units;
-	struct id_map unit_by_id; /* by CPU, or by tid */
+	struct id_map unit_by_id; /* by CPU, tid or uid */
+	struct id_map uid_by_tid; /* as it was when the thread's events were opened */
 };
 
 /* Reads the topology of 'cpus' below the directory 'sysfs'. Threads are added as they are met. */
 void aggregation__init(struct aggregation *aggregation, enum aggregation_mode mode,
 		       const struct cpu_map *cpus, const char *sysfs);
+/* For AGGREGATE_USER, right after that. */
+void aggregation__add_users(struct aggregation *aggregation, const struct u32_vector *uids);
 void aggregation__deinit(struct aggregation *aggregation);
 
 /* The index of the unit that a descriptor counts for, or ID_NONE. */
@@ -34,3 +39,4 @@ uint32_t aggregation__unit_of(struct aggregation *aggregation,
 			      const struct event_descriptor *descriptor);
 /* The same where units are no sets of CPUs. Without 'comm', a new thread is named by /proc. */
 uint32_t aggregation__unit_of_thread(struct aggregation *aggregation, pid_t tid, const char *comm);
+uint32_t aggregation__unit_of_user(const struct aggregation *aggregation, uid_t uid);

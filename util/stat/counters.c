@@ -14,6 +14,15 @@ void counters__deinit(struct counters *counters)
 	evlist__close(counters->evlist);
 }
 
+/* A thread's name and user can only be learned while it lives. */
+static void learn_units(const struct counters *counters)
+{
+	vector__for_each (evsel, &counters->evlist->events) {
+		vector__for_each (descriptor, &(*evsel)->descriptors)
+			aggregation__unit_of(counters->aggregation, descriptor);
+	}
+}
+
 struct error *counters__open(struct counters *counters, struct open_options options, bool on_exec)
 {
 	vector__for_each (item, &counters->evlist->events) {
@@ -37,10 +46,8 @@ struct error *counters__open(struct counters *counters, struct open_options opti
 	vector__for_each (evsel, &counters->evlist->events) {
 		vector__extend(&counters->previous.items[(*evsel)->index],
 			       (*evsel)->descriptors.count);
-		/* A thread's name can only be learned while it lives. */
-		vector__for_each (descriptor, &(*evsel)->descriptors)
-			aggregation__unit_of(counters->aggregation, descriptor);
 	}
+	learn_units(counters);
 	return NULL;
 }
 
@@ -119,10 +126,12 @@ static struct error *collect_by_user(struct counters *counters, struct counts *c
 
 	TRY(user_counter__read(counters->by_user, &readings));
 	vector__for_each (each, &readings)
-		add_to_cell(
-			counters, counts, each->event,
-			aggregation__unit_of_thread(counters->aggregation, each->tid, each->comm),
-			each->reading);
+		add_to_cell(counters, counts, each->event,
+			    counters->aggregation->mode == AGGREGATE_USER
+				    ? aggregation__unit_of_user(counters->aggregation, each->uid)
+				    : aggregation__unit_of_thread(counters->aggregation, each->tid,
+								  each->comm),
+			    each->reading);
 	return NULL;
 }
 
@@ -187,5 +196,7 @@ struct error *counters__move(struct counters *counters, struct open_options opti
 	for (size_t event = 0; event < evlist->events.count; event++)
 		drop_oldest(evlist->events.items[event], &counters->previous.items[event],
 			    old_counts.items[event]);
+	id_map__deinit(&counters->aggregation->uid_by_tid);
+	learn_units(counters);
 	return NULL;
 }

@@ -6,7 +6,7 @@
 
 /* Counted from the first field after a task's name, or after a CPU's. See proc(5). */
 enum { TASK_USER = 11, TASK_SYSTEM, TASK_CHILDREN_USER, TASK_CHILDREN_SYSTEM, TASK_FIELDS };
-enum { CPU_USER, CPU_NICE, CPU_SYSTEM, CPU_FIELDS };
+enum { CPU_USER, CPU_NICE, CPU_SYSTEM, CPU_IDLE, CPU_IOWAIT, CPU_STOLEN = 7, CPU_FIELDS };
 
 static void read_ticks(const char *text, uint64_t *nanoseconds, size_t count)
 {
@@ -43,7 +43,7 @@ static bool add_tasks(struct cpu_times *times, const struct u32_vector *ids, boo
 	return true;
 }
 
-static bool add_cpus(struct cpu_times *times, const struct cpu_map *cpus)
+bool cpu_times__add_cpus(struct cpu_times *times, const struct cpu_map *cpus)
 {
 	AUTO_FREE char *text = file__read_value("/proc/stat");
 
@@ -58,6 +58,8 @@ static bool add_cpus(struct cpu_times *times, const struct cpu_map *cpus)
 		read_ticks(end, fields, CPU_FIELDS);
 		times->user += fields[CPU_USER] + fields[CPU_NICE];
 		times->system += fields[CPU_SYSTEM];
+		times->idle += fields[CPU_IDLE] + fields[CPU_IOWAIT];
+		times->stolen += fields[CPU_STOLEN];
 	}
 	return text;
 }
@@ -82,7 +84,7 @@ bool cpu_times__read(struct cpu_times *times, const struct target *target,
 		return add_tasks(times, &target->pids, true) &&
 		       add_tasks(times, &target->tids, false);
 	case TARGET_CPUS:
-		return add_cpus(times, &target->cpus);
+		return cpu_times__add_cpus(times, &target->cpus);
 	default:
 		return false;
 	}

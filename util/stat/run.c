@@ -62,8 +62,7 @@ static void choose_user_method(struct run *run)
 {
 	const struct run_settings *settings = run->settings;
 	const struct u32_vector *uids = &settings->target->uids;
-	OWNED(error) no_bpf = user_counter__new(settings->evlist, uids,
-						settings->aggregation->mode == AGGREGATE_THREAD,
+	OWNED(error) no_bpf = user_counter__new(settings->evlist, uids, settings->aggregation->mode,
 						settings->log, &run->counters.by_user);
 
 	if (!no_bpf) {
@@ -73,6 +72,8 @@ static void choose_user_method(struct run *run)
 	}
 	log__verbose(settings->log, "uid method: threads, since %s", no_bpf->message);
 	coverage__init(&run->watch.coverage, uids, !settings->no_inherit);
+	if (settings->aggregation->mode == AGGREGATE_USER)
+		run->watch.uid_by_tid = &settings->aggregation->uid_by_tid;
 	/* Root's command may become the user's. */
 	run->watch.coverage.tasks_at_start -= run->workload.pid && geteuid() == 0;
 }

@@ -15,7 +15,7 @@ BPF_IMAGE(user_counter);
 struct user_counter {
 	const struct evlist *evlist;
 	const struct log *log;
-	bool by_thread, has_warned;
+	bool by_thread, by_user, has_warned;
 	struct cpu_map cpus;
 	struct bpf_object *object;
 	VECTOR(struct bpf_link *) links;
@@ -28,11 +28,12 @@ static struct bpf_map *find_map(const struct user_counter *counter, const char *
 	return bpf_object__find_map_by_name(counter->object, name);
 }
 
-static bool configure(const struct user_counter *counter)
+static bool configure(const struct user_counter *counter, uint32_t users)
 {
 	const struct user_counter_settings settings = {
 		counter->evlist->events.count,
 		counter->by_thread,
+		counter->by_user,
 		{ SYS_setuid, SYS_setreuid, SYS_setresuid },
 	};
 	const uint32_t slots = (cpu_map__last(&counter->cpus) + 1) * settings.event_count;
@@ -41,7 +42,7 @@ static bool configure(const struct user_counter *counter)
 					   sizeof(settings)) &&
 	       !bpf_map__set_max_entries(find_map(counter, "counters"), slots) &&
 	       !bpf_map__set_max_entries(find_map(counter, "totals"),
-					 counter->by_thread ? MOST_THREAD_TOTALS : slots);
+					 counter->by_thread ? MOST_THREAD_TOTALS : slots * users);
 }
 
 /* Runs the program on each CPU, in an interrupt of whatever thread is there. */
@@ -75,12 +76,14 @@ static struct error *attach(struct user_counter *counter)
 }
 
 struct error *user_counter__new(const struct evlist *evlist, const struct u32_vector *uids,
-				bool by_thread, const struct log *log, struct user_counter **made)
+				enum aggregation_mode mode, const struct log *log,
+				struct user_counter **made)
 {
 	OWNED(user_counter) counter = xcalloc(1, sizeof(*counter));
 	struct permissions permissions;
 
-	*counter = (struct user_counter){ evlist, log, by_thread };
+	*counter = (struct user_counter){ evlist, log, mode == AGGREGATE_THREAD,
+					  mode == AGGREGATE_USER };
 	permissions__read(&permissions);
 	if (!permissions.perfmon)
 		return error__new("counting on every CPU needs root");
@@ -91,7 +94,7 @@ struct error *user_counter__new(const struct evlist *evlist, const struct u32_ve
 				  MOST_COUNTED_EVENTS);
 	TRY(cpu_map__online(&counter->cpus));
 	TRY(bpf_object__from_image(user_counter_image, user_counter_image_end, &counter->object));
-	if (!configure(counter))
+	if (!configure(counter, uids->count))
 		return error__errno(errno, "cannot set up a BPF program");
 	TRY(bpf_object__load_for_users(counter->object, uids));
 	TRY(end_slices(counter));
@@ -133,16 +136,21 @@ struct error *user_counter__start(struct user_counter *counter)
 	return NULL;
 }
 
+static uint64_t number_of(struct total_key key)
+{
+	return (uint64_t)key.uid << 32 | (key.owner * MOST_COUNTED_EVENTS + key.event);
+}
+
 static struct user_reading take_total(const struct user_counter *counter, struct total_key key,
 				      const struct total *total)
 {
-	const uint32_t index =
-		id_map__get(&counter->index_by_key, (uint64_t)key.owner << 32 | key.event);
+	const uint32_t index = id_map__get(&counter->index_by_key, number_of(key));
 	struct reading before =
 		index == ID_NONE ? (struct reading){} : counter->previous.items[index];
 	struct user_reading taken = {
 		.event = key.event,
 		.tid = counter->by_thread ? (pid_t)key.owner : -1,
+		.uid = key.uid,
 		.reading = reading__advance(
 			&before, (struct reading){ total->value, total->enabled, total->running }),
 	};
@@ -181,8 +189,7 @@ struct error *user_counter__read(struct user_counter *counter, struct user_readi
 		vector__push(readings, take_total(counter, *key, &total));
 		if (is_spent(vector__last(readings)) && !bpf_map_delete_elem(map, key))
 			continue;
-		id_map__set(&next.index_by_key, (uint64_t)key->owner << 32 | key->event,
-			    next.previous.count);
+		id_map__set(&next.index_by_key, number_of(*key), next.previous.count);
 		vector__push(&next.previous,
 			     (struct reading){ total.value, total.enabled, total.running });
 	}

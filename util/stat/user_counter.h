@@ -5,6 +5,7 @@
 #pragma once
 
 #include "util/base/log.h"
+#include "util/stat/aggregation.h"
 #include "util/stat/counts.h"
 
 struct user_counter;
@@ -12,6 +13,7 @@ struct user_counter;
 struct user_reading {
 	uint32_t event;
 	pid_t tid; /* -1 unless threads are told apart */
+	uid_t uid; /* 0 unless users are */
 	char comm[16];
 	struct reading reading;
 };
@@ -20,8 +22,9 @@ DEFINE_VECTOR(user_reading_vector, struct user_reading);
 
 /* Fails where this way of counting is not to be had. The list is not open yet. */
 MUST_CHECK struct error *user_counter__new(const struct evlist *evlist,
-					   const struct u32_vector *uids, bool by_thread,
-					   const struct log *log, struct user_counter **made);
+					   const struct u32_vector *uids,
+					   enum aggregation_mode mode, const struct log *log,
+					   struct user_counter **made);
 void user_counter__delete(struct user_counter *counter);
 DEFINE_OWNED(user_counter)
 

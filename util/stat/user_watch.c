@@ -40,6 +40,23 @@ static bool may_observe(pid_t tid)
 	return readlink(link, &target, sizeof(target)) >= 0;
 }
 
+/* Whether it has the events of a thread that was opened as another user's. */
+static bool counts_for_another(const struct user_watch *watch, struct thread_id thread,
+			       const struct thread_status *status)
+{
+	const pid_t sources[] = { thread.tid, thread.pid, status->parent };
+
+	for (size_t i = 0; watch->uid_by_tid && i < ARRAY_SIZE(sources); i++) {
+		const uint32_t uid = id_map__get(watch->uid_by_tid, sources[i]);
+
+		if (uid != ID_NONE) {
+			id_map__set(watch->uid_by_tid, thread.tid, uid);
+			return uid != status->uid;
+		}
+	}
+	return false;
+}
+
 static bool is_misplaced(struct user_watch *watch, struct thread_id thread)
 {
 	const struct coverage *coverage = &watch->coverage;
@@ -51,6 +68,8 @@ static bool is_misplaced(struct user_watch *watch, struct thread_id thread)
 
 	const bool is_theirs = users__has(coverage->uids, status.uid);
 
+	if (is_theirs && counts_for_another(watch, thread, &status))
+		return true;
 	if (!is_new)
 		return is_covered(watch, thread.pid) ? !is_theirs
 						     : is_theirs && may_observe(thread.tid);

@@ -16,6 +16,7 @@ struct user_watch {
 	struct thread_map seen;
 	struct thread_map
 		outsiders; /* other users' children of covered ones, once they were shed */
+	struct id_map *uid_by_tid; /* whom a thread is counted for, if users are told apart */
 	struct id_map covered; /* the pids of processes that are counted */
 	struct coverage coverage;
 };

@@ -2,11 +2,14 @@
 
 #include "util/base/file.h"
 #include "util/base/text.h"
+#include "util/system/container.h"
+#include "util/system/container_names.h"
 #include "util/system/mounts.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <sys/stat.h>
 
 void cgroup_list__deinit(struct cgroup_list *list)
@@ -48,19 +51,58 @@ char *cgroup_hierarchy__path(const struct cgroup_hierarchy *hierarchy, const cha
 	return xstrdup(path.length ? output__string(&path) : "/");
 }
 
+/* Appends the topmost cgroups of the containers that are meant, and the one with that number. */
+static void find_meant(const struct cgroup_list *all, const char *typed, struct text_list *paths)
+{
+	CLEANUP(container_names__deinit) struct container_names names = {};
+
+	vector__for_each (cgroup, all) {
+		CLEANUP(container__deinit) struct container container;
+		AUTO_FREE char *number = xasprintf("%" PRIu64, cgroup->id);
+
+		container__init(&container, cgroup->path);
+
+		const bool is_top = !cgroup->path[container.root_length] && !container.is_monitor;
+		AUTO_FREE char *name = is_top ? container_names__find(&names, cgroup->path) : NULL;
+
+		if ((is_top && container__is_meant(typed, cgroup->path, name ?: container.name)) ||
+		    text__is_elided_as(cgroup->path, typed) || strcmp(number, typed) == 0)
+			vector__push(paths, xstrdup(cgroup->path));
+	}
+}
+
+static struct error *open_path(const struct cgroup_hierarchy *hierarchy, const char *path,
+			       const char *name, int *fd)
+{
+	AUTO_FREE char *directory = xasprintf("%s%s", hierarchy->mount_point, path);
+
+	*fd = open(directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	return *fd < 0 ? error__errno(errno, "cannot open cgroup '%s'", name) : NULL;
+}
+
 struct error *cgroup_hierarchy__open(const struct cgroup_hierarchy *hierarchy, const char *name,
 				     int *fd)
 {
 	AUTO_FREE char *path = cgroup_hierarchy__path(hierarchy, name);
-	AUTO_FREE char *directory = xasprintf("%s%s", hierarchy->mount_point, path);
+	OWNED(error) error = open_path(hierarchy, path, name, fd);
+	CLEANUP(cgroup_list__deinit) struct cgroup_list all = {};
+	CLEANUP(text_list__deinit) struct text_list meant = {};
 
-	*fd = open(directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-	if (*fd >= 0)
-		return NULL;
-	if (errno != ENOENT && errno != ENOTDIR)
-		return error__errno(errno, "cannot open cgroup '%s'", name);
-	return error__hint(error__new("there is no cgroup '%s'", name),
-			   "perf events follow the cgroups below '%s'", hierarchy->mount_point);
+	if (!error || (error->code != ENOENT && error->code != ENOTDIR))
+		return STEAL(error);
+	if (path[1])
+		error__delete(cgroup_hierarchy__walk(hierarchy, &all));
+	find_meant(&all, name, &meant);
+	if (meant.count == 1)
+		return open_path(hierarchy, meant.items[0], name, fd);
+	if (meant.count)
+		return error__hint(error__new("'%s' stands for %zu cgroups", name, meant.count),
+				   "name one, such as '%s' or '%s'", meant.items[0],
+				   meant.items[1]);
+	return error__hint(
+		error__new("there is no cgroup '%s'", name),
+		"nor a container of that name or id; perf events follow the cgroups below '%s'",
+		hierarchy->mount_point);
 }
 
 /* On a 64-bit kernel a cgroup's id is the inode number of its directory. */

@@ -32,7 +32,7 @@ void cgroup_hierarchy__deinit(struct cgroup_hierarchy *hierarchy);
 
 /* The path, to be freed, of a name as typed: "a/b", "/a/b/" or "/sys/fs/cgroup/a/b". */
 char *cgroup_hierarchy__path(const struct cgroup_hierarchy *hierarchy, const char *name);
-/* Opens the directory of a cgroup, by a name as typed. */
+/* Opens the directory of a cgroup, by such a name or its number, or a container's name or id. */
 MUST_CHECK struct error *cgroup_hierarchy__open(const struct cgroup_hierarchy *hierarchy,
 						const char *name, int *fd);
 MUST_CHECK struct error *cgroup_hierarchy__id(const struct cgroup_hierarchy *hierarchy,

@@ -3,9 +3,11 @@
 #include "util/base/alloc.h"
 #include "util/base/clock.h"
 #include "util/base/file.h"
+#include "util/base/text.h"
 #include "util/system/thread_map.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 
 enum { START_TIME_FIELD = 22 };
@@ -39,4 +41,26 @@ bool process__has_ended(pid_t pid)
 		return true;
 	return thread_status__read(&status, pid) ? status.exited && status.thread_count <= 1
 						 : task__is_gone(pid);
+}
+
+char *process__command_line(pid_t pid)
+{
+	enum { MOST_READ = 128 * 1024, HEAD = 3 * 1024, TAIL = 1024 };
+	AUTO_FREE char *path = xasprintf("/proc/%d/cmdline", pid);
+	AUTO_FREE char *text = xmalloc(MOST_READ + 1);
+	AUTO_CLOSE const int fd = open(path, O_RDONLY | O_CLOEXEC);
+	const ssize_t size = fd < 0 ? 0 : read(fd, text, MOST_READ);
+
+	if (size <= 0)
+		return NULL;
+	for (ssize_t i = 0; i < size; i++)
+		text[i] = text[i] ?: ' ';
+	text[size] = '\0';
+
+	const char *words = text__trim(text);
+	const size_t length = strlen(words);
+
+	if (length > HEAD + TAIL)
+		return xasprintf("%.*s...%s", HEAD, words, words + length - TAIL);
+	return length ? xstrdup(words) : NULL;
 }

@@ -1,4 +1,4 @@
-/* Which of the processes that have had a pid is the one that has it now. */
+/* What can be learned of the process that has a pid now. */
 #pragma once
 
 #include <stdbool.h>
@@ -14,3 +14,7 @@ uint64_t start_ticks__to_wall(uint64_t ticks);
 bool task__is_gone(pid_t tid);
 /* Whether all its threads have exited, though its parent may not have waited for it yet. */
 bool process__has_ended(pid_t pid);
+
+/* Its words joined by spaces, to be freed; a very long one loses its middle. NULL if it has none.
+ */
+char *process__command_line(pid_t pid);

@@ -136,6 +136,37 @@ struct error *thread_map__add_users(struct thread_map *map, const struct u32_vec
 	return NULL;
 }
 
+void thread_map__add_descendants(struct thread_map *map, const struct u32_vector *pids)
+{
+	AUTO_VECTOR struct u32_vector all = {};
+	AUTO_VECTOR struct u32_vector next_sibling = {};
+	AUTO_VECTOR struct u32_vector due = {};
+	CLEANUP(id_map__deinit) struct id_map first_child = {};
+	struct thread_status status;
+
+	directory__list_numbers(&all, "/proc");
+	vector__extend(&next_sibling, all.count);
+	for (uint32_t i = 0; i < all.count; i++) {
+		if (!thread_status__read(&status, (pid_t)all.items[i]) || status.pid == getpid())
+			continue;
+		next_sibling.items[i] = id_map__get(&first_child, status.parent);
+		id_map__set(&first_child, status.parent, i);
+	}
+	vector__for_each (pid, pids)
+		vector__push(&due, thread_status__read(&status, (pid_t)*pid) ? (uint32_t)status.pid
+									     : *pid);
+	while (due.count) {
+		const uint32_t parent = due.items[--due.count];
+
+		for (uint32_t i = id_map__get(&first_child, parent); i != ID_NONE;
+		     i = next_sibling.items[i]) {
+			add_threads(map, (pid_t)all.items[i], NULL);
+			vector__push(&due, all.items[i]);
+		}
+		id_map__remove(&first_child, parent);
+	}
+}
+
 struct error *thread_map__add_all(struct thread_map *map)
 {
 	return thread_map__add_users(map, NULL);

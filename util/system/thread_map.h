@@ -38,6 +38,8 @@ bool thread_map__add(struct thread_map *map, pid_t pid, pid_t tid);
 /* Every thread of a process, or one thread. One that does not exist is an error with code ESRCH. */
 MUST_CHECK struct error *thread_map__add_process(struct thread_map *map, pid_t pid);
 MUST_CHECK struct error *thread_map__add_thread(struct thread_map *map, pid_t tid);
+/* Every thread of the processes below these, but for our own process and those below it. */
+void thread_map__add_descendants(struct thread_map *map, const struct u32_vector *pids);
 /* Every thread whose real uid is among 'uids'. Threads already in the map are not looked at. */
 MUST_CHECK struct error *thread_map__add_users(struct thread_map *map,
 					       const struct u32_vector *uids);

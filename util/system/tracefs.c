@@ -11,16 +11,23 @@
 
 #define USUAL_PLACE "/sys/kernel/tracing"
 
+char *tracefs__opening_command(void)
+{
+	AUTO_FREE char *directory = mounts__find(NULL, "tracefs", NULL);
+
+	return directory ? xasprintf("mount -o remount,gid=%u,mode=750 %s", getegid(), directory)
+			 : xasprintf("mount -t tracefs -o gid=%u,mode=750 none " USUAL_PLACE,
+				     getegid());
+}
+
 static struct error *unreadable(int code, const char *directory)
 {
 	struct error *error = error__errno(code, "cannot read tracefs at '%s'", directory);
+	AUTO_FREE char *command = tracefs__opening_command();
 
 	if (code != EACCES && code != EPERM)
 		return error;
-	return error__hint(error,
-			   "run as root, or open it to your group: 'sudo mount -o "
-			   "remount,gid=%u,mode=750 %s'",
-			   getegid(), directory);
+	return error__hint(error, "run as root, or open it to your group: 'sudo %s'", command);
 }
 
 static struct error *mount_tracefs(char **directory)

@@ -14,3 +14,6 @@ void tracefs__match(const char *directory, const char *subsystem, const char *na
 		    struct text_list *tracepoints);
 /* The value for perf_event_attr.config, of a "subsystem:name". */
 MUST_CHECK struct error *tracefs__id(const char *directory, const char *tracepoint, uint64_t *id);
+
+/* What root must run so that our group may read it; to be freed. */
+char *tracefs__opening_command(void);

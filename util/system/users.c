@@ -59,14 +59,24 @@ bool users__has(const struct u32_vector *uids, uid_t uid)
 	return false;
 }
 
-char *users__name(uid_t uid)
+static char *account_text(uid_t uid, bool wants_home)
 {
 	char buffer[ACCOUNT_BUFFER_SIZE];
 	struct passwd account;
 	struct passwd *found = NULL;
 
 	getpwuid_r(uid, &account, buffer, sizeof(buffer), &found);
-	return found ? xstrdup(found->pw_name) : NULL;
+	return found ? xstrdup(wants_home ? found->pw_dir : found->pw_name) : NULL;
+}
+
+char *users__name(uid_t uid)
+{
+	return account_text(uid, false);
+}
+
+char *users__home(uid_t uid)
+{
+	return account_text(uid, true);
 }
 
 char *users__describe(const struct u32_vector *uids)

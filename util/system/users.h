@@ -14,5 +14,7 @@ bool users__has(const struct u32_vector *uids, uid_t uid);
 
 /* The account's name, to be freed; NULL if there is none. */
 char *users__name(uid_t uid);
+/* The same for its home directory. */
+char *users__home(uid_t uid);
 /* Names, or else numbers, joined by commas; to be freed. */
 char *users__describe(const struct u32_vector *uids);

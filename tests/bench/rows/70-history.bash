@@ -1,5 +1,5 @@
 # A day of one-minute files as the systemd unit writes them, and what recording them costs.
-history_options=(-e cpu-clock -F 49 --call-graph unwind --sample-uid -z)
+history_options=(-e cpu-clock -F 49 --call-graph unwind --sample-uid --all-cgroups -z)
 
 if [[ ! -s day.data ]]; then
 	echo "recording a minute ..." >&2

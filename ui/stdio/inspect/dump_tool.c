@@ -144,6 +144,18 @@ static void dump_private(enum private_kind kind, struct cursor *payload, struct 
 	case PRIVATE_WALL_CLOCK:
 		output__text(out, "wall clock");
 		break;
+	case PRIVATE_CONTAINER_NAME:
+		output__printf(out, "container of cgroup %" PRIu64 ": ", cursor__u64(payload));
+		output__escaped(out, cursor__string(payload));
+		break;
+	case PRIVATE_COMMAND_LINE:
+		output__printf(out, "command line of %d: ", cursor__u32(payload));
+		output__escaped(out, cursor__string(payload));
+		break;
+	case PRIVATE_ENABLED:
+		output__printf(out, "enabled from %" PRIu64, cursor__u64(payload));
+		output__printf(out, " until %" PRIu64, cursor__u64(payload));
+		break;
 	case PRIVATE_CAVEAT:
 		output__text(out, "caveat: ");
 		output__escaped(out, cursor__string(payload));

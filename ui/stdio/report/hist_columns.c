@@ -14,6 +14,7 @@ enum {
 	VERBOSE_ADDRESS_WIDTH = 18,
 	TIME_WIDTH = 12,
 	NANOSECOND_TIME_WIDTH = 16,
+	NARROWEST_ELIDED = 24,
 };
 
 static bool shows(const struct hist_key *key, enum attribute_id id)
@@ -148,9 +149,17 @@ void share__print(double percent, int width, struct output *out)
 		output__color(out, COLOR_RESET);
 }
 
-static bool is_share(const struct hist_key *key)
+void hist_row__format_figure(const struct hist_row *row, enum hist_key_kind metric, uint32_t member,
+			     int width, struct output *out)
 {
-	return key->kind != HIST_KEY_SAMPLES && key->kind != HIST_KEY_PERIOD;
+	const double cpus = metric == HIST_KEY_CPUS ? hist_row__cpus(row, member) : 0;
+
+	if (metric != HIST_KEY_CPUS)
+		output__unsigned(out, hist_row__metric(row, metric, member), width);
+	else if (isnan(cpus))
+		output__printf(out, "%*s", width, "-");
+	else
+		output__printf(out, "%*.2f", width, cpus);
 }
 
 static uint32_t least_width(const struct hist_columns *columns, const struct hist_key *key)
@@ -158,7 +167,7 @@ static uint32_t least_width(const struct hist_columns *columns, const struct his
 	const uint32_t heading = strlen(key->heading);
 
 	if (hist_key__is_metric(key))
-		return MAX(heading, (is_share(key) ? SHARE_WIDTH : NUMBER_WIDTH) *
+		return MAX(heading, (key->kind <= HIST_KEY_CPUS ? SHARE_WIDTH : NUMBER_WIDTH) *
 					    columns->hists->members.count);
 	if (shows_task(key))
 		return TASK_ID_WIDTH + strlen(strchr(key->heading, ':'));
@@ -292,6 +301,31 @@ void hist_columns__fit(struct hist_columns *columns, const struct hist_row *row,
 	}
 }
 
+static bool may_be_elided(const struct hist_column *column)
+{
+	return !hist_key__is_metric(column->key) && column->key->attribute &&
+	       column->key->attribute->may_be_long && !column->is_forced;
+}
+
+/* Narrows the widest paths and command lines, so that they leave room for the other columns. */
+static void fit_screen(struct hist_columns *columns)
+{
+	for (uint32_t cap = columns->style->screen_width; cap >= NARROWEST_ELIDED; cap--) {
+		uint32_t total = 0;
+
+		for (struct hist_column *column = columns->items;
+		     column < columns->items + columns->count; column++) {
+			column->width =
+				may_be_elided(column) ? MIN(column->width, cap) : column->width;
+			/* The levels of a hierarchy stand below each other. */
+			if (hist_key__is_metric(column->key) || !column->key->level)
+				total += strlen("  ") + column->width;
+		}
+		if (total <= columns->style->screen_width)
+			return;
+	}
+}
+
 void hist_columns__init(struct hist_columns *columns, const struct hists *hists,
 			const struct column_style *style)
 {
@@ -300,6 +334,8 @@ void hist_columns__init(struct hist_columns *columns, const struct hists *hists,
 	hist_columns__init_empty(columns, hists, style);
 	for (size_t i = 0; i < hists->by_arrival.count; i++)
 		hist_columns__fit(columns, hists__row_by_arrival(hists, i), &scratch);
+	if (style->screen_width && !style->separator)
+		fit_screen(columns);
 }
 
 /* The longest start of a text that has at most 'most' bytes and ends on a whole character. */
@@ -338,10 +374,10 @@ static void metric_cell(const struct hist_columns *columns, const struct hist_co
 	for (uint32_t member = 0; member < members; member++) {
 		if (!width)
 			output__char(cell, ' ');
-		if (is_share(column->key))
+		if (hist_key__is_share(column->key))
 			share__print(hist_row__percent(row, metric, member), width, cell);
 		else
-			output__unsigned(cell, hist_row__metric(row, metric, member), width);
+			hist_row__format_figure(row, metric, member, width, cell);
 	}
 }
 
@@ -374,6 +410,19 @@ static void align_right(struct output *line, size_t start, uint32_t width)
 	memset(line->data + start, ' ', width - length);
 }
 
+/* Puts dots in the middle of the text that ends a line. */
+static void elide(struct output *line, size_t start, uint32_t width)
+{
+	AUTO_FREE char *text = xstrdup(output__string(line) + start);
+	const size_t length = line->length - start, kept = width - strlen("...");
+	const char *tail = text + length - kept / 2;
+
+	while ((*tail & 0xc0) == 0x80)
+		tail++;
+	line->length = start + cut_length(text, length, kept - kept / 2);
+	output__printf(line, "...%s", tail);
+}
+
 void hist_columns__cell(const struct hist_columns *columns, const struct hist_column *column,
 			const struct hist_row *row, struct output *line)
 {
@@ -384,6 +433,8 @@ void hist_columns__cell(const struct hist_columns *columns, const struct hist_co
 		metric_cell(columns, column, row, line);
 	} else {
 		hist_key__format(key, row, columns->style, line);
+		if (may_be_elided(column) && line->length - start > column->width)
+			elide(line, start, column->width);
 		line->length = start + cut_length(output__string(line) + start,
 						  line->length - start, column->width);
 		if (columns->style->separator)
@@ -403,6 +454,8 @@ bool hist_column__repeats(const struct hist_column *column, const struct hist_ro
 
 	if (!hist_key__is_metric(key))
 		return row->values[key->slot] == above->values[key->slot] && !shows_task(key);
+	if (key->kind == HIST_KEY_CPUS)
+		return false;
 	for (uint32_t member = 0; member < row->hists->members.count; member++) {
 		if (hist_row__metric(row, key->kind, member) !=
 		    hist_row__metric(above, key->kind, member))

@@ -6,6 +6,7 @@
 struct column_style {
 	const char *separator; /* NULL pads cells with spaces */
 	struct u32_vector widths; /* forced, by column; 0 leaves a column alone */
+	uint32_t screen_width; /* if set, long paths and command lines lose their middles to fit */
 	bool verbose; /* show addresses beside symbols */
 	bool nanoseconds;
 	bool no_addresses; /* an unresolved symbol stands for all of its object */
@@ -52,6 +53,10 @@ bool hist_column__repeats(const struct hist_column *column, const struct hist_ro
 /* A row's value for a key that is no metric, escaped, neither padded nor cut: "[.] main". */
 void hist_key__format(const struct hist_key *key, const struct hist_row *row,
 		      const struct column_style *style, struct output *out);
+
+/* A metric that is no share, padded on the left. */
+void hist_row__format_figure(const struct hist_row *row, enum hist_key_kind metric, uint32_t member,
+			     int width, struct output *out);
 
 /* The one name that a filter allows for a key, or NULL. */
 const char *hist_key__only_value(const struct hist_key *key, const struct filter_options *filter);

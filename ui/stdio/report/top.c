@@ -5,7 +5,6 @@
 #include "util/base/clock.h"
 
 #include <inttypes.h>
-#include <sys/ioctl.h>
 
 enum { RULE_WIDTH = 79, HEADER_ROWS = 5 };
 
@@ -59,6 +58,11 @@ static void print_header(const struct live_profile *profile, const struct hists 
 	output__text(out, "],  (");
 	print_target(profile, out);
 	output__text(out, ")\n");
+	if (profile->shown.options.counts_cpus) {
+		output__text(out, "   ");
+		live_profile__describe_load(profile, out);
+		output__char(out, '\n');
+	}
 	output__repeat(out, '-', width ?: RULE_WIDTH);
 	output__text(out, "\n\n");
 }
@@ -90,10 +94,12 @@ static void print_tables(const struct live_profile *profile, const struct hist_o
 	vector__for_each (hists, &view->hists)
 		tables += is_shown(hists);
 
-	const int rows = MAX((screen.ws_row - 1) / MAX(tables, 1) - HEADER_ROWS, 1);
+	const int rows = MAX((screen.ws_row - 1) / MAX(tables, 1) - HEADER_ROWS -
+				     profile->shown.options.counts_cpus,
+			     1);
 
 	style.no_headings = true;
-	style.max_width = screen.ws_col;
+	style.max_width = style.columns.screen_width = screen.ws_col;
 	style.max_rows = fits_screen ? (uint64_t)rows : style.max_rows;
 	vector__for_each (hists, &view->hists) {
 		if (!is_shown(hists))
@@ -116,7 +122,6 @@ struct error *top__print(struct live_profile *profile, const struct hist_options
 	interrupt__catch(true);
 	for (uint64_t printed = 0; !profile->has_ended && (!iterations || printed < iterations);) {
 		struct pollfd source = { live_profile__fd(profile), POLLIN };
-		struct winsize screen = {};
 
 		interrupt__wait(&source, 1, live_profile__alarm(profile));
 		if (interrupt__is_pending())
@@ -127,11 +132,9 @@ struct error *top__print(struct live_profile *profile, const struct hist_options
 		live_profile__refresh(profile);
 		if (live_profile__needs_sweep(profile))
 			live_profile__sweep(profile, options->view.filter);
-		if (command->stdout_is_terminal)
-			ioctl(STDOUT_FILENO, TIOCGWINSZ, &screen);
 		if (redraws && printed)
 			output__text(&command->out, CLEAR_SCREEN);
-		print_tables(profile, options, screen, &command->out);
+		print_tables(profile, options, command__screen(command), &command->out);
 		TRY(output__flush(&command->out));
 		printed++;
 	}

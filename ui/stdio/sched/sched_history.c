@@ -198,8 +198,7 @@ void sched_history__print(struct scheduler *scheduler, struct history_options *o
 	struct history history = {
 		.scheduler = scheduler,
 		.options = options,
-		.chooses_tasks = filter__uses(options->filter, ATTRIBUTE_PID) ||
-				 filter__uses(options->filter, ATTRIBUTE_TID),
+		.chooses_tasks = filter__has_conditions(options->filter),
 		.chain = OUTPUT_MEMORY,
 	};
 	struct sched_event event;

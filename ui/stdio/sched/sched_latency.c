@@ -22,7 +22,7 @@ static double milliseconds(uint64_t nanoseconds)
 
 static char *label_of(const struct latency_options *options, const struct latency_row *row)
 {
-	if (row->tasks == 1 && options->grouping <= LATENCY_BY_THREAD)
+	if (row->tasks == 1 && !options->by)
 		return xasprintf("%s:%d ", row->label->text, row->task->tid);
 	return xasprintf("%s:(%" PRIu32 ") ", row->label->text, row->tasks);
 }
@@ -36,10 +36,6 @@ static void print_rule(struct output *out, int length)
 
 static void print_header(const struct latency_options *options, int label_width, struct output *out)
 {
-	static const char *const headings[] = { [LATENCY_BY_COMM] = "Task",
-						[LATENCY_BY_THREAD] = "Task",
-						[LATENCY_BY_USER] = "User",
-						[LATENCY_BY_CGROUP] = "Cgroup" };
 	const size_t extra_columns = options->percentiles ? ARRAY_SIZE(percentiles) : 0;
 	const int rule = label_width + HEADER_RULE + (int)extra_columns * PERCENTILE_WIDTH +
 			 (extra_columns > 0);
@@ -49,7 +45,8 @@ static void print_header(const struct latency_options *options, int label_width,
 	output__printf(out,
 		       "  %-*s|   Runtime ms  |  Count   | Avg delay ms    | Max delay ms    "
 		       "| Max delay start           | Max delay end          %s|",
-		       label_width, headings[options->grouping], extra_columns ? " " : "");
+		       label_width, options->by ? options->by->heading : "Task",
+		       extra_columns ? " " : "");
 	for (size_t i = 0; i < extra_columns; i++)
 		output__printf(out, " p%u delay ms    |", percentiles[i]);
 	output__char(out, '\n');
@@ -80,16 +77,15 @@ static void print_row(const struct latency_options *options, const struct latenc
 /* Paths and user names are not bounded as comms are. */
 static int measure_labels(const struct sched_latency *latency)
 {
-	enum { WIDEST = 100 };
 	size_t width = LABEL_WIDTH;
 
 	vector__for_each (row, &latency->rows) {
 		AUTO_FREE char *label = label_of(latency->options, row);
 
-		if (latency->options->grouping > LATENCY_BY_THREAD)
+		if (latency->options->by)
 			width = MAX(width, strlen(label));
 	}
-	return (int)MIN(width, WIDEST);
+	return (int)width;
 }
 
 void sched_latency__print(const struct sched_latency *latency, struct output *out)

@@ -15,13 +15,12 @@ static void print_culprit(struct session *session, const struct sched_task *task
 		output__text(out, "<idle>");
 	} else {
 		print_task_label(out, task, task->comm);
-		if (task->uid != NO_UID)
-			output__printf(out, "  user %s",
-				       user_table__name(&session->machine.users, &session->names,
-							task->uid)
-					       ->text);
-		if (task->cgroup)
-			output__printf(out, "  cgroup %s", task->cgroup->text);
+		if (task->owner.uid != NO_UID)
+			output__printf(
+				out, "  user %s",
+				task_owner__name(task->owner, ATTRIBUTE_USER, session)->text);
+		if (task->owner.cgroup)
+			output__printf(out, "  cgroup %s", task->owner.cgroup->text);
 	}
 }
 
@@ -29,6 +28,14 @@ static void print_share(uint64_t time, uint64_t whole, struct output *out)
 {
 	print_milliseconds(out, time, DELAY_WIDTH);
 	output__printf(out, " ms %6.1f%%  ", 100.0 * (double)time / (double)whole);
+}
+
+static void print_rest(uint64_t time, size_t count, uint64_t whole, struct output *out)
+{
+	if (!count)
+		return;
+	print_share(time, whole, out);
+	output__printf(out, "%zu more\n", count);
 }
 
 static void print_blames(struct session *session, const struct blame_list *blames, size_t limit,
@@ -42,10 +49,29 @@ static void print_blames(struct session *session, const struct blame_list *blame
 		output__char(out, '\n');
 		rest -= blames->items[i].time;
 	}
-	if (blames->count > limit) {
-		print_share(rest, whole, out);
-		output__printf(out, "%zu more\n", blames->count - limit);
+	print_rest(rest, blames->count - MIN(blames->count, limit), whole, out);
+}
+
+static void print_owners(const struct culprits *culprits, struct output *out)
+{
+	const struct culprit_options *options = culprits->options;
+	const size_t count = culprits->owners.count, shown = MIN(count, options->worst_count);
+	uint64_t rest = culprits->delay;
+
+	if (!count)
+		return;
+	output__printf(out, "\nTotal delay by %s:\n\n", options->by ? options->by->name : "owner");
+	for (const struct owner_blame *owner = culprits->owners.items;
+	     owner != culprits->owners.items + shown; owner++) {
+		print_share(owner->blame.time, culprits->delay, out);
+		if (owner->label)
+			output__text(out, owner->label->text);
+		else
+			print_culprit(culprits->scheduler->session, owner->blame.task, out);
+		output__char(out, '\n');
+		rest -= owner->blame.time;
 	}
+	print_rest(rest, count - shown, culprits->delay, out);
 }
 
 static void print_cause(const struct task_wait *wait, struct output *out)
@@ -118,6 +144,7 @@ void culprits__print(const struct culprits *culprits, struct output *out)
 		output__text(out, " ms\n\n");
 		print_blames(culprits->scheduler->session, &culprits->totals,
 			     culprits->options->worst_count, culprits->delay, out);
+		print_owners(culprits, out);
 	} else {
 		output__text(out, "No wait for a CPU was found.\n");
 	}

@@ -219,11 +219,11 @@ bool script_fields__may_print(const struct script_fields *fields, uint64_t wante
 	return false;
 }
 
-static struct error *require(struct field field, const struct recording *recording)
+static struct error *require(struct field field, struct session *session)
 {
 	if (field.bit & ATTRIBUTE_FIELDS)
-		return attribute__require(attribute__get(__builtin_ctzll(field.bit)), recording);
-	if (!field.sample_bits || field.sample_bits & recording__sample_type(recording))
+		return attribute__require(attribute__get(__builtin_ctzll(field.bit)), session);
+	if (!field.sample_bits || field.sample_bits & recording__sample_type(session->recording))
 		return NULL;
 	return error__hint(error__new("the samples of this recording have no '%s'", field.name),
 			   "record with %s", field.record_flag);
@@ -242,20 +242,20 @@ static void warn_of_idle_fields(uint64_t asked, uint64_t chosen, const struct lo
 		log__warn(log, "the field 'symoff' prints nothing without 'sym'");
 }
 
-struct error *script_fields__check(const struct script_fields *fields,
-				   const struct recording *recording, const struct log *log)
+struct error *script_fields__check(const struct script_fields *fields, struct session *session,
+				   const struct log *log)
 {
 	uint64_t asked = 0;
 	uint64_t chosen = 0;
 
-	vector__for_each (event, &recording->events) {
+	vector__for_each (event, &session->recording->events) {
 		asked |= fields->classes[class_of(&(*event)->attr)].added;
 		chosen |= script_fields__for_event(fields, *event);
 	}
 	/* Stock command lines name 'trace' whatever was recorded, so it is no error. */
 	for (size_t i = 0; i < FIELD_COUNT; i++) {
 		if (asked & field_at(i).bit & ~(uint64_t)FIELD_TRACE)
-			TRY(require(field_at(i), recording));
+			TRY(require(field_at(i), session));
 	}
 	if (asked & ~chosen & FIELD_TRACE)
 		log__warn(log, "the field 'trace' prints nothing: no tracepoint was recorded");

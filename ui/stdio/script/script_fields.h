@@ -65,8 +65,7 @@ MUST_CHECK struct error *script_fields__parse(struct script_fields *fields, cons
 
 /* Fails, with the record option as its hint, for a field asked for that the recording lacks. */
 MUST_CHECK struct error *script_fields__check(const struct script_fields *fields,
-					      const struct recording *recording,
-					      const struct log *log);
+					      struct session *session, const struct log *log);
 
 /* The fields to print for an event, less those that it does not sample; 0 hides its samples. */
 uint64_t script_fields__for_event(const struct script_fields *fields,

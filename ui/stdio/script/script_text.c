@@ -111,6 +111,8 @@ __attribute__((noinline)) static void keep_task(const struct script_text *text,
 				    sample->uid,
 				    text->resolver->session->file_number,
 				    sample->cgroup,
+				    sample->container,
+				    sample->command_line,
 				    fields,
 				    task->text };
 	format_task(text, sample, fields, begin_kept(&task->text));
@@ -126,6 +128,8 @@ static inline const struct output *task_text(struct script_text *text,
 	if (UNLIKELY(last->tid != sample->tid || last->comm != sample->comm ||
 		     last->pid != sample->pid || last->fields != fields ||
 		     last->uid != sample->uid || last->cgroup != sample->cgroup ||
+		     last->container != sample->container ||
+		     last->command_line != sample->command_line ||
 		     last->file_number != text->resolver->session->file_number))
 		keep_task(text, last, sample, fields);
 	return &last->text;

@@ -12,7 +12,7 @@ struct task_text {
 	const struct name *comm;
 	int32_t pid, tid;
 	uint32_t uid, file_number;
-	const struct name *cgroup;
+	const struct name *cgroup, *container, *command_line;
 	uint64_t fields; /* FIELD_IP stands for a stack below */
 	struct output text;
 };

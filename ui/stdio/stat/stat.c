@@ -81,7 +81,8 @@ static bool is_shown(const struct stat_printer *printer, const struct stat_line 
 	if (printer->hide_zeroes)
 		return line->count.value > 0;
 	return line->count.sources || line->row->evsel->unsupported ||
-	       printer->aggregation->mode == AGGREGATE_ALL;
+	       printer->aggregation->mode == AGGREGATE_ALL ||
+	       (printer->aggregation->mode == AGGREGATE_USER && !line->row->evsel->tool);
 }
 
 /* Single CPUs and threads are compared event by event; cores and sockets get a block each. */

@@ -26,6 +26,7 @@ static const struct place_style {
 	[AGGREGATE_SOCKET] = { "socket", "socket cpus ", 6 },
 	[AGGREGATE_NODE] = { "node", "node   cpus ", 6 },
 	[AGGREGATE_THREAD] = { "thread", "            comm-pid     " },
+	[AGGREGATE_USER] = { "user", "user             " },
 };
 
 const char *stat_line__unit(const struct evsel *evsel)
@@ -85,6 +86,9 @@ static void print_table_place(const struct stat_line *line, const struct stat_st
 	} else if (style->aggregation == AGGREGATE_THREAD) {
 		print_padded(out, where->label, COMM_WIDTH);
 		output__printf(out, "-%-7d ", where->id);
+	} else if (style->aggregation == AGGREGATE_USER) {
+		print_padded(out, where->label, -COMM_WIDTH);
+		output__char(out, ' ');
 	}
 }
 

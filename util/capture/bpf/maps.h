@@ -8,7 +8,7 @@ enum { MOST_COUNTED_EVENTS = 64 };
 /* The constants of user_counter.bpf.c. */
 struct user_counter_settings {
 	__u32 event_count;
-	__u32 by_thread;
+	__u16 by_thread, by_user;
 	__u64 uid_calls[3]; /* the numbers of the system calls that set a real uid */
 };
 
@@ -16,6 +16,7 @@ struct user_counter_settings {
 struct total_key {
 	__u32 owner; /* a tid, or else a CPU */
 	__u32 event;
+	__u32 uid; /* or 0, if users are not told apart */
 };
 
 struct total {

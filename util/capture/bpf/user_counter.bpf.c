@@ -58,6 +58,7 @@ static __always_inline int end_slice(void)
 {
 	const __u32 only = 0, cpu = bpf_get_smp_processor_id();
 	const __u32 tid = (__u32)bpf_get_current_pid_tgid();
+	const __u32 uid = settings.by_user ? (__u32)bpf_get_current_uid_gid() : 0;
 	const int counts = tid && current_thread_is_theirs();
 	struct cpu_state *state = bpf_map_lookup_elem(&states, &only);
 
@@ -72,7 +73,7 @@ static __always_inline int end_slice(void)
 					      sizeof(now)))
 			continue;
 		if (counts)
-			add_slice((struct total_key){ settings.by_thread ? tid : cpu, event },
+			add_slice((struct total_key){ settings.by_thread ? tid : cpu, event, uid },
 				  &state->slice_start[event], &now);
 		state->slice_start[event] = now;
 	}

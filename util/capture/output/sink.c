@@ -36,7 +36,7 @@ static uint32_t count_private_words(const struct recorder_job *job)
 {
 	uint32_t count = 0;
 
-	if (!job->workload || job->settings->output.keeps_arguments)
+	if (!job->workload || job->settings->sampling.command_lines)
 		return 0;
 	while (job->workload->argv[count + 1])
 		count++;
@@ -69,7 +69,8 @@ struct error *sink__init(struct sink *sink, const struct capture_plan *plan,
 	TRY(start_unwinding(sink));
 	recording__describe_events(recording);
 	sink__add_traits(sink,
-			 (plan->tracks_uids ? TRAIT_UIDS : 0) |
+			 (sampling->sample_uid ? TRAIT_UIDS : 0) |
+				 (sampling->command_lines ? TRAIT_COMMAND_LINES : 0) |
 				 (sampling->off_cpu ? TRAIT_OFF_CPU : 0) |
 				 (sampling->latency ? TRAIT_LATENCY : 0) |
 				 (plan->permissions.in_pid_namespace ? TRAIT_PID_NAMESPACE : 0) |
@@ -223,14 +224,23 @@ void sink__add_traits(struct sink *sink, uint32_t traits)
 	write_records(sink, &sink->notices.records, start);
 }
 
-void sink__add_caveat(struct sink *sink, const char *warning, const char *hint)
+void sink__add_caveat_about(struct sink *sink, uint32_t topic, const char *warning,
+			    const char *hint)
 {
 	const size_t start = sink->notices.records.length;
+	const uint32_t unasked = topic & capture_plan__sampling(sink->plan)->unasked;
 
-	log__warn(sink->plan->job.log, "%s", warning);
-	log__hint(sink->plan->job.log, "%s", hint);
-	synthesis__caveat(&sink->notices, warning, hint);
+	if (!unasked || sink->plan->job.log->verbosity) {
+		log__warn(sink->plan->job.log, "%s", warning);
+		log__hint(sink->plan->job.log, "%s", hint);
+	}
+	synthesis__caveat(&sink->notices, warning, hint, unasked);
 	write_records(sink, &sink->notices.records, start);
+}
+
+void sink__add_caveat(struct sink *sink, const char *warning, const char *hint)
+{
+	sink__add_caveat_about(sink, 0, warning, hint);
 }
 
 void sink__add_warning(struct sink *sink, struct error *warning)
@@ -342,6 +352,14 @@ static void describe_file(struct sink *sink, struct recording *closing)
 	if (sink->jit_identities.length)
 		recording__put_feature(closing, FEATURE_JIT_IDENTITIES, &sink->jit_identities);
 	sink->jit_identities = OUTPUT_MEMORY;
+}
+
+void sink__write_enabled_spans(struct sink *sink, uint64_t since)
+{
+	SCRATCH(records);
+
+	timekeeper__take_spans(&sink->time, since, &records);
+	write_records(sink, &records, 0);
 }
 
 struct error *sink__end_file(struct sink *sink, bool is_last)

@@ -59,6 +59,11 @@ void sink__add_synthesized(struct sink *sink, struct synthesis *synthesis);
 /* Both hold for this file and all later ones. The caveat is also a warning in the log. */
 void sink__add_traits(struct sink *sink, uint32_t traits);
 void sink__add_caveat(struct sink *sink, const char *warning, const char *hint);
+/* If that topic is only on by default, it is kept for the readers who ask about it. */
+void sink__add_caveat_about(struct sink *sink, uint32_t topic, const char *warning,
+			    const char *hint);
+/* Before a file ends: says when the events were on, from a time of the samples' clock on. */
+void sink__write_enabled_spans(struct sink *sink, uint64_t since);
 /* The same for an error with a hint, which it deletes. Ignores NULL. */
 void sink__add_warning(struct sink *sink, struct error *warning);
 

@@ -160,22 +160,41 @@ void synthesis__uid(struct synthesis *synthesis, int32_t pid, int32_t tid, uint3
 			       sizeof(change));
 }
 
-void synthesis__user_name(struct synthesis *synthesis, uint32_t uid, const char *name)
+/* A number, and then a text. */
+static void add_named(struct synthesis *synthesis, enum private_kind kind, uint64_t time,
+		      const void *number, size_t size, const char *text)
 {
 	SCRATCH(payload);
 
-	encode_u32(&payload, uid);
-	output__bytes(&payload, name, strlen(name) + 1);
-	private_record__append(&synthesis->records, PRIVATE_USER_NAME, 0, payload.data,
-			       payload.length);
+	output__bytes(&payload, number, size);
+	output__bytes(&payload, text, strlen(text) + 1);
+	private_record__append(&synthesis->records, kind, time, payload.data, payload.length);
 }
 
-void synthesis__caveat(struct synthesis *synthesis, const char *warning, const char *hint)
+void synthesis__user_name(struct synthesis *synthesis, uint32_t uid, const char *name)
+{
+	add_named(synthesis, PRIVATE_USER_NAME, 0, &uid, sizeof(uid), name);
+}
+
+void synthesis__container_name(struct synthesis *synthesis, uint64_t cgroup, const char *name)
+{
+	add_named(synthesis, PRIVATE_CONTAINER_NAME, synthesis->time, &cgroup, sizeof(cgroup),
+		  name);
+}
+
+void synthesis__command_line(struct synthesis *synthesis, int32_t pid, const char *text)
+{
+	add_named(synthesis, PRIVATE_COMMAND_LINE, synthesis->time, &pid, sizeof(pid), text);
+}
+
+void synthesis__caveat(struct synthesis *synthesis, const char *warning, const char *hint,
+		       uint32_t topics)
 {
 	SCRATCH(payload);
 
 	output__bytes(&payload, warning, strlen(warning) + 1);
 	output__bytes(&payload, hint, strlen(hint) + 1);
+	encode_u32(&payload, topics);
 	private_record__append(&synthesis->records, PRIVATE_CAVEAT, 0, payload.data,
 			       payload.length);
 }

@@ -30,7 +30,10 @@ void synthesis__lost_samples(struct synthesis *synthesis, const struct recorded_
 void synthesis__traits(struct synthesis *synthesis, uint32_t traits);
 void synthesis__uid(struct synthesis *synthesis, int32_t pid, int32_t tid, uint32_t uid);
 void synthesis__user_name(struct synthesis *synthesis, uint32_t uid, const char *name);
-void synthesis__caveat(struct synthesis *synthesis, const char *warning, const char *hint);
+void synthesis__caveat(struct synthesis *synthesis, const char *warning, const char *hint,
+		       uint32_t topics);
+void synthesis__container_name(struct synthesis *synthesis, uint64_t cgroup, const char *name);
+void synthesis__command_line(struct synthesis *synthesis, int32_t pid, const char *text);
 
 /* Steps through a buffer of whole records that we or the kernel made. Start with *position at 0. */
 static inline bool next_record(const struct recording *recording, const struct output *records,

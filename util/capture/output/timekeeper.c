@@ -2,6 +2,7 @@
 
 #include "util/base/clock.h"
 #include "util/base/file.h"
+#include "util/data/record.h"
 
 #include <sys/mman.h>
 
@@ -85,6 +86,7 @@ void timekeeper__init(struct timekeeper *keeper, const struct capture_plan *plan
 void timekeeper__deinit(struct timekeeper *keeper)
 {
 	wall_clock__deinit(&keeper->clock);
+	vector__deinit(&keeper->switchings);
 }
 
 static bool are_close(uint64_t left, uint64_t right)
@@ -110,4 +112,27 @@ bool timekeeper__check(struct timekeeper *keeper)
 uint64_t timekeeper__now(const struct timekeeper *keeper)
 {
 	return keeper->latest.sample_time + (clock__now() - keeper->read_at);
+}
+
+void timekeeper__note_enabled(struct timekeeper *keeper, bool enabled)
+{
+	if (keeper->switchings.count % 2 != enabled)
+		vector__push(&keeper->switchings, timekeeper__now(keeper));
+}
+
+void timekeeper__take_spans(struct timekeeper *keeper, uint64_t since, struct output *records)
+{
+	struct u64_vector *times = &keeper->switchings;
+	const bool is_on = times->count % 2;
+
+	timekeeper__note_enabled(keeper, false);
+	for (size_t i = 0; keeper->clock.points.count && i < times->count; i += 2) {
+		const uint64_t span[] = { MAX(times->items[i], since), times->items[i + 1] };
+
+		if (span[0] < span[1])
+			private_record__append(records, PRIVATE_ENABLED, 0, span, sizeof(span));
+	}
+	if (is_on)
+		times->items[0] = *vector__last(times);
+	times->count = is_on;
 }

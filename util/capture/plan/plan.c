@@ -98,6 +98,21 @@ static struct error *choose_uid_method(struct capture_plan *plan)
 	return NULL;
 }
 
+struct error *capture_plan__refuse(const struct capture_plan *plan, const char *what,
+				   enum paranoid_level level)
+{
+	struct error *refusal = error__new("cannot %s without CAP_%s", what,
+					   permissions__capability(&plan->permissions));
+
+	refusal->code = EACCES;
+	level = MIN(level, plan->per_cpu ? LEVEL_CPUS : level);
+	return permissions__advise(&plan->permissions, refusal,
+				   (struct need){ evlist__has_tracepoints(plan->job.evlist)
+							  ? LEVEL_TRACEPOINTS
+							  : level,
+						  true });
+}
+
 static struct error *check_own_user(const struct capture_plan *plan)
 {
 	if (plan->permissions.perfmon || plan->permissions.is_root)
@@ -107,9 +122,9 @@ static struct error *check_own_user(const struct capture_plan *plan)
 			continue;
 
 		AUTO_FREE char *name = users__describe(&(struct u32_vector){ uid, 1, 1 });
+		AUTO_FREE char *what = xasprintf("observe user '%s'", name);
 
-		return error__hint(error__errno(EACCES, "cannot observe user '%s'", name),
-				   "recording another user needs root or CAP_PERFMON");
+		return capture_plan__refuse(plan, what, LEVEL_CPUS);
 	}
 	return NULL;
 }

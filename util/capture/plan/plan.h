@@ -2,7 +2,7 @@
 #pragma once
 
 #include "util/capture/recorder.h"
-#include "util/system/permissions.h"
+#include "util/system/privilege.h"
 
 /* Whose records are written, of all that the events yield. */
 enum selection { SELECT_ALL, SELECT_TASKS, SELECT_USERS };
@@ -18,7 +18,7 @@ struct capture_plan {
 	int uid_program; /* or -1 */
 	struct thread_map threads; /* to open the events on, unless they are per CPU */
 	bool finds_newcomers; /* more threads may be added later */
-	bool tracks_uids;
+	bool tracks_uids; /* to select by them, or to write them */
 	bool use_clock;
 	clockid_t clock;
 
@@ -30,6 +30,10 @@ struct capture_plan {
 MUST_CHECK struct error *capture_plan__init(struct capture_plan *plan,
 					    const struct recorder_job *job);
 void capture_plan__deinit(struct capture_plan *plan);
+
+/* "cannot WHAT without ...", with a remedy for that and for the rest of the plan. */
+MAKES_ERROR struct error *capture_plan__refuse(const struct capture_plan *plan, const char *what,
+					       enum paranoid_level level);
 
 static inline const struct sampling_settings *
 capture_plan__sampling(const struct capture_plan *plan)

@@ -2,7 +2,6 @@
 
 #include "util/capture/plan/sampling_syntax.h"
 
-#include <errno.h>
 #include <inttypes.h>
 
 void sampling__add_off_cpu_event(struct evlist *evlist)
@@ -220,8 +219,7 @@ struct error *sampling__configure(struct capture_plan *plan)
 	uint64_t frequency = 0;
 
 	if (sampling->off_cpu && !permissions__allow_kernel(&plan->permissions))
-		return error__hint(error__errno(EACCES, "--off-cpu must sample the kernel"),
-				   "that needs root, CAP_PERFMON or kernel.perf_event_paranoid=1");
+		return capture_plan__refuse(plan, "sample the kernel for --off-cpu", LEVEL_KERNEL);
 	TRY(choose_frequency(plan, &frequency));
 	plan->data_mappings = sampling->sample_bits & PERF_SAMPLE_ADDR;
 	vector__for_each (evsel, &plan->job.evlist->events)

@@ -29,6 +29,8 @@ struct sampling_settings {
 	bool switch_events;
 	bool all_cgroups;
 	bool sample_uid;
+	bool command_lines; /* also the workload's, in the header */
+	uint32_t unasked; /* enum caveat_topic: those of these three that are only on by default */
 	bool off_cpu;
 	bool latency;
 };
@@ -49,7 +51,6 @@ struct output_settings {
 	uint64_t compression_level; /* 0 is none */
 	bool no_symbols; /* -B: no build-ids and no embedded symbols */
 	bool no_cache; /* -N */
-	bool keeps_arguments; /* the workload's, in the header */
 	uint64_t max_size; /* or 0 */
 
 	bool timestamp_names;

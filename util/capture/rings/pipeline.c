@@ -13,6 +13,7 @@ struct error *pipeline__init(struct pipeline *pipeline, struct attachment *attac
 		.sink = sink,
 		.own_pid = getpid(),
 		.awaits_outsider = plan->per_cpu && plan->permissions.in_pid_namespace,
+		.reads_command_lines = capture_plan__sampling(plan)->command_lines,
 		.ring_batch = RING_BATCH_EMPTY,
 		.flight.records = OUTPUT_MEMORY,
 	};
@@ -21,12 +22,21 @@ struct error *pipeline__init(struct pipeline *pipeline, struct attachment *attac
 					    cpu_map__count(&plan->job.target->cpus);
 	synthesis__init(&pipeline->made_up, sink->recording);
 	newcomers__init(&pipeline->newcomers, attachment);
-	task_filter__init(&pipeline->filter, sink);
+	task_filter__init(&pipeline->filter, sink, &pipeline->cgroups);
 	uid_tracker__init(&pipeline->uids, sink, &pipeline->filter.tasks);
 	if (!capture_plan__sampling(plan)->all_cgroups)
 		return NULL;
-	return cgroup_watch__init(&pipeline->cgroups, sink,
-				  !attachment__sees_new_cgroups(attachment));
+
+	struct error *error = cgroup_watch__init(&pipeline->cgroups, sink,
+						 !attachment__sees_new_cgroups(attachment));
+
+	if (!error || !(capture_plan__sampling(plan)->unasked & TOPIC_CGROUPS))
+		return error;
+	sink__add_caveat_about(
+		sink, TOPIC_CGROUPS, error->message,
+		"those that were made later are 'unknown'; raise fs.inotify.max_user_instances");
+	error__delete(error);
+	return NULL;
 }
 
 void pipeline__deinit(struct pipeline *pipeline)
@@ -38,6 +48,7 @@ void pipeline__deinit(struct pipeline *pipeline)
 	ring_batch__deinit(&pipeline->ring_batch);
 	vector__deinit(&pipeline->losses_told);
 	cgroup_watch__deinit(&pipeline->cgroups);
+	command_lines__deinit(&pipeline->command_lines);
 	uid_tracker__deinit(&pipeline->uids);
 	task_filter__deinit(&pipeline->filter);
 	newcomers__deinit(&pipeline->newcomers);
@@ -178,6 +189,11 @@ static bool act_on_arrival(struct pipeline *pipeline, enum ring_kind kind,
 		pipeline->samples_seen++;
 		if (UNLIKELY(pipeline->awaits_outsider))
 			note_outsider(pipeline, record);
+		if (pipeline->reads_command_lines) {
+			pipeline->made_up.time = MAX(pipeline->ordering.latest, record->time);
+			command_lines__note_sample(&pipeline->command_lines, &pipeline->filter,
+						   record, &pipeline->made_up);
+		}
 		return !is_excluded_own_sample(pipeline, record);
 	case PERF_RECORD_MMAP2:
 		if (record__as_mmap(record, &mmap) && mmap.pid > 0 &&
@@ -193,6 +209,9 @@ static bool act_on_arrival(struct pipeline *pipeline, enum ring_kind kind,
 	case PERF_RECORD_COMM:
 		note_process(pipeline, record);
 		uid_tracker__note_comm(&pipeline->uids, record, &pipeline->made_up);
+		if (pipeline->reads_command_lines)
+			command_lines__note_comm(&pipeline->command_lines, &pipeline->filter,
+						 record);
 		break;
 	case PERF_RECORD_CGROUP:
 		cgroup_watch__note(&pipeline->cgroups, record);
@@ -228,8 +247,12 @@ static void receive(struct pipeline *pipeline, enum ring_kind kind)
 static void adapt_wakeup_delay(struct pipeline *pipeline)
 {
 	const uint64_t races = binaries__races(pipeline->sink->binaries);
+	const uint32_t read_at_exec =
+		(uid_tracker__looks_at_execs(&pipeline->uids) ? TOPIC_USERS : 0) |
+		(pipeline->reads_command_lines ? TOPIC_COMMAND_LINES : 0);
 
-	if (races != pipeline->races || uid_tracker__looks_at_execs(&pipeline->uids))
+	if (races != pipeline->races ||
+	    read_at_exec & ~capture_plan__sampling(pipeline->attachment->plan)->unasked)
 		pipeline->unhurried_batches = 0;
 	else if (pipeline->unhurried_batches < UNHURRIED_BATCHES_PER_MS * LONGEST_DELAY_MS)
 		pipeline->unhurried_batches +=
@@ -252,6 +275,8 @@ static void take_ring_batch(struct pipeline *pipeline)
 	cgroup_watch__collect(&pipeline->cgroups);
 	receive(pipeline, RING_SIDE_BAND);
 	binaries__end_reading(pipeline->sink->binaries);
+	command_lines__collect(&pipeline->command_lines, pipeline->ring_batch.ends_round,
+			       &pipeline->made_up);
 	adapt_wakeup_delay(pipeline);
 	receive(pipeline, RING_SAMPLES);
 	if (pipeline->ring_batch.dropped_samples) {
@@ -338,6 +363,7 @@ struct error *pipeline__advance(struct pipeline *pipeline)
 void pipeline__tidy(struct pipeline *pipeline)
 {
 	sink__check_clock(pipeline->sink);
+	command_lines__tidy(&pipeline->command_lines);
 	task_table__find_absent(&pipeline->filter.tasks, timekeeper__now(&pipeline->sink->time));
 	pipeline->made_up.time = pipeline->ordering.latest;
 	/* What the flight buffer holds may still need them. */

@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "util/capture/tasks/cgroup_watch.h"
+#include "util/capture/tasks/command_lines.h"
 #include "util/capture/tasks/newcomers.h"
 #include "util/capture/tasks/task_filter.h"
 #include "util/capture/tasks/uid_tracker.h"
@@ -27,6 +27,8 @@ struct pipeline {
 	struct newcomers newcomers;
 	struct uid_tracker uids;
 	struct cgroup_watch cgroups;
+	struct command_lines command_lines;
+	bool reads_command_lines;
 	struct task_filter filter;
 
 	struct ring_batch ring_batch;

@@ -2,6 +2,7 @@
 
 #include "util/base/file.h"
 #include "util/event/kernel_features.h"
+#include "util/system/container_names.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -25,9 +26,25 @@ struct error *cgroup_watch__init(struct cgroup_watch *watch, struct sink *sink, 
 	return NULL;
 }
 
+static void watched_cgroups__deinit(struct watched_cgroups *cgroups)
+{
+	vector__for_each (cgroup, cgroups) {
+		free(cgroup->path);
+		free(cgroup->container);
+	}
+	vector__deinit(cgroups);
+}
+
+static void seek_name(struct watched_cgroup *cgroup)
+{
+	CLEANUP(container_names__deinit) struct container_names names = {};
+
+	cgroup->container = cgroup->container ?: container_names__find(&names, cgroup->path);
+}
+
 static void forget_all(struct cgroup_watch *watch)
 {
-	cgroup_list__deinit(&watch->known);
+	watched_cgroups__deinit(&watch->known);
 	id_map__deinit(&watch->index_by_id);
 	id_map__deinit(&watch->index_by_watch);
 }
@@ -52,7 +69,7 @@ static uint32_t remember(struct cgroup_watch *watch, uint64_t id, const char *pa
 	if (news)
 		synthesis__cgroup(news, id, path);
 	id_map__set(&watch->index_by_id, id, watch->known.count);
-	vector__push(&watch->known, (struct cgroup_entry){ id, xstrdup(path) });
+	vector__push(&watch->known, (struct watched_cgroup){ id, xstrdup(path) });
 	return watch->known.count - 1;
 }
 
@@ -93,21 +110,27 @@ static void add_subtree(struct cgroup_watch *watch, const char *root, struct syn
 	}
 }
 
-/* Returns those that were known before, to be released. */
-static struct cgroup_list walk_anew(struct cgroup_watch *watch, struct synthesis *news)
+static struct watched_cgroup *find(const struct cgroup_watch *watch, uint64_t id)
 {
-	const struct cgroup_list earlier = watch->known;
+	const uint32_t index = id_map__get(&watch->index_by_id, id);
 
-	watch->known = (struct cgroup_list){};
+	return index == ID_NONE ? NULL : &watch->known.items[index];
+}
+
+/* Returns those that were known before, to be released. */
+static struct watched_cgroups walk_anew(struct cgroup_watch *watch, struct synthesis *news)
+{
+	const struct watched_cgroups earlier = watch->known;
+
+	watch->known = (struct watched_cgroups){};
 	forget_all(watch);
 	add_subtree(watch, "/", news);
 	watch->count_after_walk = watch->known.count;
+	vector__for_each (cgroup, &earlier) {
+		if (find(watch, cgroup->id))
+			find(watch, cgroup->id)->container = STEAL(cgroup->container);
+	}
 	return earlier;
-}
-
-static bool is_gone(const struct cgroup_watch *watch, const struct cgroup_entry *entry)
-{
-	return id_map__get(&watch->index_by_id, entry->id) == ID_NONE;
 }
 
 /* One that is gone now may still have samples on their way, so it is written this last time. */
@@ -119,10 +142,10 @@ void cgroup_watch__describe_all(struct cgroup_watch *watch)
 		return;
 	synthesis__init(&table, watch->sink->recording);
 
-	CLEANUP(cgroup_list__deinit) struct cgroup_list earlier = walk_anew(watch, &table);
+	CLEANUP(watched_cgroups__deinit) struct watched_cgroups earlier = walk_anew(watch, &table);
 
 	vector__for_each (entry, &earlier) {
-		if (is_gone(watch, entry))
+		if (!find(watch, entry->id))
 			synthesis__cgroup(&table, entry->id, entry->path);
 	}
 	sink__add_synthesized(watch->sink, &table);
@@ -144,12 +167,12 @@ bool cgroup_watch__tidy(struct cgroup_watch *watch, struct synthesis *news)
 	synthesis__init(&table, watch->sink->recording);
 
 	/* Without the kernel's records, the walk may be the first to see one. */
-	CLEANUP(cgroup_list__deinit)
-	struct cgroup_list earlier = walk_anew(watch, watch->uses_inotify ? &table : NULL);
+	CLEANUP(watched_cgroups__deinit)
+	struct watched_cgroups earlier = walk_anew(watch, watch->uses_inotify ? &table : NULL);
 
 	sink__add_synthesized(watch->sink, &table);
 	vector__for_each (entry, &earlier) {
-		if (!is_gone(watch, entry))
+		if (find(watch, entry->id))
 			continue;
 		if (id_map__get(&gone_before, entry->id) != ID_NONE) {
 			private_record__append(&news->records, PRIVATE_CGROUP_GONE, news->time,
@@ -158,6 +181,7 @@ bool cgroup_watch__tidy(struct cgroup_watch *watch, struct synthesis *news)
 		}
 		id_map__set(&watch->gone, entry->id, true);
 		remember(watch, entry->id, entry->path, NULL);
+		find(watch, entry->id)->container = STEAL(entry->container);
 	}
 	watch->count_after_walk = watch->known.count;
 	return true;
@@ -167,8 +191,34 @@ void cgroup_watch__note(struct cgroup_watch *watch, const struct record *record)
 {
 	struct cgroup_record cgroup;
 
-	if (record__as_cgroup(record, &cgroup))
-		remember(watch, cgroup.id, cgroup.path, NULL);
+	if (!record__as_cgroup(record, &cgroup))
+		return;
+	remember(watch, cgroup.id, cgroup.path, NULL);
+	/* A short container's files may be gone by the time that its samples are written. */
+	seek_name(find(watch, cgroup.id));
+}
+
+void cgroup_watch__introduce(struct cgroup_watch *watch, const struct record *sample)
+{
+	const uint64_t later_fields = sample->event->attr.sample_type &
+				      (PERF_SAMPLE_DATA_PAGE_SIZE | PERF_SAMPLE_CODE_PAGE_SIZE);
+	const size_t from_end = (1 + __builtin_popcountll(later_fields)) * sizeof(uint64_t);
+	struct watched_cgroup *cgroup =
+		find(watch, load_u64(sample->bytes + sample->size - from_end));
+
+	if (LIKELY(!cgroup || cgroup->was_sampled))
+		return;
+	cgroup->was_sampled = true;
+	seek_name(cgroup);
+	if (!cgroup->container)
+		return;
+
+	CLEANUP(synthesis__deinit) struct synthesis news;
+
+	synthesis__init(&news, watch->sink->recording);
+	news.time = sample->time;
+	synthesis__container_name(&news, cgroup->id, cgroup->container);
+	sink__add_synthesized(watch->sink, &news);
 }
 
 static void handle_change(struct cgroup_watch *watch, const struct inotify_event *change,
@@ -183,8 +233,11 @@ static void handle_change(struct cgroup_watch *watch, const struct inotify_event
 
 	const char *parent = watch->known.items[index].path;
 	AUTO_FREE char *path = xasprintf("%s/%s", parent[1] ? parent : "", change->name);
+	const size_t known = watch->known.count;
 
 	add_subtree(watch, path, news);
+	for (size_t i = known; i < watch->known.count; i++)
+		seek_name(&watch->known.items[i]);
 }
 
 void cgroup_watch__collect(struct cgroup_watch *watch)
@@ -243,7 +296,7 @@ void cgroup_watch__check_controller(struct cgroup_watch *watch)
 			  watch->hierarchy.mount_point);
 
 	watch->warned = true;
-	sink__add_caveat(watch->sink, warning,
-			 "enable any controller in its cgroup.subtree_control, or mount a v1 "
-			 "hierarchy with 'mount -t cgroup -o perf_event none DIRECTORY'");
+	sink__add_caveat_about(watch->sink, TOPIC_CGROUPS, warning,
+			       "enable any controller in its cgroup.subtree_control, or mount a v1 "
+			       "hierarchy with 'mount -t cgroup -o perf_event none DIRECTORY'");
 }

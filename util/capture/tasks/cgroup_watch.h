@@ -4,11 +4,20 @@
 #include "util/capture/output/sink.h"
 #include "util/system/cgroups.h"
 
+struct watched_cgroup {
+	uint64_t id;
+	char *path;
+	char *container; /* what its runtime calls it, if that was sought and found */
+	bool was_sampled; /* so the current file has that name */
+};
+
+DEFINE_VECTOR(watched_cgroups, struct watched_cgroup);
+
 /* A zeroed watch does nothing. */
 struct cgroup_watch {
 	struct sink *sink;
 	struct cgroup_hierarchy hierarchy;
-	struct cgroup_list known;
+	struct watched_cgroups known;
 	struct id_map index_by_id;
 	bool uses_inotify; /* where no per-CPU event tells of new cgroups */
 	int inotify;
@@ -37,6 +46,9 @@ void cgroup_watch__describe_all(struct cgroup_watch *watch);
 bool cgroup_watch__tidy(struct cgroup_watch *watch, struct synthesis *news);
 /* Show it the kernel's cgroup records. */
 void cgroup_watch__note(struct cgroup_watch *watch, const struct record *record);
+/* Before a sample is written: names its container, so that a file names only those that it holds.
+ */
+void cgroup_watch__introduce(struct cgroup_watch *watch, const struct record *sample);
 /* Writes the cgroups that inotify has reported. */
 void cgroup_watch__collect(struct cgroup_watch *watch);
 /* Warns, once, if the kernel is charging every sample to the root although there are others. */

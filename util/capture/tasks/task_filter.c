@@ -11,10 +11,11 @@
 
 #define WORKLOAD_NAME "perf-exec" /* until its exec is through */
 
-void task_filter__init(struct task_filter *filter, struct sink *sink)
+void task_filter__init(struct task_filter *filter, struct sink *sink, struct cgroup_watch *cgroups)
 {
-	*filter = (struct task_filter){ sink->plan, sink, .first_version_of_file = 1 };
+	*filter = (struct task_filter){ sink->plan, sink, cgroups, .first_version_of_file = 1 };
 	task_table__init(&filter->tasks, sink->recording, sink->plan->data_mappings);
+	filter->tasks.reads_command_lines = capture_plan__sampling(sink->plan)->command_lines;
 	synthesis__init(&filter->news, sink->recording);
 }
 
@@ -40,7 +41,7 @@ static bool is_known(const struct task_filter *filter, const struct task *task)
 
 static void tell_uid(struct task_filter *filter, int32_t pid, int32_t tid, uint32_t uid)
 {
-	if (!filter->plan->tracks_uids || uid == UNKNOWN_UID)
+	if (!capture_plan__sampling(filter->plan)->sample_uid || uid == UNKNOWN_UID)
 		return;
 	if (id_map__get(&filter->named_uids, uid) == ID_NONE) {
 		AUTO_FREE char *name = users__name(uid);
@@ -65,6 +66,7 @@ static void tell_thread(struct task_filter *filter, struct task *task)
 		synthesis__task(&filter->news, &(struct task_record){ pid, parent, pid, parent });
 		process->version = ++filter->versions;
 		process->mappings_told = 0;
+		process->command_line_is_news = process->command_line;
 	}
 	/* A process goes by the name of its first thread. */
 	struct task *first = is_first ? NULL : task_table__find(&filter->tasks, pid);
@@ -98,12 +100,16 @@ static bool admit(struct task_filter *filter, struct task *task, uint64_t time)
 
 	if (!is_selected(filter, task))
 		return false;
-	if (LIKELY(is_known(filter, task) && process->mappings_told == process->last_mapping))
+	if (LIKELY(is_known(filter, task) && process->mappings_told == process->last_mapping &&
+		   !process->command_line_is_news))
 		return true;
 	filter->news.time = time;
 	if (!is_known(filter, task))
 		tell_thread(filter, task);
 	tell_mappings(filter, process);
+	if (process->command_line_is_news)
+		synthesis__command_line(&filter->news, process->pid, process->command_line);
+	process->command_line_is_news = false;
 	sink__add_synthesized(filter->sink, &filter->news);
 	return true;
 }
@@ -250,6 +256,36 @@ static void follow_uid(struct task_filter *filter, const struct record *record,
 	sink__add_synthesized(filter->sink, &filter->news);
 }
 
+/* The reader is told before the process's next record. */
+static void follow_command_line(struct task_filter *filter, struct cursor payload)
+{
+	const struct task *task = task_table__find(&filter->tasks, (int32_t)cursor__u32(&payload));
+
+	if (task)
+		task_process__set_command_line(task->process, cursor__string(&payload));
+}
+
+static bool follow_private(struct task_filter *filter, const struct record *record)
+{
+	struct cursor payload;
+	const enum private_kind kind = record__as_private(record, &payload);
+
+	if (kind == PRIVATE_THREAD_UID)
+		follow_uid(filter, record, payload);
+	else if (kind == PRIVATE_COMMAND_LINE)
+		follow_command_line(filter, payload);
+	return kind != PRIVATE_THREAD_UID && kind != PRIVATE_COMMAND_LINE;
+}
+
+static bool follow_sample(struct task_filter *filter, const struct record *record)
+{
+	if (!admit_thread(filter, record->bytes + record->event->plan.tid, record->time))
+		return false;
+	if (filter->cgroups->sink)
+		cgroup_watch__introduce(filter->cgroups, record);
+	return true;
+}
+
 /* A record about the machine names whichever thread happened to run. */
 static void add_without_thread(struct task_filter *filter, const struct record *record)
 {
@@ -281,11 +317,10 @@ static void add_as_task_switch(struct task_filter *filter, const struct record *
 static bool follow(struct task_filter *filter, const struct record *record)
 {
 	const bool selective = filter->plan->selection != SELECT_ALL;
-	struct cursor payload;
 
 	switch (record->type) {
 	case PERF_RECORD_SAMPLE:
-		return admit_thread(filter, record->bytes + record->event->plan.tid, record->time);
+		return follow_sample(filter, record);
 	case PERF_RECORD_FORK:
 		return follow_fork(filter, record);
 	case PERF_RECORD_EXIT:
@@ -296,10 +331,7 @@ static bool follow(struct task_filter *filter, const struct record *record)
 	case PERF_RECORD_MMAP2:
 		return follow_mmap(filter, record);
 	case RECORD_EVENT_TYPE:
-		if (record__as_private(record, &payload) != PRIVATE_THREAD_UID)
-			return true;
-		follow_uid(filter, record, payload);
-		return false;
+		return follow_private(filter, record);
 	case PERF_RECORD_LOST:
 	case PERF_RECORD_LOST_SAMPLES:
 	case PERF_RECORD_KSYMBOL:

@@ -5,12 +5,13 @@
  */
 #pragma once
 
-#include "util/capture/output/sink.h"
+#include "util/capture/tasks/cgroup_watch.h"
 #include "util/capture/tasks/task_table.h"
 
 struct task_filter {
 	const struct capture_plan *plan;
 	struct sink *sink;
+	struct cgroup_watch *cgroups;
 	struct task_table tasks;
 	/* The table has been read from /proc, and is ahead of the records that come now. */
 	bool catching_up;
@@ -19,7 +20,7 @@ struct task_filter {
 	struct id_map named_uids;
 };
 
-void task_filter__init(struct task_filter *filter, struct sink *sink);
+void task_filter__init(struct task_filter *filter, struct sink *sink, struct cgroup_watch *cgroups);
 /* Accepts a zeroed filter. */
 void task_filter__deinit(struct task_filter *filter);
 

@@ -64,6 +64,7 @@ static void release_process(struct task_table *table, struct task_process *proce
 		id_map__remove(&table->process_by_pid, (uint32_t)process->pid);
 	}
 	address_space__deinit(&process->space);
+	free(process->command_line);
 	free(process);
 }
 
@@ -257,6 +258,10 @@ struct task *task_table__add_running(struct task_table *table, struct thread_id 
 		task__set_comm(task, status.comm);
 		if (!task->process->space.root)
 			read_mappings(table, task->process, task->tid);
+		if (table->reads_command_lines && !task->process->command_line) {
+			task->process->command_line = process__command_line(id.tid);
+			task->process->command_line_is_news = task->process->command_line;
+		}
 	}
 	if (!exists || status.exited)
 		task_table__exit(table, id.tid);
@@ -275,6 +280,8 @@ struct task *task_table__fork(struct task_table *table, int32_t parent_tid, stru
 		task.process->parent = parent->pid;
 		task.process->last_mapping = parent->last_mapping;
 		address_space__assign(&task.process->space, &parent->space);
+		task_process__set_command_line(task.process, parent->command_line);
+		task.process->command_line_is_news = false;
 	}
 	return insert_task(table, task);
 }
@@ -292,8 +299,10 @@ void task_table__exit(struct task_table *table, int32_t tid)
 
 	task->process->live_threads -= !task->exited;
 	task->exited = true;
-	if (!task->process->live_threads)
-		address_space__deinit(&task->process->space);
+	if (task->process->live_threads)
+		return;
+	address_space__deinit(&task->process->space);
+	task_process__set_command_line(task->process, NULL);
 }
 
 void task__set_comm(struct task *task, const char *comm)
@@ -311,4 +320,14 @@ void task__exec(struct task *task)
 	task->exited = false;
 	address_space__deinit(&task->process->space);
 	task->process->unchecked_mappings = 0;
+	task_process__set_command_line(task->process, NULL);
+}
+
+void task_process__set_command_line(struct task_process *process, const char *text)
+{
+	if (strcmp(process->command_line ?: "", text ?: "") == 0)
+		return;
+	free(process->command_line);
+	process->command_line = text ? xstrdup(text) : NULL;
+	process->command_line_is_news = text;
 }

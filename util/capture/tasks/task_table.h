@@ -17,6 +17,8 @@ struct task_process {
 	struct address_space space; /* see task_process__list_mappings() */
 	uint64_t last_mapping; /* the number of the latest; they rise through the table's life */
 	uint32_t unchecked_mappings; /* added or described since it was compared with /proc */
+	char *command_line; /* or NULL */
+	bool command_line_is_news;
 	bool is_hidden; /* its earlier mappings could not be read */
 	bool chosen; /* by pid: a thread of it that was missed is chosen too */
 	/* How much of it a reader knows; see util/capture/tasks/task_filter.c. */
@@ -37,7 +39,7 @@ struct task {
 
 struct task_table {
 	const struct recording *recording;
-	bool data_mappings;
+	bool data_mappings, reads_command_lines;
 	VECTOR(struct task) tasks;
 	struct id_map index_by_tid;
 	struct id_map process_by_pid; /* an index into 'processes' */
@@ -77,6 +79,8 @@ void task_table__exit(struct task_table *table, int32_t tid);
 
 void task__set_comm(struct task *task, const char *comm);
 void task__exec(struct task *task);
+/* Accepts NULL. */
+void task_process__set_command_line(struct task_process *process, const char *text);
 
 void task_table__map(struct task_table *table, struct task_process *process,
 		     const struct mmap_record *mmap);

@@ -21,7 +21,7 @@ static void become_approximate(struct sink *sink, const char *cause, const char 
 	AUTO_FREE char *warning = xasprintf("uids are approximate: %s", cause);
 
 	sink__add_traits(sink, TRAIT_UIDS_APPROXIMATE);
-	sink__add_caveat(sink, warning, hint);
+	sink__add_caveat_about(sink, TOPIC_USERS, warning, hint);
 }
 
 void uid_tracker__init(struct uid_tracker *tracker, struct sink *sink,

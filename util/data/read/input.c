@@ -4,9 +4,32 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <poll.h>
+#include <pwd.h>
 #include <sys/stat.h>
 
 enum { COPY_STEP = 64 * 1024 };
+
+/* As after 'sudo perf record'. */
+static struct error *explain_privacy(struct error *error, const char *path)
+{
+	static const char plain[] =
+		"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789./_-";
+	const struct passwd *account = getpwuid(geteuid());
+	AUTO_FREE char *user = account ? xstrdup(account->pw_name) : xasprintf("%u", geteuid());
+	SCRATCH(word);
+	struct stat status;
+
+	if (stat(path, &status) < 0 || status.st_uid == geteuid())
+		return error__hint(error,
+				   "a recording is private: read it as root, or as its owner");
+	output__text(&word, *path == '-' ? "./" : "");
+	for (const char *at = path; *at; at++)
+		output__printf(&word, strchr(plain, *at) || *at & 0x80 ? "%c" : "\\%c", *at);
+	return error__hint(error,
+			   "a recording is private to the user who made it; make it yours with: "
+			   "sudo chown %s %s",
+			   user, output__string(&word));
+}
 
 static struct error *open_path(struct input *input, const char *path)
 {
@@ -20,7 +43,7 @@ static struct error *open_path(struct input *input, const char *path)
 		return error__hint(error,
 				   "make a recording with 'perf record', or name one with -i");
 	if (error->code == EACCES)
-		return error__hint(error, "a recording is private to the user who made it");
+		return explain_privacy(error, path);
 	return error;
 }
 
