@@ -17,7 +17,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		abort();
 	error__delete(jitdump__read(&dump, fd, &symbols, &history));
 	vector__for_each (symbol, &symbols.all) {
-		if (jitdump__code_position(&dump, *symbol) > sizeof(header) + size)
+		if (jitdump__parts(&dump, *symbol).code > sizeof(header) + size)
 			abort();
 		shadow__original(&symbols, jit_history__offset(&history, (*symbol)->start, time));
 		time = 2 * time + 1;

@@ -206,7 +206,7 @@ TEST(a_jitdump_follows_moves_and_remembers_replaced_code)
 	const uint64_t early = jit_history__offset(&history, 0x100a, 150);
 
 	assert_string_equal(name_of(moved), "old");
-	assert_int_equal(bytes.data[jitdump__code_position(&dump, moved) + 15], 'o');
+	assert_int_equal(bytes.data[jitdump__parts(&dump, moved).code + 15], 'o');
 	assert_string_equal(name_of(shadow__original(&map, early)), "old");
 	assert_int_equal(jit_history__offset(&history, 0x100a, 300), 0x100a);
 	assert_string_equal(name_of(range_map__find(&map, 0x100a)), "new");

@@ -57,6 +57,20 @@ void read_options__add_input(struct read_options *options, struct command *comma
 	read_options__add_jobs(options, command);
 }
 
+static struct error *handle_frames(struct option_handler *handler, const char *value,
+				   bool negated __attribute__((unused)))
+{
+	static const char *const views[] = { [FRAMES_MIXED] = "mixed",
+					     [FRAMES_MANAGED] = "managed",
+					     [FRAMES_NATIVE] = "native",
+					     [FRAMES_ALL] = "all" };
+	unsigned int view = 0;
+
+	TRY(choice__parse(value, views, ARRAY_SIZE(views), &view));
+	CONTAINER_OF(handler, struct read_options, frames_handler)->session.stacks.view = view;
+	return NULL;
+}
+
 void read_options__add_symbols(struct read_options *options, struct command *command)
 {
 	struct symbol_options *symbols = &options->session.symbols;
@@ -68,13 +82,16 @@ void read_options__add_symbols(struct read_options *options, struct command *com
 		OPT_TEXT(0, "symfs", &symbols->symfs, "directory",
 			 "look for binaries under this root"),
 		OPT_FLAG(0, "no-demangle", &symbols->no_demangle,
-			 "leave C++ and Rust names mangled"),
+			 "leave C++, Rust and OCaml names mangled"),
 		OPT_FLAG(0, "no-inline", &options->no_inline, "add no frames for inlined calls"),
 		OPT_UNSIGNED(0, "max-stack", &options->session.stacks.max_depth, "frames",
 			     "use at most this many frames of each stack", .least = 1),
+		OPT_HANDLER(0, "frames", &options->frames_handler, "which",
+			    "of Python, Java and JITs, show managed frames, native, mixed or all"),
 		OPT_END,
 	};
 
+	options->frames_handler.handle = handle_frames;
 	options__add(&command->options, table);
 }
 
@@ -211,6 +228,7 @@ struct error *read_options__open(struct read_options *options, struct command *c
 				 : NULL;
 	chosen->time = options->filter.time;
 	chosen->merges_cores |= chosen->cpu_view == CPU_VIEW_BOTH;
+	chosen->symbols.downloads = true;
 	chosen->stacks.inlines = !options->no_inline;
 	return session__open(chosen, &command->log, session);
 }

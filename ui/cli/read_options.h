@@ -11,7 +11,7 @@ struct read_options {
 	struct text_list inputs; /* the reader's path is the first */
 	bool takes_several; /* for the command to set */
 	bool no_inline, merge_given;
-	struct option_handler input_handler, cpu_view_handler;
+	struct option_handler input_handler, cpu_view_handler, frames_handler;
 };
 
 void read_options__deinit(struct read_options *options);

@@ -27,6 +27,8 @@ void record_options__add_basic(struct record_options *options, struct command *c
 		OPT_FLAG(0, "all-cgroups", &sampling->all_cgroups,
 			 "note each sample's cgroup and container",
 			 .given = &options->cgroups_given),
+		OPT_FLAG(0, "no-runtimes", &sampling->no_runtimes,
+			 "with --call-graph unwind, do not read Python's or Java's frames"),
 		OPT_END,
 	};
 

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <linux/perf_event.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 #define FILE_MAGIC "PERFILE2"
@@ -163,6 +164,30 @@ enum private_kind {
 	PRIVATE_CONTAINER_NAME = 10, /* a uint64_t cgroup id, then a NUL-terminated name */
 	PRIVATE_COMMAND_LINE = 11, /* an int32_t pid, then its words joined by spaces, and a NUL */
 	PRIVATE_ENABLED = 12, /* two uint64_t times, between which the events were on; at time 0 */
+	PRIVATE_FUNCTION = 13, /* struct private_function */
+	PRIVATE_PYTHON_FRAMES = 14, /* passes through the recorder, and reaches no file */
+};
+
+/*
+ * A function that a runtime ran stands in a callchain as an address that no process has: the
+ * function's, plus a line. The frame of the machine that ran it follows it, or the run of them.
+ */
+#define FUNCTION_BASE (1ULL << 59)
+/* Flags in such an address. The first hides all callees in the file of the frame that ran it. */
+#define FUNCTION_FOLDS_INTERPRETER (1ULL << 58)
+#define FUNCTION_IS_STUB (1ULL << 57) /* it is the runtime's code, not the program's */
+enum { FUNCTION_LINE_BITS = 20, FUNCTION_LINES = 1 << FUNCTION_LINE_BITS };
+
+static inline bool address__is_function(uint64_t address)
+{
+	return address - FUNCTION_BASE < 2 * FUNCTION_BASE;
+}
+
+/* Then its name and its source file, each with a NUL. */
+struct private_function {
+	uint64_t address; /* or 0, which says that no earlier function will be used again */
+	uint32_t first_line; /* tells functions of one name apart; may be 0 */
+	uint32_t unused;
 };
 
 /* A caveat that ends with a uint32_t of these is only for the readers who ask about one of them. */

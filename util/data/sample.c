@@ -273,3 +273,22 @@ bool sample_registers__get(const struct sample_registers *registers, unsigned in
 	*value = load_u64(registers->values + before * WORD);
 	return true;
 }
+
+uint64_t sample__kernel_callchain_count(const struct sample *sample)
+{
+	uint64_t count = 0;
+
+	while (count < sample->callchain_count &&
+	       load_u64(sample->callchain + count * sizeof(uint64_t)) != PERF_CONTEXT_USER)
+		count++;
+	return count;
+}
+
+struct cursor sample__user_callchain(const struct sample *sample)
+{
+	struct cursor chain =
+		cursor__over(sample->callchain, sample->callchain_count * sizeof(uint64_t));
+
+	cursor__array(&chain, sample__kernel_callchain_count(sample) + 1, sizeof(uint64_t));
+	return chain;
+}

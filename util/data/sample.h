@@ -90,3 +90,7 @@ struct task_ids {
 /* Register 'number' of the architecture's perf_regs.h, if it was sampled. */
 bool sample_registers__get(const struct sample_registers *registers, unsigned int number,
 			   uint64_t *value);
+
+/* How many entries of the callchain come before its marker of user space, and those after that. */
+uint64_t sample__kernel_callchain_count(const struct sample *sample);
+struct cursor sample__user_callchain(const struct sample *sample);

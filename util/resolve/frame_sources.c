@@ -8,24 +8,24 @@ static uint64_t source_offset(const struct frame *frame)
 	return frame->offset - frame->is_return_address;
 }
 
-enum { DWARF_UNKNOWN, DWARF_ABSENT, DWARF_PRESENT };
+enum { SOURCES_UNKNOWN, SOURCES_ABSENT, SOURCES_PRESENT };
 
 /* Most objects have none, and need not wait for the lock. */
-bool frames__has_dwarf(struct frames *frames, struct dso *dso)
+bool frames__has_sources(struct frames *frames, struct dso *dso)
 {
 	if (!dso)
 		return false;
-	vector__extend(&frames->dwarf_by_dso, (size_t)dso->id + 1);
+	vector__extend(&frames->sources_by_dso, (size_t)dso->id + 1);
 
-	uint8_t *known = &frames->dwarf_by_dso.items[dso->id];
+	uint8_t *known = &frames->sources_by_dso.items[dso->id];
 
-	if (*known == DWARF_UNKNOWN) {
+	if (*known == SOURCES_UNKNOWN) {
 		LOCKED(dso_table__lock(frames->dsos));
 
-		*known = source_table__has_dwarf(frames->sources, dso) ? DWARF_PRESENT
-								       : DWARF_ABSENT;
+		*known = source_table__has_sources(frames->sources, dso) ? SOURCES_PRESENT
+									 : SOURCES_ABSENT;
 	}
-	return *known == DWARF_PRESENT;
+	return *known == SOURCES_PRESENT;
 }
 
 /* All the copies of a function that were inlined into one other function share a symbol. */
@@ -79,7 +79,7 @@ struct frame_run frames__expand_new(struct frames *frames, frame_id id, bool is_
 	const size_t index = 2 * (size_t)id + is_return_address;
 
 	vector__extend(&frames->expansions, index + 1);
-	frames->expansions.items[index] = frames__has_dwarf(frames, frames__get(frames, id)->dso)
+	frames->expansions.items[index] = frames__has_sources(frames, frames__get(frames, id)->dso)
 						  ? add_expansion(frames, id, is_return_address)
 						  : (struct frame_run){ id, 1 };
 	return frames->expansions.items[index];
@@ -129,7 +129,7 @@ bool frames__source_location(struct frames *frames, frame_id id, struct source_l
 {
 	const struct frame *frame = frames__get(frames, id);
 
-	if (!frames__has_dwarf(frames, frame->dso))
+	if (!frames__has_sources(frames, frame->dso))
 		return false;
 
 	LOCKED(dso_table__lock(frames->dsos));

@@ -27,7 +27,7 @@ void frames__deinit(struct frames *frames)
 	id_map__deinit(&frames->function_by_names);
 	vector__deinit(&frames->nameless);
 	unwind_table__delete(frames->unwinding);
-	vector__deinit(&frames->dwarf_by_dso);
+	vector__deinit(&frames->sources_by_dso);
 	vector__deinit(&frames->expansions);
 	vector__deinit(&frames->source_lines);
 	intern_table__deinit(&frames->inlined_keys);

@@ -6,7 +6,7 @@
 
 #include "util/base/start_index.h"
 #include "util/session/address_space.h"
-#include "util/symbol/dwarf/source_table.h"
+#include "util/symbol/code/source_table.h"
 #include "util/unwind/unwind_table.h"
 
 typedef uint32_t frame_id;
@@ -73,7 +73,7 @@ struct frames {
 
 	struct unwind_table *unwinding;
 	struct source_table *sources; /* shared by all workers */
-	VECTOR(uint8_t) dwarf_by_dso; /* whether it has any, once that is known */
+	VECTOR(uint8_t) sources_by_dso; /* whether it has any, once that is known */
 	VECTOR(struct frame_run) expansions; /* two for each frame_id; empty until asked for */
 	VECTOR(const struct name *) source_lines; /* by frame_id; NULL until asked for */
 	struct intern_table inlined_keys; /* the symbols of inlined functions, and their index */
@@ -227,7 +227,7 @@ static inline struct frame_run frames__expand(struct frames *frames, frame_id id
 }
 
 /* 'dso' may be NULL. */
-bool frames__has_dwarf(struct frames *frames, struct dso *dso);
+bool frames__has_sources(struct frames *frames, struct dso *dso);
 /* Where no debug information says, these give false or NULL. */
 bool frames__source_location(struct frames *frames, frame_id id, struct source_location *location);
 const struct name *frames__source_line(struct frames *frames, frame_id id); /* "file.c:12" */

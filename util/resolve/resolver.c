@@ -17,6 +17,7 @@ void resolver__init(struct resolver *resolver, struct session *session)
 void resolver__deinit(struct resolver *resolver)
 {
 	stack_resolver__delete(resolver->stacks);
+	stack_resolver__delete(resolver->leaves);
 	frames__deinit(&resolver->frames);
 	vector__deinit(&resolver->event_names);
 	vector__deinit(&resolver->tracepoints);
@@ -30,8 +31,8 @@ void resolver__begin(struct resolver *resolver, struct chunk *chunk)
 }
 
 /* NULL if the record is malformed. */
-static inline const struct sample *decode(struct chunk *chunk, const struct chunk_item *item,
-					  struct sample *fields)
+static inline struct sample *decode(struct chunk *chunk, const struct chunk_item *item,
+				    struct sample *fields)
 {
 	const struct record *record = &item->record;
 
@@ -52,6 +53,20 @@ static inline void find_cgroup(const struct session *session, struct resolved_sa
 	sample->container = cgroup ? cgroup->container : session->unknown;
 }
 
+__attribute__((noinline)) static void move_leaf(struct resolver *resolver,
+						struct task_snapshot *task,
+						const struct recorded_event *event,
+						struct sample *fields)
+{
+	const struct session *session = resolver->session;
+
+	if (!resolver->leaves)
+		resolver->leaves = stack_resolver__new(&session->options.stacks, session->recording,
+						       &resolver->frames);
+	resolver->frames.time = fields->time;
+	stack_resolver__move_leaf(resolver->leaves, task, event, fields);
+}
+
 /* Fills in all but the frame. False if the sample is dropped. */
 static inline bool take_sample(struct resolver *resolver, const struct chunk_item *item,
 			       uint32_t place)
@@ -60,11 +75,13 @@ static inline bool take_sample(struct resolver *resolver, const struct chunk_ite
 	struct chunk *chunk = resolver->chunk;
 	struct resolved_sample *sample = &resolver->samples[place];
 	struct task_snapshot *task = &chunk->tasks.items[item->task];
-	const struct sample *fields = decode(chunk, item, &resolver->fields[place]);
+	struct sample *fields = decode(chunk, item, &resolver->fields[place]);
 
 	if (UNLIKELY(!fields || (resolver->ranges &&
 				 !filter__in_range(resolver->ranges, fields->time, fields->cpu))))
 		return false;
+	if (UNLIKELY(task_snapshot__has_view(task)) && !session->options.no_frames)
+		move_leaf(resolver, task, item->record.event, fields);
 	*sample = (struct resolved_sample){
 		.event = item->record.event->merged,
 		.time = fields->time,

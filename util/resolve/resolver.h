@@ -50,6 +50,8 @@ struct resolver {
 	struct session *session;
 	struct frames frames;
 	struct stack_resolver *stacks;
+	struct stack_resolver
+		*leaves; /* whose counts are of no interest; NULL until it is needed */
 
 	struct filter
 		*ranges; /* if set, samples that fail filter__in_range() are dropped at once */

@@ -3,19 +3,11 @@
 #include "util/resolve/frame_pointer_check.h"
 #include "util/symbol/dso_sweep.h"
 
-/* A stack as the machine had it, before inlined calls are added. */
-struct call_list {
-	uint32_t depth;
-	uint32_t user_start; /* equals 'depth' if there is no user-space part */
-	frame_id frames[MAX_STACK_DEPTH];
-	uint64_t addresses[MAX_STACK_DEPTH];
-	bool is_return_address[MAX_STACK_DEPTH];
-};
-
 struct stack_resolver {
 	const struct recording *recording;
 	struct frames *frames;
-	uint32_t max_depth;
+	uint32_t max_shown_depth, max_depth; /* the latter before the view is applied */
+	enum frame_view view;
 	bool inlines, merges_unmapped;
 	struct unwinder unwinder;
 	struct stack_stats stats;
@@ -36,7 +28,8 @@ struct stack_resolver *stack_resolver__new(const struct stack_options *options,
 
 	resolver->recording = recording;
 	resolver->frames = frames;
-	resolver->max_depth = MIN(options->max_depth ?: MAX_STACK_DEPTH, MAX_STACK_DEPTH);
+	resolver->view = options->view;
+	resolver->max_shown_depth = MIN(options->max_depth ?: MAX_STACK_DEPTH, MAX_STACK_DEPTH);
 	resolver->inlines = options->inlines;
 	resolver->merges_unmapped = options->merges_unmapped;
 	unwinder__init(&resolver->unwinder, recording, frames, &resolver->stats);
@@ -71,7 +64,7 @@ static inline bool would_lose_inlines(const struct stack_resolver *resolver,
 				      const struct mapping *mapping)
 {
 	return resolver->inlines && frames__pieces(resolver->frames, mapping) &&
-	       frames__has_dwarf(resolver->frames, mapping->dso);
+	       frames__has_sources(resolver->frames, mapping->dso);
 }
 
 static inline frame_id frame_at(const struct stack_resolver *resolver, uint8_t mode,
@@ -303,20 +296,65 @@ static void complete_user_part(struct stack_resolver *resolver, const struct per
 		review_kernel_walk(resolver, attr, sample, resolver->walked);
 }
 
+__attribute__((noinline)) static void apply_view(struct stack_resolver *resolver)
+{
+	struct call_list *calls = &resolver->calls;
+
+	frame_view__apply(resolver->view, resolver->frames, calls);
+	calls->depth = MIN(calls->depth, resolver->max_shown_depth);
+	if (!calls->depth && frame_view__shows_one_kind(resolver->view))
+		add_address(resolver, PERF_RECORD_MISC_USER,
+			    resolver->view == FRAMES_MANAGED ? NATIVE_PLACEHOLDER
+							     : MANAGED_PLACEHOLDER,
+			    false);
+}
+
+static void choose_frames(struct stack_resolver *resolver,
+			  const struct perf_event_attr *attr __attribute__((unused)),
+			  const struct sample *sample __attribute__((unused)))
+{
+	if (UNLIKELY(task_snapshot__has_view(resolver->task)))
+		apply_view(resolver);
+}
+
 /* Each stage takes the calls as the one before has left them. */
 static void (*const stages[])(struct stack_resolver *resolver, const struct perf_event_attr *attr,
 			      const struct sample *sample) = { add_recorded_chain,
-							       complete_user_part };
+							       complete_user_part, choose_frames };
 
-static void list_calls(struct stack_resolver *resolver, const struct perf_event_attr *attr,
-		       const struct sample *sample)
+/* False for a sample that has no stack. */
+static bool list_calls(struct stack_resolver *resolver, struct task_snapshot *task,
+		       const struct perf_event_attr *attr, const struct sample *sample)
 {
+	resolver->task = task;
+	resolver->max_depth =
+		task_snapshot__has_view(task) ? MAX_STACK_DEPTH : resolver->max_shown_depth;
 	resolver->calls.depth = resolver->calls.user_start = 0;
 	if (!(attr->sample_type & PERF_SAMPLE_STACK_USER) && sample->callchain_count == 0)
-		return;
+		return false;
 	resolver->stats.stacks++;
 	for (size_t i = 0; i < ARRAY_SIZE(stages); i++)
 		stages[i](resolver, attr, sample);
+	return true;
+}
+
+void stack_resolver__move_leaf(struct stack_resolver *resolver, struct task_snapshot *task,
+			       const struct recorded_event *event, struct sample *sample)
+{
+	const struct call_list *calls = &resolver->calls;
+	const bool shows_one_kind = frame_view__shows_one_kind(resolver->view);
+
+	if (sample->mode != PERF_RECORD_MISC_USER && resolver->view != FRAMES_MANAGED)
+		return;
+	if (!list_calls(resolver, task, &event->attr, sample) && shows_one_kind) {
+		add_address(resolver, sample->mode, sample->ip, false);
+		apply_view(resolver);
+	}
+	if (!calls->depth || frames__get(resolver->frames, calls->frames[0])->is_truncation ||
+	    frames__get(resolver->frames, calls->frames[0])->mode != PERF_RECORD_MISC_USER)
+		return;
+	sample->ip = calls->addresses[0];
+	sample->mode = PERF_RECORD_MISC_USER;
 }
 
 struct stack stack_resolver__add_inlines(struct stack_resolver *resolver, struct stack calls)
@@ -356,9 +394,8 @@ struct stack stack_resolver__list(struct stack_resolver *resolver, struct task_s
 {
 	const struct call_list *calls = &resolver->calls;
 
-	resolver->task = task;
 	resolver->number = number;
-	list_calls(resolver, &event->attr, sample);
+	list_calls(resolver, task, &event->attr, sample);
 	return (struct stack){ calls->frames, calls->addresses, calls->depth,
 			       calls->is_return_address };
 }

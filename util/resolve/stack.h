@@ -1,11 +1,13 @@
 /* Turns a sample's callchain into frames, leaf first. */
 #pragma once
 
+#include "util/resolve/frame_view.h"
 #include "util/resolve/unwinder.h"
 #include "util/session/chunk.h"
 
 struct stack_options {
 	uint64_t max_depth; /* 0 keeps every frame */
+	enum frame_view view;
 	bool inlines; /* add a frame for each inlined call */
 	/* One frame stands for all addresses outside any mapping: most are junk, and all differ. */
 	bool merges_unmapped;
@@ -31,6 +33,9 @@ void stack_resolver__delete(struct stack_resolver *resolver);
 struct stack stack_resolver__list(struct stack_resolver *resolver, struct task_snapshot *task,
 				  const struct recorded_event *event, const struct sample *sample,
 				  uint64_t number);
+/* Gives a sample the instruction pointer and the mode of the first frame that the view shows. */
+void stack_resolver__move_leaf(struct stack_resolver *resolver, struct task_snapshot *task,
+			       const struct recorded_event *event, struct sample *sample);
 /* Takes the stack that was just listed. It stays as it is unless the options say 'inlines'. */
 struct stack stack_resolver__add_inlines(struct stack_resolver *resolver, struct stack calls);
 

@@ -7,6 +7,7 @@
 
 #include "util/resolve/frames.h"
 #include "util/resolve/stack_stats.h"
+#include "util/runtime/hotspot/hotspot.h"
 #include "util/unwind/unwind_table.h"
 
 struct unwinder {
@@ -15,6 +16,8 @@ struct unwinder {
 	struct frames *frames;
 	struct stack_stats *stats;
 	VECTOR(const struct unwind_rule *) rules; /* by frame_id; NULL until asked for */
+	struct id_map runtime_by_dso; /* an enum runtime_kind, once it is known */
+	struct u64_vector functions;
 };
 
 struct unwound_stack {
@@ -23,6 +26,12 @@ struct unwound_stack {
 	uint32_t capacity;
 	uint32_t depth;
 	enum stack_end end;
+
+	/* Only the recorder has these. */
+	struct hotspot *vm; /* adds the addresses of its functions, whose frames are ID_NONE */
+	uint32_t generated_frames, nameless_frames; /* with a VM */
+	struct unwind_state *states; /* are filled in for each frame */
+	uint32_t state_capacity;
 };
 
 /* A recording that does not name its architecture is taken to be of this one. */

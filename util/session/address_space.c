@@ -1,5 +1,9 @@
 #include "util/session/address_space.h"
 
+#include "util/symbol/placement.h"
+
+#include <sys/mman.h>
+
 /* A treap node. One with several references is shared, and is copied before it is changed. */
 struct mapping_node {
 	struct mapping mapping;
@@ -113,7 +117,7 @@ static void cut(struct mapping_node *node, uint64_t address, struct mapping_node
 
 static void set_root(struct address_space *space, struct mapping_node *root)
 {
-	*space = (struct address_space){ .root = root };
+	*space = (struct address_space){ root, space->program };
 }
 
 static void replace_range(struct address_space *space, uint64_t start, uint64_t end,
@@ -135,6 +139,7 @@ void address_space__deinit(struct address_space *space)
 {
 	release(space->root);
 	set_root(space, NULL);
+	space->program = NULL;
 }
 
 void address_space__assign(struct address_space *space, const struct address_space *from)
@@ -143,11 +148,26 @@ void address_space__assign(struct address_space *space, const struct address_spa
 
 	release(space->root);
 	set_root(space, root);
+	space->program = from->program;
 }
 
 void address_space__insert(struct address_space *space, const struct mapping *mapping)
 {
 	replace_range(space, mapping->start, mapping->end, mapping);
+	if (!space->program && mapping->protection & PROT_EXEC)
+		space->program = mapping->dso;
+}
+
+/* No record says that a library was unloaded, so in one, only whole huge pages are believed. */
+bool address_space__has_code_for(const struct address_space *space, const struct mmap_record *mmap)
+{
+	enum { HUGE_PAGE = 2 * 1024 * 1024 };
+	const struct mapping *code =
+		mmap_record__is_anonymous(mmap) ? address_space__search(space, mmap->start) : NULL;
+
+	return code && code->dso->kind == DSO_FILE && code->protection & PROT_EXEC &&
+	       mmap->length <= code->end - mmap->start &&
+	       (code->dso == space->program || (mmap->start | mmap->length) % HUGE_PAGE == 0);
 }
 
 void address_space__remove(struct address_space *space, uint64_t start, uint64_t end)

@@ -24,6 +24,7 @@ enum { ADDRESS_SPACE_CACHE_SIZE = 8 };
 
 struct address_space {
 	struct mapping_node *root;
+	const struct dso *program; /* the first whose code was mapped; only to compare with */
 	const struct mapping *recent[ADDRESS_SPACE_CACHE_SIZE];
 };
 
@@ -32,6 +33,8 @@ void address_space__deinit(struct address_space *space);
 void address_space__assign(struct address_space *space, const struct address_space *from);
 
 void address_space__insert(struct address_space *space, const struct mapping *mapping);
+/* Whether a mapping is the memory into which a program copies its own code, for huge pages. */
+bool address_space__has_code_for(const struct address_space *space, const struct mmap_record *mmap);
 void address_space__remove(struct address_space *space, uint64_t start, uint64_t end);
 
 const struct mapping *address_space__search(const struct address_space *space, uint64_t address);

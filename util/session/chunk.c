@@ -11,6 +11,7 @@ void task_snapshot__init(struct task_snapshot *task, const struct machine *machi
 	address_space__assign(&task->user, &thread->process->space);
 	address_space__assign(&task->before_exec, &thread->process->before_exec);
 	address_space__assign(&task->kernel, &machine->kernel);
+	address_space__assign(&task->functions, &machine->functions);
 }
 
 void task_snapshot__deinit(struct task_snapshot *task)
@@ -18,6 +19,7 @@ void task_snapshot__deinit(struct task_snapshot *task)
 	address_space__deinit(&task->user);
 	address_space__deinit(&task->before_exec);
 	address_space__deinit(&task->kernel);
+	address_space__deinit(&task->functions);
 }
 
 void chunk__empty(struct chunk *chunk)

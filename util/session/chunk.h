@@ -14,7 +14,7 @@ struct task_snapshot {
 	uint32_t uid;
 	const struct name *comm, *command_line;
 	bool is_idle, exited;
-	struct address_space user, before_exec, kernel;
+	struct address_space user, before_exec, kernel, functions;
 };
 
 void task_snapshot__init(struct task_snapshot *task, const struct machine *machine,
@@ -31,13 +31,22 @@ static inline bool task_snapshot__is_current(const struct task_snapshot *task,
 	       task->command_line == thread->process->command_line &&
 	       task->user.root == thread->process->space.root &&
 	       task->before_exec.root == thread->process->before_exec.root &&
-	       task->kernel.root == machine->kernel.root;
+	       task->kernel.root == machine->kernel.root &&
+	       task->functions.root == machine->functions.root;
+}
+
+/* Whether frames of its stacks may be hidden. A view of one kind has its placeholders here. */
+static inline bool task_snapshot__has_view(const struct task_snapshot *task)
+{
+	return task->functions.root;
 }
 
 /* The mapping of an address that was seen in a CPU mode (PERF_RECORD_MISC_USER, ...), or NULL. */
 static inline const struct mapping *task_snapshot__mapping(struct task_snapshot *task, uint8_t mode,
 							   uint64_t address)
 {
+	if (mode == PERF_RECORD_MISC_USER && UNLIKELY(address__is_function(address)))
+		return address_space__find(&task->functions, address);
 	if (mode == PERF_RECORD_MISC_USER)
 		return address_space__find(&task->user, address)
 			       ?: address_space__search(&task->before_exec, address);

@@ -132,6 +132,8 @@ void machine__reboot(struct machine *machine)
 				     .first_of_boot = before.threads_made,
 				     .follows_series = true };
 	add_first_threads(machine);
+	if (before.has_placeholders)
+		machine__add_placeholders(machine);
 }
 
 void machine__confine(struct machine *machine)
@@ -154,6 +156,7 @@ void machine__deinit(struct machine *machine)
 	vector__deinit(&machine->changed_before);
 	id_map__deinit(&machine->thread_by_tid);
 	address_space__deinit(&machine->kernel);
+	address_space__deinit(&machine->functions);
 	cgroup_table__deinit(&machine->cgroups);
 	user_table__deinit(&machine->users);
 }
@@ -256,6 +259,9 @@ static bool apply_mmap(struct machine *machine, const struct record *record)
 		mmap.mode == PERF_RECORD_MISC_KERNEL
 			? &machine->kernel
 			: &find_or_add_thread(machine, mmap.pid, mmap.tid)->process->space;
+
+	if (address_space__has_code_for(space, &mmap))
+		return true;
 
 	struct dso_placement placed = dso_table__place(machine->dsos, &mmap);
 
@@ -530,6 +536,41 @@ static bool apply_command_line(struct machine *machine, struct cursor payload)
 	return !payload.overrun;
 }
 
+static void add_function(struct machine *machine, const struct private_function *function,
+			 const char *name, const char *path)
+{
+	insert_placed(&machine->functions,
+		      dso_table__place_function(machine->dsos, function, name, path),
+		      (struct mapping){});
+}
+
+void machine__add_placeholders(struct machine *machine)
+{
+	machine->has_placeholders = true;
+	add_function(machine, &(struct private_function){ NATIVE_PLACEHOLDER }, "[native]",
+		     "[native]");
+	add_function(machine, &(struct private_function){ MANAGED_PLACEHOLDER }, "[managed]",
+		     "[managed]");
+}
+
+static bool apply_function(struct machine *machine, struct cursor payload)
+{
+	struct private_function function = { cursor__u64(&payload) };
+
+	function.first_line = cursor__u32(&payload);
+	cursor__u32(&payload);
+
+	const char *name = cursor__string(&payload), *path = cursor__string(&payload);
+	const bool is_sound = function.address / FUNCTION_BASE == 1 &&
+			      function.address % FUNCTION_LINES == 0 && !payload.overrun;
+
+	if (!function.address)
+		address_space__remove(&machine->functions, FUNCTION_BASE, NATIVE_PLACEHOLDER);
+	else if (is_sound)
+		add_function(machine, &function, name, path);
+	return !function.address || is_sound;
+}
+
 static bool apply_private(struct machine *machine, const struct record *record)
 {
 	struct cursor payload;
@@ -549,6 +590,8 @@ static bool apply_private(struct machine *machine, const struct record *record)
 		return apply_container_name(machine, payload);
 	case PRIVATE_COMMAND_LINE:
 		return apply_command_line(machine, payload);
+	case PRIVATE_FUNCTION:
+		return apply_function(machine, payload);
 	default:
 		return true;
 	}

@@ -39,6 +39,8 @@ struct machine {
 	struct id_map thread_by_tid;
 	struct thread *outsider; /* stands for all that have no id in the pid namespace */
 	struct address_space kernel;
+	struct address_space functions; /* that runtimes ran: see FUNCTION_BASE */
+	bool has_placeholders;
 	struct cgroup_table cgroups;
 	struct user_table users;
 	const struct name *nameless; /* names last for good, so ":tid" is made only on demand */
@@ -57,6 +59,11 @@ void machine__init(struct machine *machine, struct names *names, struct dso_tabl
 void machine__deinit(struct machine *machine);
 /* Forgets all, but goes on counting threads. */
 void machine__reboot(struct machine *machine);
+
+/* Two functions that no recording has, for a stack of which a view leaves nothing. */
+#define NATIVE_PLACEHOLDER (2 * FUNCTION_BASE)
+#define MANAGED_PLACEHOLDER (NATIVE_PLACEHOLDER + FUNCTION_LINES)
+void machine__add_placeholders(struct machine *machine);
 
 /* The ids are those of a pid namespace, so that a task with the id 0 is one outside it. */
 void machine__confine(struct machine *machine);

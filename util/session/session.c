@@ -27,6 +27,8 @@ static struct error *describe(struct session *session, const struct recording *f
 	machine__init(&session->machine, &session->names, session->dsos);
 	if (first->traits & TRAIT_PID_NAMESPACE)
 		machine__confine(&session->machine);
+	if (frame_view__shows_one_kind(session->options.stacks.view))
+		machine__add_placeholders(&session->machine);
 	session->machine.follows_series = session->series;
 	session->machine.keep_exited = session->options.keep_exited_threads;
 	session->sources = source_table__new(session->dsos);

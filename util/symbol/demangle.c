@@ -1,5 +1,6 @@
 #include "util/symbol/demangle.h"
 
+#include <ctype.h>
 #include <setjmp.h>
 #include <stdlib.h>
 #include <string.h>
@@ -39,8 +40,31 @@ static bool spell(const char *mangled, int options, struct spelling *spelling)
 	return cplus_demangle_v3_callback(mangled, options, append, spelling);
 }
 
+/* "__" stands for a dot, and '$' with two hexadecimal digits for any byte. */
+static char *spell_ocaml(const char *mangled)
+{
+	char *text = xstrdup(mangled), *to = text;
+
+	for (const char *from = mangled; *from; from++) {
+		if (from[0] == '_' && from[1] == '_') {
+			*to++ = '.';
+			from++;
+		} else if (from[0] == '$' && isxdigit(from[1]) && isxdigit(from[2])) {
+			*to++ = (char)strtol((char[]){ from[1], from[2], 0 }, NULL, 16);
+			from += 2;
+		} else {
+			*to++ = *from;
+		}
+	}
+	*to = '\0';
+	return text;
+}
+
 char *demangle(const char *mangled, bool with_parameters)
 {
+	if (mangled[0] == 'c' && strncmp(mangled, "caml", strlen("caml")) == 0 &&
+	    isupper(mangled[strlen("caml")]))
+		return spell_ocaml(mangled + strlen("caml"));
 	if (mangled[0] != '_' || (mangled[1] != 'Z' && mangled[1] != 'R'))
 		return NULL;
 

@@ -1,4 +1,4 @@
-/* Source-level spellings of C++ and Rust linkage names. Safe from any thread. */
+/* Source-level spellings of C++, Rust and OCaml linkage names. Safe from any thread. */
 #pragma once
 
 #include <stdbool.h>

@@ -112,6 +112,7 @@ struct error *dso_table__new(const struct symbol_options *options,
 
 	*table = (struct dso_table){ options, names, log, .key_buffer = OUTPUT_MEMORY,
 				     .lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP };
+	table->debuginfod.log = options->downloads ? log : NULL;
 	if (options->symfs)
 		TRY(check_symfs(options->symfs));
 	TRY(dso_table__continue(table, recording, false));
@@ -126,6 +127,8 @@ void dso_entry__delete(struct dso_entry *entry)
 	dso_entry__close_files(entry);
 	kallsyms_copy__delete(entry->cached_listing);
 	jit__delete(entry->jit);
+	intern_table__deinit(&entry->functions);
+	range_map__deinit(&entry->function_symbols);
 	free(entry->identity);
 	free(entry->reason);
 	free(entry);
@@ -149,6 +152,7 @@ void dso_table__delete(struct dso_table *table)
 	output__deinit(&table->key_buffer);
 	id_map__deinit(&table->jit_by_pid);
 	embedded_index__deinit(&table->embedded);
+	debuginfod__deinit(&table->debuginfod);
 	free(table);
 }
 
@@ -271,6 +275,8 @@ struct symbol *dso_table__symbol(struct dso_table *table, struct dso *dso, uint6
 {
 	struct dso_entry *entry = dso__entry(dso);
 
+	if (dso->kind == DSO_SOURCE)
+		return range_map__find(&entry->function_symbols, offset);
 	if (!entry->has_embedded)
 		load_embedded(table, entry);
 

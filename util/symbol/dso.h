@@ -23,6 +23,8 @@ enum dso_kind {
 	DSO_KERNEL,
 	DSO_MODULE,
 	DSO_KERNEL_CODE, /* a BPF program or trampoline, from a PERF_RECORD_KSYMBOL */
+	DSO_SOURCE, /* a source file whose functions a runtime ran: see dso_table__place_function()
+		     */
 };
 
 struct dso {
@@ -54,6 +56,7 @@ struct symbol_options {
 	const char *kallsyms;
 	const char *symfs;
 	bool no_demangle;
+	bool downloads; /* from the servers of debuginfod */
 	bool live; /* the processes still run, as in top: JIT maps grow */
 	bool is_swept; /* see dso_sweep.h */
 };
@@ -101,6 +104,10 @@ void dso_table__catch_up(struct dso_table *table);
 struct dso_placement dso_table__place(struct dso_table *table, const struct mmap_record *mmap);
 struct dso_placement dso_table__place_ksymbol(struct dso_table *table,
 					      const struct ksymbol_record *ksymbol);
+/* A function's offsets are FUNCTION_LINES in a row, one for each line of its file. */
+struct dso_placement dso_table__place_function(struct dso_table *table,
+					       const struct private_function *function,
+					       const char *name, const char *path);
 /* A pid has gone to a new process, or to a new program: code that it generates is another JIT's. */
 void dso_table__note_new_life(struct dso_table *table, int32_t pid, uint64_t time);
 /* Takes the payload of a PRIVATE_FILE_IDENTITY record; false if it is malformed. */

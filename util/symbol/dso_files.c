@@ -5,6 +5,7 @@
 #include "util/symbol/elf/debug_search.h"
 #include "util/symbol/elf/elf_symbols.h"
 #include "util/symbol/elf/file_symbols.h"
+#include "util/symbol/go/go_module.h"
 #include "util/symbol/jit/jit.h"
 #include "util/symbol/kernel/kernel.h"
 #include "util/symbol/kernel/this_machine.h"
@@ -131,13 +132,23 @@ static const char *why_recorder_missed(const struct dso_entry *entry)
 	return "";
 }
 
-static struct elf_file *search_file(const struct dso_table *table, struct dso_entry *entry)
+static struct elf_file *fetch(struct dso_table *table, const struct build_id *id,
+			      enum cache_item item, const char *path)
+{
+	return debuginfod__open(&table->debuginfod, id, item, path);
+}
+
+static struct elf_file *search_file(struct dso_table *table, struct dso_entry *entry)
 {
 	struct elf_file *file = NULL;
 	OWNED(error) error = open_at_path(table, entry, &file);
 
 	file = file ?: open_held(table, entry);
 	file = file ?: if_recorded(table, entry, cache__open(&entry->dso.build_id, CACHE_BINARY));
+	if (!file && entry->dso.kind == DSO_FILE)
+		file = if_recorded(
+			table, entry,
+			fetch(table, &entry->dso.build_id, CACHE_BINARY, entry->dso.path->raw));
 	if (!file)
 		dso_entry__explain(entry, "%s%s: %s", error->message, why_recorder_missed(entry),
 				   entry->dso.build_id.size
@@ -214,6 +225,8 @@ static void search_debug(struct dso_table *table, struct dso_entry *entry)
 	if (!entry->debug && identity)
 		entry->debug = elf_file__with_build_id(held_file__open(&identity->debug),
 						       search.path, search.id);
+	if (!entry->debug && entry->dso.kind == DSO_FILE)
+		entry->debug = fetch(table, search.id, CACHE_DEBUG, search.path);
 }
 
 struct elf_file *dso_table__binary(struct dso_table *table, struct dso *dso)
@@ -243,7 +256,26 @@ struct elf_file *dso_table__open_by_build_id(struct dso_table *table, const stru
 	if (!id->size)
 		return NULL;
 	return debug_search__by_build_id(OWN_ROOT, table->options->symfs ?: "", id, path)
-		       ?: cache__open(id, CACHE_DEBUG) ?: cache__open(id, CACHE_BINARY);
+		       ?: cache__open(id, CACHE_DEBUG) ?: cache__open(id, CACHE_BINARY)
+		       ?: fetch(table, id, CACHE_DEBUG, path ?: "");
+}
+
+const struct go_table *dso_entry__go_table(struct dso_entry *entry)
+{
+	if (!entry->go_searched && entry->binary && entry->dso.kind == DSO_FILE)
+		entry->go = go_module__open_table(entry->binary);
+	entry->go_searched = true;
+	return entry->go;
+}
+
+const struct go_table *dso_table__go_table(struct dso_table *table, struct dso *dso)
+{
+	return dso_table__binary(table, dso) ? dso_entry__go_table(dso__entry(dso)) : NULL;
+}
+
+struct jit *dso__jit(const struct dso *dso)
+{
+	return dso__entry(dso)->jit;
 }
 
 bool dso_table__file_address(struct dso_table *table, struct dso *dso, uint64_t offset,
@@ -292,7 +324,8 @@ void dso_table__load_from_files(struct dso_table *table, struct dso_entry *entry
 void dso_entry__close_files(struct dso_entry *entry)
 {
 	entry->idle_since = 0;
+	go_table__delete(STEAL(entry->go));
 	elf_file__delete(STEAL(entry->binary));
 	elf_file__delete(STEAL(entry->debug));
-	entry->binary_searched = entry->debug_searched = false;
+	entry->binary_searched = entry->debug_searched = entry->go_searched = false;
 }

@@ -6,12 +6,17 @@
 #pragma once
 
 #include "util/symbol/dso.h"
-#include "util/symbol/elf/elf_file.h"
+#include "util/symbol/go/go_table.h"
 
 /* The executable, library, vdso image, module or vmlinux that held the code; or NULL. */
 struct elf_file *dso_table__binary(struct dso_table *table, struct dso *dso);
 /* The file with its DWARF: the binary itself or a separate debug file; or NULL. */
 struct elf_file *dso_table__debug_file(struct dso_table *table, struct dso *dso);
+
+/* NULL unless its binary is a program in Go. */
+const struct go_table *dso_table__go_table(struct dso_table *table, struct dso *dso);
+/* NULL unless it is a DSO_JIT. */
+struct jit *dso__jit(const struct dso *dso);
 
 /* From an offset into the dso to the address that its files' CFI and DWARF use. */
 bool dso_table__file_address(struct dso_table *table, struct dso *dso, uint64_t offset,

@@ -5,6 +5,7 @@
 #include "util/symbol/kernel/kernel.h"
 #include "util/symbol/placement.h"
 
+#include <inttypes.h>
 #include <sys/mman.h>
 
 enum { PAGE_BITS = 12 };
@@ -309,4 +310,22 @@ struct dso_placement dso_table__place_ksymbol(struct dso_table *table,
 		.end = ksymbol->start + MIN(ksymbol->length, UINT64_MAX - ksymbol->start),
 		.bias = ksymbol->start,
 	};
+}
+
+struct dso_placement dso_table__place_function(struct dso_table *table,
+					       const struct private_function *function,
+					       const char *name, const char *path)
+{
+	const struct dso_key key = { .kind = DSO_SOURCE };
+	struct dso_entry *entry = find_entry(table, &key, path) ?: add_entry(table, &key, path);
+	AUTO_FREE char *identity = xasprintf("%" PRIu32 " %s", function->first_line, name);
+	const uint64_t number = intern_table__add(&entry->functions, identity, strlen(identity));
+
+	if (number == entry->function_symbols.all.count)
+		range_map__add(&entry->function_symbols, number * FUNCTION_LINES, FUNCTION_LINES,
+			       name, strlen(name))
+			->name = names__add(table->names, name);
+	return (struct dso_placement){ &entry->dso, function->address,
+				       function->address + FUNCTION_LINES,
+				       function->address - number * FUNCTION_LINES };
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "util/symbol/dso_files.h"
+#include "util/symbol/elf/debuginfod.h"
 #include "util/symbol/embedded.h"
 #include "util/symbol/identity.h"
 #include "util/symbol/kernel/kallsyms_copy.h"
@@ -32,12 +33,15 @@ struct dso_entry {
 	const struct embedded_names *embedded; /* never NULL with 'has_embedded' */
 	char *reason; /* why symbols are missing */
 
-	bool binary_searched, debug_searched;
+	bool binary_searched, debug_searched, go_searched;
 	struct elf_file *binary, *debug;
+	struct go_table *go; /* use dso_entry__go_table() */
 	uint64_t idle_since; /* when those were first seen open though nothing maps it; or 0 */
 	uint64_t relocation; /* of the kernel: an offset less this is an address in its vmlinux */
 	struct kallsyms_copy *cached_listing; /* of the kernel: in place of 'symbols' */
 	struct jit *jit;
+	struct intern_table functions; /* of a DSO_SOURCE: the first line and name of each */
+	struct range_map function_symbols;
 };
 
 struct dso_table {
@@ -52,6 +56,7 @@ struct dso_table {
 	struct dso_scopes scopes;
 	struct id_map jit_by_pid; /* the entry of its latest life that generated code */
 	struct embedded_index embedded;
+	struct debuginfod debuginfod;
 	size_t files_kept_open;
 	bool has_versioned_dso;
 	pthread_mutex_t lock;
@@ -69,6 +74,8 @@ PRINTF_LIKE(2) void dso_entry__explain(struct dso_entry *entry, const char *form
 struct embedded_names *dso_table__embedded(const struct dso_table *table, const struct dso *dso);
 /* What the recorder knew of its file, or NULL. */
 const struct file_identity *dso_entry__identity(const struct dso_entry *entry);
+/* Of its binary, which has been searched for; or NULL. */
+const struct go_table *dso_entry__go_table(struct dso_entry *entry);
 void dso_entry__close_files(struct dso_entry *entry);
 void dso_entry__delete(struct dso_entry *entry);
 /* Makes the bytes of a key, in the table's buffer. */

@@ -45,6 +45,7 @@ size_t dso_table__unmapped_weight(const struct dso_table *table)
 
 		if (!entry->dso.mappings)
 			weight += WEIGHT_OF_ENTRY + entry->symbols.symbols.count +
+				  entry->function_symbols.all.count +
 				  (entry->jit ? jit__symbol_count(entry->jit) : 0);
 	}
 	return weight;
@@ -64,6 +65,7 @@ static void keep(struct dso_table *table, struct dso_entry *entry)
 	name__mark(entry->dso.short_name);
 	mark_symbols(&entry->symbols);
 	mark_symbols(&entry->stubs);
+	range_map__mark_names(&entry->function_symbols);
 	if (embedded)
 		range_map__mark_names(&embedded->symbols);
 	if (entry->cached_listing)

@@ -15,7 +15,9 @@ static uint32_t scope_of(const struct dso_key *key, struct dso_scopes scopes)
 {
 	if (key->kind == DSO_JIT)
 		return scopes.file;
-	return key->file.build_id.size || key->kind == DSO_KERNEL_CODE ? 0 : scopes.boot;
+	return key->file.build_id.size || key->kind == DSO_KERNEL_CODE || key->kind == DSO_SOURCE
+		       ? 0
+		       : scopes.boot;
 }
 
 void dso_key__append(const struct dso_key *key, const char *path, struct dso_scopes scopes,

@@ -3,13 +3,13 @@
 #include <fnmatch.h>
 #include <sys/mman.h>
 
-static bool is_anonymous(const char *path)
+bool mmap_record__is_anonymous(const struct mmap_record *mmap)
 {
 	static const char *const prefixes[] = { "//anon", "/dev/zero", "/anon_hugepage", "/SYSV",
 						"[stack", "[heap]",    "[anon:" };
 
 	for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++) {
-		if (text__after(path, prefixes[i]))
+		if (text__after(mmap->path, prefixes[i]))
 			return true;
 	}
 	return false;
@@ -34,7 +34,7 @@ enum dso_kind mmap_record__kind(const struct mmap_record *mmap)
 
 		return is_module ? DSO_MODULE : DSO_KERNEL;
 	}
-	if (is_anonymous(mmap->path))
+	if (mmap_record__is_anonymous(mmap))
 		return mmap->protection & PROT_EXEC ? DSO_JIT : DSO_MEMORY;
 	if (is_generated_in_file(mmap))
 		return DSO_JIT;
@@ -58,7 +58,7 @@ struct dso_placement mmap_record__place(const struct mmap_record *mmap, enum dso
 
 	if (kind == DSO_VDSO || kind == DSO_MODULE)
 		placement.bias = mmap->start;
-	else if (kind == DSO_FILE || (kind == DSO_MEMORY && !is_anonymous(mmap->path)))
+	else if (kind == DSO_FILE || (kind == DSO_MEMORY && !mmap_record__is_anonymous(mmap)))
 		placement.bias = mmap->start - mmap->file_offset;
 	/* A recorder that may not see kernel addresses writes an empty range. */
 	else if (kind == DSO_KERNEL && !placement.end)

@@ -7,6 +7,7 @@
 #define VDSO_NAME "[vdso]"
 
 enum dso_kind mmap_record__kind(const struct mmap_record *mmap);
+bool mmap_record__is_anonymous(const struct mmap_record *mmap);
 /* Whether this is the mapping by which a JIT announces its jitdump file. */
 bool mmap_record__is_jitdump(const struct mmap_record *mmap);
 /* The range and bias of a mapping of that kind; the dso is left NULL. */

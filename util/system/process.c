@@ -10,16 +10,32 @@
 #include <fcntl.h>
 #include <signal.h>
 
-enum { START_TIME_FIELD = 22 };
+enum { START_TIME_FIELD = 22, MEMORY_SIZE_FIELD, CODE_END_FIELD = 27, STACK_START_FIELD = 28 };
+
+/* Of the text of /proc/PID/stat, which may be NULL. */
+static uint64_t stat_field(const char *text, int wanted)
+{
+	const char *field = text ? strrchr(text, ')') : NULL;
+
+	for (int number = 2; field && number < wanted; number++)
+		field = strchr(field + 1, ' ');
+	return field ? strtoull(field, NULL, 10) : 0;
+}
 
 uint64_t process__start_ticks(pid_t pid)
 {
 	AUTO_FREE char *text = file__read_value("/proc/%d/stat", pid);
-	const char *field = text ? strrchr(text, ')') : NULL;
 
-	for (int number = 2; field && number < START_TIME_FIELD; number++)
-		field = strchr(field + 1, ' ');
-	return field ? strtoull(field, NULL, 10) : 0;
+	return stat_field(text, START_TIME_FIELD);
+}
+
+bool process__read_layout(pid_t pid, uint64_t *code_end, uint64_t *stack_start)
+{
+	AUTO_FREE char *text = file__read_value("/proc/%d/stat", pid);
+
+	*code_end = stat_field(text, CODE_END_FIELD);
+	*stack_start = stat_field(text, STACK_START_FIELD);
+	return stat_field(text, MEMORY_SIZE_FIELD);
 }
 
 uint64_t start_ticks__to_wall(uint64_t ticks)

@@ -10,6 +10,9 @@ uint64_t process__start_ticks(pid_t pid);
 /* The same time in nanoseconds since 1970. */
 uint64_t start_ticks__to_wall(uint64_t ticks);
 
+/* The code ends at 0 during an exec, and the stack is at 0 if it is hidden. False if it is gone. */
+bool process__read_layout(pid_t pid, uint64_t *code_end, uint64_t *stack_start);
+
 /* Whether no task has the id, not even a zombie. This is cheap. */
 bool task__is_gone(pid_t tid);
 /* Whether all its threads have exited, though its parent may not have waited for it yet. */

@@ -1,6 +1,6 @@
 #include "util/unwind/cfi_program.h"
 
-#include "util/unwind/leb128.h"
+#include "util/base/leb128.h"
 
 #include <dwarf.h>
 

@@ -1,6 +1,6 @@
 #include "util/unwind/cfi_section.h"
 
-#include "util/unwind/leb128.h"
+#include "util/base/leb128.h"
 
 #include <dwarf.h>
 
@@ -204,6 +204,24 @@ void cfi_section__init_eh_frame(struct cfi_section *section, struct cursor bytes
 	take_search_table(section, header, header_address);
 	if (!section->table)
 		build_index(section);
+}
+
+/* Without sections, the header's segment says where the entries start, but not where they end. */
+void cfi_section__init_from_file(struct cfi_section *section, const struct elf_file *file)
+{
+	uint64_t address = 0, header_address = file->eh_frame_header.address;
+	struct cursor bytes = elf_file__section_bytes(file, ".eh_frame", &address);
+	struct cursor header = elf_file__section_bytes(file, ".eh_frame_hdr", &header_address);
+
+	if (!cursor__left(&bytes) && header_address) {
+		struct cursor fields = header = elf_file__rest_of_segment(file, header_address);
+		const uint8_t encoding = cursor__u32(&fields) >> 8;
+
+		address = cfi_section__read_address(&(struct cfi_section){ header, header_address },
+						    &fields, encoding);
+		bytes = elf_file__rest_of_segment(file, address);
+	}
+	cfi_section__init_eh_frame(section, bytes, address, header, header_address);
 }
 
 void cfi_section__init_debug_frame(struct cfi_section *section, struct cursor bytes)

@@ -4,8 +4,7 @@
  */
 #pragma once
 
-#include "util/base/cursor.h"
-#include "util/base/vector.h"
+#include "util/symbol/elf/elf_file.h"
 
 /* Far above any real function's, and a bound on the time that one lookup can take. */
 enum { MAX_CFI_ENTRY_SIZE = 256 * 1024 };
@@ -36,6 +35,8 @@ struct cfi_entry {
 /* 'header' is .eh_frame_hdr, and may be empty. */
 void cfi_section__init_eh_frame(struct cfi_section *section, struct cursor bytes, uint64_t address,
 				struct cursor header, uint64_t header_address);
+/* The .eh_frame of a file, which must stay open. */
+void cfi_section__init_from_file(struct cfi_section *section, const struct elf_file *file);
 void cfi_section__init_debug_frame(struct cfi_section *section, struct cursor bytes);
 void cfi_section__deinit(struct cfi_section *section);
 

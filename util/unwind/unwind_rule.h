@@ -28,7 +28,7 @@ struct register_rule {
 
 struct unwind_rule {
 	const uint8_t *expressions; /* NULL if it uses none */
-	/* Register 'number' plus the operand, unless it is RECOVERY_IS_EXPRESSION. */
+	/* Register 'number' plus the operand, unless it is RECOVERY_IS_EXPRESSION or _UNDEFINED. */
 	struct register_rule cfa;
 	uint32_t slot_span; /* if all that change are saved below the CFA, how far below; or 0 */
 	uint8_t count;
@@ -41,6 +41,12 @@ struct unwind_rule {
 static inline size_t unwind_rule__size(const struct unwind_rule *rule)
 {
 	return offsetof(struct unwind_rule, saved) + rule->count * sizeof(rule->saved[0]);
+}
+
+/* Its caller may be on another stack, and only the frame pointer leads there. */
+static inline bool unwind_rule__switches_stacks(const struct unwind_rule *rule)
+{
+	return rule->cfa.recovery == RECOVERY_UNDEFINED;
 }
 
 /* NULL if the register keeps its value. */

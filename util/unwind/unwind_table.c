@@ -2,7 +2,9 @@
 
 #include "util/symbol/dso_files.h"
 #include "util/symbol/elf/debug_section.h"
+#include "util/symbol/jit/jit.h"
 #include "util/unwind/cfi_program.h"
+#include "util/unwind/known_code.h"
 
 struct unwind_file {
 	struct elf_file *binary; /* NULL if it is missing, or not for this architecture */
@@ -61,20 +63,14 @@ static void open_file(struct unwind_table *table, struct dso *dso, struct unwind
 {
 	LOCKED(dso_table__lock(table->dsos));
 	struct elf_file *binary = dso_table__binary(table->dsos, dso);
-	uint64_t address = 0, header_address = 0;
 
 	file->opened = true;
 	if (!binary || binary->header.e_machine != table->arch->elf_machine ||
 	    binary->header.e_ident[EI_CLASS] != ELFCLASS64)
 		return;
-
-	const struct cursor bytes = elf_file__section_bytes(binary, ".eh_frame", &address);
-	const struct cursor header =
-		elf_file__section_bytes(binary, ".eh_frame_hdr", &header_address);
-
 	file->binary = binary;
 	file->was_found = true;
-	cfi_section__init_eh_frame(&file->eh_frame, bytes, address, header, header_address);
+	cfi_section__init_from_file(&file->eh_frame, binary);
 }
 
 static const struct cfi_section *debug_frame(struct unwind_table *table, struct dso *dso,
@@ -94,93 +90,6 @@ static const struct cfi_section *debug_frame(struct unwind_table *table, struct 
 	cfi_section__init_debug_frame(&file->debug_frame,
 				      cursor__over(file->debug_frame_bytes, section.size));
 	return &file->debug_frame;
-}
-
-static void add_slot(struct unwind_rule *rule, uint8_t number, int32_t offset)
-{
-	rule->saved[rule->count++] = (struct register_rule){ .number = number,
-							     .recovery = RECOVERY_AT_OFFSET,
-							     .operand = offset };
-}
-
-/* The rule for code that has put 'pushed' bytes on the stack since it was called. */
-static void make_frameless(const struct unwind_arch *arch, int32_t pushed, struct unwind_rule *rule)
-{
-	*rule = (struct unwind_rule){
-		.cfa = { .number = arch->sp, .recovery = RECOVERY_IS_OFFSET, .operand = pushed },
-		.return_register = arch->link,
-	};
-	if (!unwind_arch__has_link_register(arch)) {
-		rule->cfa.operand += sizeof(uint64_t);
-		add_slot(rule, arch->ip, -(int32_t)sizeof(uint64_t));
-	}
-}
-
-/* 'offset' is the byte before the trampoline while the handler runs, and later lies inside it. */
-static bool signal_trampoline_rule(const struct unwind_arch *arch, const struct elf_file *binary,
-				   uint64_t offset, struct unwind_rule *rule)
-{
-	uint8_t code[32];
-	const size_t before = MIN(offset, arch->sigreturn_size - 1U);
-	const size_t size =
-		elf_file__read(binary, offset - before, code, before + 1 + arch->sigreturn_size);
-
-	if (!memmem(code, size, arch->sigreturn_code, arch->sigreturn_size))
-		return false;
-	*rule = (struct unwind_rule){
-		.cfa = { .number = arch->sp, .recovery = RECOVERY_IS_OFFSET },
-		.return_register = arch->ip,
-		.signal_frame = true,
-	};
-	for (uint8_t number = 0; number < arch->register_count; number++)
-		add_slot(rule, number, arch->signal_slot[number]);
-	return true;
-}
-
-/* What a lazily bound PLT has pushed by the time it gets to an offset. */
-static int32_t pushed_by_plt(const struct unwind_arch *arch, uint64_t offset)
-{
-	enum { X86_STUB = 16, X86_HEADER_PUSH_END = 6, X86_STUB_PUSH_END = 11, ARM_HEADER = 32 };
-
-	if (unwind_arch__has_link_register(arch))
-		return offset > 0 && offset < ARM_HEADER ? 16 : 0;
-	if (offset < X86_STUB)
-		return offset < X86_HEADER_PUSH_END ? 8 : 16;
-	return offset % X86_STUB < X86_STUB_PUSH_END ? 0 : 8;
-}
-
-static bool plt_rule(const struct unwind_arch *arch, const struct elf_file *binary,
-		     uint64_t address, struct unwind_rule *rule)
-{
-	static const char *const sections[] = { ".plt", ".plt.sec", ".plt.got", ".iplt" };
-	GElf_Shdr header;
-
-	for (size_t i = 0; i < ARRAY_SIZE(sections); i++) {
-		if (!elf_file__section(binary, sections[i], &header) ||
-		    address - header.sh_addr >= header.sh_size)
-			continue;
-
-		/* A static program's stubs are bound before they run, and have no header. */
-		const bool lazy = i == 0 && elf_file__section(binary, ".dynsym", NULL);
-
-		make_frameless(arch, lazy ? pushed_by_plt(arch, address - header.sh_addr) : 0,
-			       rule);
-		return true;
-	}
-	return false;
-}
-
-/* The dynamic loader's _start, for one, has no CFI to say that nothing called it. */
-static bool entry_point_rule(const struct unwind_file *file, uint64_t address,
-			     struct unwind_rule *rule)
-{
-	enum { ENTRY_CODE_SIZE = 80 };
-	const uint64_t entry = file->binary->header.e_entry;
-	struct cfi_entry described;
-
-	*rule = (struct unwind_rule){ .outermost = true };
-	return entry && address - entry < ENTRY_CODE_SIZE &&
-	       !cfi_section__find(&file->eh_frame, entry, &described);
 }
 
 /* NULL if it has no binary that we can unwind. */
@@ -244,6 +153,26 @@ struct symbol *unwind_table__function(struct unwind_table *table, struct dso *ds
 										      : NULL;
 }
 
+/* Runtimes disagree on where their one entry says that the code starts, so that is not believed. */
+static bool jit_rule(struct unwind_table *table, struct jit *jit, uint64_t offset,
+		     struct unwind_rule *rule)
+{
+	enum { ANY_ADDRESS = 1 << 30 };
+	LOCKED(dso_table__lock(table->dsos));
+	CLEANUP(cfi_section__deinit) struct cfi_section section = {};
+	SCRATCH(bytes);
+	const struct jit_place place = jit__read_unwinding(jit, offset, &bytes);
+
+	cfi_section__init_eh_frame(&section, cursor__over(bytes.data, bytes.length),
+				   ANY_ADDRESS + roundup(place.size, 8), cursor__over(NULL, 0), 0);
+
+	const uint64_t start =
+		cfi_section__count(&section) == 1 ? cfi_section__start(&section, 0) : ANY_ADDRESS;
+
+	return cfi_program__rule_at(&section, table->arch, start + place.offset, rule) &&
+	       !rule->expressions;
+}
+
 static bool find_rule(struct unwind_table *table, struct dso *dso, uint64_t offset,
 		      struct unwind_rule *rule)
 {
@@ -252,20 +181,22 @@ static bool find_rule(struct unwind_table *table, struct dso *dso, uint64_t offs
 	struct unwind_file *file = locate(table, dso, offset, &address);
 
 	if (!file)
-		return false;
+		return dso->kind == DSO_JIT && jit__has_dump(dso__jit(dso)) &&
+		       jit_rule(table, dso__jit(dso), offset, rule);
 	if (dso->kind != DSO_VDSO && cfi_program__rule_at(&file->eh_frame, arch, address, rule))
 		return true;
 
 	LOCKED(dso_table__lock(table->dsos));
+	const struct code_site site = { arch, file->binary, &file->eh_frame, offset, address };
 
 	/* Where arm64's vdso has CFI for its trampoline, that skips the interrupted function. */
-	if (dso->kind == DSO_VDSO && (signal_trampoline_rule(arch, file->binary, offset, rule) ||
+	if (dso->kind == DSO_VDSO && (code_site__signal_rule(&site, rule) ||
 				      cfi_program__rule_at(&file->eh_frame, arch, address, rule)))
 		return true;
-	return cfi_program__rule_at(debug_frame(table, dso, file), arch, address, rule) ||
-	       plt_rule(arch, file->binary, address, rule) ||
-	       signal_trampoline_rule(arch, file->binary, offset, rule) ||
-	       entry_point_rule(file, address, rule);
+	return code_site__go_rule(&site, dso_table__go_table(table->dsos, dso), rule) ||
+	       cfi_program__rule_at(debug_frame(table, dso, file), arch, address, rule) ||
+	       code_site__plt_rule(&site, rule) || code_site__signal_rule(&site, rule) ||
+	       code_site__root_rule(&site, rule);
 }
 
 const struct unwind_rule *unwind_table__rule(struct unwind_table *table, struct dso *dso,

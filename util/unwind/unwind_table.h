@@ -1,7 +1,6 @@
 /*
- * Works out the unwind rule at an offset into a dso: from .eh_frame, from .debug_frame,
- * or from what is known of the code that comes without CFI (PLT stubs, entry points and signal
- * trampolines). A file is read when the first stack reaches it.
+ * Works out the unwind rule at an offset into a dso: from .eh_frame, Go's table, .debug_frame or a
+ * jitdump, or else from what is known of the code. A file is read when the first stack reaches it.
  */
 #pragma once
 

@@ -5,6 +5,7 @@
 #include "util/capture/binaries/holder.h"
 #include "util/capture/binaries/jit.h"
 #include "util/capture/binaries/versions.h"
+#include "util/capture/runtimes/runtimes.h"
 #include "util/symbol/cache.h"
 #include "util/symbol/dwarf/dwarf_parts.h"
 #include "util/symbol/elf/debug_search.h"
@@ -28,6 +29,7 @@ struct known_file {
 	struct file_key key;
 	const char *path;
 	struct file_versions versions; /* empty until the file was found */
+	struct runtime_file *runtime; /* if its latest version is one */
 	uint32_t told; /* the serial of the version that was told last, UNEXAMINED or 0 */
 	uint32_t told_in; /* the number of the output file that it was told in */
 	uint64_t identified_at, used_at; /* by clock__now() */
@@ -80,6 +82,7 @@ static void forget_file(struct binaries *binaries, struct known_file *file)
 {
 	RB_REMOVE(known_files, &binaries->files, file);
 	vector__deinit(&file->versions);
+	free(file->runtime);
 	free((char *)file->path);
 	free(file);
 }
@@ -321,6 +324,8 @@ static void find_file(struct binaries *binaries, struct known_file *known,
 		.modified = stat__modified(&status),
 	};
 
+	free(known->runtime);
+	known->runtime = binaries->options.runtimes ? runtime_file__recognise(file) : NULL;
 	if (may_vanish(known))
 		hold_binary(binaries, known, root, file, &identity);
 	file_versions__add(&known->versions, &identity, &status, mmap, &binaries->clock);
@@ -373,6 +378,8 @@ void binaries__open(struct binaries *binaries, const struct mmap_record *mmap)
 
 		if (!known->versions.count || !confirm_version(binaries, known, mmap))
 			find_file(binaries, known, mmap);
+		if (known->runtime)
+			runtimes__map(binaries->options.runtimes, known->runtime, mmap);
 	}
 }
 

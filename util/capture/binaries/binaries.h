@@ -11,6 +11,7 @@
 struct binaries;
 
 struct binaries_options {
+	struct runtimes *runtimes; /* if set, it is told of their mappings */
 	bool takes_names, fills_cache;
 };
 

@@ -23,3 +23,12 @@ struct total {
 	__u64 value, enabled, running;
 	char comm[16];
 };
+
+/* Processes that fork() made count as one with their parent. */
+enum { MOST_PYTHON_PROGRAMS = 8192 };
+
+/* The constants of python.bpf.c. */
+struct python_settings {
+	__u64 seed;
+	__u64 filters_users;
+};

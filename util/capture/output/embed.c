@@ -106,7 +106,7 @@ static void describe(struct session *session, struct dso_hits_vector *all, struc
 	vector__for_each (hits, all) {
 		struct dso *dso = hits->dso;
 
-		if (!dso)
+		if (!dso || dso->kind == DSO_SOURCE)
 			continue;
 		if (is_in_kernel(dso) && is_our_kernel)
 			dso->build_id = dso->kind == DSO_KERNEL
@@ -148,7 +148,8 @@ struct error *embed__run(const char *path, bool no_cache, const struct log *log,
 {
 	/* What is wrong with the recording is for the recorder and for its readers to say. */
 	const struct log silence = {};
-	const struct session_options options = { .reader = { .path = path, .force = true } };
+	const struct session_options options = { .reader = { .path = path, .force = true },
+						 .stacks.view = FRAMES_ALL };
 	CLEANUP(dso_hits_vector__deinit) struct dso_hits_vector hits = {};
 	OWNED(session) session = NULL;
 

@@ -24,7 +24,8 @@ static struct error *start_unwinding(struct sink *sink)
 		if (plan->call_graphs.items[(*event)->index].mode != CALL_GRAPH_UNWIND)
 			continue;
 		if (!sink->rewriter)
-			TRY(stack_rewriter__new(sink->recording, plan->job.log, &sink->rewriter));
+			TRY(stack_rewriter__new(sink->recording, sink->runtimes, plan->job.log,
+						&sink->rewriter));
 		stack_rewriter__add_event(sink->rewriter, *event,
 					  capture_plan__sampling(plan)->user_registers);
 	}
@@ -48,12 +49,17 @@ struct error *sink__init(struct sink *sink, const struct capture_plan *plan,
 {
 	const struct output_settings *settings = &plan->job.settings->output;
 	const struct sampling_settings *sampling = capture_plan__sampling(plan);
+	struct runtimes *runtimes =
+		plan->reads_runtimes ? runtimes__new(plan->python_probe, plan->python_seed) : NULL;
 
 	*sink = (struct sink){
 		.plan = plan,
+		.runtimes = runtimes,
+		.functions = OUTPUT_MEMORY,
 		.recording = recording,
 		.binaries = binaries__new(
 			(struct binaries_options){
+				.runtimes = runtimes,
 				.takes_names = !settings->no_symbols,
 				.fills_cache = !settings->no_cache && !settings->no_symbols,
 			},
@@ -88,6 +94,8 @@ void sink__deinit(struct sink *sink)
 	output_file__deinit(&sink->file);
 	stack_rewriter__delete(sink->rewriter);
 	binaries__delete(sink->binaries);
+	runtimes__delete(sink->runtimes);
+	output__deinit(&sink->functions);
 	synthesis__deinit(&sink->notices);
 	output__deinit(&sink->identities);
 	output__deinit(&sink->jit_identities);
@@ -123,16 +131,30 @@ static void note_jit_identity(struct sink *sink, const struct record *record)
 	output__bytes(&sink->jit_identities, payload.at, cursor__left(&payload));
 }
 
+static void write_functions(struct sink *sink)
+{
+	struct record record;
+
+	for (size_t at = 0; next_record(sink->recording, &sink->functions, &at, &record);)
+		writer__add(sink->writer, record.bytes, record.size);
+	sink->file_bytes += sink->functions.length;
+	sink->description_bytes += sink->functions.length;
+	sink->functions.length = 0;
+}
+
 static void write_record(struct sink *sink, const struct record *record)
 {
 	const uint8_t *bytes =
-		sink->rewriter ? stack_rewriter__rewrite(sink->rewriter, record) : record->bytes;
+		sink->rewriter ? stack_rewriter__rewrite(sink->rewriter, record, &sink->functions)
+			       : record->bytes;
 	struct record written = *record;
 
 	sink->latest_time = MAX(sink->latest_time, record->time);
 	sink->rounds_owed = ROUNDS_TO_RELEASE;
 	if (!bytes)
 		return;
+	if (UNLIKELY(sink->functions.length))
+		write_functions(sink);
 	written.bytes = bytes;
 	written.size = load_u16(bytes + offsetof(struct perf_event_header, size));
 	writer__add(sink->writer, bytes, written.size);
@@ -311,6 +333,8 @@ struct error *sink__begin_file(struct sink *sink)
 	sink->header_size = file_size(sink);
 	sink->files_begun++;
 	binaries__begin_file(sink->binaries, !sink->file.is_stream);
+	if (sink->runtimes)
+		runtimes__begin_file(sink->runtimes);
 	write_records(sink, &sink->notices.records, 0);
 	write_clock(sink, 0);
 	if (samples_kernel(sink->recording))
@@ -362,6 +386,23 @@ void sink__write_enabled_spans(struct sink *sink, uint64_t since)
 	write_records(sink, &records, 0);
 }
 
+/* Each file gets its own counts, and the log only the first. */
+static void warn_of_runtimes(struct sink *sink)
+{
+	const struct log *log = sink->plan->job.log;
+	const bool is_first = !sink->warned_of_runtimes;
+	CLEANUP(synthesis__deinit) struct synthesis caveats;
+
+	synthesis__init(&caveats, sink->recording);
+	for (struct error *warning;
+	     (warning = runtimes__next_warning(sink->runtimes, log->verbosity));) {
+		synthesis__caveat(&caveats, warning->message, warning->hint, 0);
+		sink->warned_of_runtimes = true;
+		log__warn_error(is_first ? log : &(struct log){}, warning);
+	}
+	sink__add_synthesized(sink, &caveats);
+}
+
 struct error *sink__end_file(struct sink *sink, bool is_last)
 {
 	struct ended_file ended = {
@@ -370,6 +411,8 @@ struct error *sink__end_file(struct sink *sink, bool is_last)
 			sink->plan->use_clock ? clock__read(sink->plan->clock) : sink->latest_time,
 	};
 
+	if (sink->runtimes)
+		warn_of_runtimes(sink);
 	sink->identities.length = 0;
 	binaries__end_file(sink->binaries, is_last, &sink->identities, &ended.leftovers);
 	write_records(sink, &sink->identities, 0);

@@ -18,9 +18,10 @@ struct sink {
 	struct timekeeper time;
 	struct binaries *binaries;
 	struct stack_rewriter *rewriter; /* or NULL */
+	struct runtimes *runtimes; /* or NULL */
 	struct synthesis notices; /* the traits and caveats that every file must hold */
-	struct output identities, jit_identities;
-	bool warned_of_kernel;
+	struct output identities, jit_identities, functions;
+	bool warned_of_kernel, warned_of_runtimes;
 
 	/* Of the current file, or else of the last. */
 	struct writer *writer; /* NULL while there is none */

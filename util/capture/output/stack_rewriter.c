@@ -12,6 +12,7 @@ struct unwound_event {
 
 struct stack_rewriter {
 	struct session *session;
+	struct runtimes *runtimes; /* or NULL */
 	VECTOR(struct unwound_event) events; /* by index */
 	struct sample sample;
 	frame_id frame_ids[MAX_STACK_DEPTH];
@@ -19,12 +20,13 @@ struct stack_rewriter {
 	uint8_t record[MAX_RECORD_SIZE];
 };
 
-struct error *stack_rewriter__new(const struct recording *recording, const struct log *log,
-				  struct stack_rewriter **made)
+struct error *stack_rewriter__new(const struct recording *recording, struct runtimes *runtimes,
+				  const struct log *log, struct stack_rewriter **made)
 {
 	AUTO_FREE struct stack_rewriter *rewriter = xcalloc(1, sizeof(*rewriter));
 
 	*made = NULL;
+	rewriter->runtimes = runtimes;
 	TRY(session__over(recording, log, &rewriter->session));
 	*made = STEAL(rewriter);
 	return NULL;
@@ -55,6 +57,18 @@ void stack_rewriter__add_event(struct stack_rewriter *rewriter, struct recorded_
 	}
 }
 
+const struct perf_event_attr *stack_rewriter__opened_attr(const struct stack_rewriter *rewriter,
+							  const struct record *record)
+{
+	if (record->type != PERF_RECORD_SAMPLE || !record->event ||
+	    record->event->index >= rewriter->events.count)
+		return NULL;
+
+	const struct perf_event_attr *attr = &rewriter->events.items[record->event->index].attr;
+
+	return attr->sample_type ? attr : NULL;
+}
+
 /* Where the user registers start. The stack copy follows them. */
 static const uint8_t *user_registers_start(const struct perf_event_attr *attr,
 					   const struct sample *sample)
@@ -74,9 +88,10 @@ static uint8_t *put_callchain(uint8_t *to, const struct sample *sample,
 			      const struct unwound_stack *stack)
 {
 	const uint64_t added = (stack->depth ? 1 + stack->depth : 0) + stack->end;
+	const uint64_t kept = sample__kernel_callchain_count(sample);
 
-	to = put_word(to, sample->callchain_count + added);
-	to = mempcpy(to, sample->callchain, sample->callchain_count * WORD);
+	to = put_word(to, kept + added);
+	to = mempcpy(to, sample->callchain, kept * WORD);
 	if (stack->depth)
 		to = mempcpy(put_word(to, PERF_CONTEXT_USER), stack->addresses,
 			     stack->depth * WORD);
@@ -86,7 +101,8 @@ static uint8_t *put_callchain(uint8_t *to, const struct sample *sample,
 }
 
 static const uint8_t *unwind_sample(struct stack_rewriter *rewriter,
-				    const struct unwound_event *event, const struct record *record)
+				    const struct unwound_event *event, const struct record *record,
+				    struct output *news)
 {
 	struct sample *sample = &rewriter->sample;
 
@@ -112,16 +128,28 @@ static const uint8_t *unwind_sample(struct stack_rewriter *rewriter,
 				       .capacity = room / WORD - STACK_END_COUNT };
 	uint8_t *to = put_span(rewriter->record, record->bytes, sample->callchain - WORD);
 
+	if (rewriter->runtimes)
+		runtimes__prepare(rewriter->runtimes, sample, &stack);
 	stack_resolver__unwind(rewriter->session->resolver.stacks, &thread->process->space,
 			       &event->attr, sample, &stack);
+	if (rewriter->runtimes)
+		runtimes__complete(rewriter->runtimes, sample, &stack, news);
 	to = put_callchain(to, sample, &stack);
 	to = put_span(to, sample->callchain + sample->callchain_count * WORD, dropped);
 	finish_record(rewriter->record, put_span(to, rest, record->bytes + record->size));
 	return rewriter->record;
 }
 
-const uint8_t *stack_rewriter__rewrite(struct stack_rewriter *rewriter, const struct record *record)
+const uint8_t *stack_rewriter__rewrite(struct stack_rewriter *rewriter, const struct record *record,
+				       struct output *news)
 {
+	struct cursor payload;
+
+	if (record->type == RECORD_EVENT_TYPE &&
+	    record__as_private(record, &payload) == PRIVATE_PYTHON_FRAMES) {
+		runtimes__take_frames(rewriter->runtimes, payload);
+		return NULL;
+	}
 	if (record->type != PERF_RECORD_SAMPLE) {
 		if (!machine__apply(&rewriter->session->machine, record))
 			log__verbose(rewriter->session->log,
@@ -129,12 +157,9 @@ const uint8_t *stack_rewriter__rewrite(struct stack_rewriter *rewriter, const st
 				     record->type);
 		return record->bytes;
 	}
-	if (!record->event || record->event->index >= rewriter->events.count)
+	if (!stack_rewriter__opened_attr(rewriter, record))
 		return record->bytes;
-
-	const struct unwound_event *event = &rewriter->events.items[record->event->index];
-
-	return event->attr.sample_type ? unwind_sample(rewriter, event, record) : record->bytes;
+	return unwind_sample(rewriter, &rewriter->events.items[record->event->index], record, news);
 }
 
 void stack_rewriter__end_round(struct stack_rewriter *rewriter)

@@ -2,15 +2,15 @@
  */
 #pragma once
 
-#include "util/base/log.h"
-#include "util/data/record.h"
+#include "util/capture/runtimes/runtimes.h"
 
 /* One thread at a time may use it. */
 struct stack_rewriter;
 
-/* The recording describes this machine. Both arguments must outlive the rewriter. */
+/* The recording describes this machine. The arguments must outlive the rewriter; 'runtimes' may be
+ * NULL. */
 MUST_CHECK struct error *stack_rewriter__new(const struct recording *recording,
-					     const struct log *log,
+					     struct runtimes *runtimes, const struct log *log,
 					     struct stack_rewriter **rewriter);
 void stack_rewriter__delete(struct stack_rewriter *rewriter);
 DEFINE_OWNED(stack_rewriter)
@@ -22,14 +22,19 @@ DEFINE_OWNED(stack_rewriter)
 void stack_rewriter__add_event(struct stack_rewriter *rewriter, struct recorded_event *event,
 			       bool keep_user_registers);
 
+/* For a sample of an added event, the attr that the kernel was given; NULL for any other record. */
+const struct perf_event_attr *stack_rewriter__opened_attr(const struct stack_rewriter *rewriter,
+							  const struct record *record);
+
 /*
  * Show it every record in time order, synthesized ones and file identities included. Returns the
  * bytes to write in the record's place, valid until the next call: the record's own, unless it is
  * a sample of an added event. NULL for such a sample that is malformed. How each stack ended is
- * kept in its callchain, so that readers can count those that were cut.
+ * kept in its callchain, so that readers can count those that were cut. Records that must be
+ * written before it are appended to 'news'.
  */
-const uint8_t *stack_rewriter__rewrite(struct stack_rewriter *rewriter,
-				       const struct record *record);
+const uint8_t *stack_rewriter__rewrite(struct stack_rewriter *rewriter, const struct record *record,
+				       struct output *news);
 
 /* Lets go of the files, and now and then of the memory, of programs that have ended. */
 void stack_rewriter__end_round(struct stack_rewriter *rewriter);

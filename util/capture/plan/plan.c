@@ -210,6 +210,7 @@ struct error *capture_plan__init(struct capture_plan *plan, const struct recorde
 void capture_plan__deinit(struct capture_plan *plan)
 {
 	close_descriptor(&plan->uid_program);
+	python_probe__delete(plan->python_probe);
 	thread_map__deinit(&plan->threads);
 	vector__deinit(&plan->call_graphs);
 }

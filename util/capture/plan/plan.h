@@ -1,6 +1,7 @@
 /* How a target is observed: by events on its tasks, or by events on CPUs and a filter. */
 #pragma once
 
+#include "util/capture/bpf/python_probe.h"
 #include "util/capture/recorder.h"
 #include "util/system/privilege.h"
 
@@ -25,6 +26,9 @@ struct capture_plan {
 	/* Set by sampling__configure(). */
 	VECTOR(struct call_graph) call_graphs; /* of each event */
 	bool data_mappings;
+	bool reads_runtimes;
+	uint64_t python_seed;
+	struct python_probe *python_probe; /* or NULL */
 };
 
 MUST_CHECK struct error *capture_plan__init(struct capture_plan *plan,

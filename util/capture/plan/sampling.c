@@ -154,6 +154,11 @@ static struct error *set_call_graph(struct capture_plan *plan, struct evsel *evs
 
 	TRY(choose_call_graph(plan, evsel, graph));
 	TRY(call_graph__configure(graph, &evsel->attr));
+	/* Only the kernel's walk reaches a goroutine's stack from that of its thread. */
+	if (graph->mode == CALL_GRAPH_UNWIND && !sampling->no_runtimes) {
+		evsel->attr.exclude_callchain_user = 0;
+		plan->reads_runtimes = true;
+	}
 	/* Recent kernels want the right to see the kernel's part even of an event that has none. */
 	if (graph->mode != CALL_GRAPH_NONE) {
 		evsel->attr.exclude_callchain_user |= sampling->kernel_callchains_only;
@@ -213,6 +218,21 @@ static struct error *configure_event(struct capture_plan *plan, struct evsel *ev
 	return check_time_field(plan, evsel);
 }
 
+/* Without it, Python is read from outside. */
+static void load_python_probe(struct capture_plan *plan)
+{
+	const struct u32_vector *uids = plan->uid_program >= 0 ? &plan->job.target->uids : NULL;
+
+	arc4random_buf(&plan->python_seed, sizeof(plan->python_seed));
+	if (!permissions__allow_cpu_wide(&plan->permissions))
+		return;
+
+	OWNED(error) error = python_probe__load(uids, plan->python_seed, &plan->python_probe);
+
+	if (error)
+		log__verbose(plan->job.log, "Python is read from outside: %s", error->message);
+}
+
 struct error *sampling__configure(struct capture_plan *plan)
 {
 	const struct sampling_settings *sampling = capture_plan__sampling(plan);
@@ -225,5 +245,7 @@ struct error *sampling__configure(struct capture_plan *plan)
 	vector__for_each (evsel, &plan->job.evlist->events)
 		TRY(error__wrap(configure_event(plan, *evsel, frequency), "event '%s'",
 				(*evsel)->name));
+	if (plan->reads_runtimes)
+		load_python_probe(plan);
 	return NULL;
 }

@@ -17,6 +17,7 @@ struct sampling_settings {
 	bool strict_frequency; /* one that is too high is an error, rather than lowered */
 	struct call_graph call_graph;
 	bool kernel_callchains_only, user_callchains_only;
+	bool no_runtimes;
 	uint64_t sample_bits; /* PERF_SAMPLE_ bits to add */
 	uint64_t omitted_bits; /* and those to leave out */
 	uint64_t branch_filter; /* PERF_SAMPLE_BRANCH_ bits */

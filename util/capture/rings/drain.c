@@ -3,6 +3,7 @@
 #include "util/base/clock.h"
 #include "util/base/helper_thread.h"
 #include "util/base/lock.h"
+#include "util/capture/bpf/python_probe.h"
 #include "util/capture/plan/call_graph.h"
 #include "util/data/write/sample_edit.h"
 #include "util/event/diagnosis.h"
@@ -11,6 +12,7 @@
 
 #include <errno.h>
 #include <poll.h>
+#include <stdatomic.h>
 #include <sys/eventfd.h>
 
 #define ROUND_INTERVAL (100 * NSEC_PER_MSEC)
@@ -38,11 +40,12 @@ struct ring_set {
 struct drain {
 	struct drain_options options;
 	struct ring_set sets[RING_KINDS];
-	int ready_fd, quit_fd;
+	int ready_fd, wake_fd;
 	pthread_t thread;
 	bool started;
 	_Atomic int pause_ms;
-	_Atomic bool hurries, may_have_overflowed, has_refused_side_band;
+	_Atomic bool must_quit, hurries, watches_samples, may_have_overflowed,
+		has_refused_side_band;
 
 	pthread_mutex_t lock; /* for the contents of the rings, and all below */
 	struct ring_batch ring_batch;
@@ -139,12 +142,12 @@ struct error *drain__new(const struct drain_options *options, struct drain **mad
 	*drain = (struct drain){
 		.options = *options,
 		.ready_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),
-		.quit_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),
+		.wake_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),
 		.pause_ms = SHORTEST_PAUSE_MS,
 		.lock = PTHREAD_MUTEX_INITIALIZER,
 		.ring_batch = RING_BATCH_EMPTY,
 	};
-	if (drain->ready_fd < 0 || drain->quit_fd < 0)
+	if (drain->ready_fd < 0 || drain->wake_fd < 0)
 		return error__errno(errno, "cannot set up the rings");
 	return map_rings(drain);
 }
@@ -154,12 +157,13 @@ void drain__delete(struct drain *drain)
 	if (!drain)
 		return;
 	if (drain->started) {
-		eventfd_write(drain->quit_fd, 1);
+		drain->must_quit = true;
+		eventfd_write(drain->wake_fd, 1);
 		pthread_join(drain->thread, NULL);
 	}
 	unmap_rings(drain);
 	close_descriptor(&drain->ready_fd);
-	close_descriptor(&drain->quit_fd);
+	close_descriptor(&drain->wake_fd);
 	ring_batch__deinit(&drain->ring_batch);
 	vector__deinit(&drain->stack_events);
 	id_map__deinit(&drain->stack_event_by_id);
@@ -218,15 +222,25 @@ static size_t room_for(const struct drain *drain, enum ring_kind kind)
 	return limit - MIN(drain->ring_batch.records[RING_SIDE_BAND].length, limit / 4);
 }
 
+static uint32_t python_tag_at(const struct ring *ring, uint64_t position)
+{
+	uint8_t spare[PYTHON_RECORD_AT + sizeof(uint32_t)];
+
+	return record__python_tag(ring__bytes(ring, position, sizeof(spare), spare));
+}
+
 static void move_record(struct drain *drain, const struct ring *ring, uint64_t position,
 			struct perf_event_header header)
 {
 	struct output *out = &drain->ring_batch.records[RING_SAMPLES];
 	const size_t limit = drain->options.backlog_limit;
-	const bool is_sample = header.type == PERF_RECORD_SAMPLE;
+	const uint32_t python_tag = python_tag_at(ring, position);
+	const bool is_sample = header.type == PERF_RECORD_SAMPLE && !python_tag;
+	/* The probe takes code that it has told for known. */
+	const size_t room = python_tag == PYTHON_CODE ? 2 * limit : room_for(drain, RING_SAMPLES);
 
-	if (out->length >= room_for(drain, RING_SAMPLES) && header.type != PERF_RECORD_LOST) {
-		drain->ring_batch.dropped_samples++;
+	if (out->length >= room && header.type != PERF_RECORD_LOST) {
+		drain->ring_batch.dropped_samples += !python_tag;
 		return;
 	}
 
@@ -272,6 +286,9 @@ static void empty_ring(struct drain *drain, enum ring_kind kind, struct ring *ri
 	while (span.start < span.end) {
 		const struct perf_event_header header = ring__header(ring, span.start);
 
+		if (span.start + header.size == span.end &&
+		    python_tag_at(ring, span.start) == PYTHON_STACK)
+			break;
 		move_record(drain, ring, span.start, header);
 		span.start += header.size;
 		ring__release(ring, span.start);
@@ -325,12 +342,25 @@ static size_t list_rings(struct drain *drain, struct poll_list *watched)
 	if (watched->count == without_side_band + drain->sets[RING_SIDE_BAND].rings.count)
 		return without_side_band;
 	watched->count = 0;
-	vector__push(watched, (struct pollfd){ drain->quit_fd, POLLIN });
+	vector__push(watched, (struct pollfd){ drain->wake_fd, POLLIN });
 	for (int kind = 0; kind < RING_KINDS; kind++) {
 		vector__for_each (ring, &drain->sets[kind].rings)
 			vector__push(watched, (struct pollfd){ ring->fd, POLLIN });
 	}
 	return without_side_band;
+}
+
+static bool has_samples(struct drain *drain)
+{
+	LOCKED(&drain->lock);
+
+	vector__for_each (ring, &drain->sets[RING_SAMPLES].rings) {
+		const struct ring_span span = ring__unread(ring);
+
+		if (span.start != span.end)
+			return true;
+	}
+	return false;
 }
 
 static uint64_t round_interval(const struct drain *drain)
@@ -344,16 +374,21 @@ static void *drain_until_told(void *argument)
 	AUTO_VECTOR struct poll_list watched = {};
 	bool pause = false;
 
-	for (uint64_t now = clock__now(), round_began = now;
-	     !watched.count || !watched.items[0].revents;) {
+	for (uint64_t now = clock__now(), round_began = now; !drain->must_quit;) {
 		const size_t without_side_band = list_rings(drain, &watched);
 		const uint64_t round_due = MAX(round_began + round_interval(drain), now);
-		const int ready = pause ? poll(watched.items, without_side_band, drain->pause_ms)
-					: poll(watched.items, watched.count,
-					       (int)howmany(round_due - now, NSEC_PER_MSEC));
+		const bool watches = drain->watches_samples;
+		const int longest =
+			pause ? drain->pause_ms : (int)howmany(round_due - now, NSEC_PER_MSEC);
+		const int ready = poll(watched.items, pause ? without_side_band : watched.count,
+				       watches ? MIN(longest, SHORTEST_PAUSE_MS) : longest);
 		const bool samples_wait =
-			any_is_ready(watched.items + 1, watched.items + without_side_band);
+			any_is_ready(watched.items + 1, watched.items + without_side_band) ||
+			(watches && has_samples(drain));
+		eventfd_t wakings = 0;
 
+		if (watched.items[0].revents)
+			eventfd_read(drain->wake_fd, &wakings);
 		now = clock__now();
 
 		const bool round_is_due = now >= round_due;
@@ -361,7 +396,7 @@ static void *drain_until_told(void *argument)
 		pause = ready > 0 && !samples_wait;
 		if (round_is_due)
 			round_began = now;
-		if (ready > 0 || round_is_due) {
+		if (ready > 0 || samples_wait || round_is_due) {
 			sweep(drain, samples_wait || round_is_due, round_is_due);
 			eventfd_write(drain->ready_fd, 1);
 		}
@@ -395,9 +430,20 @@ void drain__allow_delay(struct drain *drain, uint32_t milliseconds)
 	drain->pause_ms = (int)MAX(MIN(ring_lasts, milliseconds), (size_t)SHORTEST_PAUSE_MS);
 }
 
+static void quicken(struct drain *drain, _Atomic bool *wish, bool is_wanted)
+{
+	if (!atomic_exchange(wish, is_wanted) && is_wanted)
+		eventfd_write(drain->wake_fd, 1);
+}
+
 void drain__hurry(struct drain *drain, bool hurries)
 {
-	drain->hurries = hurries;
+	quicken(drain, &drain->hurries, hurries);
+}
+
+void drain__watch_samples(struct drain *drain, bool watches)
+{
+	quicken(drain, &drain->watches_samples, watches);
 }
 
 int drain__ready_fd(const struct drain *drain)

@@ -21,7 +21,7 @@ struct drain_options {
 	size_t backlog_limit; /* of bytes not yet taken; stacks are cut from a quarter on */
 };
 
-/* Whole records, ring after ring. */
+/* Whole records, ring after ring. Python's frames are never parted from the record after them. */
 struct ring_batch {
 	struct output records[RING_KINDS];
 	uint64_t dropped_samples, cut_stacks;
@@ -50,6 +50,8 @@ int drain__ready_fd(const struct drain *drain);
 void drain__allow_delay(struct drain *drain, uint32_t milliseconds);
 /* Whether rounds are to be a tenth as long. */
 void drain__hurry(struct drain *drain, bool hurries);
+/* Whether samples are to be handed over within a millisecond too. */
+void drain__watch_samples(struct drain *drain, bool watches);
 /* Adds all that the rings hold now to the batch, on the calling thread. */
 void drain__sweep(struct drain *drain);
 /* Replaces a batch that has been dealt with by the next one, which may be empty. */

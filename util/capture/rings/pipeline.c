@@ -16,6 +16,7 @@ struct error *pipeline__init(struct pipeline *pipeline, struct attachment *attac
 		.reads_command_lines = capture_plan__sampling(plan)->command_lines,
 		.ring_batch = RING_BATCH_EMPTY,
 		.flight.records = OUTPUT_MEMORY,
+		.python_frames = OUTPUT_MEMORY,
 	};
 	if (plan->job.settings->output.overwrite)
 		pipeline->flight.capacity = drain__ring_size(attachment->drain, RING_SAMPLES) *
@@ -44,6 +45,7 @@ void pipeline__deinit(struct pipeline *pipeline)
 	ordering__release_batch(&pipeline->ordering, pipeline->batch);
 	ordering__deinit(&pipeline->ordering);
 	output__deinit(&pipeline->flight.records);
+	output__deinit(&pipeline->python_frames);
 	synthesis__deinit(&pipeline->made_up);
 	ring_batch__deinit(&pipeline->ring_batch);
 	vector__deinit(&pipeline->losses_told);
@@ -67,9 +69,8 @@ static void enqueue(struct pipeline *pipeline, struct record *record)
 	ordering__push(&pipeline->ordering, pipeline->batch, record);
 }
 
-static void enqueue_made_up(struct pipeline *pipeline)
+static void enqueue_all(struct pipeline *pipeline, struct output *records)
 {
-	struct output *records = &pipeline->made_up.records;
 	struct record record = {};
 
 	for (size_t at = 0; next_record(pipeline->sink->recording, records, &at, &record);)
@@ -136,6 +137,14 @@ static bool is_excluded_own_sample(const struct pipeline *pipeline, const struct
 	       evlist->events.items[sample->event->index]->excludes_self;
 }
 
+/* 'parent' is 0 for an exec. */
+static void note_new_life(struct pipeline *pipeline, int32_t pid, int32_t parent, uint64_t time)
+{
+	binaries__note_new_life(pipeline->sink->binaries, pid, time);
+	if (pipeline->sink->runtimes)
+		runtimes__begin_life(pipeline->sink->runtimes, pid, parent, time);
+}
+
 /* Its container may be empty before its mappings are known, and its JIT's map be another's. */
 static void note_process(struct pipeline *pipeline, const struct record *record)
 {
@@ -147,14 +156,14 @@ static void note_process(struct pipeline *pipeline, const struct record *record)
 		binaries__note_exit(binaries, task.pid, task.tid, record->time);
 	if (record->type == PERF_RECORD_FORK && record__as_task(record, &task) &&
 	    task.pid != task.parent_pid) {
-		binaries__note_new_life(binaries, task.pid, record->time);
+		note_new_life(pipeline, task.pid, task.parent_pid, record->time);
 		if (task_filter__may_select(&pipeline->filter, task.parent_tid))
 			binaries__note_process(binaries, task.pid, task.parent_pid);
 	}
 	if (record->type == PERF_RECORD_COMM && record__as_comm(record, &comm) &&
 	    comm.pid == comm.tid) {
 		if (comm.exec)
-			binaries__note_new_life(binaries, comm.pid, record->time);
+			note_new_life(pipeline, comm.pid, 0, record->time);
 		if (task_filter__may_select(&pipeline->filter, comm.tid))
 			binaries__note_process(binaries, comm.pid, 0);
 	}
@@ -231,14 +240,38 @@ static bool act_on_arrival(struct pipeline *pipeline, enum ring_kind kind,
 	return true;
 }
 
+static void note_for_runtimes(struct pipeline *pipeline, const struct record *record, bool travels)
+{
+	const struct sink *sink = pipeline->sink;
+
+	runtimes__note_record(sink->runtimes, record,
+			      travels ? stack_rewriter__opened_attr(sink->rewriter, record) : NULL,
+			      &pipeline->python_frames);
+	enqueue_all(pipeline, &pipeline->python_frames);
+}
+
 static void receive(struct pipeline *pipeline, enum ring_kind kind)
 {
 	const struct output *records = &pipeline->ring_batch.records[kind];
+	struct runtimes *runtimes = kind == RING_SAMPLES ? pipeline->sink->runtimes : NULL;
 	struct record record = {};
 
+	if (runtimes)
+		runtimes__begin_reading(runtimes);
 	for (size_t at = 0; at < records->length; at += record.size) {
-		if (identify(pipeline, (uint8_t *)records->data + at, &record) &&
-		    act_on_arrival(pipeline, kind, &record))
+		uint8_t *bytes = (uint8_t *)records->data + at;
+
+		if (runtimes && record__python_tag(bytes)) {
+			record.size = runtimes__receive(runtimes, bytes);
+			continue;
+		}
+
+		const bool travels = identify(pipeline, bytes, &record) &&
+				     act_on_arrival(pipeline, kind, &record);
+
+		if (runtimes)
+			note_for_runtimes(pipeline, &record, travels);
+		if (travels)
 			enqueue(pipeline, &record);
 	}
 }
@@ -246,7 +279,9 @@ static void receive(struct pipeline *pipeline, enum ring_kind kind)
 /* Waking for every process is most of what we cost, and is in vain while none brings news. */
 static void adapt_wakeup_delay(struct pipeline *pipeline)
 {
-	const uint64_t races = binaries__races(pipeline->sink->binaries);
+	const struct runtimes *runtimes = pipeline->sink->runtimes;
+	const uint64_t races = binaries__races(pipeline->sink->binaries) +
+			       (runtimes ? runtimes__starts(runtimes) : 0);
 	const uint32_t read_at_exec =
 		(uid_tracker__looks_at_execs(&pipeline->uids) ? TOPIC_USERS : 0) |
 		(pipeline->reads_command_lines ? TOPIC_COMMAND_LINES : 0);
@@ -284,7 +319,7 @@ static void take_ring_batch(struct pipeline *pipeline)
 		pipeline->made_up.time = pipeline->ordering.latest;
 		synthesis__lost(&pipeline->made_up, pipeline->ring_batch.dropped_samples);
 	}
-	enqueue_made_up(pipeline);
+	enqueue_all(pipeline, &pipeline->made_up.records);
 }
 
 /* What falls out of the buffer while no file has begun only updates the table of tasks. */
@@ -331,8 +366,10 @@ static void pass_on(struct pipeline *pipeline)
 {
 	struct record record;
 
-	while (ordering__pop(&pipeline->ordering, &record, 1))
+	while (ordering__pop(&pipeline->ordering, &record, 1)) {
+		pipeline->passed = MAX(pipeline->passed, record.time);
 		pass_record(pipeline, &record);
+	}
 }
 
 static void let_go_of_binaries(struct pipeline *pipeline)
@@ -347,16 +384,26 @@ static void let_go_of_binaries(struct pipeline *pipeline)
 		pass_record(pipeline, &record);
 }
 
+static void set_pace(const struct pipeline *pipeline)
+{
+	const struct runtimes *runtimes = pipeline->sink->runtimes;
+	struct drain *drain = pipeline->attachment->drain;
+
+	drain__hurry(drain, binaries__are_in_a_hurry(pipeline->sink->binaries) ||
+				    (runtimes && runtimes__are_in_a_hurry(runtimes)));
+	drain__watch_samples(drain, runtimes && runtimes__watch_samples(runtimes));
+}
+
 struct error *pipeline__advance(struct pipeline *pipeline)
 {
 	take_ring_batch(pipeline);
-	drain__hurry(pipeline->attachment->drain,
-		     binaries__are_in_a_hurry(pipeline->sink->binaries));
+	set_pace(pipeline);
 	if (!pipeline->ring_batch.ends_round)
 		return NULL;
 	ordering__end_round(&pipeline->ordering);
 	pass_on(pipeline);
 	let_go_of_binaries(pipeline);
+	set_pace(pipeline);
 	return sink__end_round(pipeline->sink);
 }
 
@@ -364,6 +411,11 @@ void pipeline__tidy(struct pipeline *pipeline)
 {
 	sink__check_clock(pipeline->sink);
 	command_lines__tidy(&pipeline->command_lines);
+	if (pipeline->sink->runtimes)
+		runtimes__tidy(pipeline->sink->runtimes,
+			       holds_back(pipeline) ? pipeline->flight.start_time
+						    : pipeline->passed,
+			       pipeline->ordering.latest);
 	task_table__find_absent(&pipeline->filter.tasks, timekeeper__now(&pipeline->sink->time));
 	pipeline->made_up.time = pipeline->ordering.latest;
 	/* What the flight buffer holds may still need them. */
@@ -371,7 +423,7 @@ void pipeline__tidy(struct pipeline *pipeline)
 	     pipeline->flight.start_time >= pipeline->cgroups_tidied_at) &&
 	    cgroup_watch__tidy(&pipeline->cgroups, &pipeline->made_up))
 		pipeline->cgroups_tidied_at = pipeline->ordering.latest;
-	enqueue_made_up(pipeline);
+	enqueue_all(pipeline, &pipeline->made_up.records);
 	ordering__shrink(&pipeline->ordering);
 }
 
@@ -420,6 +472,7 @@ struct error *pipeline__begin_file(struct pipeline *pipeline)
 		task_filter__describe_all(&pipeline->filter);
 	TRY(sink__end_opening(pipeline->sink));
 	shrink_flight_buffer(pipeline, 0);
+	set_pace(pipeline);
 	return NULL;
 }
 

@@ -33,7 +33,9 @@ struct pipeline {
 
 	struct ring_batch ring_batch;
 	struct synthesis made_up; /* records of ours that go through the ordering */
+	struct output python_frames; /* likewise, each ahead of its sample */
 	struct ordering ordering;
+	uint64_t passed; /* the time of the last record that has left it */
 	struct batch *batch;
 	size_t batch_size;
 	struct flight_buffer flight;

@@ -1,6 +1,7 @@
 #include "util/capture/tasks/existing_maps.h"
 
 #include "util/capture/tasks/bpf_programs.h"
+#include "util/symbol/placement.h"
 
 #include <errno.h>
 #include <sys/mman.h>
@@ -64,20 +65,52 @@ bool mmap_record__parse(struct mmap_record *mmap, const char *line)
 	return true;
 }
 
+/* Code that was copied to huge pages is a hole in the image of its file. */
+static void restore_file(const struct mmap_record *before, struct mmap_record *code,
+			 const struct mmap_record *after)
+{
+	const uint64_t bias = after->start - after->file_offset;
+	const bool follows_file =
+		before->inode == after->inode && before->start + before->length == code->start;
+	const struct mmap_record *model =
+		follows_file && before->protection & PROT_EXEC ? before : after;
+
+	if (!(code->protection & PROT_EXEC) || !mmap_record__is_anonymous(code) || !after->inode ||
+	    after->start != code->start + code->length || after->file_offset < code->length ||
+	    !(model->protection & PROT_EXEC ||
+	      (follows_file && before->start - before->file_offset == bias)))
+		return;
+	code->file_offset = model->file_offset + (code->start - model->start);
+	code->major = after->major;
+	code->minor = after->minor;
+	code->inode = after->inode;
+	code->path = after->path;
+}
+
 bool synthesis__process_maps(struct synthesis *synthesis, int32_t pid, int32_t tid, bool with_data)
 {
 	AUTO_FREE char *path = xasprintf("/proc/%d/maps", tid);
 	CLEANUP(lines__close) struct lines lines = lines__open(path);
+	CLEANUP(arena__deinit) struct arena paths = {};
+	AUTO_VECTOR VECTOR(struct mmap_record) all = {};
 	const uint32_t wanted = PROT_EXEC | (with_data ? PROT_READ : 0);
-	struct mmap_record mmap;
+	const struct mmap_record none = {};
+	struct mmap_record parsed;
 
 	if (!lines.file)
 		return errno != EACCES && errno != EPERM;
 	while (lines__next(&lines)) {
-		if (!mmap_record__parse(&mmap, lines.text) || !(mmap.protection & wanted))
+		if (!mmap_record__parse(&parsed, lines.text))
 			continue;
-		mmap.pid = mmap.tid = pid;
-		synthesis__mmap(synthesis, &mmap);
+		parsed.pid = parsed.tid = pid;
+		parsed.path = arena__string(&paths, parsed.path, strlen(parsed.path));
+		vector__push(&all, parsed);
+	}
+	vector__for_each (mmap, &all) {
+		if (mmap != vector__last(&all))
+			restore_file(mmap == all.items ? &none : mmap - 1, mmap, mmap + 1);
+		if (mmap->protection & wanted)
+			synthesis__mmap(synthesis, mmap);
 	}
 	return true;
 }

@@ -1,6 +1,7 @@
 #include "util/capture/tasks/task_table.h"
 
 #include "util/capture/tasks/existing_maps.h"
+#include "util/symbol/placement.h"
 #include "util/system/process.h"
 
 enum { EXITED_TASKS_KEPT = 4096, MANY_MAPPINGS = 512, CHECKS_PER_ROLL_CALL = 10 };
@@ -136,14 +137,19 @@ static void sweep_files(struct task_table *table)
 void task_table__map(struct task_table *table, struct task_process *process,
 		     const struct mmap_record *mmap)
 {
+	if (address_space__has_code_for(&process->space, mmap))
+		return;
+
 	const size_t path_size = strlen(mmap->path) + 1;
 	struct mapped_file *file = xmalloc(sizeof(*file) + path_size);
 
 	if (table->files.count > 2 * table->files_after_sweep + MANY_MAPPINGS)
 		sweep_files(table);
-	*file = (struct mapped_file){
-		{ .build_id = mmap->build_id }, mmap->major, mmap->minor, mmap->inode_generation
-	};
+	*file = (struct mapped_file){ { .kind = mmap_record__kind(mmap),
+					.build_id = mmap->build_id },
+				      mmap->major,
+				      mmap->minor,
+				      mmap->inode_generation };
 	memcpy(file->path, mmap->path, path_size);
 	vector__push(&table->files, file);
 	process->last_mapping = ++table->mappings_made;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "util/base/intern.h"
-#include "util/symbol/dwarf/source_table.h"
+#include "util/symbol/code/source_table.h"
 
 struct source_text {
 	/* For sources that have moved: directories to take off a path, and what to put first. */

@@ -1,28 +1,25 @@
 #include "util/symbol/dwarf/dwarf_file.h"
 
+#include "util/symbol/dwarf/dwarf_package.h"
+
 #include <dwarf.h>
 #include <sys/mman.h>
 
-static const char *const section_names[] = {
+static const char *const section_names[DWARF_IMAGE_SECTIONS] = {
 	".debug_aranges", ".debug_line",     ".debug_line_str", ".debug_info", ".debug_abbrev",
 	".debug_ranges",  ".debug_rnglists", ".debug_str",	".debug_addr", ".debug_str_offsets",
 };
 
-enum { UNIT_LIST_SECTION, SECTION_COUNT = ARRAY_SIZE(section_names) };
+enum { UNIT_LIST_SECTION, SECTION_COUNT = DWARF_IMAGE_SECTIONS };
 
-struct image_header {
-	Elf64_Ehdr file;
-	Elf64_Shdr none, name_table, sections[SECTION_COUNT];
-	char names[SECTION_COUNT + 1][24];
-};
-
-static void describe_image(struct image_header *header, const struct elf_file *file)
+void dwarf_image_header__init(struct dwarf_image_header *header, const struct elf_file *file)
 {
+	memset(header, 0, sizeof(*header));
 	header->file = (Elf64_Ehdr){
 		.e_type = ET_DYN,
 		.e_machine = file->header.e_machine,
 		.e_version = EV_CURRENT,
-		.e_shoff = offsetof(struct image_header, none),
+		.e_shoff = offsetof(struct dwarf_image_header, none),
 		.e_ehsize = sizeof(Elf64_Ehdr),
 		.e_shentsize = sizeof(Elf64_Shdr),
 		.e_shnum = SECTION_COUNT + 2,
@@ -31,14 +28,14 @@ static void describe_image(struct image_header *header, const struct elf_file *f
 	memcpy(header->file.e_ident, file->header.e_ident, EI_NIDENT);
 	header->file.e_ident[EI_CLASS] = ELFCLASS64;
 	header->name_table = (Elf64_Shdr){ .sh_type = SHT_STRTAB,
-					   .sh_offset = offsetof(struct image_header, names),
+					   .sh_offset = offsetof(struct dwarf_image_header, names),
 					   .sh_size = sizeof(header->names) };
 }
 
-static void describe_section(struct image_header *header, size_t index, uint64_t position,
-			     uint64_t size)
+void dwarf_image_header__add(struct dwarf_image_header *header, size_t index, const char *name,
+			     uint64_t position, uint64_t size)
 {
-	snprintf(header->names[index + 1], sizeof(header->names[0]), "%s", section_names[index]);
+	snprintf(header->names[index + 1], sizeof(header->names[0]), "%s", name);
 	header->sections[index] = (Elf64_Shdr){ .sh_name = (index + 1) * sizeof(header->names[0]),
 						.sh_type = SHT_PROGBITS,
 						.sh_offset = position,
@@ -51,7 +48,7 @@ static bool build_image(struct dwarf_file *opened, const struct elf_file *file)
 	const size_t page = getpagesize();
 	struct debug_section sections[SECTION_COUNT];
 	uint64_t positions[SECTION_COUNT];
-	size_t size = roundup(sizeof(struct image_header), page);
+	size_t size = roundup(sizeof(struct dwarf_image_header), page);
 
 	for (size_t i = 0; i < SECTION_COUNT; i++) {
 		sections[i] = debug_section__locate(file, section_names[i]);
@@ -66,11 +63,12 @@ static bool build_image(struct dwarf_file *opened, const struct elf_file *file)
 		return false;
 	opened->image = image;
 	opened->image_size = size;
-	describe_image(image, file);
+	dwarf_image_header__init(image, file);
 	for (size_t i = 0; i < SECTION_COUNT; i++) {
 		if (sections[i].size &&
 		    debug_section__load(&sections[i], opened->image + positions[i]))
-			describe_section(image, i, positions[i], sections[i].size);
+			dwarf_image_header__add(image, i, section_names[i], positions[i],
+						sections[i].size);
 	}
 	/* In the other byte order no set is understood, and all units count as unlisted. */
 	opened->unit_list = cursor__over(opened->image + positions[UNIT_LIST_SECTION],
@@ -102,6 +100,7 @@ void dwarf_file__delete(struct dwarf_file *file)
 	if (file->image)
 		munmap(file->image, file->image_size);
 	dwarf_file__delete(file->common);
+	dwarf_package__delete(file->package);
 	free(file->missing_part);
 	free(file);
 }

@@ -16,6 +16,8 @@ struct inlined_call {
 	struct inlined_call *caller; /* NULL if it was inlined into the function itself */
 	const struct name *name; /* for the use of the source table */
 	Dwarf_Die die;
+	const char *path; /* where a call that is not from DWARF was written */
+	uint32_t line;
 };
 
 struct dwarf_index {

@@ -1,5 +1,6 @@
 #include "util/symbol/dwarf/dwarf_parts.h"
 
+#include "util/symbol/dwarf/dwarf_package.h"
 #include "util/symbol/elf/debug_search.h"
 #include "util/symbol/safe_open.h"
 
@@ -7,6 +8,7 @@
 #include <inttypes.h>
 
 #define COMMON_LINK ".gnu_debugaltlink"
+#define PACKAGE_IN_CACHE "units.dwp"
 
 /* The link is a path, which may be relative to the file that holds it, and then a build-id. */
 static char *read_common_link(const struct elf_file *file, const char *path, struct build_id *id)
@@ -38,6 +40,30 @@ void dwarf_parts__attach_common(struct dwarf_file *dwarf, const struct elf_file 
 		return;
 	}
 	dwarf_setalt(dwarf->dwarf, dwarf->common->dwarf);
+}
+
+/* Split units keep their addresses in this section, so a file without it need not be parsed. */
+static bool may_have_split_units(const struct elf_file *file)
+{
+	return elf_file__section(file, ".debug_addr", NULL);
+}
+
+static struct dwarf_package *open_package_of(const char *path)
+{
+	AUTO_FREE char *beside = xasprintf("%s.dwp", path);
+
+	return dwarf_package__open(open_in_root(OWN_ROOT, beside, true), beside);
+}
+
+/* The one in the cache is of the time of the recording, while the other may have been rebuilt. */
+void dwarf_parts__attach_package(struct dwarf_file *dwarf, const struct elf_file *file,
+				 const char *binary_path)
+{
+	if (!may_have_split_units(file))
+		return;
+	dwarf->package =
+		dwarf_package__open(cache__open_part(&file->build_id, PACKAGE_IN_CACHE), PACKAGE_IN_CACHE)
+			?: open_package_of(binary_path) ?: open_package_of(file->path);
 }
 
 struct split_unit {
@@ -129,6 +155,12 @@ bool dwarf_parts__unit_contents(struct dwarf_file *dwarf, Dwarf_Die *unit, Dwarf
 	if (!split_unit__init(&split, unit))
 		return true;
 
+	AUTO_CLOSE const int packed =
+		dwarf->package ? dwarf_package__extract(dwarf->package, split.id) : -1;
+
+	if (link_split_unit(dwarf, &split, packed, unit, contents))
+		return true;
+
 	AUTO_CLOSE const int at_path = open_in_root(OWN_ROOT, split.path, true);
 
 	if (link_split_unit(dwarf, &split, at_path, unit, contents))
@@ -180,10 +212,19 @@ static struct error *cache_split_unit(const struct elf_file *file, Dwarf_Die *un
 			       split.path);
 }
 
-/* Split units keep their addresses in this section, so a file without it need not be parsed. */
-static bool may_have_split_units(const struct elf_file *file)
+static struct error *cache_package(const struct elf_file *file, int root, const char *path,
+				   uint64_t *allowance)
 {
-	return elf_file__section(file, ".debug_addr", NULL);
+	AUTO_FREE char *beside = xasprintf("%s.dwp", path);
+	AUTO_CLOSE const int cached = cache__open_part(&file->build_id, PACKAGE_IN_CACHE);
+	OWNED(elf_file) package =
+		cached < 0 ? elf_file__if_valid(open_in_root(root, beside, true), beside) : NULL;
+
+	if (!package || !elf_file__section(package, ".debug_cu_index", NULL) ||
+	    !cache__spend(allowance, package->size))
+		return NULL;
+	return cache__add_part(&file->build_id, PACKAGE_IN_CACHE, package, cursor__over(NULL, 0),
+			       beside);
 }
 
 bool dwarf_parts__may_exist(const struct elf_file *file)
@@ -200,6 +241,7 @@ struct error *dwarf_parts__cache(const struct build_id *id, enum cache_item item
 	if (!file)
 		return NULL;
 	TRY(cache_common(file, root, path, allowance));
+	TRY(may_have_split_units(file) ? cache_package(file, root, path, allowance) : NULL);
 
 	OWNED(dwarf_file) dwarf = may_have_split_units(file) ? dwarf_file__open(file) : NULL;
 	Dwarf_Die die;

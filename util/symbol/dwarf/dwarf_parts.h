@@ -1,7 +1,7 @@
 /*
  * The parts of a file's DWARF that lie in other files: the common file, into which dwz moves what
- * binaries share, and the .dwo file of each split unit. A part is taken only if it has the id that
- * the file asks for. The first that is missing is noted in the dwarf_file.
+ * binaries share, and the .dwo file of each split unit, or their package. A part is taken only if
+ * it has the id that the file asks for. The first that is missing is noted in the dwarf_file.
  */
 #pragma once
 
@@ -12,6 +12,9 @@
 /* 'dwarf' was opened from 'file'. */
 void dwarf_parts__attach_common(struct dwarf_file *dwarf, const struct elf_file *file,
 				struct dso_table *dsos);
+/* Looks for a .dwp file beside the binary and beside that file. */
+void dwarf_parts__attach_package(struct dwarf_file *dwarf, const struct elf_file *file,
+				 const char *binary_path);
 /* The entry that holds a unit's functions: its own, or its split unit's. False if that is lost. */
 bool dwarf_parts__unit_contents(struct dwarf_file *dwarf, Dwarf_Die *unit, Dwarf_Die *contents);
 

@@ -44,11 +44,16 @@ static void read_segments(struct elf_file *file)
 		return;
 	for (size_t i = 0; i < MIN(count, MAX_SEGMENTS) && gelf_getphdr(file->elf, i, &header);
 	     i++) {
+		const struct elf_segment segment = { header.p_offset,	    header.p_vaddr,
+						     header.p_filesz,	    header.p_memsz,
+						     header.p_flags & PF_X, header.p_flags & PF_W };
+
 		if (header.p_type == PT_LOAD)
-			vector__push(&file->segments,
-				     (struct elf_segment){ header.p_offset, header.p_vaddr,
-							   header.p_filesz, header.p_memsz,
-							   header.p_flags & PF_X });
+			vector__push(&file->segments, segment);
+		if (header.p_type == PT_DYNAMIC)
+			file->dynamic = segment;
+		if (header.p_type == PT_GNU_EH_FRAME)
+			file->eh_frame_header = segment;
 		if (header.p_type == PT_NOTE && !file->build_id.size &&
 		    header.p_filesz <= MAX_NOTE_SIZE)
 			take_build_id(file, elf_getdata_rawchunk(file->elf, header.p_offset,
@@ -205,4 +210,54 @@ bool elf_file__offset_of(const struct elf_file *file, uint64_t address, uint64_t
 		}
 	}
 	return false;
+}
+
+bool elf_file__read_at(const struct elf_file *file, uint64_t address, void *buffer, size_t size)
+{
+	uint64_t offset = 0;
+
+	return elf_file__offset_of(file, address, &offset) &&
+	       elf_file__read(file, offset, buffer, size) == size;
+}
+
+void *elf_file__copy(const struct elf_file *file, uint64_t address, uint64_t size)
+{
+	if (size > file->size)
+		return NULL;
+
+	AUTO_FREE char *copy = xmalloc(size + 1);
+
+	copy[size] = '\0';
+	return elf_file__read_at(file, address, copy, size) ? STEAL(copy) : NULL;
+}
+
+struct cursor elf_file__rest_of_segment(const struct elf_file *file, uint64_t address)
+{
+	vector__for_each (segment, &file->segments) {
+		const uint64_t lead = address - segment->address;
+		const Elf_Data *data =
+			lead < segment->file_size
+				? elf_getdata_rawchunk(file->elf, (int64_t)(segment->offset + lead),
+						       segment->file_size - lead, ELF_T_BYTE)
+				: NULL;
+
+		if (data)
+			return cursor__over(data->d_buf, data->d_size);
+	}
+	return cursor__over(NULL, 0);
+}
+
+uint64_t elf_file__dynamic_value(const struct elf_file *file, int64_t tag)
+{
+	Elf64_Dyn entries[512];
+	const size_t size = file->header.e_ident[EI_CLASS] == ELFCLASS64
+				    ? elf_file__read(file, file->dynamic.offset, entries,
+						     MIN(file->dynamic.file_size, sizeof(entries)))
+				    : 0;
+
+	for (size_t i = 0; i < size / sizeof(entries[0]) && entries[i].d_tag != DT_NULL; i++) {
+		if (entries[i].d_tag == tag)
+			return entries[i].d_un.d_val;
+	}
+	return 0;
 }

@@ -12,7 +12,7 @@
 
 struct elf_segment {
 	uint64_t offset, address, file_size, memory_size;
-	bool executable;
+	bool executable, writable;
 };
 
 DEFINE_VECTOR(elf_segment_vector, struct elf_segment);
@@ -26,6 +26,7 @@ struct elf_file {
 	GElf_Ehdr header;
 	struct build_id build_id;
 	struct elf_segment_vector segments; /* the loadable ones */
+	struct elf_segment dynamic, eh_frame_header; /* or zero */
 };
 
 /* Never blocks, whatever the path names. */
@@ -54,3 +55,17 @@ size_t elf_file__read(const struct elf_file *file, uint64_t offset, void *buffer
 /* Between file offsets and the addresses that symbols, CFI and DWARF use. False if not loaded. */
 bool elf_file__address_of(const struct elf_file *file, uint64_t offset, uint64_t *address);
 bool elf_file__offset_of(const struct elf_file *file, uint64_t address, uint64_t *offset);
+
+/* Both take the bytes that are loaded at an address. The copy is followed by a NUL, or is NULL. */
+bool elf_file__read_at(const struct elf_file *file, uint64_t address, void *buffer, size_t size);
+void *elf_file__copy(const struct elf_file *file, uint64_t address, uint64_t size);
+/* The same up to the end of its segment, valid while the file is open. */
+struct cursor elf_file__rest_of_segment(const struct elf_file *file, uint64_t address);
+
+/* What the dynamic segment of a 64-bit file has for a DT_ tag, or 0. */
+uint64_t elf_file__dynamic_value(const struct elf_file *file, int64_t tag);
+
+static inline bool elf_file__has_sections(const struct elf_file *file)
+{
+	return elf_nextscn(file->elf, NULL);
+}

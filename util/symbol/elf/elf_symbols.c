@@ -1,5 +1,8 @@
 #include "util/symbol/elf/elf_symbols.h"
 
+#include "util/symbol/demangle.h"
+#include "util/symbol/elf/elf_exports.h"
+
 #include <lzma.h>
 
 enum { MAX_DEBUGDATA_SIZE = 256 << 20, INFLATE_STEP = 256 << 10 };
@@ -132,6 +135,24 @@ struct cursor elf_symbols__add(struct symbol_table *table, const struct elf_file
 			symbol_table__add(table, start, symbol.st_size, name, binding_of(&symbol));
 	}
 	return cursor__over(strings, strings_size);
+}
+
+void elf_symbols__add_exports(struct symbol_table *table, const struct elf_file *file)
+{
+	CLEANUP(elf_exports__deinit) struct elf_exports exports;
+	uint64_t start = 0;
+
+	elf_exports__init(&exports, file);
+	vector__for_each (symbol, &exports.symbols) {
+		const char *name = elf_exports__name(&exports, symbol);
+
+		if (*name && is_wanted(symbol, SECTION_LOADED) &&
+		    elf_file__offset_of(file, symbol->st_value, &start))
+			symbol_table__add(table, start, symbol->st_size,
+					  arena__string(&table->strings, name,
+							strnlen(name, MAX_MANGLED_LENGTH)),
+					  binding_of(symbol));
+	}
 }
 
 static bool inflate_xz(struct cursor packed, struct output *into)

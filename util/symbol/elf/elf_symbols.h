@@ -15,5 +15,8 @@ bool elf_file__has_symtab(const struct elf_file *file);
 struct cursor elf_symbols__add(struct symbol_table *table, const struct elf_file *file,
 			       uint32_t type, const struct elf_file *layout);
 
+/* For a file without sections: adds the functions that it exports. */
+void elf_symbols__add_exports(struct symbol_table *table, const struct elf_file *file);
+
 /* The image of the small symbol file in the .gnu_debugdata section, or NULL. */
 struct elf_file *elf_file__open_debugdata(const struct elf_file *file);

@@ -3,6 +3,8 @@
 #include "util/symbol/elf/elf_symbols.h"
 #include "util/symbol/elf/plt.h"
 
+enum { LONGEST_GO_NAME = 2048 };
+
 /*
  * A debug file keeps the addresses of the segments but not their offsets. Without the binary, the
  * mapping supplies the offset of the code, provided that it spans exactly that one segment.
@@ -36,6 +38,23 @@ static void load_debug_alone(struct dso_entry *entry)
 	vector__deinit(&layout.segments);
 }
 
+static void add_go_functions(struct dso_entry *entry)
+{
+	const struct go_table *go = dso_entry__go_table(entry);
+	struct symbol_table *symbols = &entry->symbols;
+	struct go_function function;
+	uint64_t start = 0;
+
+	for (uint32_t number = 0; go && number < go_table__count(go); number++) {
+		if (go_table__function(go, number, &function) &&
+		    elf_file__offset_of(entry->binary, function.start, &start))
+			symbol_table__add(symbols, start, function.end - function.start,
+					  arena__string(&symbols->strings, function.name,
+							strnlen(function.name, LONGEST_GO_NAME)),
+					  SYMBOL_GLOBAL);
+	}
+}
+
 /* Returns the names of the dynamic symbols. */
 static struct cursor load_binary(struct dso_entry *entry)
 {
@@ -47,10 +66,14 @@ static struct cursor load_binary(struct dso_entry *entry)
 		elf_file__has_symtab(full) ? NULL : elf_file__open_debugdata(binary);
 
 	elf_symbols__add(&entry->symbols, packed ?: full, SHT_SYMTAB, layout);
-	if (!entry->symbols.symbols.count)
+	if (!entry->symbols.symbols.count) {
 		dso_entry__explain(entry, entry->dso.kind == DSO_VDSO
 						  ? "the vdso names only its entry points"
 						  : "it is stripped: install its debug symbols");
+		add_go_functions(entry);
+	}
+	if (!elf_file__has_sections(binary))
+		elf_symbols__add_exports(&entry->symbols, binary);
 
 	const struct cursor names = elf_symbols__add(&entry->symbols, binary, SHT_DYNSYM, layout);
 

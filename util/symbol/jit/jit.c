@@ -59,6 +59,12 @@ void jit__set_dump_path(struct jit *jit, const char *path)
 	jit->table->has_versioned_dso |= jit->entry->dso.is_versioned;
 }
 
+/* The recorder's own table is not live, but it too needs the latest code from a dump. */
+static bool is_followed(const struct jit *jit)
+{
+	return jit->table->options->live || jit->table->options->is_swept;
+}
+
 struct jit_life *jit__life(struct jit *jit)
 {
 	return &jit->life;
@@ -122,8 +128,7 @@ static struct error *read_map(struct jit *jit)
 		if (got < 0)
 			return error__errno(errno, "cannot read '%s'", path);
 		taken = jit_map__parse(&jit->symbols, cursor__over(piece, got),
-				       got < PIECE_SIZE && !jit->table->options->live,
-				       &jit->bad_lines);
+				       got < PIECE_SIZE && !is_followed(jit), &jit->bad_lines);
 		if (!taken && got == PIECE_SIZE)
 			return error__new("'%s' has an endless line at offset %" PRIu64, path,
 					  jit->map_position);
@@ -147,7 +152,7 @@ static bool shares_clock_with_dump(const struct jit *jit)
 
 static struct error *read_dump(struct jit *jit)
 {
-	const bool wants_history = !jit->history_is_embedded && !jit->table->options->live;
+	const bool wants_history = !jit->history_is_embedded && !is_followed(jit);
 	AUTO_CLOSE int fd = -1;
 
 	TRY(jit_life__open(&jit->life, jit->table, jit->dump_path, &fd));
@@ -178,8 +183,7 @@ static void read_files(struct jit *jit)
 
 static void keep_current(struct jit *jit)
 {
-	if (!jit->read_at ||
-	    (jit->table->options->live && clock__now() - jit->read_at >= REREAD_INTERVAL)) {
+	if (!jit->read_at || (is_followed(jit) && clock__now() - jit->read_at >= REREAD_INTERVAL)) {
 		read_files(jit);
 		jit->read_at = clock__now();
 	}
@@ -205,7 +209,7 @@ uint64_t jit__version(struct jit *jit, uint64_t address, uint64_t time)
 {
 	if (!jit->history_is_embedded)
 		keep_current(jit);
-	if (!jit->table->options->live)
+	if (!is_followed(jit))
 		return jit_history__offset(&jit->history, address, time);
 
 	const struct symbol *symbol = range_map__find(&jit->symbols, address);
@@ -221,24 +225,72 @@ struct cursor jit__history(const struct jit *jit)
 			    jit->history.lives.count * sizeof(struct code_life));
 }
 
+/* The code at an offset, in the dump. */
+struct dumped_code {
+	int fd; /* -1 if it is not there */
+	struct code_parts parts;
+	uint64_t offset, size;
+};
+
+static void dumped_code__deinit(struct dumped_code *code)
+{
+	close_descriptor(&code->fd);
+}
+
+static struct dumped_code open_code(struct jit *jit, uint64_t offset)
+{
+	const struct symbol *symbol = jit->dump_path ? jit__symbol(jit, offset) : NULL;
+
+	if (!symbol)
+		return (struct dumped_code){ -1 };
+
+	struct dumped_code code = {
+		-1, jitdump__parts(&jit->dump, shadow__original(&jit->symbols, offset) ?: symbol),
+		offset - symbol->start, symbol->end - symbol->start
+	};
+	AUTO_CLOSE int fd = -1;
+	OWNED(error) error = code.parts.code
+				     ? jit_life__open(&jit->life, jit->table, jit->dump_path, &fd)
+				     : NULL;
+
+	if (!error) {
+		code.fd = fd;
+		fd = -1;
+	}
+	return code;
+}
+
 size_t jit__read_code(struct jit *jit, uint64_t offset, void *buffer, size_t size)
 {
-	const struct symbol *symbol = jit__symbol(jit, offset);
-	const uint64_t position =
-		symbol ? jitdump__code_position(&jit->dump,
-						shadow__original(&jit->symbols, offset) ?: symbol)
-		       : 0;
-
-	if (!position)
-		return 0;
-
-	AUTO_CLOSE int fd = -1;
-	OWNED(error) error = jit_life__open(&jit->life, jit->table, jit->dump_path, &fd);
-	const ssize_t got = error ? 0
-				  : pread(fd, buffer, MIN(size, symbol->end - offset),
-					  (off_t)(position + offset - symbol->start));
+	CLEANUP(dumped_code__deinit) struct dumped_code code = open_code(jit, offset);
+	const ssize_t got = pread(code.fd, buffer, MIN(size, code.size - code.offset),
+				  (off_t)(code.parts.code + code.offset));
 
 	return MAX(got, 0);
+}
+
+bool jit__has_dump(const struct jit *jit)
+{
+	return jit->dump_path;
+}
+
+struct jit_place jit__read_unwinding(struct jit *jit, uint64_t offset, struct output *eh_frame)
+{
+	CLEANUP(dumped_code__deinit) struct dumped_code code = open_code(jit, offset);
+
+	jitdump__read_unwinding(code.fd, &code.parts, eh_frame);
+	return (struct jit_place){ code.offset, code.size };
+}
+
+uint32_t jit__line(struct jit *jit, uint64_t offset, const char **path)
+{
+	CLEANUP(dumped_code__deinit) struct dumped_code code = open_code(jit, offset);
+	SCRATCH(text);
+	const uint32_t line =
+		jitdump__read_line(&jit->dump, code.fd, &code.parts, code.offset, &text);
+
+	*path = line ? names__add(jit->table->names, text.data)->raw : NULL;
+	return line;
 }
 
 void jit__mark_names(const struct jit *jit)

@@ -27,6 +27,17 @@ void jit__set_dump_path(struct jit *jit, const char *path);
 struct symbol *jit__symbol(struct jit *jit, uint64_t offset);
 size_t jit__read_code(struct jit *jit, uint64_t offset, void *buffer, size_t size);
 
+/* Where an offset lies in its piece of code, and how long that is. */
+struct jit_place {
+	uint64_t offset, size;
+};
+
+/* Only a dump has what these two give. See jitdump__read_unwinding(). */
+bool jit__has_dump(const struct jit *jit);
+struct jit_place jit__read_unwinding(struct jit *jit, uint64_t offset, struct output *eh_frame);
+/* 0, and no path, if it is not known. */
+uint32_t jit__line(struct jit *jit, uint64_t offset, const char **path);
+
 /* See dso_table__version(). */
 uint64_t jit__version(struct jit *jit, uint64_t address, uint64_t time);
 /* The struct code_life that those calls went by, to be embedded. */

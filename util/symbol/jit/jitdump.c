@@ -9,8 +9,16 @@ enum {
 	FLAG_COUNTS_CYCLES = 1,
 	CODE_LOAD = 0,
 	CODE_MOVE = 1,
+	CODE_DEBUG_INFO = 2,
+	CODE_UNWINDING_INFO = 4,
+	RECORD_HEADER_SIZE = 16,
+	LONGEST_TABLE = 16 << 20,
 	LONGEST_HEAD = 4096, /* what is read of a record: all but the code, short of a huge name */
 };
+
+/* V8 marks its files, and gives lines as if the header of an ELF file came before the code. */
+#define V8_PADDING 0xdeadbeefU
+enum { V8_LINE_SHIFT = 64 };
 
 struct dump_header {
 	uint32_t magic, version, size, machine, padding, pid;
@@ -18,7 +26,7 @@ struct dump_header {
 };
 
 struct code_load {
-	uint64_t position; /* of the code; 0 for a symbol from elsewhere */
+	struct code_parts parts;
 	uint64_t time;
 	bool is_replaced;
 };
@@ -49,7 +57,7 @@ static void note_replaced(const struct dump_reader *reader, const struct code *c
 	uint64_t at = code->address;
 
 	for (const struct symbol *old; (old = range_map__next(reader->symbols, &at, end));) {
-		if (!jitdump__code_position(reader->dump, old))
+		if (!jitdump__parts(reader->dump, old).code)
 			continue;
 
 		struct code_load *load = &reader->dump->loads.items[old->arrival];
@@ -61,7 +69,7 @@ static void note_replaced(const struct dump_reader *reader, const struct code *c
 }
 
 static void add_code(const struct dump_reader *reader, const struct code *code, const char *name,
-		     size_t name_length, uint64_t position)
+		     size_t name_length, struct code_parts parts)
 {
 	struct jitdump *dump = reader->dump;
 
@@ -75,7 +83,7 @@ static void add_code(const struct dump_reader *reader, const struct code *code, 
 		return;
 	id_map__set(&dump->arrival_by_code_index, code->index, symbol->arrival);
 	vector__extend(&dump->loads, (size_t)symbol->arrival + 1);
-	dump->loads.items[symbol->arrival] = (struct code_load){ position, reader->time };
+	dump->loads.items[symbol->arrival] = (struct code_load){ parts, reader->time };
 }
 
 static struct code read_code(struct cursor *body, size_t skipped)
@@ -91,6 +99,7 @@ static struct code read_code(struct cursor *body, size_t skipped)
 
 static bool load_code(struct dump_reader *reader, const uint8_t *record)
 {
+	struct jitdump *dump = reader->dump;
 	const struct code code = read_code(&reader->body, 16); /* after pid, tid and vma */
 	const char *name = (const char *)reader->body.at;
 	const size_t room = cursor__left(&reader->body), length = strnlen(name, room);
@@ -98,8 +107,9 @@ static bool load_code(struct dump_reader *reader, const uint8_t *record)
 
 	if (reader->body.overrun || head > reader->size || code.size > reader->size - head)
 		return false;
-	add_code(reader, &code, name, length,
-		 reader->dump->position + (length < room ? head : reader->size - code.size));
+	dump->next.code = dump->position + (length < room ? head : reader->size - code.size);
+	add_code(reader, &code, name, length, dump->next);
+	dump->next = (struct code_parts){};
 	return true;
 }
 
@@ -112,7 +122,7 @@ static bool move_code(struct dump_reader *reader)
 		const char *name = reader->symbols->all.items[arrival]->mangled;
 
 		add_code(reader, &code, name, strlen(name),
-			 reader->dump->loads.items[arrival].position);
+			 reader->dump->loads.items[arrival].parts);
 	}
 	return !reader->body.overrun;
 }
@@ -126,6 +136,7 @@ static struct error *read_header(struct jitdump *dump, int fd)
 	if (header.magic != JITDUMP_MAGIC || header.size < sizeof(header))
 		return error__new("it is not a jitdump file of this byte order");
 	dump->position = header.size;
+	dump->line_shift = header.padding == V8_PADDING ? V8_LINE_SHIFT : 0;
 	dump->counts_cycles = header.flags & FLAG_COUNTS_CYCLES;
 	return NULL;
 }
@@ -157,11 +168,72 @@ struct error *jitdump__read(struct jitdump *dump, int fd, struct range_map *symb
 		    (reader.type == CODE_LOAD && !load_code(&reader, head)) ||
 		    (reader.type == CODE_MOVE && !move_code(&reader)))
 			return error__new("it is damaged at offset %" PRIu64, dump->position);
+		if (reader.type == CODE_DEBUG_INFO)
+			dump->next.lines = dump->position;
+		if (reader.type == CODE_UNWINDING_INFO)
+			dump->next.unwinding = dump->position;
 	}
 }
 
-uint64_t jitdump__code_position(const struct jitdump *dump, const struct symbol *symbol)
+struct code_parts jitdump__parts(const struct jitdump *dump, const struct symbol *symbol)
 {
-	return symbol->arrival < dump->loads.count ? dump->loads.items[symbol->arrival].position
-						   : 0;
+	return symbol->arrival < dump->loads.count ? dump->loads.items[symbol->arrival].parts
+						   : (struct code_parts){};
+}
+
+/* Returns its body, which lies in 'bytes'. */
+static struct cursor read_record(int fd, uint64_t position, struct output *bytes)
+{
+	uint32_t head[2] = {}; /* its type and size */
+
+	if (!position || pread(fd, head, sizeof(head), (off_t)position) < 0 ||
+	    head[1] > LONGEST_TABLE)
+		return cursor__over(NULL, 0);
+
+	char *into = output__reserve(bytes, head[1]);
+	const ssize_t got = pread(fd, into, head[1], (off_t)position);
+	struct cursor body = cursor__over(into, MAX(got, 0));
+
+	cursor__bytes(&body, RECORD_HEADER_SIZE);
+	return body;
+}
+
+void jitdump__read_unwinding(int fd, const struct code_parts *parts, struct output *eh_frame)
+{
+	SCRATCH(bytes);
+	struct cursor body = read_record(fd, parts->unwinding, &bytes);
+	const uint64_t size = cursor__u64(&body), header_size = cursor__u64(&body);
+
+	cursor__u64(&body); /* how much of it is mapped */
+
+	const struct cursor table = cursor__slice(&body, size - header_size);
+
+	output__bytes(eh_frame, table.at, cursor__left(&table));
+}
+
+uint32_t jitdump__read_line(const struct jitdump *dump, int fd, const struct code_parts *parts,
+			    uint64_t offset, struct output *path)
+{
+	SCRATCH(bytes);
+	struct cursor body = read_record(fd, parts->lines, &bytes);
+	const uint64_t wanted = cursor__u64(&body) + offset + dump->line_shift;
+	const char *file = "";
+	uint32_t found = 0;
+
+	for (uint64_t left = cursor__u64(&body); left; left--) {
+		const uint64_t address = cursor__u64(&body);
+		const uint32_t line = cursor__u32(&body);
+
+		cursor__u32(&body); /* the column */
+
+		const char *name = cursor__string(&body);
+
+		/* What precedes the first entry is the prologue of its function. */
+		if (body.overrun || (address > wanted && found))
+			break;
+		file = strcmp(name, "\xff") == 0 ? file : name;
+		found = line;
+	}
+	output__bytes(path, file, strlen(file) + 1);
+	return *file ? found : 0;
 }

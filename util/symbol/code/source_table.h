@@ -1,7 +1,7 @@
 /*
- * What DWARF says of an offset into a dso: its source line, and the calls that were inlined there.
- * A dso's debug file is opened when it is first asked about. Results live as long as the table.
- * While workers run, hold dso_table__lock().
+ * What DWARF, Go's table or a runtime says of an offset into a dso: its source line, and the calls
+ * that were inlined there. A dso's debug file is opened when it is first asked about. Results live
+ * as long as the table. While workers run, hold dso_table__lock().
  */
 #pragma once
 
@@ -24,8 +24,8 @@ bool source_table__close(struct source_table *table, const struct dso *dso);
 /* dso_table__sweep(), for both tables. */
 void source_table__sweep(struct source_table *table);
 
-bool source_table__has_dwarf(struct source_table *table, struct dso *dso);
-/* Whether a unit of DWARF describes the offset. */
+bool source_table__has_sources(struct source_table *table, struct dso *dso);
+/* Whether any of those describes the offset. */
 bool source_table__covers(struct source_table *table, struct dso *dso, uint64_t offset);
 /* The line of the innermost function, inlined or not. */
 bool source_table__locate(struct source_table *table, struct dso *dso, uint64_t offset,
