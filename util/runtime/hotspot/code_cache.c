@@ -204,7 +204,7 @@ struct code_blob *hotspot__blob(struct hotspot *vm, uint64_t address)
 	struct code_blob *old = find(vm, &vm->blob_by_line, address >> LINE_BITS), *blob = old;
 
 	if (!old || !is_current(vm, old)) {
-		const bool was_in_use = old && old->checked_in + ROUNDS_OF_DOUBT >= vm->round;
+		const bool was_in_use = old && old->checked_in + 1 >= vm->round;
 
 		blob = search(vm, address);
 		if (!blob)

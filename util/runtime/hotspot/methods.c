@@ -102,8 +102,7 @@ static void check_method(struct hotspot *vm, uint64_t address, struct java_metho
 	const uint64_t bytecode =
 		constant_part + hotspot_layout__value(&vm->layout, CONSTANT_PART_SIZEOF);
 	const uint64_t function = name_method(vm, constant_part);
-	const bool was_in_use =
-		method->function && method->checked_in + ROUNDS_OF_DOUBT >= vm->round;
+	const bool was_in_use = method->function && method->checked_in + 1 == vm->round;
 
 	if (!function && !was_in_use && !vm->memory->is_gone)
 		method->function = 0;

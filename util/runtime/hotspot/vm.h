@@ -9,7 +9,7 @@
 #include "util/runtime/hotspot/layout.h"
 #include "util/runtime/line_table.h"
 
-enum { ROUNDS_OF_DOUBT = 3, MOST_CODE_HEAPS = 8 };
+enum { ROUNDS_OF_DOUBT = 2, MOST_CODE_HEAPS = 8 };
 
 struct java_method {
 	uint64_t function; /* 0 if the address holds no method */

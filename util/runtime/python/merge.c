@@ -33,10 +33,14 @@ static bool identify_call(const struct native_stack *native, uint32_t index,
 			  struct python_sightings *sightings, const struct sighting_query *query,
 			  struct python_stack *stack)
 {
+	/* On x86-64, the top of a frame has the return address and six registers of its caller. */
+	const uint64_t saved =
+		unwind_arch__has_link_register(native->states->arch) ? 0 : 7 * sizeof(uint64_t);
 	const uint16_t depth = stack->depth;
 
 	if (python_sightings__identify(sightings, query, &native->states[index],
-				       sp_of(native, index), sp_of(native, index + 1), stack))
+				       sp_of(native, index), sp_of(native, index + 1) - saved,
+				       stack))
 		return true;
 	stack->depth = depth;
 	return index && query->process->layout.minor >= 14 &&
@@ -47,14 +51,19 @@ static bool identify_call(const struct native_stack *native, uint32_t index,
 bool native_stack__identify(const struct native_stack *native, struct python_sightings *sightings,
 			    const struct sighting_query *query, struct python_stack *stack)
 {
-	stack->depth = stack->is_cut = 0;
-	for (uint32_t i = 0; i < native->depth && !stack->is_cut; i++) {
-		const uint16_t depth = stack->depth;
+	/* Of the last frame of a stack that is cut, only a part is in the copy. */
+	const uint32_t depth = native->depth - (native->depth > 1 && !native->is_whole);
+	uint32_t calls =
+		count_evaluators(native) - (depth < native->depth && is_evaluator(native, depth));
+	struct sighting_query asked = *query;
 
-		if (!is_evaluator(native, i) || identify_call(native, i, sightings, query, stack))
+	stack->depth = stack->is_cut = 0;
+	for (uint32_t i = 0; i < depth && !stack->is_cut; i++) {
+		if (!is_evaluator(native, i))
 			continue;
-		stack->depth = depth;
-		return !native->is_whole && i == native->depth - 1 && depth;
+		asked.wants_all_callers = !--calls && !native->is_whole;
+		if (!identify_call(native, i, sightings, &asked, stack))
+			return false;
 	}
 	return true;
 }

@@ -116,5 +116,11 @@ bool python_reader__confirm(struct python_reader *reader, struct process_memory 
 	reader->memory = memory;
 	reader->walk.process = *process;
 	reader->walk.path = 0;
-	return python_walk__read_code(&reader->walk, address) && reader->walk.code.key == key;
+	if (!python_walk__read_code(&reader->walk, address) || reader->walk.code.key != key)
+		return false;
+
+	/* In place of its count of references, a freed object has the address of the next, or 0. */
+	const uint64_t references = python_walk__field(&reader->walk, 0);
+
+	return (uint32_t)references && !(uint16_t)(references >> 32);
 }

@@ -12,6 +12,9 @@
 struct python_sightings {
 	VECTOR(struct sighting) all;
 	struct id_map latest_by_frame;
+	VECTOR(struct code_sighting) codes;
+	struct id_map code_by_address;
+	uint64_t replaced_in; /* the last reading that found new code at an old address, or 0 */
 };
 
 void python_sightings__deinit(struct python_sightings *sightings);
@@ -28,6 +31,7 @@ struct sighting_query {
 	struct python_reader *reader;
 	struct process_memory *memory;
 	const struct python_process *process;
+	bool wants_all_callers; /* since the native stack has lost their calls of the evaluator */
 };
 
 /*
