@@ -114,7 +114,7 @@ static enum flame_kind kind_of(const struct frame *frame, bool resolved)
 		return FLAME_INLINED;
 	if (frame->mode == PERF_RECORD_MISC_KERNEL || frame->mode == PERF_RECORD_MISC_GUEST_KERNEL)
 		return FLAME_KERNEL;
-	if (frame->dso && frame->dso->kind == DSO_JIT)
+	if (frame->dso && (frame->dso->kind == DSO_JIT || frame->dso->kind == DSO_SOURCE))
 		return FLAME_JIT;
 	return resolved && frame->dso ? FLAME_USER : FLAME_UNRESOLVED;
 }

@@ -204,6 +204,8 @@ enum recording_trait {
 	TRAIT_UNWOUND = 1 << 4, /* callchains were unwound from stack copies while recording */
 	TRAIT_PID_NAMESPACE = 1 << 5, /* ids are a pid namespace's, where other tasks have 0 */
 	TRAIT_COMMAND_LINES = 1 << 6,
+	TRAIT_RUNTIMES =
+		1 << 7, /* the recorder read the frames of Python and Java, if it met any */
 };
 
 struct private_format {

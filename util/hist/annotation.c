@@ -231,6 +231,42 @@ static struct error *disassemble(struct annotator *annotator)
 	return NULL;
 }
 
+/* A runtime's function has no code that we know. Each of its lines stands for an instruction. */
+static struct error *list_source(struct annotator *annotator)
+{
+	enum { CONTEXT = 3, MOST_LINES = 10000 };
+	struct annotation *annotation = annotator->annotation;
+	uint64_t first = UINT64_MAX, last = 0;
+
+	vector__for_each (frame, &annotator->session->resolver.frames.all) {
+		const uint64_t line = frame->offset - annotation->symbol->start;
+
+		if (frame->dso == annotator->dso && line && line < FUNCTION_LINES) {
+			first = MIN(first, line);
+			last = MAX(last, line);
+		}
+	}
+	if (!last || !annotator->options->sources)
+		return error__hint(error__new("'%s' has no instructions, %s", annotation->name->raw,
+					      last ? "only source" : "and its lines are not known"),
+				   "'--frames native' shows the code that ran it");
+	first -= MIN(first - 1, (uint64_t)CONTEXT);
+	for (uint32_t line = first; line <= MIN(last, first + MOST_LINES); line++) {
+		output__printf(&annotator->text, "%5" PRIu32 "  ", line);
+		source_text__print_line(
+			annotator->options->sources,
+			&(struct source_location){ annotator->dso->path->raw, .line = line },
+			find_build_time(annotator), &annotator->text);
+		vector__push(&annotation->instruction_lines, annotation->lines.count);
+		vector__push(
+			&annotation->lines,
+			(struct annotation_line){ .text = keep_text(annotator),
+						  .instruction = { .address = line, .size = 1 },
+						  .target_line = ID_NONE });
+	}
+	return NULL;
+}
+
 struct error *annotation__new(struct session *session, frame_id id,
 			      const struct annotation_options *options, struct annotation **made)
 {
@@ -259,7 +295,7 @@ struct error *annotation__new(struct session *session, frame_id id,
 	annotation->symbol = symbol;
 	annotation->name = named ? dso_table__symbol_name(session->dsos, symbol)
 				 : frames__function_name(&session->resolver.frames, id);
-	TRY(disassemble(&annotator));
+	TRY(frame->dso->kind == DSO_SOURCE ? list_source(&annotator) : disassemble(&annotator));
 	*made = STEAL(annotation);
 	return NULL;
 }

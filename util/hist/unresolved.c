@@ -1,8 +1,11 @@
 #include "util/hist/unresolved.h"
 
+#include "util/runtime/python/interpreter.h"
+#include "util/session/runtime_hint.h"
+
 /* Without -v, the list ends here. */
 enum { MOST_FILES = 8 };
-enum { PREFETCH_DISTANCE = 12 };
+enum { PREFETCH_DISTANCE = 12, NOTABLE_PERCENT = 2, SMALLEST_EVALUATOR = 8192 };
 
 struct unresolved_file {
 	const struct dso *dso; /* NULL for addresses that nothing was mapped at */
@@ -32,12 +35,22 @@ static bool passes(struct filter *filter, const struct tally *tally,
 	return filter__matches(filter, &sample);
 }
 
-/* Lists the files, the worst first, and returns the number of all samples. */
-static uint64_t list_files(const struct tally *tally, struct filter *filter,
-			   struct unresolved_files *files)
+struct sample_counts {
+	uint64_t all, in_python;
+};
+
+static bool is_evaluator(const struct symbol *symbol)
+{
+	return symbol->end - symbol->start > SMALLEST_EVALUATOR &&
+	       strcmp(symbol->mangled, PYTHON_EVALUATOR) == 0;
+}
+
+/* Lists the files, the worst first. */
+static struct sample_counts list_files(const struct tally *tally, struct filter *filter,
+				       struct unresolved_files *files)
 {
 	struct frames *frames = &tally->session->resolver.frames;
-	uint64_t total = 0;
+	struct sample_counts counts = {};
 
 	vector__for_each (entry, &tally->entries) {
 		const struct tally_entry *ahead =
@@ -45,9 +58,16 @@ static uint64_t list_files(const struct tally *tally, struct filter *filter,
 		const frame_id id = tally__path(tally, entry).frame;
 
 		prefetch(&frames__get(frames, tally__path(tally, ahead).frame)->looked_up);
-		total += entry->samples;
-		if (!passes(filter, tally, entry) || frames__symbol(frames, id))
+		counts.all += entry->samples;
+		if (!passes(filter, tally, entry))
 			continue;
+
+		const struct symbol *symbol = frames__symbol(frames, id);
+
+		if (symbol) {
+			counts.in_python += is_evaluator(symbol) ? entry->samples : 0;
+			continue;
+		}
 
 		const struct frame *frame = frames__get(frames, id);
 		const struct dso *dso = frame->dso;
@@ -63,7 +83,7 @@ static uint64_t list_files(const struct tally *tally, struct filter *filter,
 	vector__sort(files, compare_files);
 	while (files->count && !vector__last(files)->samples)
 		files->count--;
-	return total;
+	return counts;
 }
 
 static void note_file(const struct unresolved_file *file, uint64_t total, struct dso_table *dsos,
@@ -84,20 +104,34 @@ static void note_file(const struct unresolved_file *file, uint64_t total, struct
 			  dso_table__why_unresolved(dsos, file->dso));
 }
 
-void unresolved__warn(const struct tally *tally, struct filter *filter, const struct log *log)
+static void list_reasons(const struct unresolved_files *files, uint64_t total,
+			 struct dso_table *dsos, const struct log *log)
 {
-	AUTO_VECTOR struct unresolved_files files = {};
-	const uint64_t total = list_files(tally, filter, &files);
-	const size_t shown = log->verbosity ? files.count : MIN(files.count, MOST_FILES);
+	const size_t shown = log->verbosity ? files->count : MIN(files->count, MOST_FILES);
 	uint64_t unresolved = 0;
 
-	if (!files.count)
-		return;
-	vector__for_each (file, &files)
+	vector__for_each (file, files)
 		unresolved += file->samples;
 	log__warn(log, "%.2f%% of the samples have no symbol:", 100.0 * unresolved / total);
 	for (size_t i = 0; i < shown; i++)
-		note_file(&files.items[i], total, tally->session->dsos, log);
-	if (shown < files.count)
-		log__hint(log, "-v lists %zu more", files.count - shown);
+		note_file(&files->items[i], total, dsos, log);
+	if (shown < files->count)
+		log__hint(log, "-v lists %zu more", files->count - shown);
+}
+
+void unresolved__warn(const struct tally *tally, struct filter *filter, const struct log *log)
+{
+	AUTO_VECTOR struct unresolved_files files = {};
+	const struct sample_counts counts = list_files(tally, filter, &files);
+	const uint64_t notable = counts.all * NOTABLE_PERCENT / 100;
+
+	if (files.count)
+		list_reasons(&files, counts.all, tally->session->dsos, log);
+	vector__for_each (file, &files) {
+		if (file->dso && file->dso->kind == DSO_JIT &&
+		    file->samples > MAX(notable, counts.in_python))
+			session__hint_at_jit(tally->session, file->dso);
+	}
+	if (counts.in_python > notable)
+		session__hint_at_python(tally->session);
 }

@@ -82,7 +82,7 @@ static bool lacks_frame_pointer(const struct frame_pointer_probe *probe, struct 
 	return rule->cfa.operand > PROLOGUE_SIZE;
 }
 
-void frame_pointer_check__warn(const struct frame_pointer_check *check, struct unwinder *unwinder,
+bool frame_pointer_check__warn(const struct frame_pointer_check *check, struct unwinder *unwinder,
 			       const struct log *log)
 {
 	AUTO_VECTOR struct u32_vector by_dso = { 0 };
@@ -90,7 +90,7 @@ void frame_pointer_check__warn(const struct frame_pointer_check *check, struct u
 	size_t lacking = 0;
 
 	if (check->count < FEWEST_PROBES)
-		return;
+		return false;
 	for (size_t i = 0; i < check->count; i++) {
 		const struct dso *dso = check->probes[i].dso;
 
@@ -104,11 +104,11 @@ void frame_pointer_check__warn(const struct frame_pointer_check *check, struct u
 			most = dso;
 	}
 	if (lacking * 100 < check->count * NOTABLE_PERCENT)
-		return;
+		return false;
 	log__warn(
 		log,
 		"about %zu%% of the stacks start in code without frame pointers, most often in %s, "
 		"so their callers are missing or wrong",
 		lacking * 100 / check->count, most->path->raw);
-	log__hint(log, "record with '--call-graph unwind', or build with -fno-omit-frame-pointer");
+	return true;
 }

@@ -31,5 +31,5 @@ void frame_pointer_check__add(struct frame_pointer_check *check, uint64_t number
 void frame_pointer_check__merge(struct frame_pointer_check *check,
 				const struct frame_pointer_check *other);
 
-void frame_pointer_check__warn(const struct frame_pointer_check *check, struct unwinder *unwinder,
+bool frame_pointer_check__warn(const struct frame_pointer_check *check, struct unwinder *unwinder,
 			       const struct log *log);

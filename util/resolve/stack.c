@@ -430,5 +430,14 @@ void stack_resolver__prepare_sweep(struct stack_resolver *resolver)
 void stack_resolver__warn(struct stack_resolver *resolver, const struct log *log)
 {
 	stack_stats__warn(&resolver->stats, log);
-	frame_pointer_check__warn(&resolver->frame_pointers, &resolver->unwinder, log);
+}
+
+bool stack_resolver__warn_of_frame_pointers(struct stack_resolver *resolver, const struct log *log)
+{
+	return frame_pointer_check__warn(&resolver->frame_pointers, &resolver->unwinder, log);
+}
+
+const struct dso *stack_resolver__lost_in_jit(const struct stack_resolver *resolver)
+{
+	return stack_stats__lost_in_jit(&resolver->stats);
 }

@@ -50,3 +50,8 @@ void stack_resolver__take_counts(struct stack_resolver *resolver,
 void stack_resolver__prepare_sweep(struct stack_resolver *resolver);
 /* Says how many of the stacks so far were cut short, why, and what to do. */
 void stack_resolver__warn(struct stack_resolver *resolver, const struct log *log);
+/* Says so if the kernel's walks were misled by code without frame pointers; and then returns true.
+ */
+bool stack_resolver__warn_of_frame_pointers(struct stack_resolver *resolver, const struct log *log);
+/* See stack_stats__lost_in_jit(). */
+const struct dso *stack_resolver__lost_in_jit(const struct stack_resolver *resolver);

@@ -136,6 +136,8 @@ static void warn_of_lost(const struct stack_stats *stats, const struct log *log)
 		   most.dso ? most.dso->path->raw : "unmapped code",
 		   most.is_missing ? "which is gone or is not the file that ran"
 				   : "where neither unwind tables nor frame pointers lead on");
+	if (most.dso && most.dso->kind == DSO_JIT)
+		return;
 	log__hint(log, most.is_missing ? MISSING_FILE_HINT
 				       : "build it with -fasynchronous-unwind-tables or "
 					 "-fno-omit-frame-pointer");
@@ -145,6 +147,14 @@ static void warn_of_lost(const struct stack_stats *stats, const struct log *log)
 static bool is_notable(const struct stack_stats *stats, const struct log *log, uint64_t count)
 {
 	return count && (log->verbosity || count * 100 >= stats->stacks);
+}
+
+const struct dso *stack_stats__lost_in_jit(const struct stack_stats *stats)
+{
+	const struct dso *dso = most_lost(stats).dso;
+
+	return dso && dso->kind == DSO_JIT && stats->ends[STACK_LOST] * 100 >= stats->stacks ? dso
+											     : NULL;
 }
 
 void stack_stats__warn(const struct stack_stats *stats, const struct log *log)

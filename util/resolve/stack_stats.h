@@ -47,4 +47,6 @@ void stack_stats__add(struct stack_stats *stats, const struct stack_stats *other
 /* Marks the dsos that a warning would name, and forgets those that will not survive. */
 void stack_stats__prepare_sweep(struct stack_stats *stats);
 
+/* The JIT in which many stacks end, or NULL. What helps there is for the caller to say. */
+const struct dso *stack_stats__lost_in_jit(const struct stack_stats *stats);
 void stack_stats__warn(const struct stack_stats *stats, const struct log *log);

@@ -168,7 +168,6 @@ __attribute__((noinline)) static enum hotspot_step step_through_vm(struct walk *
 
 	const enum hotspot_step step = hotspot__step(stack->vm, &walk->state, functions);
 
-	stack->generated_frames++;
 	stack->nameless_frames += !functions->count;
 	for (size_t i = 0; i < functions->count && stack->depth + 1 < stack->capacity; i++) {
 		stack->addresses[stack->depth] = functions->items[i];
@@ -217,6 +216,7 @@ static enum stack_end follow_frames(struct walk *walk, struct unwound_stack *sta
 		const struct dso *callee = walk->dso;
 
 		walk->dso = mapping->dso;
+		stack->generated_frames += walk->dso->kind == DSO_JIT;
 		if (UNLIKELY(stack->depth < stack->state_capacity))
 			stack->states[stack->depth] = *state;
 

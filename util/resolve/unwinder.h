@@ -26,10 +26,11 @@ struct unwound_stack {
 	uint32_t capacity;
 	uint32_t depth;
 	enum stack_end end;
+	uint32_t generated_frames;
 
 	/* Only the recorder has these. */
 	struct hotspot *vm; /* adds the addresses of its functions, whose frames are ID_NONE */
-	uint32_t generated_frames, nameless_frames; /* with a VM */
+	uint32_t nameless_frames; /* of generated code, though there is a VM */
 	struct unwind_state *states; /* are filled in for each frame */
 	uint32_t state_capacity;
 };

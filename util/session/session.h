@@ -61,7 +61,7 @@ struct session {
 	char *name; /* for messages */
 	struct time_base time_base;
 	struct time_ranges times;
-	bool skips_other_times, reads_on_thread, has_used_wall_clock;
+	bool skips_other_times, reads_on_thread, has_used_wall_clock, has_hinted_at_runtime;
 	uint32_t topics; /* enum caveat_topic: those that were asked about */
 	const struct name *unknown;
 

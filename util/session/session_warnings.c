@@ -1,5 +1,5 @@
 /* session__conclude(): all that a reading command has to admit at its end. */
-#include "util/session/session.h"
+#include "util/session/runtime_hint.h"
 #include "util/tracepoint/tracepoints.h"
 
 #include <inttypes.h>
@@ -90,6 +90,21 @@ struct error *session__conclude_file(struct session *session)
 			  damage.first_offset);
 }
 
+static void warn_of_stacks(struct session *session)
+{
+	struct stack_resolver *stacks = session->resolver.stacks;
+	const struct dso *jit = stack_resolver__lost_in_jit(stacks);
+
+	stack_resolver__warn(stacks, session->log);
+	if (jit)
+		session__hint_at_jit(session, jit);
+	if (stack_resolver__warn_of_frame_pointers(stacks, session->log) &&
+	    !session->has_hinted_at_runtime)
+		log__hint(
+			session->log,
+			"record with '--call-graph unwind', or build with -fno-omit-frame-pointer");
+}
+
 struct error *session__conclude(struct session *session)
 {
 	const struct session_totals *totals = &session->totals;
@@ -108,7 +123,7 @@ struct error *session__conclude(struct session *session)
 		if (caveat->hint->length)
 			log__hint(session->log, "%s", caveat->hint->text);
 	}
-	stack_resolver__warn(session->resolver.stacks, session->log);
+	warn_of_stacks(session);
 	source_table__warn(session->sources, session->log);
 	tracepoints__warn(session->tracepoints);
 	return damage;

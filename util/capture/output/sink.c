@@ -80,7 +80,8 @@ struct error *sink__init(struct sink *sink, const struct capture_plan *plan,
 				 (sampling->off_cpu ? TRAIT_OFF_CPU : 0) |
 				 (sampling->latency ? TRAIT_LATENCY : 0) |
 				 (plan->permissions.in_pid_namespace ? TRAIT_PID_NAMESPACE : 0) |
-				 (sink->rewriter ? TRAIT_UNWOUND : 0));
+				 (sink->rewriter ? TRAIT_UNWOUND : 0) |
+				 (sink->runtimes ? TRAIT_RUNTIMES : 0));
 	return NULL;
 }
 

@@ -311,7 +311,9 @@ static void add_python(struct runtimes *runtimes, const struct sample *sample,
 	    (runtimes->header.reading && !identify_frames(runtimes, &native)) ||
 	    !native_stack__merge(&native, &runtimes->stack, &runtimes->codes, &runtimes->functions,
 				 merged)) {
-		if (native_stack__has_evaluator(&native))
+		/* With -X perf, a version that we cannot read names its functions itself. */
+		if (native_stack__has_evaluator(&native) &&
+		    (image->file.python.is_known || !stack->generated_frames))
 			count_python_miss(runtimes, sample);
 		return;
 	}

@@ -87,9 +87,7 @@ static struct error *open_by_path(const struct request *request, int *fd)
 	else if (!request->identity.has_own_root)
 		*fd = open_in_root(OWN_ROOT, path, false);
 	if (*fd < 0 && errno == ENOENT)
-		return error__new("there is no '%s': have the runtime write one, as "
-				  "'node --perf-basic-prof' or 'python -X perf' do",
-				  path);
+		return error__new("there is no '%s'", path);
 	if (*fd < 0 && (errno == EINVAL || errno == ELOOP))
 		return error__new("'%s' is not a regular file", path);
 	return *fd < 0 ? error__errno(errno, "cannot open '%s'", path) : NULL;
