@@ -1,5 +1,7 @@
 #include "ui/export/profile.h"
 
+#include "util/hist/unresolved.h"
+
 #include "ui/cli/progress.h"
 
 #include <strings.h>
@@ -57,6 +59,7 @@ struct error *profile__count(struct profile *profile, uint32_t attributes)
 	if (!error) {
 		drop_unwanted(profile);
 		filter__warn_unmatched(profile->filter);
+		unresolved__hint_at_runtime(&profile->tally);
 		error = session__conclude(session);
 	}
 	if (error)

@@ -119,19 +119,33 @@ static void list_reasons(const struct unresolved_files *files, uint64_t total,
 		log__hint(log, "-v lists %zu more", files->count - shown);
 }
 
+static void hint_at_runtime(struct session *session, const struct unresolved_files *files,
+			    struct sample_counts counts)
+{
+	const uint64_t notable = counts.all * NOTABLE_PERCENT / 100;
+
+	vector__for_each (file, files) {
+		if (file->dso && file->dso->kind == DSO_JIT &&
+		    file->samples > MAX(notable, counts.in_python))
+			session__hint_at_jit(session, file->dso);
+	}
+	if (counts.in_python > notable)
+		session__hint_at_python(session);
+}
+
 void unresolved__warn(const struct tally *tally, struct filter *filter, const struct log *log)
 {
 	AUTO_VECTOR struct unresolved_files files = {};
 	const struct sample_counts counts = list_files(tally, filter, &files);
-	const uint64_t notable = counts.all * NOTABLE_PERCENT / 100;
 
 	if (files.count)
 		list_reasons(&files, counts.all, tally->session->dsos, log);
-	vector__for_each (file, &files) {
-		if (file->dso && file->dso->kind == DSO_JIT &&
-		    file->samples > MAX(notable, counts.in_python))
-			session__hint_at_jit(tally->session, file->dso);
-	}
-	if (counts.in_python > notable)
-		session__hint_at_python(tally->session);
+	hint_at_runtime(tally->session, &files, counts);
+}
+
+void unresolved__hint_at_runtime(const struct tally *tally)
+{
+	AUTO_VECTOR struct unresolved_files files = {};
+
+	hint_at_runtime(tally->session, &files, list_files(tally, NULL, &files));
 }

@@ -47,17 +47,6 @@ take_turns() {
 	done 3>alone.in 4<alone.out 5>ours.in 6<ours.out 7>theirs.in 8<theirs.out
 }
 
-# excess JOB COLUMN BASE_COLUMN: the median in percent, and half of its 95% confidence interval.
-excess() {
-	awk -v a="$2" -v b="$3" '{ printf "%f\n", 100 * ($a / $b - 1) }' "$1.turns" | sort -n | awk '
-		{ sorted[NR] = $1 }
-		END {
-			middle = int(NR / 2) + 1
-			reach = int(sqrt(NR))
-			printf "%+.1f%% %.1f%%\n", sorted[middle], (sorted[middle + reach] - sorted[middle - reach]) / 2
-		}'
-}
-
 # slowdown_rows RATE JOB
 slowdown_rows() {
 	local ours theirs difference margin
