@@ -6,20 +6,23 @@ SHELL_FILES = $(filter %.bats %.bash %.sh,$(FILES)) \
 	$(shell grep -lE '^\#!(/usr)?/bin/(env )?(ba)?sh' $(filter-out %.c %.h %.md %.sh,$(FILES)) /dev/null)
 TIDY_STAMPS := $(patsubst %.c,build/tidy/%.ok,$(filter %.c,$(FILES)))
 
-.PHONY: lint lint-files lint-format lint-shell format
+.PHONY: lint lint-files lint-format lint-shell lint-python format
 
 lint:
 	@scripts/packages install build test lint
 	@$(MAKE) lint-files
 	@$(MAKE) WERROR=1 test-programs
 
-lint-files: lint-format lint-shell $(TIDY_STAMPS)
+lint-files: lint-format lint-shell lint-python $(TIDY_STAMPS)
 
 lint-format:
 	@$(if $(C_FILES),clang-format --dry-run -Werror $(C_FILES))
 
 lint-shell:
 	@$(if $(strip $(SHELL_FILES)),shellcheck -x $(sort $(SHELL_FILES)))
+
+lint-python:
+	@$(if $(filter %.py,$(FILES)),/usr/bin/python3 -m flake8 --max-line-length 100 $(filter %.py,$(FILES)))
 
 build/tidy/%.ok: %.c .clang-tidy $(filter %.h,$(FILES))
 	@mkdir -p $(@D)

@@ -17,7 +17,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		abort();
 	error__delete(jitdump__read(&dump, fd, &symbols, &history));
 	vector__for_each (symbol, &symbols.all) {
-		if (jitdump__parts(&dump, *symbol).code > sizeof(header) + size)
+		SCRATCH(read);
+
+		jitdump__read_unwinding(&dump, fd, *symbol, &read);
+		jitdump__read_line(&dump, fd, *symbol, time, &read);
+		if (jitdump__parts(&dump, *symbol).code > sizeof(header) + size ||
+		    read.length > 2 * size + 1)
 			abort();
 		shadow__original(&symbols, jit_history__offset(&history, (*symbol)->start, time));
 		time = 2 * time + 1;

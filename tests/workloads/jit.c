@@ -3,6 +3,9 @@
  * version", and as long again after generating "second version". It names them in
  * /tmp/perf-PID.map, at once or only on exit, or in ./jit-PID.dump, where the second takes the
  * place of the first. With "memfd" the code runs from a second view of a file in memory.
+ *
+ * jit tables [MILLISECONDS], on x86-64: spins under code that has no frame pointer, and whose
+ * unwind table and lines are in the dump.
  */
 #include "tests/workloads/countdown.h"
 #include "tests/workloads/spin.h"
@@ -51,26 +54,27 @@ static FILE *begin_dump(void)
 	return dump;
 }
 
-static void dump_code(FILE *dump, const char *code, int version)
+static void dump_code(FILE *dump, const char *code, size_t size, const char *name)
 {
-	const size_t name_size = strlen(names[version]) + 1;
+	static uint64_t count;
+	const size_t name_size = strlen(name) + 1;
 	const struct {
 		uint32_t type, size;
 		uint64_t time;
 		uint32_t pid, tid;
 		uint64_t vma, address, code_size, index;
-	} load = { .size = sizeof(load) + name_size + sizeof(countdown),
+	} load = { .size = sizeof(load) + name_size + size,
 		   .time = now(),
 		   .pid = getpid(),
 		   .tid = getpid(),
 		   .vma = (uintptr_t)code,
 		   .address = (uintptr_t)code,
-		   .code_size = sizeof(countdown),
-		   .index = version };
+		   .code_size = size,
+		   .index = count++ };
 
 	fwrite(&load, sizeof(load), 1, dump);
-	fwrite(names[version], name_size, 1, dump);
-	fwrite(countdown, sizeof(countdown), 1, dump);
+	fwrite(name, name_size, 1, dump);
+	fwrite(code, size, 1, dump);
 	fflush(dump);
 }
 
@@ -81,10 +85,69 @@ static void map_code(FILE *map, const char *page, int version)
 	fflush(map);
 }
 
+static void dump_tables(FILE *dump, const char *code)
+{
+	/* A CIE, and an FDE that says that the frame has 32 bytes from byte 4 of the code to
+	 * byte 10. */
+	static const char eh_frame[48] =
+		"\x14\0\0\0\0\0\0\0\1zR\0\1\x78\x10\1\x1b\x0c\7\x08\x90\1\0\0"
+		"\x14\0\0\0\x1c\0\0\0\xd0\xff\xff\xff\x10\0\0\0\0\x44\x0e\x20\x46\x0e\x08";
+	const struct {
+		uint32_t type, size;
+		uint64_t time, table_size, header_size, mapped_size;
+	} unwinding = { 4, sizeof(unwinding) + sizeof(eh_frame), now(), sizeof(eh_frame) };
+	const struct {
+		uint32_t type, size;
+		uint64_t time, address, count;
+		struct {
+			uint64_t address;
+			uint32_t line, column;
+			char file[16];
+		} entries[3];
+	} lines = { 2,
+		    sizeof(lines),
+		    now(),
+		    (uintptr_t)code,
+		    3,
+		    { { (uintptr_t)code, 11, 0, "a/long/script.t" },
+		      { (uintptr_t)code + 4, 12, 0, "/the/script.txt" },
+		      { (uintptr_t)code + 6, 13, 0, "/the/script.txt" } } };
+
+	fwrite(&lines, sizeof(lines), 1, dump);
+	fwrite(&unwinding, sizeof(unwinding), 1, dump);
+	fwrite(eh_frame, sizeof(eh_frame), 1, dump);
+}
+
+static void spin_a_little(void)
+{
+	for (volatile int left = 100000; left; left--)
+		continue;
+}
+
+static int run_described(uint64_t time)
+{
+	/* sub $24, %rsp; call *%rdi; add $24, %rsp; ret */
+	static const char caller[16] = "\x48\x83\xec\x18\xff\xd7\x48\x83\xc4\x18\xc3";
+	FILE *dump = begin_dump();
+	char *code = mmap(NULL, 4096, PROT_READ | PROT_WRITE | PROT_EXEC,
+			  MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	memcpy(code, caller, sizeof(caller));
+	dump_tables(dump, code);
+	dump_code(dump, code, sizeof(caller), "described");
+	for (const uint64_t end = cpu_time_ms() + time; cpu_time_ms() < end;)
+		((void (*)(void (*)(void)))code)(spin_a_little);
+	return 0;
+}
+
 int main(int argc, char **argv)
 {
 	const char *mode = argc > 1 ? argv[1] : "map";
 	const uint64_t time = argc > 2 ? strtoull(argv[2], NULL, 10) : 50;
+
+	if (strcmp(mode, "tables") == 0)
+		return run_described(time);
+
 	FILE *dump = strcmp(mode, "dump") == 0 ? begin_dump() : NULL;
 	const int file = strcmp(mode, "memfd") == 0 ? memfd_create("doublemapper", 0) : -1;
 	FILE *map = strcmp(mode, "map") == 0 || file >= 0 ? create("/tmp/perf-%d.map") : NULL;
@@ -101,7 +164,7 @@ int main(int argc, char **argv)
 		memcpy(writable + (code - page), countdown, sizeof(countdown));
 		__builtin___clear_cache(code, code + sizeof(countdown));
 		if (dump)
-			dump_code(dump, code, version);
+			dump_code(dump, code, sizeof(countdown), names[version]);
 		if (map)
 			map_code(map, page, version);
 		for (const uint64_t end = cpu_time_ms() + time; cpu_time_ms() < end;)

@@ -57,7 +57,7 @@ static const struct {
 	{ "record", "--num-thread-synthesize", "running tasks are described by one thread" },
 	{ "record", "--switch-output-event",
 	  "use --switch-output=signal, or --control's 'snapshot'" },
-	{ "record", "--debuginfod", "nothing is ever fetched from the network" },
+	{ "record", "--debuginfod", "the readers fetch what they need from DEBUGINFOD_URLS" },
 	{ "record", "--setup-filter", "--filter takes tracepoint filters, which need no set-up" },
 	{ "report", "-p --parent", "use --children, or -g caller" },
 	{ "report", "-x --exclude-other", "use --symbols with --children" },

@@ -11,6 +11,7 @@ struct unwind_arch {
 	uint8_t register_count;
 	uint8_t sp, fp, ip;
 	uint8_t link; /* where a call leaves the return address; equals 'ip' if it is pushed */
+	uint64_t preserved; /* a bit for each register that a call leaves as it was */
 	uint64_t address_mask; /* strips the signature from an authenticated return address */
 	uint64_t sample_mask; /* for perf_event_attr.sample_regs_user */
 	uint8_t sample_number[UNWIND_REGISTER_COUNT]; /* each register's bit in that mask */

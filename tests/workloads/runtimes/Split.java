@@ -13,7 +13,7 @@ public class Split {
 
 	static long step(long value) {
 		for (long i = 0; i < 200000; i++)
-			value = value * 31 + (value >>> 7) + i; // the line of step
+			value = value * 31 + (value >>> 7) + i;
 		return value;
 	}
 
@@ -23,7 +23,7 @@ public class Split {
 	}
 
 	static void light() {
-		sink = step(sink);
+		sink = step(sink); // the line of light
 	}
 
 	static void both() {

@@ -30,7 +30,7 @@ static uint64_t sp_of(const struct native_stack *native, uint32_t index)
 
 /* An evaluator that makes a tail call for each instruction leaves its state to that callee. */
 static bool identify_call(const struct native_stack *native, uint32_t index,
-			  struct python_sightings *sightings, const struct sighting_query *query,
+			  struct python_sightings *sightings, struct sighting_query *query,
 			  struct python_stack *stack)
 {
 	/* On x86-64, the top of a frame has the return address and six registers of its caller. */

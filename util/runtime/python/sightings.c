@@ -4,6 +4,7 @@ enum { MOST_SIGHTINGS = 16 * 1024, MOST_AT_ONE_ADDRESS = 512, MOST_CLUES = 256, 
 
 /* For so many readings after code was replaced, none is believed at first sight. */
 enum { READINGS_OF_DOUBT = 200 };
+enum { STRONGEST = 3 };
 
 /* What was last seen at the address of a code object. Times are the numbers of readings. */
 struct code_sighting {
@@ -101,14 +102,15 @@ void python_sightings__add(struct python_sightings *sightings, const struct pyth
 	}
 }
 
-static void gather_clues(struct clues *clues, const struct unwind_state *state, uint64_t start,
-			 uint64_t end)
+static void gather_clues(struct clues *clues, const struct unwind_state *state, uint64_t registers,
+			 uint64_t start, uint64_t end)
 {
 	struct unwind_state copy = *state;
 
+	copy.known &= registers;
 	clues->count = 0;
 	for (uint8_t number = 0; number < state->arch->register_count; number++)
-		clues->count += unwind_state__get(state, number, &clues->words[clues->count]);
+		clues->count += unwind_state__get(&copy, number, &clues->words[clues->count]);
 	clues->register_count = clues->count;
 	for (uint64_t at = start;
 	     at < end && clues->count < MOST_CLUES &&
@@ -191,6 +193,7 @@ static void consider_frame(struct search *search, uint32_t clue)
 		if (!match.strength)
 			continue;
 		match.sighting = seen;
+		match.strength += index + 1 == search->query->likeliest ? STRONGEST : 0;
 		match.strength = 4 * match.strength + 1 + (clue < search->clues.register_count);
 		if ((match.strength > best->strength ||
 		     (match.strength == best->strength &&
@@ -217,15 +220,16 @@ static void consider_code(struct search *search, uint32_t clue)
 		search->best = match;
 }
 
-bool python_sightings__identify(struct python_sightings *sightings,
-				const struct sighting_query *query,
+bool python_sightings__identify(struct python_sightings *sightings, struct sighting_query *query,
 				const struct unwind_state *state, uint64_t start, uint64_t end,
 				struct python_stack *stack)
 {
 	struct search search = { sightings, query };
 	bool has_run = false;
 
-	gather_clues(&search.clues, state, start, end);
+	/* The other registers of an outer call have what an inner one left there. */
+	gather_clues(&search.clues, state, stack->depth ? state->arch->preserved : UINT64_MAX,
+		     start, end);
 	for (uint32_t clue = 0; clue < search.clues.count; clue++) {
 		consider_frame(&search, clue);
 		if (query->process->layout.minor < 11)
@@ -244,6 +248,7 @@ bool python_sightings__identify(struct python_sightings *sightings,
 		stack->frames[stack->depth++] = frame;
 		stack->is_cut = stack->depth == PYTHON_MOST_FRAMES || (!frame.is_entry && !caller);
 		has_run |= frame.is_entry;
+		query->likeliest = caller ? seen->caller + 1 : 0;
 		if (!caller || stack->is_cut || (has_run && !query->wants_all_callers))
 			return true;
 		frame = seen->calling;

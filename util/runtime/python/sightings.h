@@ -32,13 +32,14 @@ struct sighting_query {
 	struct process_memory *memory;
 	const struct python_process *process;
 	bool wants_all_callers; /* since the native stack has lost their calls of the evaluator */
+	uint32_t likeliest; /* for the search to note: 1 more than the caller of its last result; or
+			       0 */
 };
 
 /*
  * Appends the frames that a call of the evaluator was running. 'state' has its registers, and its
  * part of the stack lies from 'start' to 'end'. False if none that was seen fits.
  */
-bool python_sightings__identify(struct python_sightings *sightings,
-				const struct sighting_query *query,
+bool python_sightings__identify(struct python_sightings *sightings, struct sighting_query *query,
 				const struct unwind_state *state, uint64_t start, uint64_t end,
 				struct python_stack *stack);

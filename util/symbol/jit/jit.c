@@ -225,46 +225,31 @@ struct cursor jit__history(const struct jit *jit)
 			    jit->history.lives.count * sizeof(struct code_life));
 }
 
-/* The code at an offset, in the dump. */
-struct dumped_code {
-	int fd; /* -1 if it is not there */
-	struct code_parts parts;
-	uint64_t offset, size;
-};
-
-static void dumped_code__deinit(struct dumped_code *code)
-{
-	close_descriptor(&code->fd);
-}
-
-static struct dumped_code open_code(struct jit *jit, uint64_t offset)
+/* Opens the dump, and returns the code that it has at an offset; or NULL. */
+static const struct symbol *open_code(struct jit *jit, uint64_t offset, struct jit_place *place,
+				      int *fd)
 {
 	const struct symbol *symbol = jit->dump_path ? jit__symbol(jit, offset) : NULL;
+	const struct symbol *code = shadow__original(&jit->symbols, offset) ?: symbol;
 
-	if (!symbol)
-		return (struct dumped_code){ -1 };
+	if (!symbol || !jitdump__parts(&jit->dump, code).code)
+		return NULL;
 
-	struct dumped_code code = {
-		-1, jitdump__parts(&jit->dump, shadow__original(&jit->symbols, offset) ?: symbol),
-		offset - symbol->start, symbol->end - symbol->start
-	};
-	AUTO_CLOSE int fd = -1;
-	OWNED(error) error = code.parts.code
-				     ? jit_life__open(&jit->life, jit->table, jit->dump_path, &fd)
-				     : NULL;
+	OWNED(error) error = jit_life__open(&jit->life, jit->table, jit->dump_path, fd);
 
-	if (!error) {
-		code.fd = fd;
-		fd = -1;
-	}
-	return code;
+	*place = (struct jit_place){ offset - symbol->start, symbol->end - symbol->start };
+	return error ? NULL : code;
 }
 
 size_t jit__read_code(struct jit *jit, uint64_t offset, void *buffer, size_t size)
 {
-	CLEANUP(dumped_code__deinit) struct dumped_code code = open_code(jit, offset);
-	const ssize_t got = pread(code.fd, buffer, MIN(size, code.size - code.offset),
-				  (off_t)(code.parts.code + code.offset));
+	AUTO_CLOSE int fd = -1;
+	struct jit_place place = {};
+	const struct symbol *code = open_code(jit, offset, &place, &fd);
+	const ssize_t got =
+		code ? pread(fd, buffer, MIN(size, place.size - place.offset),
+			     (off_t)(jitdump__parts(&jit->dump, code).code + place.offset))
+		     : 0;
 
 	return MAX(got, 0);
 }
@@ -276,18 +261,23 @@ bool jit__has_dump(const struct jit *jit)
 
 struct jit_place jit__read_unwinding(struct jit *jit, uint64_t offset, struct output *eh_frame)
 {
-	CLEANUP(dumped_code__deinit) struct dumped_code code = open_code(jit, offset);
+	AUTO_CLOSE int fd = -1;
+	struct jit_place place = {};
+	const struct symbol *code = open_code(jit, offset, &place, &fd);
 
-	jitdump__read_unwinding(code.fd, &code.parts, eh_frame);
-	return (struct jit_place){ code.offset, code.size };
+	if (code)
+		jitdump__read_unwinding(&jit->dump, fd, code, eh_frame);
+	return place;
 }
 
 uint32_t jit__line(struct jit *jit, uint64_t offset, const char **path)
 {
-	CLEANUP(dumped_code__deinit) struct dumped_code code = open_code(jit, offset);
+	AUTO_CLOSE int fd = -1;
+	struct jit_place place = {};
+	const struct symbol *code = open_code(jit, offset, &place, &fd);
 	SCRATCH(text);
 	const uint32_t line =
-		jitdump__read_line(&jit->dump, code.fd, &code.parts, code.offset, &text);
+		code ? jitdump__read_line(&jit->dump, fd, code, place.offset, &text) : 0;
 
 	*path = line ? names__add(jit->table->names, text.data)->raw : NULL;
 	return line;

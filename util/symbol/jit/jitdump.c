@@ -198,10 +198,11 @@ static struct cursor read_record(int fd, uint64_t position, struct output *bytes
 	return body;
 }
 
-void jitdump__read_unwinding(int fd, const struct code_parts *parts, struct output *eh_frame)
+void jitdump__read_unwinding(const struct jitdump *dump, int fd, const struct symbol *code,
+			     struct output *eh_frame)
 {
 	SCRATCH(bytes);
-	struct cursor body = read_record(fd, parts->unwinding, &bytes);
+	struct cursor body = read_record(fd, jitdump__parts(dump, code).unwinding, &bytes);
 	const uint64_t size = cursor__u64(&body), header_size = cursor__u64(&body);
 
 	cursor__u64(&body); /* how much of it is mapped */
@@ -211,29 +212,60 @@ void jitdump__read_unwinding(int fd, const struct code_parts *parts, struct outp
 	output__bytes(eh_frame, table.at, cursor__left(&table));
 }
 
-uint32_t jitdump__read_line(const struct jitdump *dump, int fd, const struct code_parts *parts,
+/* Whether the next entry of lines lies in the code, or there is none. */
+static bool is_at_entry(struct cursor entries, uint64_t start, uint64_t size)
+{
+	if (cursor__left(&entries) < sizeof(uint64_t))
+		return !entries.overrun;
+	return cursor__u64(&entries) - start <= size;
+}
+
+/* V8 names code "function file:line:column". */
+static struct cursor file_in_name(const char *name)
+{
+	const char *start = strrchr(name, ' ') ?: name, *end = start + strlen(start);
+
+	for (int colons = 0; colons < 2 && end > start;)
+		colons += *--end == ':';
+	return cursor__over(start + 1, end > start ? end - start - 1 : 0);
+}
+
+uint32_t jitdump__read_line(const struct jitdump *dump, int fd, const struct symbol *code,
 			    uint64_t offset, struct output *path)
 {
 	SCRATCH(bytes);
-	struct cursor body = read_record(fd, parts->lines, &bytes);
-	const uint64_t wanted = cursor__u64(&body) + offset + dump->line_shift;
-	const char *file = "";
+	struct cursor body = read_record(fd, jitdump__parts(dump, code).lines, &bytes);
+	const uint64_t start = cursor__u64(&body),
+		       size = code->end - code->start + dump->line_shift;
+	struct cursor file = cursor__over(NULL, 0);
 	uint32_t found = 0;
 
 	for (uint64_t left = cursor__u64(&body); left; left--) {
 		const uint64_t address = cursor__u64(&body);
 		const uint32_t line = cursor__u32(&body);
 
+		/* What precedes the first entry is the prologue of its function. */
+		if (body.overrun || (address - start > offset + dump->line_shift && found))
+			break;
 		cursor__u32(&body); /* the column */
 
-		const char *name = cursor__string(&body);
+		struct cursor after = body;
+		const char *name = cursor__string(&after);
 
-		/* What precedes the first entry is the prologue of its function. */
-		if (body.overrun || (address > wanted && found))
-			break;
-		file = strcmp(name, "\xff") == 0 ? file : name;
+		if (strcmp(name, "\xff") != 0)
+			file = cursor__over(name, strlen(name));
+		/* That of node 20 writes other bytes in place of some names, but as many. */
+		if (!is_at_entry(after, start, size)) {
+			file = file_in_name(code->mangled);
+			after = body;
+			cursor__bytes(&after, cursor__left(&file) + 1);
+		}
+		if (!is_at_entry(after, start, size))
+			return 0;
+		body = after;
 		found = line;
 	}
-	output__bytes(path, file, strlen(file) + 1);
-	return *file ? found : 0;
+	output__bytes(path, file.at, cursor__left(&file));
+	output__char(path, '\0');
+	return cursor__left(&file) ? found : 0;
 }

@@ -35,7 +35,8 @@ MUST_CHECK struct error *jitdump__read(struct jitdump *dump, int fd, struct rang
 struct code_parts jitdump__parts(const struct jitdump *dump, const struct symbol *symbol);
 
 /* Appends the .eh_frame of some code, which assumes that it follows the code, aligned to 8. */
-void jitdump__read_unwinding(int fd, const struct code_parts *parts, struct output *eh_frame);
+void jitdump__read_unwinding(const struct jitdump *dump, int fd, const struct symbol *code,
+			     struct output *eh_frame);
 /* The line of an offset into some code, or 0; appends the path of its file, with a NUL. */
-uint32_t jitdump__read_line(const struct jitdump *dump, int fd, const struct code_parts *parts,
+uint32_t jitdump__read_line(const struct jitdump *dump, int fd, const struct symbol *code,
 			    uint64_t offset, struct output *path);
