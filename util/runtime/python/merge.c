@@ -43,6 +43,7 @@ static bool identify_call(const struct native_stack *native, uint32_t index,
 				       stack))
 		return true;
 	stack->depth = depth;
+	query->found = 0;
 	return index && query->process->layout.minor >= 14 &&
 	       python_sightings__identify(sightings, query, &native->states[index - 1],
 					  sp_of(native, index - 1), sp_of(native, index), stack);
@@ -53,16 +54,11 @@ bool native_stack__identify(const struct native_stack *native, struct python_sig
 {
 	/* Of the last frame of a stack that is cut, only a part is in the copy. */
 	const uint32_t depth = native->depth - (native->depth > 1 && !native->is_whole);
-	uint32_t calls =
-		count_evaluators(native) - (depth < native->depth && is_evaluator(native, depth));
 	struct sighting_query asked = *query;
 
 	stack->depth = stack->is_cut = 0;
 	for (uint32_t i = 0; i < depth && !stack->is_cut; i++) {
-		if (!is_evaluator(native, i))
-			continue;
-		asked.wants_all_callers = !--calls && !native->is_whole;
-		if (!identify_call(native, i, sightings, &asked, stack))
+		if (is_evaluator(native, i) && !identify_call(native, i, sightings, &asked, stack))
 			return false;
 	}
 	return true;

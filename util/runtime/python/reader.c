@@ -2,6 +2,8 @@
 
 #include "util/runtime/python/steps.h"
 
+#define SHIM "<shim>"
+
 enum { REMEMBERED_THREADS = 256, STACK_PIECE_BITS = 16 };
 
 /* The thread that was found for a piece of stack. */
@@ -105,6 +107,11 @@ struct python_reading python_reader__read(struct python_reader *reader,
 		if (!python_walk__next_frame(walk))
 			continue;
 		reader->places[walk->stack.depth - 1] = walk->place;
+		/* In 3.12 this is the code of a frame that only marks a call, unless that has
+		 * ended. */
+		if (walk->code.path_text.size == strlen(SHIM) &&
+		    memcmp(walk->code.path, SHIM, strlen(SHIM)) == 0)
+			return (struct python_reading){};
 		tell_code(reader);
 	}
 	return (struct python_reading){ &walk->stack, reader->places };

@@ -8,12 +8,16 @@
 #include "util/runtime/python/reader.h"
 #include "util/unwind/unwind_state.h"
 
+enum { MOST_CLUES = 256 };
+
 /* A zeroed set is empty. */
 struct python_sightings {
 	VECTOR(struct sighting) all;
 	struct id_map latest_by_frame;
 	VECTOR(struct code_sighting) codes;
 	struct id_map code_by_address;
+	struct id_map calls; /* hashes of each code with a caller and its place, that were seen */
+	uint64_t matches, matches_by_clue[MOST_CLUES]; /* where the evaluator keeps its frame */
 	uint64_t replaced_in; /* the last reading that found new code at an old address, or 0 */
 };
 
@@ -31,9 +35,9 @@ struct sighting_query {
 	struct python_reader *reader;
 	struct process_memory *memory;
 	const struct python_process *process;
-	bool wants_all_callers; /* since the native stack has lost their calls of the evaluator */
-	uint32_t likeliest; /* for the search to note: 1 more than the caller of its last result; or
-			       0 */
+	/* For a search to note: 1 more than the sighting that it found, and than its run's caller.
+	 */
+	uint32_t found, likeliest;
 };
 
 /*
