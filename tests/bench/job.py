@@ -1,4 +1,4 @@
-"""job.py [ROUNDS]: pure Python, some 20 frames deep. Without ROUNDS, it times a round for each line."""
+"""job.py [ROUNDS]: recursive, pure Python. Without ROUNDS, it times a round for each line."""
 
 import ast
 import difflib

@@ -4,14 +4,14 @@
 #include "tests/fuzz/target.h"
 #include "util/runtime/hotspot/vm.h"
 
-enum { WORD = sizeof(uint64_t), SEGMENT_BITS = 8, ROUNDS = 4, STEPS = 8, STACK_AT = 16 };
+enum { WORD = sizeof(uint64_t), SEGMENT_BITS = 9, ROUNDS = 4, STEPS = 8, STACK_AT = 16 };
 
-/* Each field gets a word of its own among those of its type. */
+/* Each field gets a word of its own. */
 static void make_up_layout(struct hotspot_layout *layout, uint8_t choice)
 {
 	*layout = (struct hotspot_layout){ .version = choice & 1 ? 17 : 25 };
 	for (enum vm_field field = 0; field < VM_FIELD_COUNT; field++) {
-		layout->fields[field].value = (uint64_t)field % 24 * WORD;
+		layout->fields[field].value = (uint64_t)field * WORD;
 		layout->fields[field].width =
 			field < VM_FIELDS_OF_ALL || choice >> field % 7 & 2 ? WORD : 0;
 	}

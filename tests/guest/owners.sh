@@ -28,7 +28,7 @@ perf record -q -B -F 199 -a --cmdlines -o machine.data sleep 4
 perf top -F 199 -d 3 --iterations 2 -s user,container,cmdline --fields +cpus >machine.top
 perf record -q -B -F 199 -u alice -o alice.data sleep 1
 for name in ci-runner 3f2a9c /sys/fs/cgroup/system.slice/docker-$id.scope web1; do
-	perf record -q -B -F 199 -G $name -o chosen.data sleep 0.5
+	perf record -q -B -F 199 -G "$name" -o chosen.data sleep 0.5
 	perf script -i chosen.data -F user,container | sort -u | xargs
 done >chosen.txt
 perf record -q -B -F 99 -a -k boottime -o boottime.data true

@@ -60,7 +60,7 @@ assert_whole() {
 }
 
 @test "OCaml's names are spelled as the reference spells them" {
-	compile '-Dleaf=camlQueue_ops__$3e$3d_84' -Drun=caml_start__program
+	compile "-Dleaf=camlQueue_ops__\$3e\$3d_84" -Drun=caml_start__program
 	record -- ./app
 	assert_share . '^Queue_ops.>=_84;caml_start__program;' 90
 }

@@ -26,7 +26,7 @@ command_lines() {
 	mkdir files
 	perf record -q -B -e cpu-clock --cmdlines --switch-output=100ms -o files/a -p "$STARTED_PID" sleep 0.6
 	run -0 command_lines -i files
-	[[ $output == 'split 100000 \'*'[2J xxx'*'x...x'*'x last' && ${#lines[@]} == 1 ]]
+	[[ $output == "split 100000 \\"*'[2J xxx'*'x...x'*'x last' && ${#lines[@]} == 1 ]]
 	assert_between ${#output} 4000 4200
 }
 

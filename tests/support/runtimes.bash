@@ -21,7 +21,7 @@ fold() {
 
 record() {
 	perf record "${UNWIND[@]}" "$@" >/dev/null
-	fold
+	fold -i perf.data
 }
 
 commonest_stacks() {
@@ -49,7 +49,7 @@ attach() {
 	wait_for has_run "$STARTED_PID"
 	"$runner" perf record "${UNWIND[@]}" -p "$STARTED_PID" -- sleep "$1"
 	kill_started
-	fold
+	fold -i perf.data
 }
 
 has_run() {

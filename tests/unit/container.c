@@ -70,8 +70,8 @@ TEST(a_subtree_ends_at_a_slash)
 TEST(a_container_is_meant_by_its_name_its_pod_or_its_id)
 {
 	static const char *const meant[] = {
-		"shop/cart-1/api",  "shop/cart-1", "shop",   "3F2A", ID,
-		"containerd://" ID, "shop/c…/api", "sh...pi"
+		"shop/cart-1/api",    "shop/cart-1", "shop",   "3F2A", ID,
+		("containerd://" ID), "shop/c…/api", "sh...pi"
 	};
 	static const char *const others[] = { "shop/cart", "api", "3f2", "2a9c", "", "shop...x" };
 

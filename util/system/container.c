@@ -59,7 +59,7 @@ static char *without_driver(char *machine)
 	const char *end = number ? number + strspn(number, DIGITS) : NULL;
 
 	if (end != number && end[0] == '-' && end[1])
-		memmove(machine, end + 1, strlen(end));
+		memmove(machine, end + 1, strlen(end + 1) + 1);
 	return machine;
 }
 

@@ -1,5 +1,6 @@
 python=/usr/bin/python3
 python_job=$PROJECT/tests/bench/job.py
+took=()
 python_cpu=$(taskset -cp $$ | grep -oE '[0-9]+$')
 at_1khz=("$PERF" record -q -e cpu-clock -F 1000 --call-graph unwind)
 

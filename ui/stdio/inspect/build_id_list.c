@@ -32,7 +32,7 @@ DEFINE_VECTOR(dso_set, const struct dso *);
 
 static void dso_set__add(struct dso_set *set, const struct dso *dso)
 {
-	if (dso) {
+	if (dso && dso->kind != DSO_SOURCE) {
 		vector__extend(set, dso->id + 1);
 		set->items[dso->id] = dso;
 	}

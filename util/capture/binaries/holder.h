@@ -32,7 +32,7 @@ void holder__map(struct holder *holder, const struct mmap_record *mmap, struct h
 void holder__fork(struct holder *holder, int32_t parent, int32_t child);
 void holder__exec(struct holder *holder, int32_t pid);
 void holder__exit(struct holder *holder, int32_t pid);
-void holder__add_sample(struct holder *holder, const struct record *sample);
+void holder__add_sample(struct holder *holder, const struct record *record);
 /* Whether a held binary lies where a mapping begins. */
 bool holder__has_mapping(const struct holder *holder, const struct mmap_record *mmap);
 

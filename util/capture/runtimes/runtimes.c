@@ -327,17 +327,14 @@ static void add_python(struct runtimes *runtimes, const struct sample *sample,
 static void review_java(struct runtimes *runtimes, const struct unwound_stack *stack)
 {
 	const struct runtime_process *process = runtimes->process;
-	const uint32_t version = hotspot__unknown_version(process->vm);
 
 	if (hotspot__has_news(process->vm))
 		runtimes->hurry_until = clock__now() + HURRY;
-	if (version)
-		runtimes->java.version = version;
 	if (stack->generated_frames)
-		runtimes->java.samples[!stack->nameless_frames	      ? SHORTFALL_NONE
-				       : version		      ? SHORTFALL_VERSION
-				       : process->memory.is_forbidden ? SHORTFALL_FORBIDDEN
-								      : SHORTFALL_TOO_LATE]++;
+		runtimes->java.samples[!stack->nameless_frames		  ? SHORTFALL_NONE
+				       : hotspot__is_unknown(process->vm) ? SHORTFALL_VERSION
+				       : process->memory.is_forbidden	  ? SHORTFALL_FORBIDDEN
+									  : SHORTFALL_TOO_LATE]++;
 }
 
 void runtimes__complete(struct runtimes *runtimes, const struct sample *sample,

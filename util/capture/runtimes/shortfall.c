@@ -27,12 +27,12 @@ static struct error *explain(const struct shortfall *shortfall, enum runtime_kin
 	if (cause == SHORTFALL_VERSION && kind == RUNTIME_PYTHON)
 		return explain_python_version(shortfall);
 	if (cause == SHORTFALL_VERSION)
-		return error__hint(error__new("HotSpot %" PRIu32
-					      " cannot be read here, only %d to %d on x86-64",
-					      shortfall->version, HOTSPOT_OLDEST, HOTSPOT_NEWEST),
-				   "start it with -XX:+PreserveFramePointer, and run 'jcmd PID "
-				   "Compiler.perfmap' "
-				   "after the recording");
+		return error__hint(
+			error__new("this VM cannot be read, only HotSpot %d to %d on x86-64",
+				   HOTSPOT_OLDEST, HOTSPOT_NEWEST),
+			"start it with -XX:+PreserveFramePointer, and run 'jcmd PID "
+			"Compiler.perfmap' "
+			"after the recording");
 	if (cause == SHORTFALL_FORBIDDEN)
 		return error__hint(error__new("the memory of their process may not be read"),
 				   "record as root, or let 'perf record' start the program");

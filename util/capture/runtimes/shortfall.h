@@ -15,7 +15,7 @@ enum shortfall_cause {
 
 struct shortfall {
 	uint64_t samples[SHORTFALL_CAUSES];
-	uint32_t version; /* with SHORTFALL_VERSION: Java's, or Python's minor one */
+	uint32_t version; /* with SHORTFALL_VERSION: Python's minor one */
 	bool is_free_threaded;
 };
 

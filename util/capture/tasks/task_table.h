@@ -87,7 +87,7 @@ void task_table__map(struct task_table *table, struct task_process *process,
 DEFINE_VECTOR(mmap_records, struct mmap_record);
 /* Appends those with a number above 'after'. They are valid until the table is next changed. */
 void task_process__list_mappings(const struct task_process *process, uint64_t after,
-				 struct mmap_records *mappings);
+				 struct mmap_records *records);
 
 /*
  * The kernel reports no unmapping, and an exit record may be lost. Call the first every second,

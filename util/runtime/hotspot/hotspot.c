@@ -54,7 +54,7 @@ void hotspot__begin_sample(struct hotspot *vm, uint64_t round)
 	if (vm->bytes > MOST_BYTES || vm->generation != vm->functions->generation)
 		forget(vm);
 	vm->round = round;
-	if (vm->is_ready || vm->tried_in == round || hotspot__unknown_version(vm))
+	if (vm->is_ready || vm->tried_in == round || hotspot__is_unknown(vm))
 		return;
 	vm->tried_in = vm->news_in = round;
 	vm->is_ready = hotspot_layout__read(&vm->layout, vm->memory, &vm->exports, vm->bias) &&
@@ -63,13 +63,9 @@ void hotspot__begin_sample(struct hotspot *vm, uint64_t round)
 		vm->news_in = 0;
 }
 
-uint32_t hotspot__unknown_version(const struct hotspot *vm)
+bool hotspot__is_unknown(const struct hotspot *vm)
 {
-	const uint32_t version = vm->layout.version;
-
-	return version < HOTSPOT_OLDEST || version > HOTSPOT_NEWEST || !vm->exports.is_x86_64
-		       ? version
-		       : 0;
+	return vm->layout.is_unknown;
 }
 
 bool hotspot__has_news(const struct hotspot *vm)

@@ -31,7 +31,7 @@ enum hotspot_step {
 enum hotspot_step hotspot__step(struct hotspot *vm, struct unwind_state *state,
 				struct u64_vector *functions);
 
-/* The major version of a VM that is not one that we can read; else 0. */
-uint32_t hotspot__unknown_version(const struct hotspot *vm);
+/* Whether it is of a version or an architecture that we cannot read. */
+bool hotspot__is_unknown(const struct hotspot *vm);
 /* Whether it has met code in this round that it had not seen before. */
 bool hotspot__has_news(const struct hotspot *vm);

@@ -164,12 +164,15 @@ bool hotspot_layout__read(struct hotspot_layout *layout, struct process_memory *
 		values[i] = process_memory__word(memory, exports->addresses[i] + bias);
 	read_tables(layout, memory, values);
 	layout->version = hotspot_layout__get(layout, memory, VM_VERSION, 0);
-	for (enum vm_field field = 0; field < VM_FIELDS_OF_ALL; field++) {
-		if (!hotspot_layout__has(layout, field))
-			return false;
-	}
-	return exports->is_x86_64 && layout->version >= HOTSPOT_OLDEST &&
-	       layout->version <= HOTSPOT_NEWEST;
+
+	bool is_known = exports->is_x86_64 && layout->version >= HOTSPOT_OLDEST &&
+			layout->version <= HOTSPOT_NEWEST;
+
+	/* The VM of Java 8 calls itself 25 too. */
+	for (enum vm_field field = 0; field < VM_FIELDS_OF_ALL; field++)
+		is_known &= hotspot_layout__has(layout, field);
+	layout->is_unknown = layout->version && !is_known;
+	return is_known;
 }
 
 uint64_t hotspot_layout__get(const struct hotspot_layout *layout, struct process_memory *memory,

@@ -79,9 +79,10 @@ struct hotspot_layout {
 		bool is_signed;
 	} fields[VM_FIELD_COUNT];
 	uint32_t version; /* 0 until the VM has set it */
+	bool is_unknown; /* it has, and is not one that we can read */
 };
 
-/* False if the tables cannot be read, or the version is not one that we know. */
+/* False if the tables cannot be read yet, or the VM is unknown. */
 bool hotspot_layout__read(struct hotspot_layout *layout, struct process_memory *memory,
 			  const struct hotspot_exports *exports, uint64_t bias);
 
