@@ -129,6 +129,15 @@ words() {
 	assert_equal "$(words -F event --cpu-time both | uniq -c | xargs)" "4 wall-time:"
 }
 
+@test "--time and the key time cut a sleep at their bounds" {
+	make-session sleeps perf.data
+	assert_equal "$(words -F tid,period --cpu-time off --time 0.035,0.040 | xargs)" "10 5000001 11 5000001"
+	assert_equal "$(words -F tid,period --cpu-time off --time '0.010,0.025 0.045,0.060' | xargs)" \
+		"10 5000001 10 5000000 11 15000001"
+	assert_equal "$(perf report --stdio -q --cpu-time off -s time,tid --time-quantum 40ms -F time,period,tid | squeeze | cut -d: -f1 | sort | xargs)" \
+		"0.000000 10000000 11 0.000000 20000000 10 0.040000 10000000 10 0.040000 40000000 11 0.080000 20000000 11"
+}
+
 @test "--latency divides a sample by the number of running threads" {
 	make-session sleeps perf.data
 	assert_equal "$(words -F tid,period --cpu-time on --latency | xargs)" "10 500 11 1000"

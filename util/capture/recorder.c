@@ -34,7 +34,7 @@ struct recorder {
 
 	struct cpu_watch cpus;
 	struct cpu_map missed_cpus; /* that were said not to be recorded */
-	bool was_enabled;
+	bool was_enabled, has_sought_sleepers;
 	uint64_t start_time;
 	size_t span_edges_passed; /* two for each span of -D */
 	uint64_t next_switch, next_scan, next_exit_check, next_cpu_check, next_age_check,
@@ -166,9 +166,22 @@ static void note_enabled(struct recorder *recorder, bool enabled)
 	timekeeper__note_enabled(&recorder->sink.time, enabled);
 }
 
+/* The threads that are asleep when the events first come on would never be seen to wait. */
+static struct error *switch_attachment(struct recorder *recorder, bool enabled)
+{
+	const uint64_t time = timekeeper__now(&recorder->sink.time);
+
+	TRY(attachment__switch(&recorder->attachment, enabled));
+	if (enabled && !recorder->has_sought_sleepers &&
+	    capture_plan__sampling(&recorder->plan)->off_cpu)
+		pipeline__add_blocked_threads(&recorder->pipeline, time);
+	recorder->has_sought_sleepers |= enabled;
+	return NULL;
+}
+
 static struct error *switch_events(struct recorder *recorder, bool enabled)
 {
-	TRY(attachment__switch(&recorder->attachment, enabled));
+	TRY(switch_attachment(recorder, enabled));
 	note_enabled(recorder, enabled);
 	log__note(recorder->plan.job.log, "Events %s", enabled ? "enabled" : "disabled");
 	return NULL;
@@ -378,9 +391,9 @@ static struct error *start(struct recorder *recorder)
 	if (plan->job.settings->start_disabled)
 		log__note(plan->job.log, "Events disabled");
 	else if (capture_plan__starts_at_exec(plan))
-		recorder->attachment.enabled = true;
+		recorder->attachment.enabled = recorder->has_sought_sleepers = true;
 	else
-		TRY(attachment__switch(&recorder->attachment, true));
+		TRY(switch_attachment(recorder, true));
 	if (plan->job.workload)
 		TRY(workload__release(plan->job.workload));
 	recorder->start_time = clock__now();

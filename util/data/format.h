@@ -195,6 +195,9 @@ enum caveat_topic { TOPIC_USERS = 1 << 0, TOPIC_CGROUPS = 1 << 1, TOPIC_COMMAND_
 
 /* With TRAIT_OFF_CPU: the event that samples each switch-out. */
 #define OFF_CPU_EVENT_NAME "offcpu-time"
+/* In such a sample: the thread was found asleep, and may have been awake for a moment before that.
+ */
+#define OFF_CPU_MISC_WAS_FOUND PERF_RECORD_MISC_EXACT_IP
 
 enum recording_trait {
 	TRAIT_UIDS = 1 << 0, /* PRIVATE_THREAD_UID records cover every sampled thread */

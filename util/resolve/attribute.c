@@ -60,15 +60,12 @@ VALUE(cpu_value)
 	return (int64_t)(int32_t)sample->cpu;
 }
 
-/* In a series, a step of a day begins at the reader's midnight. */
 VALUE(time_value)
 {
 	const struct session *session = resolver->session;
-	const uint64_t quantum = session__time_quantum(session);
-	const uint64_t time =
-		session->series ? wall_clock__of(session->clock, sample->time) : sample->time;
 
-	return time - (time + (int64_t)session->zone * (int64_t)NSEC_PER_SEC) % quantum;
+	return (session->series ? wall_clock__of(session->clock, sample->time) : sample->time) -
+	       session__time_into_quantum(session, sample->time);
 }
 
 VALUE(host_value)

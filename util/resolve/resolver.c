@@ -27,17 +27,51 @@ void resolver__deinit(struct resolver *resolver)
 void resolver__begin(struct resolver *resolver, struct chunk *chunk)
 {
 	resolver->chunk = chunk;
-	resolver->taken = resolver->next = resolver->count = 0;
+	resolver->taken = resolver->rest_of_sleep = resolver->next = resolver->count = 0;
 }
 
-/* NULL if the record is malformed. */
-static inline struct sample *decode(struct chunk *chunk, const struct chunk_item *item,
+/*
+ * An off-CPU sample stands for the 'period' before its time. Gives the next part of that which lies
+ * in one range of --time and, if need be, in one step of the attribute 'time'; or NULL.
+ */
+__attribute__((noinline)) static struct sample *
+clip_sleep(struct resolver *resolver, const struct sample *whole, struct sample *part)
+{
+	const struct session *session = resolver->session;
+	struct time_span span = { resolver->rest_of_sleep ?: whole->time - whole->period,
+				  whole->time - 1 };
+
+	*part = *whole;
+	resolver->rest_of_sleep = 0;
+	if (!whole->period)
+		return part;
+	if (!time_ranges__clip(&session->times, &span))
+		return NULL;
+	if (session->splits_sleeps)
+		span.last =
+			span.first + MIN(span.last - span.first,
+					 session__time_quantum(session) - 1 -
+						 session__time_into_quantum(session, span.first));
+	part->period = span.last + 1 - span.first;
+	if (session->times.count || session->splits_sleeps)
+		part->time = span.last;
+	if (span.last < whole->time - 1)
+		resolver->rest_of_sleep = span.last + 1;
+	return part;
+}
+
+/* NULL if the record is malformed, or nothing is left of it. */
+static inline struct sample *decode(struct resolver *resolver, const struct chunk_item *item,
 				    struct sample *fields)
 {
 	const struct record *record = &item->record;
+	struct chunk *chunk = resolver->chunk;
 
 	if (UNLIKELY(item->completed != ID_NONE))
-		return &chunk->completed.items[item->completed];
+		return record->event->merged == resolver->session->weights.off_cpu_event
+			       ? clip_sleep(resolver, &chunk->completed.items[item->completed],
+					    fields)
+			       : &chunk->completed.items[item->completed];
 	if (LIKELY(record__as_sample(record, fields)))
 		return fields;
 	damage__add_record(&chunk->damage, record);
@@ -75,7 +109,7 @@ static inline bool take_sample(struct resolver *resolver, const struct chunk_ite
 	struct chunk *chunk = resolver->chunk;
 	struct resolved_sample *sample = &resolver->samples[place];
 	struct task_snapshot *task = &chunk->tasks.items[item->task];
-	struct sample *fields = decode(chunk, item, &resolver->fields[place]);
+	struct sample *fields = decode(resolver, item, &resolver->fields[place]);
 
 	if (UNLIKELY(!fields || (resolver->ranges &&
 				 !filter__in_range(resolver->ranges, fields->time, fields->cpu))))
@@ -198,6 +232,7 @@ __attribute__((flatten)) bool resolver__step(struct resolver *resolver)
 				(struct session_item){ SESSION_SAMPLE, &item->record, sample };
 			mappings[samples++] = needs_frames ? locate(resolver, sample) : NULL;
 		}
+		taken -= resolver->rest_of_sleep != 0;
 	}
 	if (needs_frames && resolver->frames.grain == GRAIN_FUNCTION)
 		find_functions(resolver, mappings, samples);

@@ -58,6 +58,8 @@ struct resolver {
 
 	struct chunk *chunk;
 	size_t taken; /* of its items */
+	uint64_t rest_of_sleep; /* where the next item goes on, if a part of it has been given; or 0
+				 */
 	uint32_t next, count; /* of the step in hand */
 	struct session_item items[RESOLVER_STEP];
 	struct resolved_sample samples[RESOLVER_STEP];

@@ -339,3 +339,19 @@ bool time_ranges__warn_unmatched(const struct time_ranges *ranges, struct time_s
 				by_wall));
 	return missed && missed == ranges->count;
 }
+
+bool time_ranges__clip(const struct time_ranges *ranges, struct time_span *span)
+{
+	struct time_span best = { UINT64_MAX };
+
+	vector__for_each (range, ranges) {
+		const struct time_span part = { MAX(span->first, range->first),
+						MIN(span->last, range->last) };
+
+		if (part.first <= part.last && part.first < best.first)
+			best = part;
+	}
+	if (ranges->count)
+		*span = best;
+	return span->first <= span->last;
+}

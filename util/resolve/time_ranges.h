@@ -43,6 +43,9 @@ bool time_ranges__touch(const struct time_ranges *ranges, struct time_span sampl
 struct time_span time_ranges__hull(const struct time_ranges *ranges);
 struct time_span time_spans__hull(const struct time_spans *spans);
 
+/* The first part of a span that lies in one range. False if none does. */
+bool time_ranges__clip(const struct time_ranges *ranges, struct time_span *span);
+
 /* Also notes which ranges are hit. */
 static inline bool time_ranges__admit(struct time_ranges *ranges, uint64_t time)
 {

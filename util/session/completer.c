@@ -34,7 +34,8 @@ static void drop_sleep(struct completer *completer, int32_t tid, bool counts_as_
 {
 	struct held_list sleep = held_samples__take(&completer->sleeps, (uint32_t)tid);
 
-	completer->broken_sleeps += sleep.first && counts_as_broken;
+	completer->broken_sleeps += sleep.first && counts_as_broken &&
+				    !(sleep.first->record.misc & OFF_CPU_MISC_WAS_FOUND);
 	held_list__deinit(&sleep);
 }
 

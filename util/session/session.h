@@ -61,6 +61,7 @@ struct session {
 	char *name; /* for messages */
 	struct time_base time_base;
 	struct time_ranges times;
+	bool splits_sleeps; /* at each step of the attribute 'time' */
 	bool skips_other_times, reads_on_thread, has_used_wall_clock, has_hinted_at_runtime;
 	uint32_t topics; /* enum caveat_topic: those that were asked about */
 	const struct name *unknown;
@@ -118,6 +119,15 @@ MUST_CHECK struct error *session__require_wall_clock(struct session *session);
 static inline uint64_t session__time_quantum(const struct session *session)
 {
 	return session->options.time_quantum ?: 100 * NSEC_PER_MSEC;
+}
+
+/* How far a time is into its step of the attribute 'time'. In a series, a day begins at midnight.
+ */
+static inline uint64_t session__time_into_quantum(const struct session *session, uint64_t time)
+{
+	return ((session->series ? wall_clock__of(session->clock, time) : time) +
+		(int64_t)session->zone * (int64_t)NSEC_PER_SEC) %
+	       session__time_quantum(session);
 }
 
 /* How many threads to read with. A pipe gets one. */

@@ -38,6 +38,26 @@ bool process__read_layout(pid_t pid, uint64_t *code_end, uint64_t *stack_start)
 	return stat_field(text, MEMORY_SIZE_FIELD);
 }
 
+bool thread__is_blocked(pid_t tid)
+{
+	AUTO_FREE char *text = file__read_value("/proc/%d/task/%d/stat", tid, tid);
+	const char *state = text ? strrchr(text, ')') : NULL;
+
+	return state && state[1] && state[2] && strchr("SDTtI", state[2]);
+}
+
+/* Those are the last two numbers of the line, unless it says "running". */
+bool thread__read_position(pid_t tid, uint64_t *sp, uint64_t *ip)
+{
+	AUTO_FREE char *text = file__read_value("/proc/%d/task/%d/syscall", tid, tid);
+	char *last = text ? strrchr(text, ' ') : NULL;
+	const char *before = last ? memrchr(text, ' ', last - text) : NULL;
+
+	*sp = before ? strtoull(before, NULL, 16) : 0;
+	*ip = before ? strtoull(last, NULL, 16) : 0;
+	return *ip;
+}
+
 uint64_t start_ticks__to_wall(uint64_t ticks)
 {
 	return clock__read(CLOCK_REALTIME) - clock__read(CLOCK_BOOTTIME) +

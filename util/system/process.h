@@ -13,6 +13,11 @@ uint64_t start_ticks__to_wall(uint64_t ticks);
 /* The code ends at 0 during an exec, and the stack is at 0 if it is hidden. False if it is gone. */
 bool process__read_layout(pid_t pid, uint64_t *code_end, uint64_t *stack_start);
 
+/* Whether a thread waits for something other than a CPU. */
+bool thread__is_blocked(pid_t tid);
+/* Where one that is blocked entered the kernel. False if it is not, or we may not trace it. */
+bool thread__read_position(pid_t tid, uint64_t *sp, uint64_t *ip);
+
 /* Whether no task has the id, not even a zombie. This is cheap. */
 bool task__is_gone(pid_t tid);
 /* Whether all its threads have exited, though its parent may not have waited for it yet. */

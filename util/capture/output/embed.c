@@ -148,9 +148,7 @@ struct error *embed__run(const char *path, bool no_cache, const struct log *log,
 {
 	/* What is wrong with the recording is for the recorder and for its readers to say. */
 	const struct log silence = {};
-	const struct session_options options = {
-		.reader = { .path = path, .force = true },
-	};
+	const struct session_options options = { .reader = { .path = path, .force = true } };
 	CLEANUP(dso_hits_vector__deinit) struct dso_hits_vector hits = {};
 	OWNED(session) session = NULL;
 

@@ -406,12 +406,14 @@ static void warn_of_runtimes(struct sink *sink)
 
 struct error *sink__end_file(struct sink *sink, bool is_last)
 {
-	struct ended_file ended = {
-		.is_stream = sink->file.is_stream,
-		.end_time =
-			sink->plan->use_clock ? clock__read(sink->plan->clock) : sink->latest_time,
-	};
+	const uint64_t end =
+		MAX(sink->plan->use_clock ? sink->complete_until : 0, sink->latest_time);
+	struct ended_file ended = { .is_stream = sink->file.is_stream, .end_time = end };
 
+	sink->last_file_end = end;
+	/* A sleep that is still open lasts until then. */
+	if (capture_plan__sampling(sink->plan)->off_cpu && sink->file_samples)
+		sink->last_sample_time = end;
 	if (sink->runtimes)
 		warn_of_runtimes(sink);
 	sink->identities.length = 0;

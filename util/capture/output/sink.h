@@ -33,6 +33,8 @@ struct sink {
 	struct recorder_totals totals;
 	uint64_t file_lost_records, file_lost_samples; /* by the two kinds of record */
 	uint64_t size_of_earlier_files; /* when they ended */
+	uint64_t complete_until; /* all records up to this time have come */
+	uint64_t last_file_end;
 	uint32_t files_begun;
 	bool is_full; /* --max-size is reached, and no more samples are taken */
 };

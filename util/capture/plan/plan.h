@@ -52,6 +52,13 @@ static inline bool capture_plan__records_switches(const struct capture_plan *pla
 	return sampling->switch_events || sampling->off_cpu || sampling->latency;
 }
 
+static inline bool capture_plan__is_off_cpu_event(const struct capture_plan *plan,
+						  const struct evsel *evsel)
+{
+	return capture_plan__sampling(plan)->off_cpu &&
+	       strcmp(evsel->name, OFF_CPU_EVENT_NAME) == 0;
+}
+
 /* The kernel enables the events, at the workload's exec. */
 static inline bool capture_plan__starts_at_exec(const struct capture_plan *plan)
 {

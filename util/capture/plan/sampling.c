@@ -15,12 +15,6 @@ void sampling__add_off_cpu_event(struct evlist *evlist)
 	evsel->terms = (struct event_terms){ .given = EVENT_TERM_PERIOD, .period = 1 };
 }
 
-static bool is_off_cpu_event(const struct capture_plan *plan, const struct evsel *evsel)
-{
-	return capture_plan__sampling(plan)->off_cpu &&
-	       strcmp(evsel->name, OFF_CPU_EVENT_NAME) == 0;
-}
-
 static struct error *choose_frequency(const struct capture_plan *plan, uint64_t *frequency)
 {
 	const struct sampling_settings *sampling = capture_plan__sampling(plan);
@@ -142,7 +136,7 @@ static struct error *choose_call_graph(const struct capture_plan *plan, const st
 		graph->max_depth = terms->max_stack;
 	}
 	/* A software event has no branch records. */
-	if (is_off_cpu_event(plan, evsel) && !graph->stack_size)
+	if (capture_plan__is_off_cpu_event(plan, evsel) && !graph->stack_size)
 		graph->mode = CALL_GRAPH_FRAME_POINTERS;
 	return NULL;
 }
@@ -213,7 +207,8 @@ static struct error *configure_event(struct capture_plan *plan, struct evsel *ev
 				   "--overwrite makes a flight recorder of all events together");
 	set_period_field(attr, sampling);
 	set_counter_reading(evsel);
-	TRY(set_branches(evsel, is_off_cpu_event(plan, evsel) ? 0 : sampling->branch_filter));
+	TRY(set_branches(
+		evsel, capture_plan__is_off_cpu_event(plan, evsel) ? 0 : sampling->branch_filter));
 	TRY(set_call_graph(plan, evsel));
 	return check_time_field(plan, evsel);
 }

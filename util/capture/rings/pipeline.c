@@ -1,5 +1,7 @@
 #include "util/capture/rings/pipeline.h"
 
+#include "util/capture/tasks/blocked_threads.h"
+
 enum { HEADER_SIZE = sizeof(struct perf_event_header), ID_SIZE = sizeof(uint64_t) };
 enum { UNHURRIED_BATCHES_PER_MS = 8, LONGEST_DELAY_MS = 8 };
 
@@ -429,6 +431,7 @@ void pipeline__tidy(struct pipeline *pipeline)
 
 void pipeline__catch_up(struct pipeline *pipeline)
 {
+	pipeline->sink->complete_until = timekeeper__now(&pipeline->sink->time);
 	drain__sweep(pipeline->attachment->drain);
 	take_ring_batch(pipeline);
 	ordering__release_until(&pipeline->ordering, UINT64_MAX);
@@ -462,6 +465,52 @@ struct error *pipeline__add_newcomers(struct pipeline *pipeline)
 	return NULL;
 }
 
+/* 'is_asleep' says that its thread has not moved since. */
+static void pass_sleep(struct pipeline *pipeline, const struct record *sample, bool is_asleep)
+{
+	const struct sink *sink = pipeline->sink;
+	const struct perf_event_attr *attr =
+		sink->runtimes && is_asleep ? stack_rewriter__opened_attr(sink->rewriter, sample)
+					    : NULL;
+	SCRATCH(frames);
+	struct record record;
+
+	if (attr)
+		runtimes__note_sleeper(sink->runtimes, sample, attr, &frames);
+	if (next_record(sink->recording, &frames, &(size_t){ 0 }, &record))
+		task_filter__add(&pipeline->filter, &record);
+	task_filter__add(&pipeline->filter, sample);
+}
+
+void pipeline__add_blocked_threads(struct pipeline *pipeline, uint64_t time)
+{
+	OWNED(blocked_threads) blocked = blocked_threads__new(&pipeline->filter, time);
+	struct record sample;
+
+	while (blocked_threads__next(blocked, &sample))
+		pass_sleep(pipeline, &sample, true);
+}
+
+/* A sleep goes on in the new file, from where the last one, or the flight buffer, has left off. */
+static void carry_sleeps(struct pipeline *pipeline)
+{
+	const struct task_table *tasks = &pipeline->filter.tasks;
+	const uint64_t time = MAX(pipeline->sink->last_file_end, pipeline->flight.start_time);
+	struct record sample;
+
+	for (size_t i = 0; i < tasks->tasks.count; i++) {
+		AUTO_FREE uint8_t *bytes = STEAL(tasks->tasks.items[i].sleep);
+
+		if (!bytes)
+			continue;
+		record__init(&sample, pipeline->sink->recording, bytes);
+		sample.time = MAX(sample.time, time);
+		memcpy(bytes + sample.event->plan.tid + sizeof(sample.ids), &sample.time,
+		       sizeof(time));
+		pass_sleep(pipeline, &sample, !pipeline->flight.capacity);
+	}
+}
+
 struct error *pipeline__begin_file(struct pipeline *pipeline)
 {
 	TRY(sink__begin_file(pipeline->sink));
@@ -471,6 +520,7 @@ struct error *pipeline__begin_file(struct pipeline *pipeline)
 	if (pipeline->sink->files_begun == 1 || pipeline->flight.capacity)
 		task_filter__describe_all(&pipeline->filter);
 	TRY(sink__end_opening(pipeline->sink));
+	carry_sleeps(pipeline);
 	shrink_flight_buffer(pipeline, 0);
 	set_pace(pipeline);
 	return NULL;

@@ -64,6 +64,8 @@ MUST_CHECK struct error *pipeline__advance(struct pipeline *pipeline);
 void pipeline__tidy(struct pipeline *pipeline);
 /* Passes on all that has happened up to now. */
 void pipeline__catch_up(struct pipeline *pipeline);
+/* For --off-cpu, once the events have first come on, at that time. */
+void pipeline__add_blocked_threads(struct pipeline *pipeline, uint64_t time);
 /* Looks for threads that lack the events, and adds them. */
 MUST_CHECK struct error *pipeline__add_newcomers(struct pipeline *pipeline);
 

@@ -151,43 +151,71 @@ static bool send_probed(struct runtimes *runtimes, struct cursor probed,
 	return frames;
 }
 
-static void read_from_outside(struct runtimes *runtimes, struct runtime_process *process,
-			      const struct record *record, const struct perf_event_attr *attr,
-			      struct output *records)
+/* Its stack is NULL unless all its frames could be read. */
+static struct python_reading read_thread(struct runtimes *runtimes, struct runtime_process *process,
+					 const struct record *record,
+					 const struct perf_event_attr *attr)
 {
 	const struct unwind_arch *arch = unwind_arch__find(NULL);
 	struct python_reading reading = {};
 	struct sample sample;
 	uint64_t sp = 0;
 
-	if (id_map__get(&runtimes->threads_read, record->ids.tid) == ID_NONE &&
-	    sample__decode(&sample, attr, &record->event->plan, record->bytes, record->size) &&
-	    sample_registers__get(&sample.user_registers, arch->sample_number[arch->sp], &sp)) {
-		id_map__set(&runtimes->threads_read, record->ids.tid, true);
+	if (sample__decode(&sample, attr, &record->event->plan, record->bytes, record->size) &&
+	    sample_registers__get(&sample.user_registers, arch->sample_number[arch->sp], &sp))
 		reading = python_reader__read(runtimes->reader, memory_of(runtimes, process),
 					      &process->python->python, sp);
-	}
+	return reading.stack && !reading.stack->is_broken ? reading : (struct python_reading){};
+}
 
-	const bool is_usable = reading.stack && !reading.stack->is_broken;
+static void read_from_outside(struct runtimes *runtimes, struct runtime_process *process,
+			      const struct record *record, const struct perf_event_attr *attr,
+			      struct output *records)
+{
+	const struct python_reading reading =
+		id_map__get(&runtimes->threads_read, record->ids.tid) == ID_NONE
+			? read_thread(runtimes, process, record, attr)
+			: (struct python_reading){};
 
+	id_map__set(&runtimes->threads_read, record->ids.tid, true);
 	send_frames(runtimes,
 		    (struct frames_header){ record->time, runtimes->reading, record->ids.tid,
-					    is_usable ? reading.stack->depth : 0 },
-		    is_usable ? reading.stack->frames : NULL, is_usable ? reading.places : NULL,
-		    records);
+					    reading.stack ? reading.stack->depth : 0 },
+		    reading.stack ? reading.stack->frames : NULL, reading.places, records);
+}
+
+/* NULL unless it is a sample of a Python that we can read. */
+static struct runtime_process *python_of(const struct runtimes *runtimes,
+					 const struct record *record)
+{
+	struct runtime_process *process =
+		runtime_processes__find(&runtimes->processes, record->ids.pid, record->time);
+
+	return process && process->python && process->python->file.python.is_known ? process : NULL;
+}
+
+void runtimes__note_sleeper(struct runtimes *runtimes, const struct record *record,
+			    const struct perf_event_attr *attr, struct output *records)
+{
+	struct runtime_process *process = python_of(runtimes, record);
+	const struct python_stack *stack =
+		process ? read_thread(runtimes, process, record, attr).stack : NULL;
+
+	if (stack)
+		send_frames(runtimes,
+			    (struct frames_header){ record->time, 0, record->ids.tid, stack->depth,
+						    stack->is_cut },
+			    stack->frames, NULL, records);
 }
 
 void runtimes__note_record(struct runtimes *runtimes, const struct record *record,
 			   const struct perf_event_attr *attr, struct output *records)
 {
 	const struct cursor probed = runtimes->probed;
-	struct runtime_process *process =
-		attr ? runtime_processes__find(&runtimes->processes, record->ids.pid, record->time)
-		     : NULL;
+	struct runtime_process *process = attr ? python_of(runtimes, record) : NULL;
 
 	runtimes->probed = cursor__over(NULL, 0);
-	if (!process || !process->python || !process->python->file.python.is_known ||
-	    send_probed(runtimes, probed, record, records))
+	if (!process || send_probed(runtimes, probed, record, records))
 		return;
 
 	const bool has_probe = runtimes->processes.probe && attr->type != PERF_TYPE_TRACEPOINT;

@@ -31,6 +31,10 @@ uint16_t runtimes__receive(struct runtimes *runtimes, const uint8_t *record);
 void runtimes__note_record(struct runtimes *runtimes, const struct record *record,
 			   const struct perf_event_attr *attr, struct output *records);
 
+/* The same for the sample of a thread that is still asleep, so that reading it now is exact. */
+void runtimes__note_sleeper(struct runtimes *runtimes, const struct record *record,
+			    const struct perf_event_attr *attr, struct output *records);
+
 /* How often a runtime had to be caught as it started. */
 uint64_t runtimes__starts(const struct runtimes *runtimes);
 /* Whether it would like short rounds; and whether it would like each sample without delay. */

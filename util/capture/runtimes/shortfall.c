@@ -30,9 +30,8 @@ static struct error *explain(const struct shortfall *shortfall, enum runtime_kin
 		return error__hint(
 			error__new("this VM cannot be read, only HotSpot %d to %d on x86-64",
 				   HOTSPOT_OLDEST, HOTSPOT_NEWEST),
-			"start it with -XX:+PreserveFramePointer, and run 'jcmd PID "
-			"Compiler.perfmap' "
-			"after the recording");
+			"start it with -XX:+PreserveFramePointer, and have it write a perf map, as "
+			"'jcmd PID Compiler.perfmap' does");
 	if (cause == SHORTFALL_FORBIDDEN)
 		return error__hint(error__new("the memory of their process may not be read"),
 				   "record as root, or let 'perf record' start the program");

@@ -16,6 +16,9 @@ void task_filter__init(struct task_filter *filter, struct sink *sink, struct cgr
 	*filter = (struct task_filter){ sink->plan, sink, cgroups, .first_version_of_file = 1 };
 	task_table__init(&filter->tasks, sink->recording, sink->plan->data_mappings);
 	filter->tasks.reads_command_lines = capture_plan__sampling(sink->plan)->command_lines;
+	filter->keeps_sleeps = capture_plan__sampling(sink->plan)->off_cpu &&
+			       (sink->plan->job.settings->output.timestamp_names ||
+				sink->plan->job.settings->output.overwrite);
 	synthesis__init(&filter->news, sink->recording);
 }
 
@@ -277,10 +280,25 @@ static bool follow_private(struct task_filter *filter, const struct record *reco
 	return kind != PRIVATE_THREAD_UID && kind != PRIVATE_COMMAND_LINE;
 }
 
+/* 'sample' is NULL when the thread is back on a CPU. */
+static void note_sleep(struct task_filter *filter, int32_t tid, const struct record *sample)
+{
+	struct task *task = task_table__find(&filter->tasks, tid);
+
+	if (!task)
+		return;
+	free(task->sleep);
+	task->sleep = sample && !task->exited ? xmemdup(sample->bytes, sample->size) : NULL;
+}
+
 static bool follow_sample(struct task_filter *filter, const struct record *record)
 {
 	if (!admit_thread(filter, record->bytes + record->event->plan.tid, record->time))
 		return false;
+	if (UNLIKELY(filter->keeps_sleeps) &&
+	    capture_plan__is_off_cpu_event(
+		    filter->plan, filter->plan->job.evlist->events.items[record->event->index]))
+		note_sleep(filter, record->ids.tid, record);
 	if (filter->cgroups->sink)
 		cgroup_watch__introduce(filter->cgroups, record);
 	return true;
@@ -340,6 +358,13 @@ static bool follow(struct task_filter *filter, const struct record *record)
 			add_without_thread(filter, record);
 		return !selective;
 	default:
+		if (filter->keeps_sleeps && !(record->misc & PERF_RECORD_MISC_SWITCH_OUT) &&
+		    (record->type == PERF_RECORD_SWITCH ||
+		     record->type == PERF_RECORD_SWITCH_CPU_WIDE))
+			note_sleep(filter,
+				   (int32_t)load_u32(record->bytes + trailer_start(record) +
+						     sizeof(uint32_t)),
+				   NULL);
 		if (!admit_thread(filter, record->bytes + trailer_start(record), record->time))
 			return false;
 		if (!selective || record->type != PERF_RECORD_SWITCH_CPU_WIDE)

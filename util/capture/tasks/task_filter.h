@@ -15,6 +15,7 @@ struct task_filter {
 	struct task_table tasks;
 	/* The table has been read from /proc, and is ahead of the records that come now. */
 	bool catching_up;
+	bool keeps_sleeps; /* see struct task */
 	struct synthesis news;
 	uint64_t versions, first_version_of_file;
 	struct id_map named_uids;

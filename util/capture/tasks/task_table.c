@@ -71,8 +71,10 @@ static void release_process(struct task_table *table, struct task_process *proce
 
 void task_table__deinit(struct task_table *table)
 {
-	vector__for_each (task, &table->tasks)
+	vector__for_each (task, &table->tasks) {
 		release_process(table, task->process);
+		free(task->sleep);
+	}
 	vector__for_each (file, &table->files)
 		free(*file);
 	vector__deinit(&table->files);
@@ -90,6 +92,7 @@ static void remove_task(struct task_table *table, struct task *task)
 
 	task->process->live_threads -= !task->exited;
 	release_process(table, task->process);
+	free(task->sleep);
 	*task = table->tasks.items[--table->tasks.count];
 	id_map__set(&table->index_by_tid, (uint32_t)task->tid, task - table->tasks.items);
 	id_map__remove(&table->index_by_tid, (uint32_t)tid);
@@ -281,6 +284,7 @@ struct task *task_table__fork(struct task_table *table, int32_t parent_tid, stru
 
 	task.tid = child.tid;
 	task.exited = false;
+	task.sleep = NULL;
 	if (child.pid != parent->pid) {
 		task.process = start_process(table, child.pid);
 		task.process->parent = parent->pid;
@@ -305,6 +309,7 @@ void task_table__exit(struct task_table *table, int32_t tid)
 
 	task->process->live_threads -= !task->exited;
 	task->exited = true;
+	free(STEAL(task->sleep));
 	if (task->process->live_threads)
 		return;
 	address_space__deinit(&task->process->space);

@@ -35,6 +35,8 @@ struct task {
 	bool exited;
 	struct task_process *process;
 	uint64_t version;
+	uint8_t *sleep; /* its off-CPU sample, while it is off the CPU and a later file may need
+			   that */
 };
 
 struct task_table {
