@@ -225,3 +225,19 @@ middle $(mark middle) (inlined) host $(mark host) launch $(mark launch) (inlined
 		assert_equal "$(diff theirs ours | grep '^<')" ""
 	done < <(awk -F '\t' '$3 == "yes" && $6 ~ /dwarf-stack/ { print $1 }' "$PERF_CORPUS/INDEX.tsv")
 }
+
+@test "each view has its frames of a runtime, and self time falls on the first" {
+	objects() { perf script -F ip,dso "$@" | awk -v RS= 'NR == 1' | grep -oP '\w+(?=(\.py)?\)$)' | xargs; }
+	leaves() { perf report --stdio -q --no-children -g none -s dso "$@" 2>/dev/null | squeeze; }
+	make-session functions perf.data
+	assert_equal "$(objects)" "app library app python"
+	assert_equal "$(objects --frames managed)" "app app"
+	assert_equal "$(objects --frames native)" "python python python library python python python"
+	assert_equal "$(objects --frames all)" "python app python python library python app python python"
+	assert_equal "$(objects --max-stack 2)" "app library"
+	assert_equal "$(leaves)" "100.00% app.py"
+	assert_equal "$(leaves --frames native)" "100.00% python"
+	assert_equal "$(perf script -G -F ip,sym,srcline | awk '{ print $NF }' | xargs -d '\n')" \
+		'first app.py:12 second\x1b[2J app.py:12'
+	assert_contains "$(perf report -D)" "function at 0xc00000000100000: outer in /srv/app.py"
+}

@@ -1,5 +1,6 @@
 /* make-session SCENE FILE: writes a small recording whose every answer is known. */
 #include "tests/support/builder.h"
+#include "util/data/record.h"
 
 #include <err.h>
 
@@ -126,6 +127,45 @@ static void deferred(struct builder *builder)
 			&later);
 }
 
+static void add_function(struct builder *builder, uint64_t milliseconds, uint64_t address,
+			 const char *name)
+{
+	SCRATCH(payload);
+
+	output__bytes(&payload, &(struct private_function){ address },
+		      sizeof(struct private_function));
+	output__bytes(&payload, name, strlen(name) + 1);
+	output__bytes(&payload, "/srv/app.py", sizeof("/srv/app.py"));
+	private_record__append(&builder->data, PRIVATE_FUNCTION, at(milliseconds, 0, 0).time,
+			       payload.data, payload.length);
+}
+
+/*
+ * A library calls back into an interpreter, which runs two functions. The second time, the address
+ * of the inner one stands for another.
+ */
+static void functions(struct builder *builder)
+{
+	enum { LIBRARY = 2 * CODE };
+	const uint64_t inner = FUNCTION_BASE + FUNCTION_FOLDS_INTERPRETER,
+		       outer = inner + FUNCTION_LINES;
+	const uint64_t chain[] = { PERF_CONTEXT_USER, CODE + 1, inner + 12, CODE + 2, CODE + 3,
+				   LIBRARY + 4,	      CODE + 5, outer + 34, CODE + 2, CODE + 6 };
+
+	builder__cpu_clock(builder, PERF_SAMPLE_CALLCHAIN);
+	map(builder, at(0, 10, 0), CODE, 0x1000, "/no/python");
+	map(builder, at(0, 10, 0), LIBRARY, 0x1000, "/no/library");
+	for (uint64_t time = 1; time <= 2; time++) {
+		add_function(builder, time, 0, "");
+		add_function(builder, time, inner, time == 1 ? "first" : "second\033[2J");
+		add_function(builder, time, outer, "outer");
+		builder__sample(builder,
+				(struct builder_sample){ at(time, 10, 0), .ip = CODE + 1,
+							 .callchain = chain,
+							 .callchain_count = ARRAY_SIZE(chain) });
+	}
+}
+
 static void malformed(struct builder *builder)
 {
 	builder__cpu_clock(builder, 0);
@@ -187,8 +227,8 @@ int main(int argc, char **argv)
 		void (*build)(struct builder *builder);
 	} scenes[] = {
 		{ "lifetimes", lifetimes }, { "owners", owners },	{ "sleeps", sleeps },
-		{ "deferred", deferred },   { "malformed", malformed }, { "burst", burst },
-		{ "modules", modules },	    { "stray-bit", stray_bit },
+		{ "deferred", deferred },   { "functions", functions }, { "malformed", malformed },
+		{ "burst", burst },	    { "modules", modules },	{ "stray-bit", stray_bit },
 	};
 	CLEANUP(builder__deinit) struct builder builder;
 

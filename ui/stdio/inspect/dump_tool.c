@@ -156,6 +156,13 @@ static void dump_private(enum private_kind kind, struct cursor *payload, struct 
 		output__printf(out, "enabled from %" PRIu64, cursor__u64(payload));
 		output__printf(out, " until %" PRIu64, cursor__u64(payload));
 		break;
+	case PRIVATE_FUNCTION:
+		output__printf(out, "function at %#" PRIx64 ": ", cursor__u64(payload));
+		cursor__u64(payload);
+		output__escaped(out, cursor__string(payload));
+		output__text(out, " in ");
+		output__escaped(out, cursor__string(payload));
+		break;
 	case PRIVATE_CAVEAT:
 		output__text(out, "caveat: ");
 		output__escaped(out, cursor__string(payload));
