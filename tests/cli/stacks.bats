@@ -227,7 +227,7 @@ middle $(mark middle) (inlined) host $(mark host) launch $(mark launch) (inlined
 }
 
 @test "each view has its frames of a runtime, and self time falls on the first" {
-	objects() { perf script -F ip,dso "$@" | awk -v RS= 'NR == 1' | grep -oP '\w+(?=(\.py)?\)$)' | xargs; }
+	objects() { perf script -F ip,dso "$@" | awk -v RS= 'NR == 1' | grep -oP '/\K\w+(?=(\.py)?\)$)' | xargs; }
 	leaves() { perf report --stdio -q --no-children -g none -s dso "$@" 2>/dev/null | squeeze; }
 	make-session functions perf.data
 	assert_equal "$(objects)" "app library app python"

@@ -71,7 +71,7 @@ switches_of_map() {
 
 @test "why names the planted hog, with its user and cgroup" {
 	sched hog why --comm split >answer
-	[[ $(grep -A2 'Total delay' answer | tail -1) =~ \ yes\[[0-9]+\]\ \ user\ bob\ \ cgroup\ /batch$ ]] || fail "$(<answer)"
+	[[ $(grep -A2 'Total delay by culprit' answer | tail -1) =~ \ yes\[[0-9]+\]\ \ user\ bob\ \ cgroup\ /batch$ ]] || fail "$(<answer)"
 	assert_contains "$(<answer)" "stood idle meanwhile"
 	assert_contains "$(sched hog latency --by user)" "alice:("
 	assert_contains "$(sched hog map --color=always --color-cgroups /batch)" $'\e[34m'

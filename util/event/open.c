@@ -38,6 +38,9 @@ static bool find_cpus(const struct opener *opener, const struct evsel *evsel, st
 	*cpus = opener->options->cpus ? *opener->options->cpus : opener->online;
 	if (evsel->has_cpus)
 		cpu_map__intersect(cpus, &evsel->cpus);
+	for (size_t i = 0; !opener->options->threads && i < opener->earlier.items[evsel->index];
+	     i++)
+		cpu_map__remove(cpus, evsel->descriptors.items[i].cpu);
 	return opener->options->cpus || is_per_cpu(opener, evsel) || evsel->needs_cpu;
 }
 
@@ -48,7 +51,7 @@ static size_t new_thread_count(const struct opener *opener, const struct evsel *
 	if (evsel->tool || evsel->unsupported)
 		return 0;
 	if (is_per_cpu(opener, evsel))
-		return !opener->earlier.items[evsel->index];
+		return !options->threads || !opener->earlier.items[evsel->index];
 	return options->threads->threads.count - options->first_thread;
 }
 

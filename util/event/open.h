@@ -18,7 +18,10 @@
 struct open_options {
 	/* NULL: one descriptor per thread, wherever it runs. A PMU's own CPUs narrow this. */
 	const struct cpu_map *cpus;
-	/* NULL: whatever runs on 'cpus'. Cgroup and uncore events always open that way. */
+	/*
+	 * NULL: whatever runs on those of 'cpus' where the event is not yet open. Cgroup and uncore
+	 * events always open on CPUs.
+	 */
 	const struct thread_map *threads;
 	/*
 	 * Threads before this index are left alone. To add threads to an open list, add them to the

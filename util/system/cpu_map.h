@@ -30,6 +30,11 @@ static inline void cpu_map__add(struct cpu_map *map, unsigned int cpu)
 	map->words[cpu / 64] |= 1ULL << (cpu % 64);
 }
 
+static inline void cpu_map__remove(struct cpu_map *map, unsigned int cpu)
+{
+	map->words[cpu / 64] &= ~(1ULL << (cpu % 64));
+}
+
 /* The lowest CPU above 'cpu', or -1. */
 int cpu_map__next(const struct cpu_map *map, int cpu);
 
