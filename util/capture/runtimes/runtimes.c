@@ -158,7 +158,7 @@ static struct python_reading read_thread(struct runtimes *runtimes, struct runti
 {
 	const struct unwind_arch *arch = unwind_arch__find(NULL);
 	struct python_reading reading = {};
-	struct sample sample;
+	struct sample sample = {};
 	uint64_t sp = 0;
 
 	if (sample__decode(&sample, attr, &record->event->plan, record->bytes, record->size) &&

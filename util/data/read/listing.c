@@ -17,9 +17,9 @@ bool path__is_directory(const char *path)
 bool path__is_recording(const char *path)
 {
 	AUTO_CLOSE int fd = -1;
-	OWNED(error) unreadable = file__open_regular(path, &fd);
 	CLEANUP(file_summary__deinit) struct file_summary summary;
 
+	error__delete(file__open_regular(path, &fd));
 	file_summary__read(&summary, fd);
 	return summary.is_recording;
 }
