@@ -84,8 +84,9 @@ struct error *record_run(struct record_options *options, struct command *command
 	CLEANUP(workload__deinit) struct workload workload = {};
 	OWNED(recorder) recorder = NULL;
 	struct inheritance inheritance;
-	const struct workload_options launch = { argv, &inheritance,
-						 shares_standard_output(output) };
+	const struct workload_options launch = {
+		argv, &inheritance, options->keeps_standard_output || shares_standard_output(output)
+	};
 	const struct recorder_job job = {
 		.settings = &options->settings,
 		.evlist = &options->target.evlist,

@@ -73,6 +73,7 @@ static struct error *sched_record(struct command *command, int argc, char **argv
 	TRY(command__parse(command, "[<options>] [<command>]", &argc, &argv));
 	TRY(STEAL(unavailable));
 	options.owners = OWNERS_ALWAYS;
+	options.settings.sampling.throttling = true;
 	if (!target->pids.count && !target->tids.count && !target->users.count && !target->cpu_list)
 		target->all_cpus = true;
 	return record_run(&options, command, argc, argv);

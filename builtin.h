@@ -19,6 +19,7 @@ struct error *cmd_stat(struct command *command, int argc, char **argv);
 struct error *cmd_test(struct command *command, int argc, char **argv);
 struct error *cmd_top(struct command *command, int argc, char **argv);
 struct error *cmd_version(struct command *command, int argc, char **argv);
+struct error *cmd_why(struct command *command, int argc, char **argv);
 
 struct record_options;
 

@@ -18,6 +18,7 @@ static const struct subcommand commands[] = {
 	{ "test", cmd_test, "Check what profiling works on this machine" },
 	{ "top", cmd_top, "Show a live profile" },
 	{ "version", cmd_version, "Print the version" },
+	{ "why", cmd_why, "Say why a program, a user or a container is slow" },
 	{},
 };
 

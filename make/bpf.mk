@@ -12,4 +12,4 @@ $(BUILD)/bpf/%.bpf.o: util/capture/bpf/%.bpf.c $(BUILD)/flags
 $(BUILD)/util/capture/bpf/uid_filter.o: $(BUILD)/bpf/uid_filter.bpf.o
 $(BUILD)/util/stat/user_counter.o: $(BUILD)/bpf/user_counter.bpf.o
 $(BUILD)/util/capture/bpf/python_probe.o: $(BUILD)/bpf/python.bpf.o
-$(BUILD)/util/capture/bpf/sleepers.o: $(BUILD)/bpf/sleepers.bpf.o
+$(BUILD)/util/capture/bpf/wait_probe.o: $(BUILD)/bpf/waits.bpf.o

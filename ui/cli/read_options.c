@@ -122,6 +122,8 @@ void read_options__add_filters(struct read_options *options, struct command *com
 			 "only samples in these functions"),
 		OPT_IDS(0, "pid", &filter->pids, "list", "only these processes"),
 		OPT_IDS(0, "tid", &filter->tids, "list", "only these threads"),
+		OPT_LIST(0, "states", &filter->states, "list",
+			 "only time in these states, such as lock or disk", .aliases = { "state" }),
 		OPT_TEXT('C', "cpu", &filter->cpus, "list", "only these CPUs"),
 		OPT_TEXT(0, "time", &filter->time, "range",
 			 "only this time: 02:55,03:10, or -15m, or seconds, or 0%-10%"),

@@ -162,6 +162,8 @@ static void add_sampling(struct record_flags *flags, struct options *options)
 			 "record each process's arguments, which may hold secrets"),
 		OPT_FLAG(0, "switch-events", &sampling->switch_events, "record context switches"),
 		OPT_FLAG(0, "off-cpu", &sampling->off_cpu, "also record where threads wait"),
+		OPT_FLAG(0, "name-waits", &sampling->names_waits,
+			 "--off-cpu, with the files, peers and other tasks that were waited for"),
 		OPT_FLAG(0, "latency", &sampling->latency, "record what report --latency needs"),
 		OPT_FLAG(0, "kernel-callchains", &sampling->kernel_callchains_only,
 			 "keep only the kernel's part of each stack"),

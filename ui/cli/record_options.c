@@ -88,6 +88,7 @@ struct error *record_options__resolve(struct record_options *options, struct com
 		return error__usage("--uid-method needs -u");
 	if (!evlist->events.count)
 		TRY(evlist__add_default(evlist));
+	options->settings.sampling.off_cpu |= options->settings.sampling.names_waits;
 	if (options->settings.sampling.off_cpu)
 		sampling__add_off_cpu_event(evlist);
 	TRY(target_options__resolve(&options->target, command, has_workload));

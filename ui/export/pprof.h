@@ -6,7 +6,8 @@
 /* The usual labels. Count the profile by them. */
 enum {
 	PPROF_ATTRIBUTES = 1 << ATTRIBUTE_COMM | 1 << ATTRIBUTE_PID | 1 << ATTRIBUTE_USER |
-			   1 << ATTRIBUTE_CGROUP | 1 << ATTRIBUTE_CONTAINER,
+			   1 << ATTRIBUTE_CGROUP | 1 << ATTRIBUTE_CONTAINER | 1 << ATTRIBUTE_STATE |
+			   1 << ATTRIBUTE_WAKER,
 };
 
 /* 'labels' has a bit for each attribute. */

@@ -51,3 +51,24 @@ void print_permissions(uint32_t protection, uint32_t flags, struct output *out)
 	output__char(out, protection & PROT_EXEC ? 'x' : '-');
 	output__char(out, flags & MAP_SHARED ? 's' : 'p');
 }
+
+void print_duration_briefly(uint64_t nanoseconds, int width, struct output *out)
+{
+	static const char *const units[] = { "ns", "us", "ms", "s" };
+	double value = (double)nanoseconds;
+	size_t unit = 0;
+
+	for (; value >= 999.5 && unit + 1 < ARRAY_SIZE(units); unit++)
+		value /= 1000;
+	output__printf(out, "%*.*f %s", MAX(width - 1 - (int)strlen(units[unit]), 0),
+		       value < 9.95 && unit, value, units[unit]);
+}
+
+void print_count(uint64_t count, struct output *out)
+{
+	if (count >= 1000) {
+		print_count(count / 1000, out);
+		output__char(out, ',');
+	}
+	output__zero_padded(out, count % 1000, count >= 1000 ? 3 : 1);
+}

@@ -13,3 +13,7 @@ void print_bit_ranges(struct cursor bitmap, struct output *out);
 void print_id_list(const struct u32_vector *ids, struct output *out);
 /* PROT_ and MAP_ bits as in /proc/PID/maps: "r-xp". */
 void print_permissions(uint32_t protection, uint32_t flags, struct output *out);
+/* With two or three digits: "4.9 s", "203 ms". */
+void print_duration_briefly(uint64_t nanoseconds, int width, struct output *out);
+/* "1,204" */
+void print_count(uint64_t count, struct output *out);

@@ -5,6 +5,7 @@
 #include "util/capture/plan/sampling.h"
 #include "util/capture/rings/pipeline.h"
 #include "util/capture/tasks/silence.h"
+#include "util/capture/waits/wait_writer.h"
 #include "util/event/control.h"
 #include "util/system/cpu_watch.h"
 #include "util/system/users.h"
@@ -125,6 +126,7 @@ static struct error *close_file(struct recorder *recorder, bool is_last)
 {
 	struct sink *sink = &recorder->sink;
 
+	pipeline__take_stock_of_waits(&recorder->pipeline);
 	pipeline__catch_up(&recorder->pipeline);
 
 	const uint64_t kept_since = recorder->pipeline.flight.start_time;
@@ -171,6 +173,10 @@ static struct error *switch_attachment(struct recorder *recorder, bool enabled)
 {
 	const uint64_t time = timekeeper__now(&recorder->sink.time);
 
+	if (enabled && recorder->plan.wait_probe)
+		wait_probe__note_enabled(recorder->plan.wait_probe, time);
+	if (enabled && !recorder->has_sought_sleepers)
+		wait_writer__begin_at(recorder->pipeline.filter.waits, time);
 	TRY(attachment__switch(&recorder->attachment, enabled));
 	if (enabled && !recorder->has_sought_sleepers &&
 	    capture_plan__sampling(&recorder->plan)->off_cpu)
@@ -372,6 +378,18 @@ static void note_absent_users(const struct recorder *recorder)
 	log__note(job->log, "user '%s' has no processes yet; waiting for some", users);
 }
 
+/* The kernel enables the events then. The workload may end without ever leaving its CPU. */
+static void await_exec(struct recorder *recorder)
+{
+	const struct capture_plan *plan = &recorder->plan;
+	const uint64_t now = timekeeper__now(&recorder->sink.time);
+
+	recorder->attachment.enabled = recorder->has_sought_sleepers = true;
+	wait_writer__begin_at(recorder->pipeline.filter.waits, now);
+	if (plan->wait_probe && capture_plan__sampling(plan)->off_cpu)
+		wait_probe__adopt(plan->wait_probe, &plan->threads, now, NULL);
+}
+
 /* Side-band records are on before /proc is read, and samples only after it. */
 static struct error *start(struct recorder *recorder)
 {
@@ -391,7 +409,7 @@ static struct error *start(struct recorder *recorder)
 	if (plan->job.settings->start_disabled)
 		log__note(plan->job.log, "Events disabled");
 	else if (capture_plan__starts_at_exec(plan))
-		recorder->attachment.enabled = recorder->has_sought_sleepers = true;
+		await_exec(recorder);
 	else
 		TRY(switch_attachment(recorder, true));
 	if (plan->job.workload)

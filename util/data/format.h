@@ -166,6 +166,8 @@ enum private_kind {
 	PRIVATE_ENABLED = 12, /* two uint64_t times, between which the events were on; at time 0 */
 	PRIVATE_FUNCTION = 13, /* struct private_function */
 	PRIVATE_PYTHON_FRAMES = 14, /* passes through the recorder, and reaches no file */
+	PRIVATE_WAIT = 15, /* see util/data/wait.h */
+	PRIVATE_PROBED = 16, /* what the recorder makes that of; reaches no file */
 };
 
 /*
@@ -209,6 +211,9 @@ enum recording_trait {
 	TRAIT_COMMAND_LINES = 1 << 6,
 	TRAIT_RUNTIMES =
 		1 << 7, /* the recorder read the frames of Python and Java, if it met any */
+	TRAIT_WAIT_RECORDS = 1 << 8, /* PRIVATE_WAIT ends each wait, where a switch-in would */
+	TRAIT_WAITS_LOOKED_AT = 1 << 9, /* a switch-out begins a wait, and few have a sample */
+	TRAIT_THROTTLING = 1 << 10, /* PRIVATE_WAIT tells of each wait that a quota made longer */
 };
 
 struct private_format {

@@ -61,6 +61,7 @@ struct sample {
 	uint64_t cgroup_id;
 	uint64_t data_page_size, code_page_size;
 	uint64_t aux_size;
+	const struct wait *wait; /* of an off-CPU sample, once that is complete */
 };
 
 /* Offsets from the start of a sample record; 0 for a field that is absent. */

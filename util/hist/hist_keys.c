@@ -34,6 +34,7 @@ static const struct key_name KEY_NAMES[] = {
 	{ "cycles", "Basic Block Cycles", HIST_KEY_CYCLES },
 	{ "tgid", "Tgid:Command", HIST_KEY_ATTRIBUTE, ATTRIBUTE_PID },
 	{ "cpus", "CPUs", HIST_KEY_CPUS },
+	{ "seconds", "Seconds", HIST_KEY_SECONDS },
 };
 
 #define KEY_SEPARATORS ", \t"
@@ -94,7 +95,9 @@ static bool find_fixed_key(const char *word, struct hist_key *key)
 
 static struct error *find_key(struct session *session, const char *word, struct hist_key *key)
 {
-	if (find_fixed_key(word, key))
+	/* A tracepoint may have a field of the same name. */
+	if (find_fixed_key(word, key) &&
+	    !(key->attribute && key->attribute->traits & TRAIT_OFF_CPU))
 		return NULL;
 
 	const struct attribute *field = NULL;
@@ -310,6 +313,15 @@ static void name_own_share(struct hist_key_list *columns, bool is_latency)
 	}
 }
 
+static bool names_waits(const struct hist_key_list *sort)
+{
+	for (uint32_t i = 0; i < sort->count; i++) {
+		if (sort->items[i].attribute && sort->items[i].attribute->traits & TRAIT_OFF_CPU)
+			return true;
+	}
+	return false;
+}
+
 struct error *hist_keys__parse(struct hist_keys *keys, const struct hist_keys_request *request,
 			       struct session *session)
 {
@@ -336,6 +348,8 @@ struct error *hist_keys__parse(struct hist_keys *keys, const struct hist_keys_re
 		add_default_metrics(keys, &sort, request);
 	if (adds_cpus)
 		add_key(&keys->columns, metric_key(HIST_KEY_CPUS));
+	if (!fields_are_all && names_waits(&sort))
+		add_key(&keys->columns, metric_key(HIST_KEY_SECONDS));
 	add_keys(&keys->columns, &fields);
 	add_keys(&keys->columns, &sort);
 	add_keys(&keys->order, &sort);

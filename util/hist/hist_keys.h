@@ -28,6 +28,7 @@ enum hist_key_kind {
 	HIST_KEY_CPUS,
 	HIST_KEY_SAMPLES,
 	HIST_KEY_PERIOD,
+	HIST_KEY_SECONDS,
 };
 
 struct hist_key {

@@ -386,3 +386,15 @@ double hist_row__cpus(const struct hist_row *row, uint32_t member)
 	return (double)hist_row__metric(row, HIST_KEY_CPUS, member) *
 	       weights__nanoseconds_per_unit(weights, event) / (double)time;
 }
+
+double hist_row__seconds(const struct hist_row *row, uint32_t member)
+{
+	const struct recorded_event *event = row->hists->members.items[member].event;
+	const struct perf_event_attr *attr = &event->attr;
+
+	if (weights__are_times(&row->hists->view->session->weights, event))
+		return (double)row->counts[member].period / NSEC_PER_SEC;
+	return weights__tell_cpu_time(&row->hists->view->session->weights, event)
+		       ? (double)row->counts[member].samples / (double)attr->sample_freq
+		       : NAN;
+}

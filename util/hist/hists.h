@@ -124,6 +124,8 @@ uint64_t hist_row__metric(const struct hist_row *row, enum hist_key_kind metric,
 double hist_row__percent(const struct hist_row *row, enum hist_key_kind metric, uint32_t member);
 /* How many CPUs it kept busy, with its children if they count. NaN if the event does not tell. */
 double hist_row__cpus(const struct hist_row *row, uint32_t member);
+/* Its own period as a time. NaN if it is none. */
+double hist_row__seconds(const struct hist_row *row, uint32_t member);
 
 /* What --percent-limit is held against: the leader's share, with its children if they count. */
 static inline double hist_row__share(const struct hist_row *row)

@@ -60,6 +60,7 @@ void tally__init(struct tally *tally, struct session *session, const struct tall
 	};
 	vector__for_each (attribute, &options->attributes) {
 		tally_options__add(&tally->options, *attribute);
+		attribute__prepare(*attribute, session);
 		session->has_used_wall_clock |= (*attribute)->id == ATTRIBUTE_TIME;
 		session->splits_sleeps |= (*attribute)->id == ATTRIBUTE_TIME;
 		tally->context_varies |= (*attribute)->source == FROM_SAMPLE;

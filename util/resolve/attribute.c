@@ -112,6 +112,53 @@ VALUE(command_line_value)
 			?: names__format(resolver->frames.names, "[%s]", sample->comm->raw));
 }
 
+VALUE(state_value)
+{
+	return sample->verdict.state;
+}
+
+static const struct name *describe_state(struct resolver *resolver, uint64_t state)
+{
+	return names__add(resolver->frames.names, wait_state_names[state]);
+}
+
+static uint64_t value_or_dash(struct resolver *resolver, const struct name *name)
+{
+	return (name ?: names__add(resolver->frames.names, "-"))->id;
+}
+
+VALUE(waker_value)
+{
+	const struct name *const *texts =
+		sample->verdict.state > STATE_THROTTLED ? sample->fields->wait->texts : NULL;
+
+	if (!texts || !texts[WAIT_WAKER] || !texts[WAIT_WAKER_FUNCTION])
+		return value_or_dash(resolver, texts ? texts[WAIT_WAKER] : NULL);
+	return names__format(resolver->frames.names, "%s in %s", texts[WAIT_WAKER]->raw,
+			     texts[WAIT_WAKER_FUNCTION]->raw)
+		->id;
+}
+
+const struct name *resolver__awaited(struct resolver *resolver,
+				     const struct resolved_sample *sample)
+{
+	const enum wait_state state = sample->verdict.state;
+	const struct wait *wait = sample->fields->wait;
+	const char *told = wait_verdict__object(sample->verdict);
+
+	if (told)
+		return names__add(resolver->frames.names, told);
+	if (state <= STATE_THROTTLED)
+		return state ? wait->texts[state == STATE_RUNNABLE ? WAIT_HOLDER : WAIT_QUOTA]
+			     : NULL;
+	return state == wait->fixed.state ? wait->texts[WAIT_OBJECT] : NULL;
+}
+
+VALUE(awaited_value)
+{
+	return value_or_dash(resolver, resolver__awaited(resolver, sample));
+}
+
 VALUE(trace_value)
 {
 	return tracepoints__text(resolver, sample)->id;
@@ -204,6 +251,7 @@ static const struct name *describe_time(struct resolver *resolver, uint64_t time
 #define NEEDS_UIDS .traits = TRAIT_UIDS, .record_flag = "--sample-uid", .topic = TOPIC_USERS
 #define NEEDS_CGROUPS                                                                              \
 	NEEDS(PERF_SAMPLE_CGROUP, "--all-cgroups"), .topic = TOPIC_CGROUPS, .may_be_long = true
+#define NEEDS_WAITS .traits = TRAIT_OFF_CPU, .record_flag = "--off-cpu"
 #define NUMBER .is_number = true
 
 static const struct attribute attributes[ATTRIBUTE_COUNT] = {
@@ -231,6 +279,11 @@ static const struct attribute attributes[ATTRIBUTE_COUNT] = {
 	ROW(HOST, "host", "Host", FROM_TASK, host_value),
 	ROW(CMDLINE, "cmdline", "Command line", FROM_TASK, command_line_value,
 	    .traits = TRAIT_COMMAND_LINES, .record_flag = "--cmdlines", .may_be_long = true),
+	ROW(STATE, "state", "State", FROM_SAMPLE, state_value, .describe = describe_state,
+	    NEEDS_WAITS),
+	ROW(WAKER, "waker", "Waker", FROM_SAMPLE, waker_value, NEEDS_WAITS),
+	ROW(AWAITED, "awaited", "Waited for", FROM_SAMPLE, awaited_value, NEEDS_WAITS,
+	    .may_be_long = true),
 };
 
 const struct attribute *attribute__get(enum attribute_id id)
@@ -278,8 +331,12 @@ struct error *attribute__find(struct session *session, const char *name,
 			      const struct attribute **found)
 {
 	*found = *name ? find_in_table(name, strlen(name)) : NULL;
-	if (!*found)
-		TRY(tracepoints__field(session->tracepoints, name, found));
+	if (!*found || ((*found)->traits & TRAIT_OFF_CPU && !session->weights.off_cpu_event)) {
+		const struct attribute *field = NULL;
+
+		TRY(tracepoints__field(session->tracepoints, name, &field));
+		*found = field ?: *found;
+	}
 	return *found ? NULL : unknown_key(session, name);
 }
 
@@ -289,8 +346,14 @@ bool attribute__is_recorded(const struct attribute *attribute, const struct reco
 	       !(attribute->traits & ~recording->traits);
 }
 
+void attribute__prepare(const struct attribute *attribute, struct session *session)
+{
+	session->tells_states |= !!(attribute->traits & TRAIT_OFF_CPU);
+}
+
 struct error *attribute__require(const struct attribute *attribute, struct session *session)
 {
+	attribute__prepare(attribute, session);
 	session->topics |= attribute->topic;
 	if (attribute__is_recorded(attribute, session->recording))
 		return NULL;

@@ -29,6 +29,9 @@ enum attribute_id {
 	ATTRIBUTE_SYMOFF,
 	ATTRIBUTE_HOST,
 	ATTRIBUTE_CMDLINE,
+	ATTRIBUTE_STATE, /* an enum wait_state */
+	ATTRIBUTE_WAKER,
+	ATTRIBUTE_AWAITED,
 	ATTRIBUTE_COUNT,
 	ATTRIBUTE_TRACE_FIELD = ATTRIBUTE_COUNT, /* made on demand, one for each field */
 };
@@ -63,6 +66,8 @@ const struct attribute *attribute__get(enum attribute_id id);
 MUST_CHECK struct error *attribute__find(struct session *session, const char *name,
 					 const struct attribute **found);
 bool attribute__is_recorded(const struct attribute *attribute, const struct recording *recording);
+/* Call it for each attribute that samples will be told apart by, before the first is read. */
+void attribute__prepare(const struct attribute *attribute, struct session *session);
 /* For one that was asked for: fails without it, with the record option as its hint. */
 MUST_CHECK struct error *attribute__require(const struct attribute *attribute,
 					    struct session *session);
@@ -77,6 +82,10 @@ static inline uint64_t attribute__value(const struct attribute *attribute,
 /* A value as plain text. This interns, so call it per distinct value rather than per sample. */
 const struct name *attribute__describe(const struct attribute *attribute, struct resolver *resolver,
 				       uint64_t value);
+
+/* The lock, file or peer that a sample's thread waited for; who had its CPU; or its quota. */
+const struct name *resolver__awaited(struct resolver *resolver,
+				     const struct resolved_sample *sample);
 
 /* See names__sweep(). A frame is not marked. */
 static inline void attribute__mark(const struct attribute *attribute, const struct names *names,

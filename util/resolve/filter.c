@@ -35,6 +35,7 @@ void filter_options__deinit(struct filter_options *options)
 	text_list__deinit(&options->users);
 	text_list__deinit(&options->cgroups);
 	text_list__deinit(&options->containers);
+	text_list__deinit(&options->states);
 	vector__deinit(&options->pids);
 	vector__deinit(&options->tids);
 }
@@ -121,6 +122,20 @@ static struct error *add_ids(struct filter *filter, enum attribute_id id,
 	return add_names(filter, id, &names);
 }
 
+static struct error *add_states(struct filter *filter, const struct text_list *typed)
+{
+	SCRATCH(all);
+
+	for (int state = 0; state < STATE_COUNT; state++)
+		output__printf(&all, "%s%s", state ? " " : "", wait_state_names[state]);
+	vector__for_each (name, typed) {
+		if (!text__has_word(output__string(&all), text__lower(*name)))
+			return error__hint(error__usage("'%s' is not a state", *name),
+					   "the states are: %s", all.data);
+	}
+	return add_names(filter, ATTRIBUTE_STATE, typed);
+}
+
 static struct error *add_ranges(struct filter *filter, const struct filter_options *options)
 {
 	filter->cpu_list = options->cpus;
@@ -149,6 +164,7 @@ struct error *filter__new(const struct filter_options *options, struct session *
 	TRY(add_names(filter, ATTRIBUTE_USER, &options->users));
 	TRY(add_names(filter, ATTRIBUTE_CGROUP, &options->cgroups));
 	TRY(add_names(filter, ATTRIBUTE_CONTAINER, &options->containers));
+	TRY(add_states(filter, &options->states));
 	TRY(add_names(filter, ATTRIBUTE_DSO, &options->dsos));
 	TRY(add_names(filter, ATTRIBUTE_SYMBOL, &options->symbols));
 	*made = STEAL(filter);

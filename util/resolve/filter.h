@@ -7,7 +7,7 @@
 /* As typed on the command line. Zeroed options let everything through. */
 struct filter_options {
 	struct text_list comms, dsos, symbols; /* an item of any list may be file://PATH */
-	struct text_list users, cgroups, containers;
+	struct text_list users, cgroups, containers, states;
 	struct u32_vector pids, tids;
 	const char *cpus;
 	const char *time; /* the session parses it, since it chooses the files */

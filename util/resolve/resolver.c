@@ -18,6 +18,8 @@ void resolver__deinit(struct resolver *resolver)
 {
 	stack_resolver__delete(resolver->stacks);
 	stack_resolver__delete(resolver->leaves);
+	stack_resolver__delete(resolver->side_stacks);
+	vector__deinit(&resolver->wait_rules.by_frame);
 	frames__deinit(&resolver->frames);
 	vector__deinit(&resolver->event_names);
 	vector__deinit(&resolver->tracepoints);
@@ -30,20 +32,50 @@ void resolver__begin(struct resolver *resolver, struct chunk *chunk)
 	resolver->taken = resolver->rest_of_sleep = resolver->next = resolver->count = 0;
 }
 
+struct stack_resolver *resolver__side_stacks(struct resolver *resolver)
+{
+	static const struct stack_options options = { .view = FRAMES_ALL };
+
+	if (!resolver->side_stacks)
+		resolver->side_stacks = stack_resolver__new(&options, resolver->session->recording,
+							    &resolver->frames);
+	return resolver->side_stacks;
+}
+
+/* What a thread was doing at a moment of a wait or of the run before it, and until when. */
+static enum wait_state state_at(const struct private_wait *wait, uint64_t time, uint64_t *until)
+{
+	const uint64_t lengths[] = { wait->times.runnable, wait->times.throttled,
+				     wait->times.blocked };
+	const enum wait_state states[] = { STATE_RUNNABLE, STATE_THROTTLED, wait->state };
+
+	*until = wait->end;
+	for (size_t i = 0; i < ARRAY_SIZE(lengths); *until -= lengths[i++]) {
+		if (time >= *until - lengths[i])
+			return states[i];
+	}
+	return STATE_RUNNING;
+}
+
 /*
  * An off-CPU sample stands for the 'period' before its time. Gives the next part of that which lies
- * in one range of --time and, if need be, in one step of the attribute 'time'; or NULL.
+ * in one range of --time and, if need be, in one step of the attribute 'time' and in one state; or
+ * NULL.
  */
 __attribute__((noinline)) static struct sample *
 clip_sleep(struct resolver *resolver, const struct sample *whole, struct sample *part)
 {
 	const struct session *session = resolver->session;
-	struct time_span span = { resolver->rest_of_sleep ?: whole->time - whole->period,
+	const struct private_wait *wait = &whole->wait->fixed;
+	const uint64_t length =
+		whole->period + (session->options.gives_runs ? wait->times.running : 0);
+	struct time_span span = { resolver->rest_of_sleep ?: whole->time - length,
 				  whole->time - 1 };
+	uint64_t until = 0;
 
 	*part = *whole;
 	resolver->rest_of_sleep = 0;
-	if (!whole->period)
+	if (!length)
 		return part;
 	if (!time_ranges__clip(&session->times, &span))
 		return NULL;
@@ -52,9 +84,12 @@ clip_sleep(struct resolver *resolver, const struct sample *whole, struct sample 
 			span.first + MIN(span.last - span.first,
 					 session__time_quantum(session) - 1 -
 						 session__time_into_quantum(session, span.first));
+	if (session->tells_states) {
+		state_at(wait, span.first, &until);
+		span.last = MIN(span.last, until - 1);
+	}
 	part->period = span.last + 1 - span.first;
-	if (session->times.count || session->splits_sleeps)
-		part->time = span.last;
+	part->time = span.last + !(session->times.count || session->splits_sleeps);
 	if (span.last < whole->time - 1)
 		resolver->rest_of_sleep = span.last + 1;
 	return part;
@@ -101,6 +136,25 @@ __attribute__((noinline)) static void move_leaf(struct resolver *resolver,
 	stack_resolver__move_leaf(resolver->leaves, task, event, fields);
 }
 
+__attribute__((noinline)) static void judge_wait(struct resolver *resolver,
+						 const struct recorded_event *event,
+						 struct resolved_sample *sample)
+{
+	const struct private_wait *wait = &sample->fields->wait->fixed;
+	uint64_t until = 0;
+
+	/* A part's time is its end, or its last moment. */
+	sample->verdict.state = state_at(wait, sample->time - MIN(sample->period - 1, 1U), &until);
+	if (sample->verdict.state <= STATE_THROTTLED)
+		return;
+	sample->verdict.is_for_work = wait->flags & WAIT_IS_FOR_WORK;
+	resolver->frames.time = sample->time;
+	wait_rules__judge(&resolver->wait_rules, &resolver->frames,
+			  stack_resolver__list(resolver__side_stacks(resolver), sample->task, event,
+					       sample->fields, 0),
+			  &sample->verdict);
+}
+
 /* Fills in all but the frame. False if the sample is dropped. */
 static inline bool take_sample(struct resolver *resolver, const struct chunk_item *item,
 			       uint32_t place)
@@ -133,6 +187,8 @@ static inline bool take_sample(struct resolver *resolver, const struct chunk_ite
 	};
 	if (sample->event->attr.sample_type & PERF_SAMPLE_CGROUP)
 		find_cgroup(session, sample);
+	if (UNLIKELY(session->tells_states) && fields->wait)
+		judge_wait(resolver, item->record.event, sample);
 	return LIKELY(!session->weights.changes_samples) ||
 	       weights__apply(&session->weights, sample, item->running_threads);
 }

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "util/resolve/stack.h"
+#include "util/resolve/wait_rules.h"
 
 struct filter;
 struct session;
@@ -25,6 +25,8 @@ struct resolved_sample {
 	const struct name *cgroup, *container; /* NULL if the event does not sample the cgroup */
 	frame_id frame; /* of the instruction pointer, among its resolver's; see 'no_frames' */
 	bool is_idle; /* then it is nobody's load, whatever the kernel says of its cgroup */
+	struct wait_verdict
+		verdict; /* zero, which is STATE_RUNNING, unless the session tells states */
 	const struct sample *fields;
 	struct task_snapshot *task;
 };
@@ -50,8 +52,10 @@ struct resolver {
 	struct session *session;
 	struct frames frames;
 	struct stack_resolver *stacks;
-	struct stack_resolver
-		*leaves; /* whose counts are of no interest; NULL until it is needed */
+	/* With counts that are of no interest, and the second with all frames. NULL until needed.
+	 */
+	struct stack_resolver *leaves, *side_stacks;
+	struct wait_rules wait_rules;
 
 	struct filter
 		*ranges; /* if set, samples that fail filter__in_range() are dropped at once */
@@ -107,6 +111,9 @@ static inline struct stack resolver__stack(struct resolver *resolver,
 {
 	return stack_resolver__add_inlines(resolver->stacks, resolver__calls(resolver, sample));
 }
+
+/* For stacks that are looked at, and not shown. */
+struct stack_resolver *resolver__side_stacks(struct resolver *resolver);
 
 /* The frame of any other address of that sample, such as a branch target. */
 frame_id resolver__frame_at(struct resolver *resolver, const struct resolved_sample *sample,

@@ -120,6 +120,24 @@ static void keep_if_long(struct culprits *culprits, struct long_wait wait)
 	*slot = copy_of(wait);
 }
 
+/* While a task is throttled, whoever has the CPU is not in its way. That comes first in a wait. */
+static struct queue_stay unthrottled(const struct queue_stay *stay, const struct task_wait *wait)
+{
+	return (struct queue_stay){ MIN(MAX(stay->start, wait->ready + wait->throttled), stay->end),
+				    stay->end, stay->cpu };
+}
+
+static void blame_quota(struct blame_list *quotas, const struct task_wait *wait)
+{
+	vector__for_each (blame, quotas) {
+		if (blame->quota == wait->quota) {
+			blame->time += wait->throttled;
+			return;
+		}
+	}
+	vector__push(quotas, (struct blame){ NULL, wait->throttled, wait->quota });
+}
+
 static void count_wait(struct culprits *culprits, struct long_wait wait)
 {
 	if (!sched_task__matches(wait.task, culprits->options->filter))
@@ -129,7 +147,9 @@ static void count_wait(struct culprits *culprits, struct long_wait wait)
 		return;
 	}
 	vector__for_each (stay, &wait.stays)
-		lay_over_runs(culprits, stay);
+		lay_over_runs(culprits, (struct queue_stay[]){ unthrottled(stay, &wait.wait) });
+	if (wait.wait.throttled)
+		blame_quota(&culprits->quotas, &wait.wait);
 	culprits->waits++;
 	culprits->delay += long_wait__delay(&wait);
 	keep_if_long(culprits, wait);
@@ -240,7 +260,8 @@ static int compare_blames(const void *left_pointer, const void *right_pointer)
 
 	return COMPARE(right->time, left->time)
 		       ?: COMPARE(left->task ? left->task->index : ID_NONE,
-				  right->task ? right->task->index : ID_NONE);
+				  right->task ? right->task->index : ID_NONE)
+		       ?: COMPARE(left->quota ? left->quota->id : 0, right->quota ? right->quota->id : 0);
 }
 
 static void blame_sum__finish(struct blame_sum *sum)
@@ -264,6 +285,8 @@ static void add_up(struct culprits *culprits)
 					(covering ? covering * (run[1].start - run->start) : 0));
 		}
 	}
+	vector__for_each (quota, &culprits->quotas)
+		vector__push(&culprits->totals, *quota);
 	blame_sum__finish(&sum);
 }
 
@@ -352,6 +375,7 @@ void culprits__deinit(struct culprits *culprits)
 		vector__deinit(stays);
 	vector__deinit(&culprits->worst);
 	vector__deinit(&culprits->totals);
+	vector__deinit(&culprits->quotas);
 	vector__deinit(&culprits->owners);
 	vector__deinit(&culprits->histories);
 	vector__deinit(&culprits->open_stays);
@@ -377,13 +401,16 @@ void culprits__blame(const struct culprits *culprits, const struct long_wait *wa
 {
 	struct blame_sum sum = { &culprits->scheduler->tasks, holders };
 
-	vector__for_each (stay, &wait->stays) {
-		const struct cpu_history *history = &culprits->histories.items[stay->cpu];
-		const struct tenure *last = run_at(history, stay->end);
+	vector__for_each (whole, &wait->stays) {
+		const struct queue_stay stay = unthrottled(whole, &wait->wait);
+		const struct cpu_history *history = &culprits->histories.items[stay.cpu];
+		const struct tenure *last = run_at(history, stay.end);
 
-		for (const struct tenure *run = run_at(history, stay->start); run <= last; run++)
-			blame_sum__add(&sum, run, overlap(history, run, stay));
+		for (const struct tenure *run = run_at(history, stay.start); run <= last; run++)
+			blame_sum__add(&sum, run, overlap(history, run, &stay));
 	}
+	if (wait->wait.throttled)
+		blame_quota(holders, &wait->wait);
 	blame_sum__finish(&sum);
 }
 

@@ -35,6 +35,8 @@ struct blame {
 	const struct sched_task
 		*task; /* NULL where events are missing; any one of the idle tasks */
 	uint64_t time;
+	const struct name
+		*quota; /* in place of a task: the cgroup that throttled the one waiting */
 };
 
 /* The longest first. */
@@ -58,7 +60,7 @@ struct culprits {
 	struct scheduler *scheduler;
 	const struct culprit_options *options;
 	VECTOR(struct long_wait) worst; /* the longest first */
-	struct blame_list totals;
+	struct blame_list totals, quotas; /* the second are among the first */
 	struct owner_blames owners; /* the longest first; none if the trace has no owners */
 	uint64_t waits, delay; /* in all */
 	uint64_t broken_waits; /* left out */

@@ -71,6 +71,7 @@ static void add_delay(struct sched_latency *latency, const struct sched_task *ta
 	}
 	row->count++;
 	row->total += delay;
+	row->throttled += wait->throttled;
 	if (latency->options->percentiles)
 		vector__push(&row->delays, delay);
 }
@@ -105,6 +106,7 @@ static void absorb(struct latency_row *row, struct latency_row *other)
 {
 	row->runtime += other->runtime;
 	row->total += other->total;
+	row->throttled += other->throttled;
 	row->broken += other->broken;
 	if (other->maximum > row->maximum || !row->count) {
 		row->maximum = other->maximum;

@@ -28,6 +28,7 @@ struct latency_row {
 	uint32_t tasks;
 	uint64_t runtime;
 	uint64_t count, total; /* of the delays */
+	uint64_t throttled; /* of that total */
 	uint64_t maximum, maximum_end;
 	uint64_t broken; /* delays that are left out */
 	struct u64_vector delays; /* in rising order; only for percentiles */

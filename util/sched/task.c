@@ -54,13 +54,35 @@ static void note_exit(struct sched_task *task, const struct machine *machine)
 	task->exited = true;
 }
 
+/* The record comes just before the switch that ends the wait. */
+static void note_throttling(struct sched_tasks *table, struct cursor payload)
+{
+	struct wait_record wait;
+
+	if (!wait_record__decode(&wait, payload))
+		return;
+
+	struct sched_task *task =
+		table->in_pid_namespace ? NULL : sched_tasks__find(table, wait.fixed.tid);
+
+	for (size_t i = table->all.count; table->in_pid_namespace && !task && i--;)
+		task = table->all.items[i]->tid == wait.fixed.tid ? table->all.items[i] : NULL;
+	if (!task || !task->wait.ready || task->wait.arrived || task->wait.ready > wait.fixed.end)
+		return;
+	task->wait.throttled = MIN(wait.fixed.times.throttled, wait.fixed.end - task->wait.ready);
+	task->wait.quota = names__add(&table->session->names, wait.texts[WAIT_QUOTA]);
+}
+
 void sched_tasks__apply(struct sched_tasks *table, const struct record *record)
 {
+	struct cursor payload;
 	struct comm_record rename;
 	struct task_record change;
 	struct sched_task *task = NULL;
 
-	if (record->type == PERF_RECORD_COMM && record__as_comm(record, &rename))
+	if (record__as_private(record, &payload) == PRIVATE_WAIT)
+		note_throttling(table, payload);
+	else if (record->type == PERF_RECORD_COMM && record__as_comm(record, &rename))
 		task = sched_tasks__find(table, rename.tid);
 	else if ((record->type == PERF_RECORD_FORK || record->type == PERF_RECORD_EXIT) &&
 		 record__as_task(record, &change))

@@ -16,6 +16,8 @@ struct task_wait {
 	uint64_t arrived; /* when it got a CPU */
 	const struct sched_task *waker; /* NULL after a preemption, or if it is not known */
 	const struct name *waker_comm; /* at that time */
+	uint64_t throttled; /* of the time since it was ready, ... */
+	const struct name *quota; /* ... by this cgroup */
 	bool preempted;
 	bool left_is_broken,
 		ready_is_broken; /* events may be missing between then and its arrival */
@@ -64,7 +66,7 @@ static inline struct sched_task *sched_tasks__find(const struct sched_tasks *tab
 	return index == ID_NONE ? NULL : table->all.items[index];
 }
 
-/* Follows a fork, a rename or an exit. */
+/* Follows a fork, a rename, an exit or a throttling. */
 void sched_tasks__apply(struct sched_tasks *table, const struct record *record);
 
 /* Warns of each id, of a thread or a process, that no task has. */

@@ -175,6 +175,18 @@ void address_space__remove(struct address_space *space, uint64_t start, uint64_t
 	replace_range(space, start, end, NULL);
 }
 
+const struct mapping *address_space__last_before(const struct address_space *space,
+						 uint64_t address)
+{
+	const struct mapping *last = NULL;
+
+	for (const struct mapping_node *node = space->root; node;) {
+		last = node->mapping.start < address ? &node->mapping : last;
+		node = node->mapping.start < address ? node->right : node->left;
+	}
+	return last;
+}
+
 const struct mapping *address_space__first_from(const struct address_space *space, uint64_t address)
 {
 	const struct mapping *next = NULL;

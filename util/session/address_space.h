@@ -42,6 +42,10 @@ const struct mapping *address_space__search(const struct address_space *space, u
 const struct mapping *address_space__first_from(const struct address_space *space,
 						uint64_t address);
 
+/* The last mapping that starts before an address, or NULL. */
+const struct mapping *address_space__last_before(const struct address_space *space,
+						 uint64_t address);
+
 static inline size_t address_space__cache_slot(uint64_t address)
 {
 	return (address >> 20) % ADDRESS_SPACE_CACHE_SIZE;

@@ -15,44 +15,24 @@ const struct recorded_event *recording__off_cpu_event(const struct recording *re
 	return found;
 }
 
-void completer__init(struct completer *completer, const struct recording *recording)
+void completer__init(struct completer *completer, const struct recording *recording,
+		     struct names *names, bool gives_runs)
 {
-	*completer = (struct completer){ recording, recording__off_cpu_event(recording) };
+	const struct recorded_event *event = recording__off_cpu_event(recording);
+
+	*completer =
+		(struct completer){ recording, event,
+				    .sleeps = { event, recording->traits, names, gives_runs } };
 }
 
 void completer__deinit(struct completer *completer)
 {
 	intern_table__deinit(&completer->counter_keys);
 	vector__deinit(&completer->counter_values);
-	held_samples__deinit(&completer->sleeps);
+	sleeps__deinit(&completer->sleeps);
 	held_samples__deinit(&completer->callchains);
 	held_list__deinit(&completer->ready);
 	held_list__deinit(&completer->spent);
-}
-
-static void drop_sleep(struct completer *completer, int32_t tid, bool counts_as_broken)
-{
-	struct held_list sleep = held_samples__take(&completer->sleeps, (uint32_t)tid);
-
-	completer->broken_sleeps += sleep.first && counts_as_broken &&
-				    !(sleep.first->record.misc & OFF_CPU_MISC_WAS_FOUND);
-	held_list__deinit(&sleep);
-}
-
-static void begin_sleep(struct completer *completer, const struct record *record)
-{
-	const int32_t tid = completer->sample.tid;
-
-	drop_sleep(completer, tid, true);
-	if (tid > 0)
-		held_samples__add(&completer->sleeps, (uint32_t)tid, record);
-}
-
-static void end_sleeps(struct completer *completer, struct held_list sleeps, uint64_t time)
-{
-	for (struct held_sample *sleep = sleeps.first; sleep; sleep = sleep->next)
-		sleep->until = MAX(time, sleep->record.time);
-	held_list__append(&completer->ready, sleeps);
 }
 
 /* A deferred callchain ends with its marker and a cookie. */
@@ -167,7 +147,7 @@ enum completion completer__add_sample(struct completer *completer, const struct 
 	if (UNLIKELY(!record__as_sample(record, sample)))
 		return COMPLETION_MALFORMED;
 	if (UNLIKELY(record->event == completer->off_cpu_event)) {
-		begin_sleep(completer, record);
+		sleeps__begin(&completer->sleeps, record);
 		return COMPLETION_LATER;
 	}
 	if (UNLIKELY(is_deferred(sample->callchain, sample->callchain_count)) &&
@@ -191,45 +171,34 @@ static bool take_deferred_callchain(struct completer *completer, struct cursor b
 	return addresses;
 }
 
-static void take_switch(struct completer *completer, const struct record *record)
-{
-	struct sample who = {};
-
-	if (!(record->misc & PERF_RECORD_MISC_SWITCH_OUT) && record__sample_id(record, &who))
-		end_sleeps(completer, held_samples__take(&completer->sleeps, (uint32_t)who.tid),
-			   record->time);
-}
-
 bool completer__add_record(struct completer *completer, const struct record *record)
 {
-	struct task_record task;
-
 	completer->latest_time = MAX(completer->latest_time, record->time);
-	switch (record->type) {
-	case RECORD_CALLCHAIN_DEFERRED:
+	if (record->type == RECORD_CALLCHAIN_DEFERRED)
 		return take_deferred_callchain(completer, record__body(record));
-	case PERF_RECORD_SWITCH:
-	case PERF_RECORD_SWITCH_CPU_WIDE:
-		if (completer->sleeps.count)
-			take_switch(completer, record);
-		return true;
-	case PERF_RECORD_FORK:
-	case PERF_RECORD_EXIT:
-		/* Before a fork, a sleep under that tid is the last switch-out of a dead thread. */
-		if (record__as_task(record, &task))
-			drop_sleep(completer, task.tid, record->type == PERF_RECORD_EXIT);
-		return true;
-	default:
-		return true;
-	}
+	return !completer->off_cpu_event ||
+	       sleeps__add_record(&completer->sleeps, record, &completer->ready);
 }
 
 void completer__finish(struct completer *completer, uint64_t last_sample_time)
 {
 	completer->unfinished_callchains += completer->callchains.count;
 	complete_callchains(completer, held_samples__take_all(&completer->callchains), NULL, 0);
-	end_sleeps(completer, held_samples__take_all(&completer->sleeps),
-		   MAX(completer->latest_time, last_sample_time));
+	sleeps__finish(&completer->sleeps, MAX(completer->latest_time, last_sample_time),
+		       &completer->ready);
+}
+
+static void weigh_by_wait(struct sample *sample, const struct held_sample *held)
+{
+	const struct private_wait *wait = &held->wait.fixed;
+
+	if (!held->record.size)
+		*sample = (struct sample){ wait->pid, wait->tid, wait->cpu,
+					   .cgroup_id = wait->cgroup_id };
+	sample->period = wait_times__off_cpu(&wait->times);
+	sample->time = wait->end;
+	sample->wait = &held->wait;
+	sample->has_rare_fields = true;
 }
 
 static bool next_held(struct completer *completer)
@@ -240,12 +209,11 @@ static bool next_held(struct completer *completer)
 	held->next = NULL;
 	held_list__append(&completer->spent, (struct held_list){ held, held });
 	completer->next_counter = UINT64_MAX;
-	if (!record__as_sample(&held->record, sample))
+	if (held->record.size && !record__as_sample(&held->record, sample))
 		return false;
 	completer->record = held->record;
 	if (held->record.event == completer->off_cpu_event) {
-		sample->period = held->until - sample->time;
-		sample->time = held->until;
+		weigh_by_wait(sample, held);
 		return true;
 	}
 	sample->callchain = (const uint8_t *)held->callchain.items;

@@ -7,7 +7,7 @@
 #pragma once
 
 #include "util/base/intern.h"
-#include "util/session/held_samples.h"
+#include "util/session/sleeps.h"
 
 struct completer {
 	const struct recording *recording;
@@ -21,12 +21,12 @@ struct completer {
 	struct intern_table counter_keys;
 	struct u64_vector counter_values;
 
-	struct held_samples sleeps, callchains;
+	struct sleeps sleeps;
+	struct held_samples callchains;
 	struct held_list ready;
 	struct held_list spent; /* the samples that came out lead into these: take them over */
 	uint64_t latest_time; /* of the records other than samples */
 
-	uint64_t broken_sleeps; /* whose switch-in was lost */
 	uint64_t unfinished_callchains;
 };
 
@@ -40,7 +40,8 @@ enum completion {
 /* Or NULL. */
 const struct recorded_event *recording__off_cpu_event(const struct recording *recording);
 
-void completer__init(struct completer *completer, const struct recording *recording);
+void completer__init(struct completer *completer, const struct recording *recording,
+		     struct names *names, bool gives_runs);
 void completer__deinit(struct completer *completer);
 
 /* Whether a sample record whose event is known has its fixed fields, and is whole as it comes. */

@@ -1,5 +1,16 @@
 #include "util/session/held_samples.h"
 
+struct held_sample *held_sample__new(const struct record *record)
+{
+	struct held_sample *sample = xmalloc(sizeof(*sample) + record->size);
+
+	*sample = (struct held_sample){ .record = *record };
+	sample->record.bytes = sample->bytes;
+	if (record->size)
+		memcpy(sample->bytes, record->bytes, record->size);
+	return sample;
+}
+
 void held_sample__delete(struct held_sample *sample)
 {
 	if (sample)
@@ -43,11 +54,10 @@ void held_samples__deinit(struct held_samples *held)
 
 void held_samples__add(struct held_samples *held, uint64_t key, const struct record *record)
 {
-	struct held_sample *sample = xmalloc(sizeof(*sample) + record->size);
+	struct held_sample *sample = held_sample__new(record);
 	uint32_t index = id_map__get(&held->list_by_key, key);
 
-	*sample = (struct held_sample){ .key = key, .record = *record };
-	sample->record.bytes = memcpy(sample->bytes, record->bytes, record->size);
+	sample->key = key;
 	if (index == ID_NONE) {
 		index = (uint32_t)held->lists.count;
 		id_map__set(&held->list_by_key, key, index);

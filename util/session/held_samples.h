@@ -4,13 +4,21 @@
  */
 #pragma once
 
-#include "util/data/record.h"
+#include "util/base/names.h"
+#include "util/data/wait.h"
+
+/* What an off-CPU sample stands for. */
+struct wait {
+	struct private_wait fixed;
+	const struct name *texts[WAIT_TEXTS]; /* or NULL */
+	bool is_estimate; /* its stack is that of another wait */
+};
 
 struct held_sample {
 	struct held_sample *next;
 	uint64_t key;
-	struct record record; /* leads to 'bytes' */
-	uint64_t until; /* for the holder to fill in: the time at which it was completed, ... */
+	struct record record; /* leads to 'bytes'; without any for a wait that was not sampled */
+	struct wait wait; /* for the holder to fill in: that, ... */
 	struct u64_vector callchain; /* ... or its completed callchain */
 	uint8_t bytes[];
 };
@@ -36,4 +44,5 @@ void held_list__deinit(struct held_list *list);
 void held_list__append(struct held_list *list, struct held_list more);
 /* NULL if the list is empty. */
 struct held_sample *held_list__pop(struct held_list *list);
+struct held_sample *held_sample__new(const struct record *record);
 void held_sample__delete(struct held_sample *sample);

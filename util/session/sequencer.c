@@ -48,7 +48,8 @@ static inline struct chunk_item *add_sample(struct sequencer *sequencer, struct 
 	if (mode_of(record) == PERF_RECORD_MISC_USER)
 		sequencer->recent_slots &= ~sequencer->kernel_slots;
 	/* A dead thread's last switch-out begins no sleep. */
-	if (UNLIKELY(is_off_cpu) && thread->exited)
+	if (UNLIKELY(is_off_cpu) && thread->exited &&
+	    sequencer->completer->sample.wait->fixed.kind == WAIT_UNFINISHED)
 		return NULL;
 	if (UNLIKELY(session->options.latency) && !is_off_cpu)
 		machine__set_running(machine, thread, true);
@@ -305,7 +306,7 @@ static void reach_end(struct sequencer *sequencer, struct chunk *chunk)
 
 	completer__finish(completer, totals->last_time);
 	add_all_completed(sequencer, chunk);
-	totals->broken_sleeps += completer->broken_sleeps;
+	totals->broken_sleeps += completer->sleeps.broken;
 	totals->unfinished_callchains += completer->unfinished_callchains;
 	if (!session__end_file(sequencer->session, &chunk->failure))
 		return;

@@ -24,6 +24,7 @@ struct session_options {
 	bool keep_exited_threads;
 	uint64_t time_quantum; /* the step of the 'time' attribute; 0 means 100 ms */
 	enum cpu_view cpu_view;
+	bool gives_runs; /* the off-CPU event also has samples of the time between waits */
 	bool latency; /* divide each period by the number of threads that were running */
 	bool merges_cores; /* the events of a hybrid CPU's kinds of core are given as one */
 	bool full_paths; /* the 'dso' attribute gives whole paths */
@@ -62,6 +63,7 @@ struct session {
 	struct time_base time_base;
 	struct time_ranges times;
 	bool splits_sleeps; /* at each step of the attribute 'time' */
+	bool tells_states; /* so a sleep is also split wherever its state changes */
 	bool skips_other_times, reads_on_thread, has_used_wall_clock, has_hinted_at_runtime;
 	uint32_t topics; /* enum caveat_topic: those that were asked about */
 	const struct name *unknown;

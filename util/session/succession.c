@@ -59,7 +59,8 @@ void session__take_up_file(struct session *session)
 	session->clock = file ? &file->clock : &recording->clock;
 	session->zone = file && localtime_r(&start, &local) ? (int32_t)local.tm_gmtoff : 0;
 	time_ranges__follow(&session->times, session->clock);
-	completer__init(session->sequencer.completer, recording);
+	completer__init(session->sequencer.completer, recording, &session->names,
+			session->options.gives_runs);
 	if (session->skips_other_times)
 		narrow_reader(session);
 	if (session->reads_on_thread)

@@ -19,14 +19,19 @@ void cgroup_list__deinit(struct cgroup_list *list)
 	vector__deinit(list);
 }
 
+bool cgroup_hierarchy__find(struct cgroup_hierarchy *hierarchy, const char *controller,
+			    const char *mounts)
+{
+	char *version_1 = mounts__find(mounts, "cgroup", controller);
+
+	*hierarchy = (struct cgroup_hierarchy){ version_1 ?: mounts__find(mounts, "cgroup2", NULL),
+						!version_1, controller };
+	return hierarchy->mount_point;
+}
+
 struct error *cgroup_hierarchy__init(struct cgroup_hierarchy *hierarchy, const char *mounts)
 {
-	*hierarchy = (struct cgroup_hierarchy){ mounts__find(mounts, "cgroup", "perf_event") };
-	if (!hierarchy->mount_point) {
-		hierarchy->mount_point = mounts__find(mounts, "cgroup2", NULL);
-		hierarchy->is_v2 = true;
-	}
-	if (!hierarchy->mount_point)
+	if (!cgroup_hierarchy__find(hierarchy, "perf_event", mounts))
 		return error__hint(error__new("no cgroup hierarchy for perf events is mounted"),
 				   "as root, run 'mount -t cgroup2 none /sys/fs/cgroup'");
 	return NULL;
@@ -167,7 +172,8 @@ char *cgroup_hierarchy__path_of_thread(const struct cgroup_hierarchy *hierarchy,
 		if (!line)
 			continue;
 		text_list__split(&controllers, names, ",");
-		if (hierarchy->is_v2 ? !*names : text_list__has(&controllers, "perf_event"))
+		if (hierarchy->is_v2 ? !*names
+				     : text_list__has(&controllers, hierarchy->controller))
 			return xstrdup(line);
 	}
 	return NULL;

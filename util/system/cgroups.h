@@ -13,6 +13,7 @@
 struct cgroup_hierarchy {
 	char *mount_point;
 	bool is_v2;
+	const char *controller;
 };
 
 struct cgroup_entry {
@@ -27,6 +28,9 @@ void cgroup_list__deinit(struct cgroup_list *list);
 /* 'mounts' is a file like /proc/self/mounts, which NULL stands for. */
 MUST_CHECK struct error *cgroup_hierarchy__init(struct cgroup_hierarchy *hierarchy,
 						const char *mounts);
+/* The same for any controller. False if there is none. */
+bool cgroup_hierarchy__find(struct cgroup_hierarchy *hierarchy, const char *controller,
+			    const char *mounts);
 /* Accepts a zeroed hierarchy. */
 void cgroup_hierarchy__deinit(struct cgroup_hierarchy *hierarchy);
 

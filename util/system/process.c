@@ -38,24 +38,39 @@ bool process__read_layout(pid_t pid, uint64_t *code_end, uint64_t *stack_start)
 	return stat_field(text, MEMORY_SIZE_FIELD);
 }
 
-bool thread__is_blocked(pid_t tid)
+char thread__blocked_state(pid_t tid)
 {
 	AUTO_FREE char *text = file__read_value("/proc/%d/task/%d/stat", tid, tid);
 	const char *state = text ? strrchr(text, ')') : NULL;
 
-	return state && state[1] && state[2] && strchr("SDTtI", state[2]);
+	return state && state[1] && state[2] && strchr("SDTtI", state[2]) ? state[2] : '\0';
 }
 
-/* Those are the last two numbers of the line, unless it says "running". */
-bool thread__read_position(pid_t tid, uint64_t *sp, uint64_t *ip)
+/* The line is "running"; or a number, the arguments unless that is negative, and the registers. */
+bool thread__read_call(pid_t tid, struct thread_call *call)
 {
 	AUTO_FREE char *text = file__read_value("/proc/%d/task/%d/syscall", tid, tid);
-	char *last = text ? strrchr(text, ' ') : NULL;
-	const char *before = last ? memrchr(text, ' ', last - text) : NULL;
+	char *rest = text;
 
-	*sp = before ? strtoull(before, NULL, 16) : 0;
-	*ip = before ? strtoull(last, NULL, 16) : 0;
-	return *ip;
+	*call = (struct thread_call){};
+	if (!text)
+		return false;
+	call->number = (int)strtol(rest, &rest, 10);
+	for (size_t i = 0; call->number >= 0 && i < ARRAY_SIZE(call->arguments); i++)
+		call->arguments[i] = strtoull(rest, &rest, 16);
+	call->sp = strtoull(rest, &rest, 16);
+	call->ip = strtoull(rest, &rest, 16);
+	return call->ip;
+}
+
+pid_t thread__innermost_id(pid_t tid)
+{
+	AUTO_FREE char *text = file__read_value("/proc/%d/status", tid);
+	char *rest = text ? strstr(text, "\nNSpid:") : NULL;
+
+	for (rest = rest ? strchr(rest, '\t') : NULL; rest && *rest == '\t';)
+		tid = (pid_t)strtol(rest, &rest, 10);
+	return tid;
 }
 
 uint64_t start_ticks__to_wall(uint64_t ticks)

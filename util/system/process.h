@@ -13,10 +13,19 @@ uint64_t start_ticks__to_wall(uint64_t ticks);
 /* The code ends at 0 during an exec, and the stack is at 0 if it is hidden. False if it is gone. */
 bool process__read_layout(pid_t pid, uint64_t *code_end, uint64_t *stack_start);
 
-/* Whether a thread waits for something other than a CPU. */
-bool thread__is_blocked(pid_t tid);
+/* Its letter, as in ps, if a thread waits for something other than a CPU; otherwise 0. */
+char thread__blocked_state(pid_t tid);
+
+struct thread_call {
+	int number; /* negative if it is in none */
+	uint64_t arguments[6];
+	uint64_t sp, ip;
+};
+
 /* Where one that is blocked entered the kernel. False if it is not, or we may not trace it. */
-bool thread__read_position(pid_t tid, uint64_t *sp, uint64_t *ip);
+bool thread__read_call(pid_t tid, struct thread_call *call);
+/* The id by which it knows itself, in its own pid namespace. If it is gone, 'tid'. */
+pid_t thread__innermost_id(pid_t tid);
 
 /* Whether no task has the id, not even a zombie. This is cheap. */
 bool task__is_gone(pid_t tid);

@@ -1,6 +1,7 @@
 #include "ui/stdio/inspect/dump_tool.h"
 
 #include "ui/stdio/units.h"
+#include "util/data/wait.h"
 #include "util/system/cpu_map.h"
 
 #include <inttypes.h>
@@ -112,6 +113,28 @@ static void dump_auxtrace(struct cursor *body, struct output *out)
 	output__printf(out, "  cpu: %d", cursor__u32(body));
 }
 
+static void dump_wait(struct cursor payload, struct output *out)
+{
+	struct wait_record wait;
+	const struct private_wait *fixed = &wait.fixed;
+
+	if (!wait_record__decode(&wait, payload)) {
+		output__text(out, "malformed wait");
+		return;
+	}
+	output__printf(out,
+		       "wait of %d/%d, kind %u: %s, %" PRIu32 " times until %" PRIu64
+		       "; running %" PRIu64 " blocked %" PRIu64 " throttled %" PRIu64
+		       " runnable %" PRIu64,
+		       fixed->pid, fixed->tid, fixed->kind, wait_state_names[fixed->state],
+		       fixed->count, fixed->end, fixed->times.running, fixed->times.blocked,
+		       fixed->times.throttled, fixed->times.runnable);
+	for (int text = 0; text < WAIT_TEXTS; text++) {
+		output__text(out, *wait.texts[text] ? "; " : "");
+		output__escaped(out, wait.texts[text]);
+	}
+}
+
 static void dump_private(enum private_kind kind, struct cursor *payload, struct output *out)
 {
 	output__text(out, ": perf-ng ");
@@ -162,6 +185,9 @@ static void dump_private(enum private_kind kind, struct cursor *payload, struct 
 		output__escaped(out, cursor__string(payload));
 		output__text(out, " in ");
 		output__escaped(out, cursor__string(payload));
+		break;
+	case PRIVATE_WAIT:
+		dump_wait(*payload, out);
 		break;
 	case PRIVATE_CAVEAT:
 		output__text(out, "caveat: ");

@@ -152,14 +152,18 @@ void share__print(double percent, int width, struct output *out)
 void hist_row__format_figure(const struct hist_row *row, enum hist_key_kind metric, uint32_t member,
 			     int width, struct output *out)
 {
-	const double cpus = metric == HIST_KEY_CPUS ? hist_row__cpus(row, member) : 0;
-
-	if (metric != HIST_KEY_CPUS)
+	if (metric != HIST_KEY_CPUS && metric != HIST_KEY_SECONDS) {
 		output__unsigned(out, hist_row__metric(row, metric, member), width);
-	else if (isnan(cpus))
+		return;
+	}
+
+	const double figure =
+		(metric == HIST_KEY_CPUS ? hist_row__cpus : hist_row__seconds)(row, member);
+
+	if (isnan(figure))
 		output__printf(out, "%*s", width, "-");
 	else
-		output__printf(out, "%*.2f", width, cpus);
+		output__printf(out, "%*.*f", width, metric == HIST_KEY_CPUS ? 2 : 3, figure);
 }
 
 static uint32_t least_width(const struct hist_columns *columns, const struct hist_key *key)

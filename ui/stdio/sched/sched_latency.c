@@ -69,6 +69,10 @@ static void print_row(const struct latency_options *options, const struct latenc
 	for (size_t i = 0; options->percentiles && i < ARRAY_SIZE(percentiles); i++)
 		output__printf(out, " | p%u:%8.3f ms", percentiles[i],
 			       milliseconds(latency_row__percentile(row, percentiles[i])));
+	if (row->throttled)
+		output__printf(out, " (throttled: %.3f ms, %.0f%% of its delay)",
+			       milliseconds(row->throttled),
+			       100.0 * (double)row->throttled / (double)MAX(row->total, 1U));
 	if (row->broken)
 		output__printf(out, " (%" PRIu64 " left out: events missing)", row->broken);
 	output__char(out, '\n');

@@ -159,6 +159,11 @@ void timehist_printer__switch(struct timehist_printer *printer, const struct sch
 		output__text(out, "   ");
 		output__bytes(out, chain->text, chain->length);
 	}
+	if (wait->throttled) {
+		output__text(out, " (throttled ");
+		print_milliseconds(out, wait->throttled, 0);
+		output__text(out, " ms)");
+	}
 	if (event->change.is_broken || wait->left_is_broken || wait->ready_is_broken)
 		output__text(out, " (events missing)");
 	output__char(out, '\n');

@@ -6,10 +6,13 @@
 
 enum { HOLDERS_PER_WAIT = 5, DELAY_WIDTH = 12 };
 
-static void print_culprit(struct session *session, const struct sched_task *task,
-			  struct output *out)
+static void print_culprit(struct session *session, const struct blame *blame, struct output *out)
 {
-	if (!task) {
+	const struct sched_task *task = blame->task;
+
+	if (blame->quota) {
+		output__printf(out, "throttled by the cgroup %s", blame->quota->text);
+	} else if (!task) {
 		output__text(out, "unknown: events are missing");
 	} else if (sched_task__is_idle(task)) {
 		output__text(out, "<idle>");
@@ -45,7 +48,7 @@ static void print_blames(struct session *session, const struct blame_list *blame
 
 	for (size_t i = 0; i < MIN(blames->count, limit); i++) {
 		print_share(blames->items[i].time, whole, out);
-		print_culprit(session, blames->items[i].task, out);
+		print_culprit(session, &blames->items[i], out);
 		output__char(out, '\n');
 		rest -= blames->items[i].time;
 	}
@@ -67,7 +70,7 @@ static void print_owners(const struct culprits *culprits, struct output *out)
 		if (owner->label)
 			output__text(out, owner->label->text);
 		else
-			print_culprit(culprits->scheduler->session, owner->blame.task, out);
+			print_culprit(culprits->scheduler->session, &owner->blame, out);
 		output__char(out, '\n');
 		rest -= owner->blame.time;
 	}
@@ -126,10 +129,12 @@ static void print_wait(const struct culprits *culprits, const struct long_wait *
 	print_cause(&wait->wait, out);
 	culprits__blame(culprits, wait, &holders);
 	if (holders.count)
-		output__text(out, "   the CPU was held by\n");
+		output__text(out, wait->wait.throttled ? "   it was kept from the CPU:\n"
+						       : "   the CPU was held by\n");
 	print_blames(culprits->scheduler->session, &holders, HOLDERS_PER_WAIT,
 		     long_wait__delay(wait), out);
-	print_idle_elsewhere(culprits__idle_elsewhere(culprits, wait), out);
+	if (!wait->wait.throttled)
+		print_idle_elsewhere(culprits__idle_elsewhere(culprits, wait), out);
 }
 
 void culprits__print(const struct culprits *culprits, struct output *out)

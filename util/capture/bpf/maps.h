@@ -32,13 +32,3 @@ struct python_settings {
 	__u64 seed;
 	__u64 filters_users;
 };
-
-enum { SAVED_REGISTERS = 33 };
-
-/* What sleepers.bpf.c lists. */
-struct saved_thread {
-	__u32 tid;
-	__s32 stack_size; /* in bytes, or an error */
-	__u64 kernel_stack[64];
-	__u64 registers[SAVED_REGISTERS]; /* the start of the architecture's struct pt_regs */
-};

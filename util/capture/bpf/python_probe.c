@@ -45,13 +45,6 @@ int python_probe__program(const struct python_probe *probe)
 	return bpf_program__fd(bpf_object__next_program(probe->object, NULL));
 }
 
-void python_probe__configure_output(struct perf_event_attr *attr)
-{
-	attr->config = PERF_COUNT_SW_BPF_OUTPUT;
-	attr->sample_type = PERF_SAMPLE_RAW;
-	attr->disabled = attr->inherit = 0;
-}
-
 void python_probe__set_output(const struct python_probe *probe, int cpu, int event_fd)
 {
 	bpf_map_update_elem(probe->rings, &cpu, &event_fd, BPF_ANY);

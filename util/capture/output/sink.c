@@ -16,10 +16,14 @@ static const struct output_settings *output_settings(const struct sink *sink)
 	return &sink->plan->job.settings->output;
 }
 
-static struct error *start_unwinding(struct sink *sink)
+static struct error *start_unwinding(struct sink *sink, uint32_t *traits)
 {
 	const struct capture_plan *plan = sink->plan;
 
+	/* Locks and wakers are named by what it knows of the processes. */
+	if (capture_plan__sampling(plan)->off_cpu)
+		TRY(stack_rewriter__new(sink->recording, sink->runtimes, plan->job.log,
+					&sink->rewriter));
 	vector__for_each (event, &sink->recording->events) {
 		if (plan->call_graphs.items[(*event)->index].mode != CALL_GRAPH_UNWIND)
 			continue;
@@ -28,8 +32,17 @@ static struct error *start_unwinding(struct sink *sink)
 						&sink->rewriter));
 		stack_rewriter__add_event(sink->rewriter, *event,
 					  capture_plan__sampling(plan)->user_registers);
+		*traits |= TRAIT_UNWOUND;
 	}
 	return NULL;
+}
+
+static uint32_t traits_of_waits(const struct capture_plan *plan)
+{
+	if (!capture_plan__sampling(plan)->off_cpu)
+		return plan->wait_probe ? TRAIT_THROTTLING : 0;
+	return TRAIT_OFF_CPU | (plan->wait_probe ? TRAIT_WAIT_RECORDS | TRAIT_THROTTLING : 0) |
+	       (capture_plan__cannot_sample_waits(plan) ? TRAIT_WAITS_LOOKED_AT : 0);
 }
 
 /* A workload's arguments may hold a password. */
@@ -51,6 +64,7 @@ struct error *sink__init(struct sink *sink, const struct capture_plan *plan,
 	const struct sampling_settings *sampling = capture_plan__sampling(plan);
 	struct runtimes *runtimes =
 		plan->reads_runtimes ? runtimes__new(plan->python_probe, plan->python_seed) : NULL;
+	uint32_t traits = traits_of_waits(plan);
 
 	*sink = (struct sink){
 		.plan = plan,
@@ -72,16 +86,14 @@ struct error *sink__init(struct sink *sink, const struct capture_plan *plan,
 	timekeeper__init(&sink->time, plan);
 	synthesis__init(&sink->notices, recording);
 	TRY(host_features__add(recording, count_private_words(&plan->job)));
-	TRY(start_unwinding(sink));
+	TRY(start_unwinding(sink, &traits));
 	recording__describe_events(recording);
 	sink__add_traits(sink,
 			 (sampling->sample_uid ? TRAIT_UIDS : 0) |
 				 (sampling->command_lines ? TRAIT_COMMAND_LINES : 0) |
-				 (sampling->off_cpu ? TRAIT_OFF_CPU : 0) |
 				 (sampling->latency ? TRAIT_LATENCY : 0) |
 				 (plan->permissions.in_pid_namespace ? TRAIT_PID_NAMESPACE : 0) |
-				 (sink->rewriter ? TRAIT_UNWOUND : 0) |
-				 (sink->runtimes ? TRAIT_RUNTIMES : 0));
+				 traits | (sink->runtimes ? TRAIT_RUNTIMES : 0));
 	return NULL;
 }
 

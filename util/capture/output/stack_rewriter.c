@@ -162,6 +162,11 @@ const uint8_t *stack_rewriter__rewrite(struct stack_rewriter *rewriter, const st
 	return unwind_sample(rewriter, &rewriter->events.items[record->event->index], record, news);
 }
 
+struct session *stack_rewriter__session(const struct stack_rewriter *rewriter)
+{
+	return rewriter->session;
+}
+
 void stack_rewriter__end_round(struct stack_rewriter *rewriter)
 {
 	session__let_go(rewriter->session);

@@ -36,6 +36,9 @@ const struct perf_event_attr *stack_rewriter__opened_attr(const struct stack_rew
 const uint8_t *stack_rewriter__rewrite(struct stack_rewriter *rewriter, const struct record *record,
 				       struct output *news);
 
+/* It knows the processes as of the last record. */
+struct session *stack_rewriter__session(const struct stack_rewriter *rewriter);
+
 /* Lets go of the files, and now and then of the memory, of programs that have ended. */
 void stack_rewriter__end_round(struct stack_rewriter *rewriter);
 

@@ -176,7 +176,8 @@ static struct error *choose_clock(struct capture_plan *plan)
 		return error__hint(error__usage("uids can only be tracked on CLOCK_MONOTONIC"),
 				   "the kernel times uid changes by that clock: leave out -k");
 	/* A sleep that is still open at the end lasts until a time that we must be able to read. */
-	plan->use_clock = sampling->use_clock || plan->tracks_uids || sampling->off_cpu;
+	plan->use_clock = sampling->use_clock || plan->tracks_uids || sampling->off_cpu ||
+			  sampling->throttling;
 	plan->clock = sampling->use_clock ? sampling->clock : CLOCK_MONOTONIC;
 	return NULL;
 }
@@ -210,6 +211,7 @@ struct error *capture_plan__init(struct capture_plan *plan, const struct recorde
 void capture_plan__deinit(struct capture_plan *plan)
 {
 	close_descriptor(&plan->uid_program);
+	wait_probe__delete(plan->wait_probe);
 	python_probe__delete(plan->python_probe);
 	thread_map__deinit(&plan->threads);
 	vector__deinit(&plan->call_graphs);

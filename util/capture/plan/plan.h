@@ -2,6 +2,7 @@
 #pragma once
 
 #include "util/capture/bpf/python_probe.h"
+#include "util/capture/bpf/wait_probe.h"
 #include "util/capture/recorder.h"
 #include "util/system/privilege.h"
 
@@ -29,6 +30,7 @@ struct capture_plan {
 	bool reads_runtimes;
 	uint64_t python_seed;
 	struct python_probe *python_probe; /* or NULL */
+	struct wait_probe *wait_probe; /* or NULL */
 };
 
 MUST_CHECK struct error *capture_plan__init(struct capture_plan *plan,
@@ -45,11 +47,23 @@ capture_plan__sampling(const struct capture_plan *plan)
 	return &plan->job.settings->sampling;
 }
 
+/* Without BPF: see util/capture/waits/onlooker.h. */
+static inline bool capture_plan__looks_at_waits(const struct capture_plan *plan)
+{
+	return capture_plan__sampling(plan)->off_cpu && !plan->wait_probe;
+}
+
+/* Then the onlooker's are the only stacks that waits have. */
+static inline bool capture_plan__cannot_sample_waits(const struct capture_plan *plan)
+{
+	return capture_plan__looks_at_waits(plan) && !permissions__allow_kernel(&plan->permissions);
+}
+
 static inline bool capture_plan__records_switches(const struct capture_plan *plan)
 {
 	const struct sampling_settings *sampling = capture_plan__sampling(plan);
 
-	return sampling->switch_events || sampling->off_cpu || sampling->latency;
+	return sampling->switch_events || sampling->latency || capture_plan__looks_at_waits(plan);
 }
 
 static inline bool capture_plan__is_off_cpu_event(const struct capture_plan *plan,

@@ -3,6 +3,7 @@
 #include "util/capture/plan/sampling_syntax.h"
 
 #include <inttypes.h>
+#include <sys/stat.h>
 
 void sampling__add_off_cpu_event(struct evlist *evlist)
 {
@@ -183,6 +184,10 @@ static struct error *configure_event(struct capture_plan *plan, struct evsel *ev
 	const struct sampling_settings *sampling = capture_plan__sampling(plan);
 	struct perf_event_attr *attr = &evsel->attr;
 
+	/* It then never fires, and stands for the samples that the recorder makes up. */
+	if (capture_plan__is_off_cpu_event(plan, evsel) &&
+	    !permissions__allow_kernel(&plan->permissions))
+		attr->exclude_kernel = attr->exclude_hv = 1;
 	attr->sample_type |= common_fields(plan);
 	if (attr->type == PERF_TYPE_TRACEPOINT)
 		attr->sample_type |= PERF_SAMPLE_RAW | PERF_SAMPLE_CPU;
@@ -228,13 +233,38 @@ static void load_python_probe(struct capture_plan *plan)
 		log__verbose(plan->job.log, "Python is read from outside: %s", error->message);
 }
 
+/* With -C, a wait may end on a CPU that has no ring. */
+static struct error *load_wait_probe(struct capture_plan *plan)
+{
+	enum { COPIES_IN_A_ROW = 64, CHAINS_IN_A_ROW = 1024 };
+	const struct sampling_settings *sampling = capture_plan__sampling(plan);
+	const bool unwinds = sampling->off_cpu && sampling->call_graph.mode == CALL_GRAPH_UNWIND;
+	struct stat namespace = {};
+
+	if (!permissions__allow_cpu_wide(&plan->permissions) || plan->clock != CLOCK_MONOTONIC ||
+	    (sampling->off_cpu && plan->job.target->cpu_list))
+		return error__new("BPF needs privilege, all CPUs and the monotonic clock");
+	if (plan->permissions.in_pid_namespace)
+		stat("/proc/self/ns/pid", &namespace);
+	return wait_probe__load(
+		&(struct wait_settings){ .stacks_in_a_row = sampling->call_graph.stack_size
+								    ? COPIES_IN_A_ROW
+								    : CHAINS_IN_A_ROW,
+					 .pid_namespace = namespace.st_ino,
+					 .follows_tasks = !plan->per_cpu,
+					 .inherits = plan->per_cpu || !sampling->no_inherit,
+					 .throttles_only = !sampling->off_cpu },
+		plan->uid_program >= 0 ? &plan->job.target->uids : NULL,
+		unwinds && plan->python_probe ? python_probe__program(plan->python_probe) : -1,
+		&plan->wait_probe);
+}
+
 struct error *sampling__configure(struct capture_plan *plan)
 {
 	const struct sampling_settings *sampling = capture_plan__sampling(plan);
+	OWNED(error) unavailable = NULL;
 	uint64_t frequency = 0;
 
-	if (sampling->off_cpu && !permissions__allow_kernel(&plan->permissions))
-		return capture_plan__refuse(plan, "sample the kernel for --off-cpu", LEVEL_KERNEL);
 	TRY(choose_frequency(plan, &frequency));
 	plan->data_mappings = sampling->sample_bits & PERF_SAMPLE_ADDR;
 	vector__for_each (evsel, &plan->job.evlist->events)
@@ -242,5 +272,10 @@ struct error *sampling__configure(struct capture_plan *plan)
 				(*evsel)->name));
 	if (plan->reads_runtimes)
 		load_python_probe(plan);
+	if (sampling->off_cpu || sampling->throttling)
+		unavailable = load_wait_probe(plan);
+	if (unavailable)
+		log__verbose(plan->job.log, "waits are not timed in the kernel: %s",
+			     unavailable->message);
 	return NULL;
 }

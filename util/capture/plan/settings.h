@@ -33,6 +33,8 @@ struct sampling_settings {
 	bool command_lines; /* also the workload's, in the header */
 	uint32_t unasked; /* enum caveat_topic: those of these three that are only on by default */
 	bool off_cpu;
+	bool names_waits; /* by their files and peers, and by tasks outside the target */
+	bool throttling; /* note each wait for a CPU that a quota has made longer */
 	bool latency;
 };
 

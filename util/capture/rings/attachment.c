@@ -52,8 +52,8 @@ static void add_own_events(struct attachment *attachment)
 		switches->context_switch = 1;
 		switches->enable_on_exec = capture_plan__starts_at_exec(plan);
 	}
-	if (plan->python_probe)
-		python_probe__configure_output(add_dummy(attachment, LIST_PYTHON));
+	if (plan->python_probe || plan->wait_probe)
+		probe_output__configure(add_dummy(attachment, LIST_PROBES));
 	if (!capture_plan__sampling(plan)->all_cgroups)
 		return;
 
@@ -73,7 +73,7 @@ static enum ring_kind ring_of(enum attached_list list)
 
 static bool is_on_cpus(const struct attachment *attachment, enum attached_list list)
 {
-	return attachment->plan->per_cpu || list == LIST_NEW_CGROUPS || list == LIST_PYTHON;
+	return attachment->plan->per_cpu || list == LIST_NEW_CGROUPS || list == LIST_PROBES;
 }
 
 static struct error *open_list_on(const struct attachment *attachment, enum attached_list list,
@@ -98,17 +98,31 @@ static struct error *open_list(const struct attachment *attachment, enum attache
 	return open_list_on(attachment, list, &attachment->cpus[ring_of(list)], threads, log);
 }
 
-/* Where the kernel refuses a program, the recorder does the same job itself. */
-static void attach_program(const struct capture_plan *plan, const struct evsel *evsel, int fd)
+/* Where the kernel refuses one of the other programs, the recorder does the same job itself. */
+static struct error *attach_program(const struct capture_plan *plan, const struct evsel *evsel,
+				    int fd)
 {
 	const int program = plan->python_probe && plan->call_graphs.items[evsel->index].mode ==
 							  CALL_GRAPH_UNWIND
 				    ? python_probe__program(plan->python_probe)
 				    : plan->uid_program;
 
+	if (plan->wait_probe && capture_plan__is_off_cpu_event(plan, evsel))
+		return uid_filter__attach(wait_probe__program(plan->wait_probe), fd)
+			       ? NULL
+			       : error__errno(errno, "cannot time waits by BPF");
 	if (program >= 0 && uid_filter__suits(&evsel->attr) && !uid_filter__attach(program, fd))
 		log__verbose(plan->job.log, "event '%s' takes no BPF program: %s", evsel->name,
 			     strerror(errno));
+	return NULL;
+}
+
+static void connect_probes(const struct capture_plan *plan, const struct event_descriptor *output)
+{
+	if (plan->python_probe)
+		python_probe__set_output(plan->python_probe, output->cpu, output->fd);
+	if (plan->wait_probe)
+		wait_probe__set_output(plan->wait_probe, output->cpu, output->fd);
 }
 
 static bool is_connected(const struct attachment *attachment, const struct event_descriptor *one)
@@ -139,10 +153,9 @@ static struct error *connect_new(struct attachment *attachment, enum attached_li
 			    lane * CPU_LIMIT + descriptor->cpu);
 		TRY(drain__connect(attachment->drain, ring_of(list), evsel, descriptor));
 		if (list == LIST_EVENTS)
-			attach_program(attachment->plan, evsel, descriptor->fd);
-		if (list == LIST_PYTHON)
-			python_probe__set_output(attachment->plan->python_probe, descriptor->cpu,
-						 descriptor->fd);
+			TRY(attach_program(attachment->plan, evsel, descriptor->fd));
+		if (list == LIST_PROBES)
+			connect_probes(attachment->plan, descriptor);
 		if (enable)
 			ioctl(descriptor->fd, PERF_EVENT_IOC_ENABLE, 0);
 	}
@@ -280,7 +293,7 @@ struct error *attachment__add_threads(struct attachment *attachment,
 
 		thread_map__add(attached, thread.pid, thread.tid);
 	}
-	for (int list = LIST_EVENTS; list < LIST_PYTHON && !error; list++)
+	for (int list = LIST_EVENTS; list < LIST_PROBES && !error; list++)
 		error = open_list(attachment, list, attached, NULL);
 	if (error) {
 		close_unconnected(attachment);

@@ -12,7 +12,7 @@
 enum attached_list {
 	LIST_EVENTS,
 	LIST_SWITCHES, /* context switches are as many as samples, and share their rings */
-	LIST_PYTHON, /* per CPU: what the probe writes before a sample */
+	LIST_PROBES, /* per CPU: what BPF programs write */
 	LIST_SIDE_BAND,
 	LIST_NEW_CGROUPS, /* per CPU: an event on a task sees only the cgroups which that makes */
 	LIST_COUNT,

@@ -3,7 +3,7 @@
 #include "util/base/clock.h"
 #include "util/base/helper_thread.h"
 #include "util/base/lock.h"
-#include "util/capture/bpf/python_probe.h"
+#include "util/capture/bpf/probe_output.h"
 #include "util/capture/plan/call_graph.h"
 #include "util/data/write/sample_edit.h"
 #include "util/event/diagnosis.h"
@@ -222,11 +222,11 @@ static size_t room_for(const struct drain *drain, enum ring_kind kind)
 	return limit - MIN(drain->ring_batch.records[RING_SIDE_BAND].length, limit / 4);
 }
 
-static uint32_t python_tag_at(const struct ring *ring, uint64_t position)
+static uint32_t probe_tag_at(const struct ring *ring, uint64_t position)
 {
-	uint8_t spare[PYTHON_RECORD_AT + sizeof(uint32_t)];
+	uint8_t spare[PROBE_RECORD_AT + sizeof(uint32_t)];
 
-	return record__python_tag(ring__bytes(ring, position, sizeof(spare), spare));
+	return record__probe_tag(ring__bytes(ring, position, sizeof(spare), spare));
 }
 
 static void move_record(struct drain *drain, const struct ring *ring, uint64_t position,
@@ -234,13 +234,14 @@ static void move_record(struct drain *drain, const struct ring *ring, uint64_t p
 {
 	struct output *out = &drain->ring_batch.records[RING_SAMPLES];
 	const size_t limit = drain->options.backlog_limit;
-	const uint32_t python_tag = python_tag_at(ring, position);
-	const bool is_sample = header.type == PERF_RECORD_SAMPLE && !python_tag;
-	/* The probe takes code that it has told for known. */
-	const size_t room = python_tag == PYTHON_CODE ? 2 * limit : room_for(drain, RING_SAMPLES);
+	const uint32_t probe_tag = probe_tag_at(ring, position);
+	const bool is_sample = header.type == PERF_RECORD_SAMPLE && !probe_tag;
+	/* A probe takes what it has told of code, and of waits, for known. */
+	const size_t room =
+		probe_tag && probe_tag != PYTHON_STACK ? 2 * limit : room_for(drain, RING_SAMPLES);
 
 	if (out->length >= room && header.type != PERF_RECORD_LOST) {
-		drain->ring_batch.dropped_samples += !python_tag;
+		drain->ring_batch.dropped_samples += !probe_tag;
 		return;
 	}
 
@@ -287,7 +288,7 @@ static void empty_ring(struct drain *drain, enum ring_kind kind, struct ring *ri
 		const struct perf_event_header header = ring__header(ring, span.start);
 
 		if (span.start + header.size == span.end &&
-		    python_tag_at(ring, span.start) == PYTHON_STACK)
+		    probe_tag_at(ring, span.start) == PYTHON_STACK)
 			break;
 		move_record(drain, ring, span.start, header);
 		span.start += header.size;

@@ -1,9 +1,29 @@
 #include "util/capture/rings/pipeline.h"
 
-#include "util/capture/tasks/blocked_threads.h"
+#include "util/capture/waits/blocked_threads.h"
+#include "util/capture/waits/causes.h"
+#include "util/capture/waits/onlooker.h"
+#include "util/capture/waits/wait_writer.h"
+#include "util/system/quotas.h"
 
 enum { HEADER_SIZE = sizeof(struct perf_event_header), ID_SIZE = sizeof(uint64_t) };
 enum { UNHURRIED_BATCHES_PER_MS = 8, LONGEST_DELAY_MS = 8 };
+
+static void prepare_for_waits(struct pipeline *pipeline)
+{
+	const struct capture_plan *plan = pipeline->attachment->plan;
+
+	if (capture_plan__sampling(plan)->off_cpu)
+		pipeline->blocked = blocked_threads__new(&pipeline->filter);
+	if (capture_plan__looks_at_waits(plan))
+		pipeline->onlooker = onlooker__new(&pipeline->filter);
+	if (capture_plan__sampling(plan)->throttling && !plan->wait_probe && quotas__exist())
+		sink__add_caveat(
+			pipeline->sink,
+			"some cgroups have a CPU quota, and their throttling cannot be told "
+			"from other delays",
+			"that needs Linux 5.15 with BTF, root, and no other clock than -k mono");
+}
 
 struct error *pipeline__init(struct pipeline *pipeline, struct attachment *attachment,
 			     struct sink *sink)
@@ -19,6 +39,7 @@ struct error *pipeline__init(struct pipeline *pipeline, struct attachment *attac
 		.ring_batch = RING_BATCH_EMPTY,
 		.flight.records = OUTPUT_MEMORY,
 		.python_frames = OUTPUT_MEMORY,
+		.probed = OUTPUT_MEMORY,
 	};
 	if (plan->job.settings->output.overwrite)
 		pipeline->flight.capacity = drain__ring_size(attachment->drain, RING_SAMPLES) *
@@ -27,6 +48,7 @@ struct error *pipeline__init(struct pipeline *pipeline, struct attachment *attac
 	newcomers__init(&pipeline->newcomers, attachment);
 	task_filter__init(&pipeline->filter, sink, &pipeline->cgroups);
 	uid_tracker__init(&pipeline->uids, sink, &pipeline->filter.tasks);
+	prepare_for_waits(pipeline);
 	if (!capture_plan__sampling(plan)->all_cgroups)
 		return NULL;
 
@@ -48,12 +70,15 @@ void pipeline__deinit(struct pipeline *pipeline)
 	ordering__deinit(&pipeline->ordering);
 	output__deinit(&pipeline->flight.records);
 	output__deinit(&pipeline->python_frames);
+	output__deinit(&pipeline->probed);
 	synthesis__deinit(&pipeline->made_up);
 	ring_batch__deinit(&pipeline->ring_batch);
 	vector__deinit(&pipeline->losses_told);
 	cgroup_watch__deinit(&pipeline->cgroups);
 	command_lines__deinit(&pipeline->command_lines);
 	uid_tracker__deinit(&pipeline->uids);
+	onlooker__delete(pipeline->onlooker);
+	blocked_threads__delete(pipeline->blocked);
 	task_filter__deinit(&pipeline->filter);
 	newcomers__deinit(&pipeline->newcomers);
 }
@@ -216,6 +241,13 @@ static bool act_on_arrival(struct pipeline *pipeline, enum ring_kind kind,
 		note_process(pipeline, record);
 		if (pipeline->attachment->plan->finds_newcomers)
 			newcomers__note(&pipeline->newcomers, record);
+		if (pipeline->onlooker && record->type == PERF_RECORD_EXIT)
+			onlooker__note(pipeline->onlooker, record);
+		break;
+	case PERF_RECORD_SWITCH:
+	case PERF_RECORD_SWITCH_CPU_WIDE:
+		if (pipeline->onlooker)
+			onlooker__note(pipeline->onlooker, record);
 		break;
 	case PERF_RECORD_COMM:
 		note_process(pipeline, record);
@@ -252,10 +284,52 @@ static void note_for_runtimes(struct pipeline *pipeline, const struct record *re
 	enqueue_all(pipeline, &pipeline->python_frames);
 }
 
+/* Returns its size. */
+static uint16_t receive_probed(struct pipeline *pipeline, const uint8_t *record)
+{
+	if (probe_tag__is_pythons(record__probe_tag(record)))
+		return runtimes__receive(pipeline->sink->runtimes, record);
+	probed_record__append(&pipeline->probed, record + PROBE_RECORD_AT,
+			      load_u32(record + HEADER_SIZE));
+	enqueue_all(pipeline, &pipeline->probed);
+	return load_u16(record + offsetof(struct perf_event_header, size));
+}
+
+/* Appends what must precede the sample of a thread that has not moved since. */
+static void read_sleepers_frames(const struct sink *sink, const struct record *sample,
+				 struct output *records)
+{
+	const struct perf_event_attr *attr =
+		sink->runtimes ? stack_rewriter__opened_attr(sink->rewriter, sample) : NULL;
+
+	if (attr)
+		runtimes__note_sleeper(sink->runtimes, sample, attr, records);
+}
+
+static void look_at_waits(struct pipeline *pipeline)
+{
+	const uint64_t now = timekeeper__now(&pipeline->sink->time);
+	CLEANUP(thread_map__deinit) struct thread_map seen = {};
+	struct record sample;
+
+	onlooker__look(pipeline->onlooker, now, &pipeline->probed, &seen);
+	enqueue_all(pipeline, &pipeline->probed);
+	if (!capture_plan__cannot_sample_waits(pipeline->attachment->plan))
+		return;
+	vector__for_each (thread, &seen.threads) {
+		if (!blocked_threads__sample(pipeline->blocked, *thread, now, &sample))
+			continue;
+		read_sleepers_frames(pipeline->sink, &sample, &pipeline->probed);
+		enqueue_all(pipeline, &pipeline->probed);
+		enqueue(pipeline, &sample);
+	}
+}
+
 static void receive(struct pipeline *pipeline, enum ring_kind kind)
 {
 	const struct output *records = &pipeline->ring_batch.records[kind];
 	struct runtimes *runtimes = kind == RING_SAMPLES ? pipeline->sink->runtimes : NULL;
+	const bool has_probes = pipeline->attachment->lists[LIST_PROBES]->events.count;
 	struct record record = {};
 
 	if (runtimes)
@@ -263,8 +337,8 @@ static void receive(struct pipeline *pipeline, enum ring_kind kind)
 	for (size_t at = 0; at < records->length; at += record.size) {
 		uint8_t *bytes = (uint8_t *)records->data + at;
 
-		if (runtimes && record__python_tag(bytes)) {
-			record.size = runtimes__receive(runtimes, bytes);
+		if (has_probes && record__probe_tag(bytes)) {
+			record.size = receive_probed(pipeline, bytes);
 			continue;
 		}
 
@@ -316,6 +390,8 @@ static void take_ring_batch(struct pipeline *pipeline)
 			       &pipeline->made_up);
 	adapt_wakeup_delay(pipeline);
 	receive(pipeline, RING_SAMPLES);
+	if (pipeline->onlooker && pipeline->ring_batch.ends_round)
+		look_at_waits(pipeline);
 	if (pipeline->ring_batch.dropped_samples) {
 		pipeline->dropped += pipeline->ring_batch.dropped_samples;
 		pipeline->made_up.time = pipeline->ordering.latest;
@@ -391,7 +467,8 @@ static void set_pace(const struct pipeline *pipeline)
 	const struct runtimes *runtimes = pipeline->sink->runtimes;
 	struct drain *drain = pipeline->attachment->drain;
 
-	drain__hurry(drain, binaries__are_in_a_hurry(pipeline->sink->binaries) ||
+	drain__hurry(drain, pipeline->onlooker ||
+				    binaries__are_in_a_hurry(pipeline->sink->binaries) ||
 				    (runtimes && runtimes__are_in_a_hurry(runtimes)));
 	drain__watch_samples(drain, runtimes && runtimes__watch_samples(runtimes));
 }
@@ -469,14 +546,11 @@ struct error *pipeline__add_newcomers(struct pipeline *pipeline)
 static void pass_sleep(struct pipeline *pipeline, const struct record *sample, bool is_asleep)
 {
 	const struct sink *sink = pipeline->sink;
-	const struct perf_event_attr *attr =
-		sink->runtimes && is_asleep ? stack_rewriter__opened_attr(sink->rewriter, sample)
-					    : NULL;
 	SCRATCH(frames);
 	struct record record;
 
-	if (attr)
-		runtimes__note_sleeper(sink->runtimes, sample, attr, &frames);
+	if (is_asleep)
+		read_sleepers_frames(sink, sample, &frames);
 	if (next_record(sink->recording, &frames, &(size_t){ 0 }, &record))
 		task_filter__add(&pipeline->filter, &record);
 	task_filter__add(&pipeline->filter, sample);
@@ -484,11 +558,39 @@ static void pass_sleep(struct pipeline *pipeline, const struct record *sample, b
 
 void pipeline__add_blocked_threads(struct pipeline *pipeline, uint64_t time)
 {
-	OWNED(blocked_threads) blocked = blocked_threads__new(&pipeline->filter, time);
+	CLEANUP(thread_map__deinit) struct thread_map found = {};
 	struct record sample;
 
-	while (blocked_threads__next(blocked, &sample))
+	blocked_threads__find(pipeline->blocked, time, &found);
+	vector__for_each (thread, &found.threads) {
+		if (!blocked_threads__sample(pipeline->blocked, *thread, time, &sample))
+			continue;
 		pass_sleep(pipeline, &sample, true);
+		if (pipeline->onlooker)
+			onlooker__add_blocked(pipeline->onlooker, *thread, time);
+	}
+}
+
+/* Who holds a mutex now is not always who held it when the wait began. */
+void pipeline__take_stock_of_waits(struct pipeline *pipeline)
+{
+	const struct capture_plan *plan = pipeline->attachment->plan;
+	struct probed_thread thread;
+	SCRATCH(threads);
+
+	if (pipeline->onlooker) {
+		onlooker__forget_looks(pipeline->onlooker);
+		look_at_waits(pipeline);
+	} else if (pipeline->blocked) {
+		wait_probe__flush(plan->wait_probe, &threads);
+	}
+	for (size_t at = 0; at + sizeof(thread) <= threads.length; at += sizeof(thread)) {
+		memcpy(&thread, threads.data + at, sizeof(thread));
+		if (thread.left)
+			wait_cause__read_futex(&thread.wait.cause, thread.sums.header.tid);
+		probed_record__append(&pipeline->probed, &thread, sizeof(thread));
+		enqueue_all(pipeline, &pipeline->probed);
+	}
 }
 
 /* A sleep goes on in the new file, from where the last one, or the flight buffer, has left off. */
@@ -498,6 +600,9 @@ static void carry_sleeps(struct pipeline *pipeline)
 	const uint64_t time = MAX(pipeline->sink->last_file_end, pipeline->flight.start_time);
 	struct record sample;
 
+	wait_writer__begin_at(pipeline->filter.waits, time);
+	if (pipeline->onlooker)
+		onlooker__forget_looks(pipeline->onlooker);
 	for (size_t i = 0; i < tasks->tasks.count; i++) {
 		AUTO_FREE uint8_t *bytes = STEAL(tasks->tasks.items[i].sleep);
 

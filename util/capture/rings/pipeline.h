@@ -30,10 +30,13 @@ struct pipeline {
 	struct command_lines command_lines;
 	bool reads_command_lines;
 	struct task_filter filter;
+	struct blocked_threads *blocked; /* with --off-cpu */
+	struct onlooker *onlooker; /* the same, without BPF */
 
 	struct ring_batch ring_batch;
 	struct synthesis made_up; /* records of ours that go through the ordering */
 	struct output python_frames; /* likewise, each ahead of its sample */
+	struct output probed; /* likewise, of waits */
 	struct ordering ordering;
 	uint64_t passed; /* the time of the last record that has left it */
 	struct batch *batch;
@@ -66,6 +69,8 @@ void pipeline__tidy(struct pipeline *pipeline);
 void pipeline__catch_up(struct pipeline *pipeline);
 /* For --off-cpu, once the events have first come on, at that time. */
 void pipeline__add_blocked_threads(struct pipeline *pipeline, uint64_t time);
+/* Before a file ends: collects what is known of the waits that go on. */
+void pipeline__take_stock_of_waits(struct pipeline *pipeline);
 /* Looks for threads that lack the events, and adds them. */
 MUST_CHECK struct error *pipeline__add_newcomers(struct pipeline *pipeline);
 

@@ -96,10 +96,10 @@ void runtimes__begin_reading(struct runtimes *runtimes)
 uint16_t runtimes__receive(struct runtimes *runtimes, const uint8_t *record)
 {
 	const uint16_t size = load_u16(record + offsetof(struct perf_event_header, size));
-	const struct cursor body = cursor__over(record + PYTHON_RECORD_AT, size - PYTHON_RECORD_AT);
+	const struct cursor body = cursor__over(record + PROBE_RECORD_AT, size - PROBE_RECORD_AT);
 
 	runtimes->probed = cursor__over(NULL, 0);
-	if (record__python_tag(record) == PYTHON_CODE)
+	if (record__probe_tag(record) == PYTHON_CODE)
 		python_code_table__add(&runtimes->codes, body);
 	else
 		runtimes->probed = body;

@@ -21,7 +21,7 @@ void runtimes__map(struct runtimes *runtimes, const struct runtime_file *file,
 void runtimes__begin_life(struct runtimes *runtimes, int32_t pid, int32_t parent, uint64_t time);
 /* Call between the side-band records and the samples of each reading of the rings. */
 void runtimes__begin_reading(struct runtimes *runtimes);
-/* Takes a record with a record__python_tag(), which must stay where it is for the next sample.
+/* Takes a record with a record__probe_tag(), which must stay where it is for the next sample.
  * Returns its size. */
 uint16_t runtimes__receive(struct runtimes *runtimes, const uint8_t *record);
 /*

@@ -2,6 +2,7 @@
 
 #include "util/base/file.h"
 #include "util/event/kernel_features.h"
+#include "util/system/container.h"
 #include "util/system/container_names.h"
 
 #include <errno.h>
@@ -31,6 +32,7 @@ static void watched_cgroups__deinit(struct watched_cgroups *cgroups)
 	vector__for_each (cgroup, cgroups) {
 		free(cgroup->path);
 		free(cgroup->container);
+		free(cgroup->label);
 	}
 	vector__deinit(cgroups);
 }
@@ -219,6 +221,18 @@ void cgroup_watch__introduce(struct cgroup_watch *watch, const struct record *sa
 	news.time = sample->time;
 	synthesis__container_name(&news, cgroup->id, cgroup->container);
 	sink__add_synthesized(watch->sink, &news);
+}
+
+const char *cgroup_watch__container(struct cgroup_watch *watch, uint64_t id)
+{
+	struct watched_cgroup *cgroup = find(watch, id);
+	CLEANUP(container__deinit) struct container by_path = {};
+
+	if (!cgroup || cgroup->label)
+		return cgroup ? cgroup->label : NULL;
+	seek_name(cgroup);
+	container__init(&by_path, cgroup->path);
+	return cgroup->label = xstrdup(cgroup->container ?: by_path.name);
 }
 
 static void handle_change(struct cgroup_watch *watch, const struct inotify_event *change,

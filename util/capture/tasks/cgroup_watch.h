@@ -8,6 +8,7 @@ struct watched_cgroup {
 	uint64_t id;
 	char *path;
 	char *container; /* what its runtime calls it, if that was sought and found */
+	char *label; /* that, or what its path says; NULL until it is asked for */
 	bool was_sampled; /* so the current file has that name */
 };
 
@@ -49,6 +50,8 @@ void cgroup_watch__note(struct cgroup_watch *watch, const struct record *record)
 /* Before a sample is written: names its container, so that a file names only those that it holds.
  */
 void cgroup_watch__introduce(struct cgroup_watch *watch, const struct record *sample);
+/* What a reader would call it, valid until the next call of these; NULL if it is not known. */
+const char *cgroup_watch__container(struct cgroup_watch *watch, uint64_t id);
 /* Writes the cgroups that inotify has reported. */
 void cgroup_watch__collect(struct cgroup_watch *watch);
 /* Warns, once, if the kernel is charging every sample to the root although there are others. */

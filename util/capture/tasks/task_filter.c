@@ -5,6 +5,8 @@
  */
 #include "util/capture/tasks/task_filter.h"
 
+#include "util/capture/waits/wait_writer.h"
+#include "util/data/wait.h"
 #include "util/data/write/encode.h"
 #include "util/system/process.h"
 #include "util/system/users.h"
@@ -20,10 +22,12 @@ void task_filter__init(struct task_filter *filter, struct sink *sink, struct cgr
 			       (sink->plan->job.settings->output.timestamp_names ||
 				sink->plan->job.settings->output.overwrite);
 	synthesis__init(&filter->news, sink->recording);
+	filter->waits = wait_writer__new(filter);
 }
 
 void task_filter__deinit(struct task_filter *filter)
 {
+	wait_writer__delete(filter->waits);
 	task_table__deinit(&filter->tasks);
 	synthesis__deinit(&filter->news);
 	id_map__deinit(&filter->named_uids);
@@ -268,18 +272,6 @@ static void follow_command_line(struct task_filter *filter, struct cursor payloa
 		task_process__set_command_line(task->process, cursor__string(&payload));
 }
 
-static bool follow_private(struct task_filter *filter, const struct record *record)
-{
-	struct cursor payload;
-	const enum private_kind kind = record__as_private(record, &payload);
-
-	if (kind == PRIVATE_THREAD_UID)
-		follow_uid(filter, record, payload);
-	else if (kind == PRIVATE_COMMAND_LINE)
-		follow_command_line(filter, payload);
-	return kind != PRIVATE_THREAD_UID && kind != PRIVATE_COMMAND_LINE;
-}
-
 /* 'sample' is NULL when the thread is back on a CPU. */
 static void note_sleep(struct task_filter *filter, int32_t tid, const struct record *sample)
 {
@@ -289,6 +281,42 @@ static void note_sleep(struct task_filter *filter, int32_t tid, const struct rec
 		return;
 	free(task->sleep);
 	task->sleep = sample && !task->exited ? xmemdup(sample->bytes, sample->size) : NULL;
+}
+
+static void follow_probed(struct task_filter *filter, struct cursor payload, uint64_t time)
+{
+	struct probed_header header;
+
+	memcpy(&header, payload.at, sizeof(header));
+
+	struct task *task = find_task(filter, header.pid, header.tid);
+
+	if (!task || !admit(filter, task, time))
+		return;
+	if (header.tag == PROBED_WAIT &&
+	    payload.at[offsetof(struct probed_wait, kind)] == WAIT_ENDED)
+		note_sleep(filter, header.tid, NULL);
+	if (filter->sink->writer)
+		wait_writer__add(filter->waits, payload);
+}
+
+static bool follow_private(struct task_filter *filter, const struct record *record)
+{
+	struct cursor payload;
+
+	switch (record__as_private(record, &payload)) {
+	case PRIVATE_THREAD_UID:
+		follow_uid(filter, record, payload);
+		return false;
+	case PRIVATE_COMMAND_LINE:
+		follow_command_line(filter, payload);
+		return false;
+	case PRIVATE_PROBED:
+		follow_probed(filter, payload, record->time);
+		return false;
+	default:
+		return true;
+	}
 }
 
 static bool follow_sample(struct task_filter *filter, const struct record *record)

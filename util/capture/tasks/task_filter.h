@@ -13,6 +13,7 @@ struct task_filter {
 	struct sink *sink;
 	struct cgroup_watch *cgroups;
 	struct task_table tasks;
+	struct wait_writer *waits;
 	/* The table has been read from /proc, and is ahead of the records that come now. */
 	bool catching_up;
 	bool keeps_sleeps; /* see struct task */

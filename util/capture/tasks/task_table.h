@@ -29,6 +29,7 @@ struct task_process {
 /* A pointer to one is valid until the table is next changed. */
 struct task {
 	int32_t tid;
+	int32_t inner_tid; /* in its own pid namespace; 0 until it is asked for */
 	uint32_t uid; /* the real one */
 	char comm[16]; /* "" while it is unknown */
 	bool chosen; /* by pid or tid, or as the child of such a thread */

@@ -1,11 +1,8 @@
-#include "util/capture/tasks/blocked_threads.h"
+#include "util/capture/waits/blocked_threads.h"
 
-#include "util/capture/bpf/sleepers.h"
 #include "util/data/write/encode.h"
 #include "util/runtime/process_memory.h"
 #include "util/system/process.h"
-
-#include <elf.h>
 
 enum {
 	WORD = sizeof(uint64_t),
@@ -20,10 +17,8 @@ struct blocked_threads {
 	uint64_t time;
 	struct cgroup_hierarchy hierarchy; /* zero if it is not needed, or not to be had */
 	struct u64_vector cgroup_by_event; /* its id; 0 for one that has none */
-	struct thread_map threads;
 	struct output saved;
 	struct id_map saved_by_tid;
-	size_t next;
 	struct output record;
 };
 
@@ -51,36 +46,13 @@ static void find_cgroups(struct blocked_threads *blocked)
 	}
 }
 
-struct blocked_threads *blocked_threads__new(const struct task_filter *filter, uint64_t time)
+struct blocked_threads *blocked_threads__new(const struct task_filter *filter)
 {
-	const struct capture_plan *plan = filter->plan;
 	struct blocked_threads *blocked = xmalloc(sizeof(*blocked));
 
-	*blocked = (struct blocked_threads){ filter, unwind_arch__find(NULL), time,
+	*blocked = (struct blocked_threads){ filter, unwind_arch__find(NULL),
 					     .saved = OUTPUT_MEMORY, .record = OUTPUT_MEMORY };
-	/* A thread that is asleep is on none of the CPUs of -C. */
-	if (!blocked->arch || plan->job.target->cpu_list)
-		return blocked;
-	vector__for_each (task, &filter->tasks.tasks) {
-		if (!task->exited && task_filter__selects(filter, task->tid) &&
-		    thread__is_blocked(task->tid))
-			thread_map__add(&blocked->threads, task->process->pid, task->tid);
-	}
-	if (!blocked->threads.threads.count)
-		return blocked;
 	find_cgroups(blocked);
-
-	/* BPF has the ids of the first pid namespace. */
-	OWNED(error) error = plan->permissions.in_pid_namespace
-				     ? NULL
-				     : sleepers__list(&blocked->threads, &blocked->saved);
-
-	if (error)
-		log__verbose(plan->job.log, "threads that are asleep are read from /proc: %s",
-			     error->message);
-	for (size_t at = 0; at + sizeof(struct saved_thread) <= blocked->saved.length;
-	     at += sizeof(struct saved_thread))
-		id_map__set(&blocked->saved_by_tid, load_u32(blocked->saved.data + at), at);
 	return blocked;
 }
 
@@ -90,7 +62,6 @@ void blocked_threads__delete(struct blocked_threads *blocked)
 		return;
 	cgroup_hierarchy__deinit(&blocked->hierarchy);
 	vector__deinit(&blocked->cgroup_by_event);
-	thread_map__deinit(&blocked->threads);
 	output__deinit(&blocked->saved);
 	id_map__deinit(&blocked->saved_by_tid);
 	output__deinit(&blocked->record);
@@ -99,22 +70,18 @@ void blocked_threads__delete(struct blocked_threads *blocked)
 
 static void read_registers(const struct blocked_threads *blocked, struct sleeper *sleeper)
 {
-	/* The number in a sample of each word of x86-64's pt_regs. On arm64 the two agree. */
-	static const uint8_t x86_numbers[] = { 23, 22, 21, 20, 6,  1, 19, 18, 17, 16, 0,
-					       2,  3,  4,  5,  63, 8, 10, 9,  7,  11 };
 	const struct unwind_arch *arch = blocked->arch;
-	const bool is_x86 = arch->elf_machine == EM_X86_64;
 	const uint32_t at = id_map__get(&blocked->saved_by_tid, sleeper->id.tid);
 	uint64_t *ip = &sleeper->registers[arch->sample_number[arch->ip]];
+	struct thread_call call;
 
-	if (at == ID_NONE) {
-		thread__read_position(sleeper->id.tid,
-				      &sleeper->registers[arch->sample_number[arch->sp]], ip);
-	} else {
+	if (at != ID_NONE) {
 		memcpy(&sleeper->saved, blocked->saved.data + at, sizeof(sleeper->saved));
-		for (size_t i = 0; i < (is_x86 ? ARRAY_SIZE(x86_numbers) : SAVED_REGISTERS); i++)
-			sleeper->registers[is_x86 ? x86_numbers[i] : i] =
-				sleeper->saved.registers[i];
+		saved_registers__renumber((const uint8_t *)sleeper->saved.registers,
+					  sleeper->registers);
+	} else if (thread__read_call(sleeper->id.tid, &call)) {
+		sleeper->registers[arch->sample_number[arch->sp]] = call.sp;
+		*ip = call.ip;
 	}
 	sleeper->is_in_user_space = *ip && !(*ip >> 63);
 }
@@ -251,21 +218,47 @@ static void encode_sample(struct blocked_threads *blocked, const struct evsel *e
 	encode_record_end(out, 0);
 }
 
-bool blocked_threads__next(struct blocked_threads *blocked, struct record *sample)
+void blocked_threads__find(struct blocked_threads *blocked, uint64_t time, struct thread_map *found)
 {
-	while (blocked->next < blocked->threads.threads.count) {
-		const struct thread_id id = blocked->threads.threads.items[blocked->next++];
-		struct sleeper sleeper = { id, .memory.pid = id.tid };
-		const struct evsel *evsel = find_event(blocked, &sleeper);
+	const struct task_filter *filter = blocked->filter;
+	const struct capture_plan *plan = filter->plan;
+	CLEANUP(thread_map__deinit) struct thread_map selected = {};
 
-		if (!evsel)
-			continue;
-		read_registers(blocked, &sleeper);
-		encode_sample(blocked, evsel, &sleeper);
-		process_memory__deinit(&sleeper.memory);
-		record__init(sample, blocked->filter->sink->recording,
-			     (const uint8_t *)blocked->record.data);
-		return true;
+	/* A thread that is asleep is on none of the CPUs of -C. */
+	if (plan->job.target->cpu_list)
+		return;
+	vector__for_each (task, &filter->tasks.tasks) {
+		struct sleeper sleeper = { { task->process->pid, task->tid } };
+
+		if (!task->exited && task_filter__selects(filter, task->tid) &&
+		    (!plan->job.target->cgroups.count || find_event(blocked, &sleeper)))
+			thread_map__add(&selected, sleeper.id.pid, sleeper.id.tid);
 	}
-	return false;
+	if (plan->wait_probe)
+		wait_probe__adopt(plan->wait_probe, &selected, time, &blocked->saved);
+	for (size_t at = 0; at + sizeof(struct saved_thread) <= blocked->saved.length;
+	     at += sizeof(struct saved_thread))
+		id_map__set(&blocked->saved_by_tid, load_u32(blocked->saved.data + at), at);
+	vector__for_each (thread, &selected.threads) {
+		if (plan->wait_probe ? id_map__get(&blocked->saved_by_tid, thread->tid) != ID_NONE
+				     : thread__blocked_state(thread->tid))
+			thread_map__add(found, thread->pid, thread->tid);
+	}
+}
+
+bool blocked_threads__sample(struct blocked_threads *blocked, struct thread_id thread,
+			     uint64_t time, struct record *sample)
+{
+	struct sleeper sleeper = { thread, .memory.pid = thread.tid };
+	const struct evsel *evsel = blocked->arch ? find_event(blocked, &sleeper) : NULL;
+
+	if (!evsel)
+		return false;
+	blocked->time = time;
+	read_registers(blocked, &sleeper);
+	encode_sample(blocked, evsel, &sleeper);
+	process_memory__deinit(&sleeper.memory);
+	record__init(sample, blocked->filter->sink->recording,
+		     (const uint8_t *)blocked->record.data);
+	return true;
 }
