@@ -135,7 +135,8 @@ static struct error *close_file(struct recorder *recorder, bool is_last)
 		TRY(pipeline__begin_file(&recorder->pipeline));
 	sink__write_enabled_spans(sink, kept_since);
 	sink->totals.lost_samples = pipeline__account_for_losses(&recorder->pipeline, is_last);
-	if (is_last && !sink->totals.samples && !sink->totals.lost_samples)
+	if (is_last && !sink->totals.samples && !sink->totals.lost_samples &&
+	    !recorder->pipeline.filter.has_timed_waits)
 		sink__add_warning(
 			sink, silence__explain(&recorder->pipeline.filter, recorder->was_enabled));
 	return sink__end_file(sink, is_last);

@@ -60,26 +60,29 @@ static void forget(struct sleeps *sleeps, struct sleeper *sleeper)
 	id_map__remove(&sleeps->index_by_tid, tid);
 }
 
+static struct held_sample *without_stack(const struct sleeps *sleeps, const struct wait *wait)
+{
+	return held_sample__new(&(struct record){
+		.type = PERF_RECORD_SAMPLE, .time = wait->fixed.end, .event = sleeps->event });
+}
+
 /* Takes over the sample, which may be NULL. */
 static void give(const struct sleeps *sleeps, struct held_sample *sample, const struct wait *wait,
 		 struct held_list *ended)
 {
 	if (!sample && !sleeps->gives_runs && !wait_times__off_cpu(&wait->fixed.times))
 		return;
-	sample = sample
-			 ?: held_sample__new(&(struct record){ .type = PERF_RECORD_SAMPLE,
-							       .time = wait->fixed.end,
-							       .event = sleeps->event });
+	sample = sample ?: without_stack(sleeps, wait);
 	sample->wait = *wait;
 	held_list__append(ended, (struct held_list){ sample, sample });
 }
 
-static void keep_as_place(struct sleeper *sleeper, uint8_t place, const struct wait *wait)
+static void keep_as_place(const struct sleeps *sleeps, struct sleeper *sleeper, uint8_t place,
+			  const struct wait *wait)
 {
 	forget_sample(&sleeper->places[place]);
-	if (!sleeper->sample)
-		return;
-	sleeper->places[place] = held_sample__new(&sleeper->sample->record);
+	sleeper->places[place] = sleeper->sample ? held_sample__new(&sleeper->sample->record)
+						 : without_stack(sleeps, wait);
 	sleeper->places[place]->wait = *wait;
 }
 
@@ -116,7 +119,7 @@ static void give_recorded(const struct sleeps *sleeps, struct sleeper *sleeper, 
 	const bool has_sample = wait.fixed.flags & WAIT_HAS_SAMPLE;
 
 	if (has_sample && place < WAIT_PLACES)
-		keep_as_place(sleeper, place, &wait);
+		keep_as_place(sleeps, sleeper, place, &wait);
 	if (has_sample)
 		give(sleeps, STEAL(sleeper->sample), &wait, ended);
 	else
@@ -155,8 +158,10 @@ static void end_wait(const struct sleeps *sleeps, struct sleeper *sleeper, uint6
 		MIN(sleeper->is_preempted ? length : times->runnable, length - times->throttled);
 	times->blocked = wait->fixed.longest = length - times->throttled - times->runnable;
 	wait->fixed.end = sleeper->since + length;
-	if (sleeps->traits & TRAIT_WAITS_LOOKED_AT && sleeper->looked_at) {
-		keep_as_place(sleeper, 0, wait);
+	/* A thread may wake between the look at its state and that at its stack. */
+	if (sleeps->traits & TRAIT_WAITS_LOOKED_AT && sleeper->looked_at &&
+	    (sleeper->sample || !model || model->wait.fixed.state != wait->fixed.state)) {
+		keep_as_place(sleeps, sleeper, 0, wait);
 	} else if (model && !sleeper->sample && !sleeper->is_preempted) {
 		wait->fixed.state = model->wait.fixed.state;
 		wait->fixed.flags = model->wait.fixed.flags;
@@ -201,6 +206,21 @@ void sleeps__begin(struct sleeps *sleeps, const struct record *record)
 		sleeper->wait.fixed.times.running = 0;
 }
 
+static void begin_first_wait(struct sleeper *sleeper, uint64_t time)
+{
+	sleeper->since = 0;
+	begin_wait(sleeper, time);
+	sleeper->phase = IS_NEW;
+	sleeper->is_preempted = true;
+}
+
+/* One that was neither found blocked nor running was waiting for a CPU, unless it joins late. */
+static void begin_unseen_wait(const struct sleeps *sleeps, struct sleeper *sleeper, uint64_t time)
+{
+	if (time - sleeps->first_time < 200 * NSEC_PER_MSEC)
+		begin_first_wait(sleeper, sleeps->first_time);
+}
+
 static void take_switch(struct sleeps *sleeps, const struct record *record, struct held_list *ended)
 {
 	struct sample who = {};
@@ -208,6 +228,7 @@ static void take_switch(struct sleeps *sleeps, const struct record *record, stru
 	if (sleeps->traits & TRAIT_WAIT_RECORDS || !record__sample_id(record, &who) || who.tid <= 0)
 		return;
 
+	const bool is_unknown = !find(sleeps, who.tid);
 	struct sleeper *sleeper = find_or_add(sleeps, (struct task_ids){ who.pid, who.tid });
 
 	if (record->misc & PERF_RECORD_MISC_SWITCH_OUT) {
@@ -216,6 +237,8 @@ static void take_switch(struct sleeps *sleeps, const struct record *record, stru
 		sleeper->is_preempted = record->misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT;
 		return;
 	}
+	if (is_unknown)
+		begin_unseen_wait(sleeps, sleeper, record->time);
 	if (sleeper->phase == WAITS || (sleeper->phase == IS_NEW && sleeps->gives_runs))
 		end_wait(sleeps, sleeper, record->time, ended);
 	sleeper->phase = RUNS;
@@ -226,6 +249,7 @@ static void take_wait(struct sleeps *sleeps, const struct wait_record *record, u
 		      struct held_list *ended)
 {
 	const struct private_wait *fixed = &record->fixed;
+	const bool is_unknown = !find(sleeps, fixed->tid);
 	struct sleeper *sleeper = find_or_add(sleeps, (struct task_ids){ fixed->pid, fixed->tid });
 	const struct wait wait = wait_of(sleeps, record);
 	struct wait *known = &sleeper->wait;
@@ -247,6 +271,8 @@ static void take_wait(struct sleeps *sleeps, const struct wait_record *record, u
 		known->texts[WAIT_OBJECT] = wait.texts[WAIT_OBJECT];
 		break;
 	case WAIT_DELAYED:
+		if (is_unknown)
+			begin_unseen_wait(sleeps, sleeper, time);
 		known->fixed.times.throttled = fixed->times.throttled;
 		known->fixed.times.runnable = fixed->times.runnable;
 		known->texts[WAIT_QUOTA] = wait.texts[WAIT_QUOTA];
@@ -272,13 +298,9 @@ static void take_task(struct sleeps *sleeps, const struct record *record, struct
 	}
 	if (sleeper)
 		forget(sleeps, sleeper);
-	if (record->type == PERF_RECORD_FORK && uses_switches) {
-		sleeper = find_or_add(sleeps, (struct task_ids){ task.pid, task.tid });
-		sleeper->since = 0;
-		begin_wait(sleeper, record->time);
-		sleeper->phase = IS_NEW;
-		sleeper->is_preempted = true;
-	}
+	if (record->type == PERF_RECORD_FORK && uses_switches)
+		begin_first_wait(find_or_add(sleeps, (struct task_ids){ task.pid, task.tid }),
+				 record->time);
 }
 
 bool sleeps__add_record(struct sleeps *sleeps, const struct record *record, struct held_list *ended)

@@ -317,7 +317,8 @@ static void look_at_waits(struct pipeline *pipeline)
 	if (!capture_plan__cannot_sample_waits(pipeline->attachment->plan))
 		return;
 	vector__for_each (thread, &seen.threads) {
-		if (!blocked_threads__sample(pipeline->blocked, *thread, now, &sample))
+		if (!blocked_threads__sample(pipeline->blocked, *thread, now, &sample) ||
+		    !load_u64(sample.bytes + sample.event->plan.ip))
 			continue;
 		read_sleepers_frames(pipeline->sink, &sample, &pipeline->probed);
 		enqueue_all(pipeline, &pipeline->probed);
@@ -563,12 +564,11 @@ void pipeline__add_blocked_threads(struct pipeline *pipeline, uint64_t time)
 
 	blocked_threads__find(pipeline->blocked, time, &found);
 	vector__for_each (thread, &found.threads) {
-		if (!blocked_threads__sample(pipeline->blocked, *thread, time, &sample))
-			continue;
-		pass_sleep(pipeline, &sample, true);
-		if (pipeline->onlooker)
-			onlooker__add_blocked(pipeline->onlooker, *thread, time);
+		if (blocked_threads__sample(pipeline->blocked, *thread, time, &sample))
+			pass_sleep(pipeline, &sample, true);
 	}
+	if (pipeline->onlooker)
+		onlooker__begin(pipeline->onlooker, &found, time);
 }
 
 /* Who holds a mutex now is not always who held it when the wait began. */

@@ -23,6 +23,7 @@ struct watched_thread {
 	struct thread_id id;
 	uint64_t left; /* or 0 while it runs */
 	bool was_preempted, was_looked_at;
+	bool was_throttled; /* in its last long wait for a CPU */
 	/* The kernel's sum of its waits for a CPU, less those that are known; and when that was
 	 * read. */
 	int64_t unexplained;
@@ -90,9 +91,18 @@ void onlooker__note(struct onlooker *onlooker, const struct record *record)
 	vector__push(&onlooker->passages, passage);
 }
 
-void onlooker__add_blocked(struct onlooker *onlooker, struct thread_id thread, uint64_t time)
+/* For one that is running, the wait that this begins never ends. */
+void onlooker__begin(struct onlooker *onlooker, const struct thread_map *blocked, uint64_t time)
 {
-	vector__push(&onlooker->passages, (struct passage){ time, thread, BLOCKS });
+	vector__for_each (task, &onlooker->filter->tasks.tasks) {
+		if (!task->exited)
+			vector__push(&onlooker->passages,
+				     (struct passage){ time,
+						       { task->process->pid, task->tid },
+						       thread_map__has(blocked, task->tid)
+							       ? BLOCKS
+							       : IS_PREEMPTED });
+	}
 }
 
 static struct watched_thread *thread_of(struct onlooker *onlooker, struct thread_id id)
@@ -191,7 +201,7 @@ static void read_delay(struct watched_thread *thread, uint64_t now)
 }
 
 static void end_wait(struct onlooker *onlooker, struct watched_thread *thread, uint64_t end,
-		     struct output *records)
+		     bool goes_on, struct output *records)
 {
 	const struct watched_quota *quota =
 		thread->quota ? &onlooker->quotas.items[thread->quota - 1] : NULL;
@@ -207,12 +217,16 @@ static void end_wait(struct onlooker *onlooker, struct watched_thread *thread, u
 				: MIN((uint64_t)thread->unexplained, length);
 		thread->unexplained -= (int64_t)delay;
 	}
-	if (quota && end - delay <= quota->grew_after && end > quota->grew_after) {
-		wait.times.throttled = MIN(delay, quota->growth);
+	/* The kernel counts a throttling when it is over. */
+	if (quota && (goes_on ? thread->was_throttled
+			      : end - delay <= quota->grew_after && end > quota->grew_after)) {
+		wait.times.throttled = goes_on ? delay : MIN(delay, quota->growth);
 		wait.quota = quota->quota.limit;
 		wait.period = quota->quota.period;
 		probed_path__set(&wait.path, quota->path);
 	}
+	if (delay > 2 * LOOK_INTERVAL)
+		thread->was_throttled = wait.times.throttled;
 	wait.times.runnable = delay - wait.times.throttled;
 	if (thread->was_preempted ? wait.times.throttled : delay)
 		probed_record__append(records, &wait, probed_wait__size(&wait));
@@ -243,7 +257,7 @@ static void follow(struct onlooker *onlooker, const struct passage *first,
 	}
 	for (const struct passage *passage = first; passage < end; passage++) {
 		if (passage->kind == COMES && thread->left && thread->left < passage->time)
-			end_wait(onlooker, thread, passage->time, records);
+			end_wait(onlooker, thread, passage->time, false, records);
 		thread->left = passage->kind == COMES ? 0 : passage->time;
 		thread->was_preempted = passage->kind == IS_PREEMPTED;
 		thread->was_looked_at = false;
@@ -261,6 +275,9 @@ static void look_at_blocked(struct onlooker *onlooker, uint64_t now, struct outp
 			&onlooker->threads.items[onlooker->next++ % onlooker->threads.count];
 		struct probed_wait wait;
 
+		if (onlooker->must_see_all && thread->left && thread->was_preempted &&
+		    thread->left < now)
+			end_wait(onlooker, thread, now, true, records);
 		if (!thread->left || thread->was_preempted || thread->was_looked_at)
 			continue;
 		looks++;

@@ -12,8 +12,8 @@ void onlooker__delete(struct onlooker *onlooker);
 
 /* Show it the records of switches and exits as they arrive. */
 void onlooker__note(struct onlooker *onlooker, const struct record *record);
-/* For a thread that was blocked before any of those. */
-void onlooker__add_blocked(struct onlooker *onlooker, struct thread_id thread, uint64_t time);
+/* For the threads that exist before any of those. */
+void onlooker__begin(struct onlooker *onlooker, const struct thread_map *blocked, uint64_t time);
 
 /*
  * After each reading of the rings: appends PRIVATE_PROBED records, and lists the threads that were
