@@ -14,7 +14,7 @@ load ../support/common
 			count = split("base system data event symbol unwind runtime session capture", names)
 			for (i = 1; i <= count; i++) layer[names[i]] = i
 			layer["resolve"] = layer["tracepoint"] = layer["session"]
-			layer["hist"] = layer["sched"] = layer["stat"] = layer["check"] = 10
+			layer["hist"] = layer["wait"] = layer["sched"] = layer["stat"] = layer["check"] = 10
 		}
 		FNR == 1 && !rank(FILENAME) { print FILENAME " is in no layer" }
 		/^#include "/ {

@@ -1,7 +1,9 @@
-/* A whole recording, in file or pipe mode, through the session and onto script's lines. */
+/* A whole recording, in file or pipe mode, through the session and into script or why. */
 #include "tests/fuzz/target.h"
 
 #include "ui/export/script_json.h"
+#include "ui/export/why_json.h"
+#include "ui/stdio/why/why_text.h"
 
 #include <sys/mman.h>
 
@@ -51,6 +53,20 @@ static struct error *print_all(struct session *session)
 	return session__conclude(session);
 }
 
+static struct error *account_for_all(struct session *session)
+{
+	SCRATCH(out);
+	OWNED(filter) filter = NULL;
+	CLEANUP(account__deinit) struct account account = {};
+
+	TRY(filter__new(&(struct filter_options){}, session, &filter));
+	TRY(account__read(&account, session, filter, NSEC_PER_MSEC));
+	why__print(&account, false, &out);
+	why__print_stalls(&account, &out);
+	why__write_json(&account, &out);
+	return NULL;
+}
+
 static int file_holding(const void *data, size_t size)
 {
 	const int fd = memfd_create("input", 0);
@@ -71,11 +87,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		/* A root without binaries keeps this machine's files out of it. */
 		.symbols = { .symfs = "/proc/self/fdinfo", .kallsyms = kallsyms },
 		.stacks.inlines = true,
+		.gives_runs = size % 16,
 	};
 	OWNED(session) session = NULL;
 	OWNED(error) error = session__open(&options, &silence, &session);
 
 	if (!error)
-		error = print_all(session);
+		error = options.gives_runs && session->weights.off_cpu_event
+				? account_for_all(session)
+				: print_all(session);
 	return 0;
 }

@@ -37,6 +37,10 @@ capture_shows() {
 	grep -Eq "$2" "$1"
 }
 
+shows_both() {
+	capture_shows screen-all alices-job && grep -q bobs-job screen-all
+}
+
 start_alice() {
 	su alice -c 'seq 30 | xargs -n 1 /bin/true'
 	run_as alice web alices-job
@@ -50,7 +54,7 @@ watch machine 'alice +/web' -s user,cgroup,comm
 watch cgroup bobs-job -G batch -C 0,1 -s comm
 
 tmux -u new-session -d -x 100 -y 18 'perf top -F 200 -d 0.5 -s comm,symbol'
-until_true capture_shows screen-all alices-job
+until_true shows_both
 tmux send-keys / alices-job Enter u Escape
 until_true capture_shows screen-zoomed '^ perf top .*UID: alice +\([0-9.]+% of all\) *$'
 tmux kill-server

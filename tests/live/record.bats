@@ -203,15 +203,15 @@ attr() {
 	assert_upstream_agrees pipe.data comm,cpu,event
 }
 
-@test "--off-cpu adds its event, and needs the kernel" {
+@test "--off-cpu adds its event, for an ordinary user too" {
 	make_spare_user
 	need_paranoid 2
 	perf record -q -B --off-cpu -e cpu-clock -o root.data sleep 0.05
 	assert_equal "$(perf evlist -i root.data | xargs)" "cpu-clock offcpu-time"
 	assert_between "$(perf script -i root.data -G -F event,period |
 		awk '/offcpu-time/ { total += $1 } END { print total / 1e6 }')" 49 10000
-	run -1 as_spare_user perf record --off-cpu true
-	assert_contains "$output" "cannot sample the kernel for --off-cpu"
+	as_spare_user perf record -q --off-cpu sleep 0.1
+	assert_between "$(perf script -f -G -F period,state | awk '$2 == "sleep" { total += $1 } END { print total / 1e6 }')" 80 10000
 }
 
 @test "the command lines of other tools work unchanged" {

@@ -1,6 +1,6 @@
 /* make-session SCENE FILE: writes a small recording whose every answer is known. */
 #include "tests/support/builder.h"
-#include "util/data/record.h"
+#include "util/data/wait.h"
 
 #include <err.h>
 
@@ -220,6 +220,50 @@ static void stray_bit(struct builder *builder)
 	sample(builder, at(2, 10, 10), CODE);
 }
 
+static void add_wait(struct builder *builder, uint64_t milliseconds, struct wait_record wait)
+{
+	struct wait_times *times = &wait.fixed.times;
+
+	wait.fixed.pid = 10;
+	wait.fixed.end = milliseconds * NSEC_PER_MSEC;
+	*times =
+		(struct wait_times){ times->running * NSEC_PER_MSEC, times->blocked * NSEC_PER_MSEC,
+				     times->throttled * NSEC_PER_MSEC,
+				     times->runnable * NSEC_PER_MSEC };
+	wait.fixed.longest = times->blocked / MAX(wait.fixed.count, 1U);
+	wait_record__append(&wait, wait.fixed.end, &builder->data);
+}
+
+/* From 1 s to 2 s, thread 10 is in five states, and thread 11 waits for work. */
+static void waits(struct builder *builder)
+{
+	builder__cpu_clock(builder, 0);
+	builder__event(builder, OFF_CPU_EVENT_NAME,
+		       (struct perf_event_attr){ .type = PERF_TYPE_SOFTWARE,
+						 .config = PERF_COUNT_SW_CONTEXT_SWITCHES });
+	builder__traits(builder, TRAIT_OFF_CPU | TRAIT_WAIT_RECORDS);
+	builder__comm(builder, at(1, 10, 10), "worker", true);
+	builder__comm(builder, at(1, 10, 11), "spare", false);
+	map(builder, at(1, 10, 10), CODE, 0x1000, "/no/app");
+	builder__sample(builder,
+			(struct builder_sample){ at(1100, 10, 10), .ip = CODE + 0x10, .event = 1 });
+	add_wait(builder, 1600,
+		 (struct wait_record){ { 0, 10, WAIT_ENDED, STATE_LOCK, 3, WAIT_HAS_SAMPLE, 1,
+					 .times = { 100, 300, 100, 100 } },
+				       { "g_mu", "jan\033[2Jitor", "compact", "hog (user bob)",
+					 "/web (quota 0.5 CPUs)" } });
+	add_wait(builder, 1900,
+		 (struct wait_record){
+			 { 0, 10, WAIT_SUMMED, STATE_LOCK, 3, 0, 100, .times = { 100, 200 } } });
+	add_wait(builder, 1950,
+		 (struct wait_record){ { 0, 10, WAIT_UNFINISHED, STATE_DISK, NO_WAIT_PLACE, 0, 1,
+					 .times.blocked = 50 },
+				       { "/var/log" } });
+	add_wait(builder, 2000,
+		 (struct wait_record){ { 0, 11, WAIT_UNFINISHED, STATE_POLL, NO_WAIT_PLACE,
+					 WAIT_IS_FOR_WORK, 1, .times.blocked = 1000 } });
+}
+
 int main(int argc, char **argv)
 {
 	static const struct {
@@ -229,6 +273,7 @@ int main(int argc, char **argv)
 		{ "lifetimes", lifetimes }, { "owners", owners },	{ "sleeps", sleeps },
 		{ "deferred", deferred },   { "functions", functions }, { "malformed", malformed },
 		{ "burst", burst },	    { "modules", modules },	{ "stray-bit", stray_bit },
+		{ "waits", waits },
 	};
 	CLEANUP(builder__deinit) struct builder builder;
 

@@ -122,6 +122,13 @@ static struct error *begin_file(struct recorder *recorder)
 						    : pipeline__begin_file(&recorder->pipeline);
 }
 
+/* Their runs and waits are then known without any sample. */
+static bool accounts_for_tasks(const struct recorder *recorder)
+{
+	return capture_plan__sampling(&recorder->plan)->off_cpu && recorder->was_enabled &&
+	       !recorder->plan.per_cpu && recorder->plan.threads.threads.count;
+}
+
 static struct error *close_file(struct recorder *recorder, bool is_last)
 {
 	struct sink *sink = &recorder->sink;
@@ -136,7 +143,7 @@ static struct error *close_file(struct recorder *recorder, bool is_last)
 	sink__write_enabled_spans(sink, kept_since);
 	sink->totals.lost_samples = pipeline__account_for_losses(&recorder->pipeline, is_last);
 	if (is_last && !sink->totals.samples && !sink->totals.lost_samples &&
-	    !recorder->pipeline.filter.has_timed_waits)
+	    !accounts_for_tasks(recorder))
 		sink__add_warning(
 			sink, silence__explain(&recorder->pipeline.filter, recorder->was_enabled));
 	return sink__end_file(sink, is_last);

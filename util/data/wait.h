@@ -34,6 +34,7 @@ enum wait_kind {
 enum wait_flag {
 	WAIT_HAS_SAMPLE = 1, /* the thread's last off-CPU sample is of this wait */
 	WAIT_IS_FOR_WORK = 2, /* nothing that it needs is late: it waits to be given something */
+	WAIT_IS_SETTLED = 4, /* its stack could only mislead about that */
 };
 
 /* A thread's latest sample at each of a few places lends its stack to the waits that have none. */

@@ -145,7 +145,7 @@ __attribute__((noinline)) static void judge_wait(struct resolver *resolver,
 
 	/* A part's time is its end, or its last moment. */
 	sample->verdict.state = state_at(wait, sample->time - MIN(sample->period - 1, 1U), &until);
-	if (sample->verdict.state <= STATE_THROTTLED)
+	if (sample->verdict.state <= STATE_THROTTLED || wait->flags & WAIT_IS_SETTLED)
 		return;
 	sample->verdict.is_for_work = wait->flags & WAIT_IS_FOR_WORK;
 	resolver->frames.time = sample->time;

@@ -47,7 +47,7 @@ static const struct wait_rule rules[] = {
 	{ "*pthread_*join* java.lang.Thread.join", STATE_CHILD, .is_final = true },
 	{ "*wait", STATE_LOCK, true, .file = "threading.py" },
 	{ "*join *_shutdown *_wait_for_tstate_lock", STATE_CHILD, .file = "threading.py" },
-	{ "take_gil", STATE_LOCK, .object = "GIL", .is_final = true },
+	{ "take_gil*", STATE_LOCK, .object = "GIL", .is_final = true },
 	{ "java.lang.Thread.sleep*", STATE_SLEEP },
 	{ "ProcSleep", STATE_LOCK, .object = "a database lock" },
 	{ "XactLockTableWait LockTuple MultiXactIdWait", STATE_LOCK, .object = "a row lock" },

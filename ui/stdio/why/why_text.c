@@ -110,7 +110,11 @@ static void print_word(const struct account *account, const char *before, uint32
 static void print_awaited(const struct account *account, const struct wait_key *key,
 			  struct output *out)
 {
-	output__printf(out, "  %s", wait_state_names[key->state]);
+	const struct name *awaited = account__name(account, key->awaited);
+
+	output__printf(out, "  %s%s", wait_state_names[key->state],
+		       awaited && key->state == STATE_LOCK && text__after(awaited->raw, "a ") ? ":"
+											      : "");
 	print_word(account, key->state == STATE_RUNNABLE ? " behind " : " ", key->awaited, out);
 }
 

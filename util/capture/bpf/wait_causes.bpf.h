@@ -26,14 +26,28 @@ static __always_inline __u64 word_at(const void *address)
 	return word;
 }
 
+static __always_inline const struct upid *id_at(const struct pid *pid, __u64 level)
+{
+	return (const void *)((const char *)&pid->numbers[0] +
+			      level * bpf_core_type_size(struct upid));
+}
+
+/* As the thread knows itself. */
+static __always_inline int inner_tid_of(const struct task_struct *task)
+{
+	const struct pid *pid = BPF_CORE_READ(task, thread_pid);
+	const struct upid *id = id_at(pid, BPF_CORE_READ(pid, level));
+
+	return BPF_CORE_READ(id, nr);
+}
+
 /* 0 if it has none in the recorder's pid namespace. */
 static __noinline int id_in_namespace(const struct pid *pid)
 {
 	const __u32 deepest = BPF_CORE_READ(pid, level);
 
 	for (__u32 level = 1; level < DEEPEST_NAMESPACE && level <= deepest; level++) {
-		const struct upid *id = (const void *)((const char *)&pid->numbers[0] +
-						       level * bpf_core_type_size(struct upid));
+		const struct upid *id = id_at(pid, level);
 
 		if (BPF_CORE_READ(id, ns, ns.inum) == settings.pid_namespace)
 			return BPF_CORE_READ(id, nr);

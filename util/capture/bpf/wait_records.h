@@ -89,6 +89,7 @@ struct probed_header {
 	__s32 pid, tid;
 	__u64 time;
 	__u64 cgroup_id;
+	__s64 inner_tid; /* in its own pid namespace, or 0 */
 };
 
 struct probed_wait {

@@ -88,9 +88,13 @@ static __always_inline __u64 larger(__u64 left, __u64 right)
 static __noinline int fill_header(struct probed_header *header, __u32 tag,
 				  const struct task_struct *task, __u64 time)
 {
-	*header = (struct probed_header){ tag,		bpf_get_smp_processor_id(),
-					  pid_of(task), tid_of(task),
-					  time,		cgroup_of(task) };
+	*header = (struct probed_header){ tag,
+					  bpf_get_smp_processor_id(),
+					  pid_of(task),
+					  tid_of(task),
+					  time,
+					  cgroup_of(task),
+					  inner_tid_of(task) };
 	return 0;
 }
 
@@ -243,7 +247,10 @@ int perf_leave(struct bpf_perf_event_data *context)
 		note_ready(thread, task, now, MOVE_OFF_CPU);
 	else
 		file = find_cause(task, 1, &thread->wait.cause);
-	if (thread->summing_since && now - thread->summing_since > SUMMING_TIME)
+	/* A lock names its owner by the inner id, which must be known before another's wait ends.
+	 */
+	if (thread->next_place ? thread->summing_since && now - thread->summing_since > SUMMING_TIME
+			       : inner_tid_of(task) != tid_of(task))
 		send_sums(context, thread, task, now);
 	choose_place(context, thread, cpu, file);
 	if (!thread->wait.has_sample)

@@ -296,7 +296,6 @@ static void follow_probed(struct task_filter *filter, struct cursor payload, uin
 	if (header.tag == PROBED_WAIT &&
 	    payload.at[offsetof(struct probed_wait, kind)] == WAIT_ENDED)
 		note_sleep(filter, header.tid, NULL);
-	filter->has_timed_waits = true;
 	if (filter->sink->writer)
 		wait_writer__add(filter->waits, payload);
 }

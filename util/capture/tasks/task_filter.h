@@ -16,7 +16,6 @@ struct task_filter {
 	struct wait_writer *waits;
 	/* The table has been read from /proc, and is ahead of the records that come now. */
 	bool catching_up;
-	bool has_timed_waits; /* or runs, which are no samples */
 	bool keeps_sleeps; /* see struct task */
 	struct synthesis news;
 	uint64_t versions, first_version_of_file;

@@ -121,13 +121,28 @@ static uint32_t unwind_waker(struct wait_writer *writer, const struct probed_wak
 	return stack.depth;
 }
 
+/* Its own functions are not read here, and those of the interpreter would say nothing. */
+static bool is_in_python(struct frames *frames, const frame_id *calls, uint32_t depth)
+{
+	for (uint32_t i = 0; i < depth; i++) {
+		const struct name *name = frames__is_in_system(frames, calls[i])
+						  ? NULL
+						  : frames__symbol_name(frames, calls[i]);
+
+		if (name &&
+		    (text__after(name->raw, "_PyEval_") || text__after(name->raw, "PyEval_")))
+			return true;
+	}
+	return false;
+}
+
 static void take_waker(struct wait_writer *writer, const struct probed_waker *waker)
 {
 	struct frames *frames = &writer->session->resolver.frames;
 	frame_id calls[WAKER_FRAMES];
 	const uint32_t depth = unwind_waker(writer, waker, calls);
 
-	if (!depth)
+	if (!depth || is_in_python(frames, calls, depth))
 		return;
 
 	frame_id place = calls[frames__find_place(frames, calls, depth)];
@@ -184,7 +199,7 @@ static void name_lock(struct wait_writer *writer, const struct probed_header *he
 	if (text__after(output__string(object), "_PyRuntime+")) {
 		object->length = 0;
 		output__text(object, "GIL");
-		wait->flags &= ~WAIT_IS_FOR_WORK;
+		wait->flags = WAIT_IS_SETTLED;
 	}
 }
 
@@ -403,6 +418,11 @@ void wait_writer__add(struct wait_writer *writer, struct cursor payload)
 	} probed;
 
 	memcpy(&probed, payload.at, MIN(cursor__left(&payload), sizeof(probed)));
+
+	struct task *task = task_table__find(&writer->filter->tasks, probed.header.tid);
+
+	if (task && probed.header.inner_tid)
+		task->inner_tid = (int32_t)probed.header.inner_tid;
 	if (probed.header.tag == PROBED_WAIT)
 		take_wait(writer, &probed.wait);
 	else if (probed.header.tag == PROBED_SUMS)
