@@ -2,7 +2,7 @@
 load ../support/common
 
 seconds() {
-	perf why --json "$@" | jq -c '.threads | map([.tid, (.seconds | with_entries(select(.value > 0)))])'
+	perf why -i perf.data --json "$@" | jq -c '.threads | map([.tid, (.seconds | with_entries(select(.value > 0)))])'
 }
 
 @test "why opens with its finding, and has the table and the places" {
@@ -13,7 +13,7 @@ Threads  running  runnable  throttled  lock  disk  network  sleep
 worker       20%       10%        10%   50%   10%        -      -
 Merely waiting: spare in poll
 
- 500 ms  lock g_mu  0x00000000000010  101 waits, longest 300 ms  woken by jan\x1b[2Jitor in compact
+ 500 ms  lock g_mu  0x0000000000000010  101 waits, longest 300 ms  woken by jan\x1b[2Jitor in compact
  100 ms  throttled /web (quota 0.5 CPUs)  1 wait
  100 ms  runnable behind hog (user bob)  1 wait
  100 ms  disk /var/log  1 wait

@@ -58,14 +58,17 @@ upstream_perfs() {
 	done
 }
 
-# assert_upstream_agrees FILE [FIELDS]: each upstream perf finds the samples that we find. It forgets
-# the name of a thread at its exit record, so a later sample is given the name that it last had.
+# Some versions forget a thread's name at its exit record: a later sample gets the one it last had.
+keep_names() {
+	tr -s ' ' | sed 's/^ //' | awk '$1 ~ /^:[0-9]+$/ && $2 in last { sub(/^[^ ]*/, last[$2]) } { last[$2] = $1 } 1'
+}
+
+# assert_upstream_agrees FILE [FIELDS]: each upstream perf finds the samples that we find.
 assert_upstream_agrees() {
 	local file=$1 fields=${2:-comm,pid,tid,time,event,ip} ours upstream
-	ours=$(perf script -f -G -F "$fields" -i "$file" | tr -s ' ' | sed 's/^ //')
+	ours=$(perf script -f -G -F "$fields" -i "$file" | keep_names)
 	[[ -n $ours ]] || fail "there are no samples in $file"
 	for upstream in $(upstream_perfs); do
-		assert_equal "$("$upstream" script -f -G -F "$fields" -i "$file" | tr -s ' ' |
-			sed 's/^ //' | awk '$1 ~ /^:[0-9]+$/ && $2 in last { sub(/^[^ ]*/, last[$2]) } { last[$2] = $1 } 1')" "$ours"
+		assert_equal "$("$upstream" script -f -G -F "$fields" -i "$file" | keep_names)" "$ours"
 	done
 }
