@@ -16,7 +16,7 @@ comma := ,
 BUILD ?= build/$(if $(SANITIZE),$(subst $(comma),-,$(SANITIZE)),release)
 PKG_CONFIG ?= pkg-config
 
-LIBRARIES := libelf libdw libtraceevent ncursesw zlib libzstd liblzma libdeflate capstone libbpf jansson
+LIBRARIES := libelf libdw libtraceevent ncursesw zlib libzstd liblzma libdeflate capstone libbpf jansson libseccomp
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wformat=2 \
 	-Wno-format-nonliteral -Wno-missing-field-initializers $(if $(WERROR),-Werror)
 CFLAGS ?= -O2 -g

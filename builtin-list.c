@@ -35,9 +35,9 @@ static struct error *selection__add(struct selection *selection, const char *wor
 {
 	if (strcasecmp(word, "sdt") == 0 || strcasecmp(word, "metric") == 0 ||
 	    strcasecmp(word, "metricgroup") == 0)
-		return error__hint(
-			error__usage("the class '%s' is not supported", word),
-			"the classes are hw, sw, tool, cache, pmu, vendor and tracepoint");
+		return error__hint(error__usage("the class '%s' is not supported", word),
+				   "the classes are hw, sw, tool, cache, pmu, vendor and "
+				   "tracepoint; usdt:PATH lists a file's markers");
 	for (size_t i = 0; i < ARRAY_SIZE(class_words); i++) {
 		if (strcasecmp(word, class_words[i].word) == 0) {
 			selection->classes |= class_words[i].classes;
@@ -117,17 +117,23 @@ struct error *cmd_list(struct command *command, int argc, char **argv)
 	};
 
 	options__add(&command->options, table);
-	TRY(command__parse(command,
-			   "[<options>] [hw|sw|tool|cache|pmu|vendor|tracepoint|<pattern>]...",
-			   &argc, &argv));
+	TRY(command__parse(
+		command,
+		"[<options>] [hw|sw|tool|cache|pmu|vendor|tracepoint|usdt:<path>|<pattern>]...",
+		&argc, &argv));
 	if (json && names)
 		return error__usage("--json and --raw-dump exclude each other");
 	style.format = json ? LIST_JSON : names ? LIST_NAMES : LIST_TEXT;
 	style.encodings |= command->log.verbosity > 0;
 	selection.classes = argc ? 0 : EVENT_CLASS_ALL;
 	for (int i = 0; i < argc; i++)
-		TRY(selection__add(&selection, argv[i]));
-	TRY(find_events(&selection, &command->log, &catalog));
+		TRY(text__after(argv[i], "usdt:") ? NULL : selection__add(&selection, argv[i]));
+	if (selection.classes || selection.patterns.count)
+		TRY(find_events(&selection, &command->log, &catalog));
+	for (int i = 0; i < argc; i++)
+		TRY(text__after(argv[i], "usdt:")
+			    ? catalog__add_markers(&catalog, strchr(argv[i], ':') + 1)
+			    : NULL);
 	if (path)
 		return print_to_file(&catalog, &style, path);
 	if (style.format == LIST_TEXT)

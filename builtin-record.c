@@ -54,18 +54,6 @@ static struct error *run_until_signal(struct recorder *recorder, const struct in
 	return error;
 }
 
-/* A workload that dies of the signal which stopped the recording has not failed. */
-static int end_workload(struct workload *workload)
-{
-	const bool stopped_by_us = !workload__has_exited(workload);
-
-	if (stopped_by_us)
-		workload__stop(workload, SIGTERM);
-	if ((stopped_by_us || was_interrupted) && WIFSIGNALED(workload->wait_status))
-		return EXIT_SUCCESS;
-	return workload__exit_status(workload);
-}
-
 static bool shares_standard_output(const struct output_settings *output)
 {
 	return output->path &&
@@ -110,7 +98,7 @@ struct error *record_run(struct record_options *options, struct command *command
 		return error__hint(error, "what was written until then can be read");
 	TRY(error);
 	if (argc)
-		command->exit_status = end_workload(&workload);
+		command->exit_status = workload__conclude(&workload, was_interrupted);
 	record_summary__print(&totals, output, &command->log);
 	return NULL;
 }

@@ -11,6 +11,7 @@ struct error *cmd_diff(struct command *command, int argc, char **argv);
 struct error *cmd_evlist(struct command *command, int argc, char **argv);
 struct error *cmd_flamegraph(struct command *command, int argc, char **argv);
 struct error *cmd_list(struct command *command, int argc, char **argv);
+struct error *cmd_probe(struct command *command, int argc, char **argv);
 struct error *cmd_record(struct command *command, int argc, char **argv);
 struct error *cmd_report(struct command *command, int argc, char **argv);
 struct error *cmd_sched(struct command *command, int argc, char **argv);
@@ -18,6 +19,7 @@ struct error *cmd_script(struct command *command, int argc, char **argv);
 struct error *cmd_stat(struct command *command, int argc, char **argv);
 struct error *cmd_test(struct command *command, int argc, char **argv);
 struct error *cmd_top(struct command *command, int argc, char **argv);
+struct error *cmd_trace(struct command *command, int argc, char **argv);
 struct error *cmd_version(struct command *command, int argc, char **argv);
 struct error *cmd_why(struct command *command, int argc, char **argv);
 

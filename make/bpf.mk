@@ -13,3 +13,4 @@ $(BUILD)/util/capture/bpf/uid_filter.o: $(BUILD)/bpf/uid_filter.bpf.o
 $(BUILD)/util/stat/user_counter.o: $(BUILD)/bpf/user_counter.bpf.o
 $(BUILD)/util/capture/bpf/python_probe.o: $(BUILD)/bpf/python.bpf.o
 $(BUILD)/util/capture/bpf/wait_probe.o: $(BUILD)/bpf/waits.bpf.o
+$(BUILD)/util/capture/bpf/call_probe.o: $(BUILD)/bpf/calls.bpf.o

@@ -8,13 +8,13 @@ load ../support/common
 	run -0 awk '
 		function rank(path, parts) {
 			split(path, parts, "/")
-			return parts[1] == "util" ? layer[parts[2]] : parts[1] == "ui" ? 11 : 12
+			return parts[1] == "util" ? layer[parts[2]] : parts[1] == "ui" ? 12 : 13
 		}
 		BEGIN {
-			count = split("base system data event symbol unwind runtime session capture", names)
+			count = split("base system data symbol unwind probe event runtime session capture", names)
 			for (i = 1; i <= count; i++) layer[names[i]] = i
 			layer["resolve"] = layer["tracepoint"] = layer["session"]
-			layer["hist"] = layer["wait"] = layer["sched"] = layer["stat"] = layer["check"] = 10
+			layer["hist"] = layer["wait"] = layer["sched"] = layer["stat"] = layer["trace"] = layer["check"] = 11
 		}
 		FNR == 1 && !rank(FILENAME) { print FILENAME " is in no layer" }
 		/^#include "/ {

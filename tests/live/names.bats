@@ -31,7 +31,8 @@ assert_whole() {
 		for mode in main thread; do
 			record -- ./app $mode
 			assert_share '^leaf' '^leaf;run;' 99
-			assert_whole
+			# musl's own code has no unwind tables, and a sample may fall there.
+			grep -qE '^warning: [12] of .* end early' said || assert_whole
 		done
 	done
 }

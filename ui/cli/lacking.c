@@ -4,7 +4,7 @@
 
 static const char commands[] =
 	"archive bench c2c check config daemon ftrace inject iostat kallsyms "
-	"kmem kvm kwork lock mem probe timechart trace";
+	"kmem kvm kwork lock mem timechart";
 
 /* "" is what stands before a command. */
 static const struct {
@@ -39,6 +39,12 @@ static const struct {
 	{ "help", "-m --man -i --info -w --web", "man(1) shows the manual pages" },
 	{ "list", "--deprecated", "no event is hidden as deprecated" },
 	{ "list", "--debug" },
+	{ "probe", "-L --line -V --vars --externs --range",
+	  "'perf annotate' shows lines, and '$params' takes all parameters" },
+	{ "probe", "-k --vmlinux -s --source -m --module",
+	  "the kernel's functions come from kallsyms, and their parameters from BTF" },
+	{ "probe", "--target-ns", "name the file as /proc/PID/root/PATH" },
+	{ "probe", "--bootconfig --cache --demangle-kernel --max-probes --symfs" },
 	{ "record", "-s --stat", "'perf stat --per-thread' counts by thread" },
 	{ "record", "-n --no-samples", "'perf stat' counts without sampling" },
 	{ "record", "-S --snapshot",
@@ -121,6 +127,9 @@ static const struct {
 	{ "top", "--objdump --addr2line", "no helper program is run" },
 	{ "top", "--demangle-kernel --force --ignore-vmlinux --num-thread-synthesize "
 		 "--prefix-strip --proc-map-timeout --show-on-off-events" },
+	{ "trace", "--sched", "'perf why' says how long threads waited, and for what" },
+	{ "trace", "--force-btf --libtraceevent_print --print-sample --show-on-off-events "
+		   "--switch-off --switch-on --tool_stats" },
 	{ "version", "--build-options" },
 };
 
@@ -139,7 +148,7 @@ static const char *table_name(const char *command)
 	const char *subcommand = text__after(command, "sched ");
 
 	if (!subcommand)
-		return command;
+		return strcmp(command, "trace record") ? command : "record";
 	return text__has_word("record script", subcommand) ? subcommand : "sched";
 }
 

@@ -83,10 +83,13 @@ struct error *record_options__resolve(struct record_options *options, struct com
 {
 	struct evlist *evlist = &options->target.evlist;
 
+	if (options->is_resolved)
+		return NULL;
+	options->is_resolved = true;
 	TRY(record_flags__settle(flags_of(options)));
 	if (options->settings.uid_method && !options->target.target.users.count)
 		return error__usage("--uid-method needs -u");
-	if (!evlist->events.count)
+	if (!evlist->events.count && !options->adds_events_later)
 		TRY(evlist__add_default(evlist));
 	options->settings.sampling.off_cpu |= options->settings.sampling.names_waits;
 	if (options->settings.sampling.off_cpu)

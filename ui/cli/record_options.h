@@ -12,6 +12,8 @@ struct record_options {
 	/* When users and cgroups are noted unasked. A shared target is -a, -C, -G or -u. */
 	enum { OWNERS_OF_SHARED_TARGETS, OWNERS_ALWAYS, OWNERS_IF_ASKED } owners;
 	bool uids_given, cgroups_given;
+	bool adds_events_later; /* so there is no default one */
+	bool is_resolved;
 	bool keeps_standard_output; /* the workload gets standard error in its place */
 };
 

@@ -12,7 +12,7 @@ static struct error *run_hook(const struct stat_runs *runs, const char *option, 
 		return NULL;
 	TRY(workload__init(&hook,
 			   &(struct workload_options){ argv, runs->run.workload.inheritance }));
-	TRY(workload__release(&hook));
+	TRY(workload__release(&hook, &(struct evlist){}));
 	workload__wait(&hook);
 	if (workload__exit_status(&hook))
 		return error__new("%s '%s' failed with status %d", option, script,

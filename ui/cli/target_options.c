@@ -1,5 +1,6 @@
 #include "ui/cli/target_options.h"
 
+#include "util/event/breakpoints.h"
 #include "util/system/privilege.h"
 #include "util/system/tracefs.h"
 
@@ -33,6 +34,14 @@ static struct error *refuse_tracepoints(struct target_options *options)
 	return permissions__advise(&permissions, STEAL(options->no_tracefs),
 				   (struct need){ options->samples ? LEVEL_TRACEPOINTS : counting,
 						  options->samples, command });
+}
+
+struct error *target_options__explain(struct target_options *options, struct error *error)
+{
+	if (error && !strstr(error->message, "tracefs"))
+		return error;
+	TRY(target_options__defer(options, error));
+	return options->no_tracefs ? refuse_tracepoints(options) : NULL;
 }
 
 static struct error *handle_event(struct option_handler *handler, const char *value, bool negated)
@@ -136,5 +145,6 @@ struct error *target_options__resolve(struct target_options *options, struct com
 	if (options->all_user || options->all_kernel)
 		evlist__restrict_levels(&options->evlist, options->all_user);
 	TRY(target__resolve(&options->target, has_workload, &command->log));
+	TRY(breakpoints__place(&options->evlist, &options->target));
 	return options->no_tracefs ? refuse_tracepoints(options) : assign_cgroups(options);
 }

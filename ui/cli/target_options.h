@@ -31,6 +31,10 @@ void target_options__add(struct target_options *options, struct command *command
  */
 MUST_CHECK struct error *target_options__defer(struct target_options *options, struct error *error);
 
+/* The same for events that are added once the target is resolved. */
+MUST_CHECK struct error *target_options__explain(struct target_options *options,
+						 struct error *error);
+
 /*
  * After parsing, and after the command has added any default events of its own: resolves the
  * target, and applies --all-user, --all-kernel and -G to the events.

@@ -112,14 +112,12 @@ static void put_place(struct script_json *json, frame_id id, uint64_t address, u
 	out->length = end - out->data;
 }
 
-static void put_stack(struct script_json *json)
+void script_json__put_stack(struct script_json *json, struct stack stack, uint64_t fields)
 {
-	const struct stack stack = resolver__stack(json->resolver, json->sample);
-
 	json__open(&json->writer, "stack", '[');
 	for (uint32_t i = 0; i < stack.depth; i++) {
 		json__open(&json->writer, NULL, '{');
-		put_place(json, stack.frames[i], stack.addresses[i], json->fields);
+		put_place(json, stack.frames[i], stack.addresses[i], fields);
 		json__close(&json->writer, '}');
 	}
 	json__close(&json->writer, ']');
@@ -209,8 +207,8 @@ static void put_time_of_day(struct script_json *json, uint64_t time)
 		       (unsigned int)(wall % NSEC_PER_SEC));
 }
 
-void script_json__print_sample(struct script_json *json, const struct resolved_sample *sample,
-			       uint64_t fields, uint64_t time)
+void script_json__begin(struct script_json *json, const struct resolved_sample *sample,
+			uint64_t fields, uint64_t time)
 {
 	json->sample = sample;
 	json->fields = fields;
@@ -224,8 +222,14 @@ void script_json__print_sample(struct script_json *json, const struct resolved_s
 	if (fields & FIELD_IP)
 		put_place(json, sample->frame, sample->fields->ip, fields);
 	if (script_style__shows_stack(json->style, sample->event, fields))
-		put_stack(json);
+		script_json__put_stack(json, resolver__stack(json->resolver, sample), fields);
 	if (fields & ~(ATTRIBUTE_FIELDS | FIELD_IP | FIELD_DSOFF | FIELD_TOD))
 		put_rare_fields(json, sample->fields);
+}
+
+void script_json__print_sample(struct script_json *json, const struct resolved_sample *sample,
+			       uint64_t fields, uint64_t time)
+{
+	script_json__begin(json, sample, fields, time);
 	output__text(json->writer.out, "}\n");
 }

@@ -22,3 +22,7 @@ void script_json__deinit(struct script_json *json);
 
 void script_json__print_sample(struct script_json *json, const struct resolved_sample *sample,
 			       uint64_t fields, uint64_t time);
+/* The same in parts, for an object that gets more members, and that the caller closes. */
+void script_json__begin(struct script_json *json, const struct resolved_sample *sample,
+			uint64_t fields, uint64_t time);
+void script_json__put_stack(struct script_json *json, struct stack stack, uint64_t fields);

@@ -21,6 +21,8 @@ static const char *type_of(const struct catalog_entry *entry)
 		return "Vendor event";
 	case EVENT_CLASS_TRACEPOINT:
 		return "Tracepoint event";
+	case EVENT_CLASS_MARKER:
+		return "SDT event";
 	default:
 		return text__after(entry->name, "mem:") ? "Hardware breakpoint"
 							: "Raw event descriptor";

@@ -1,5 +1,7 @@
 #include "util/base/text.h"
 
+#include "util/base/output.h"
+
 #include <ctype.h>
 #include <errno.h>
 #include <math.h>
@@ -251,4 +253,35 @@ void suggestion__consider(struct suggestion *suggestion, const char *candidate)
 		suggestion->best = candidate;
 		suggestion->distance = distance;
 	}
+}
+
+enum { CONTEXT_BYTES = 36 };
+
+static bool is_continuation(char byte)
+{
+	return (byte & 0xc0) == 0x80;
+}
+
+struct error *text__point(const char *text, size_t offset, struct error *error)
+{
+	if (!error)
+		return NULL;
+
+	SCRATCH(line);
+	const char *at = text + offset;
+	const char *start = at - MIN(offset, (size_t)CONTEXT_BYTES);
+	const size_t after = strnlen(at, CONTEXT_BYTES);
+	int column = 0;
+
+	output__text(&line, start > text ? "..." : "");
+	output__escaped_bytes(&line, start, at - start);
+	for (size_t i = 0; i < line.length; i++)
+		column += !is_continuation(line.data[i]);
+	output__escaped_bytes(&line, at, after);
+	output__text(&line, at[after] ? "..." : "");
+
+	AUTO_FREE char *cause = error->message;
+
+	error->message = xasprintf("%s\n\t%s\n\t%*s^", cause, output__string(&line), column, "");
+	return error;
 }

@@ -40,6 +40,9 @@ MUST_CHECK struct error *text__to_duration(const char *text, uint64_t unit, uint
 /* Appends process or thread ids separated by commas or spaces; an empty list is an error. */
 MUST_CHECK struct error *text__to_ids(const char *text, struct u32_vector *ids);
 
+/* Adds two lines to an error: the text, and a caret below one character. Lets NULL through. */
+MUST_CHECK struct error *text__point(const char *text, size_t offset, struct error *error);
+
 /* Finds the candidate nearest to a mistyped word. Start with { .word = typed }. */
 struct suggestion {
 	const char *word;

@@ -83,6 +83,11 @@ struct error *live_stream__open(const struct recorder_job *job,
 	return NULL;
 }
 
+void live_stream__finish(const struct live_stream *stream)
+{
+	recorder__stop(stream->recorder);
+}
+
 struct error *live_stream__stop(struct live_stream *stream)
 {
 	char unwanted[BUFSIZ];

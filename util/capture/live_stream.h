@@ -20,5 +20,7 @@ DEFINE_OWNED(live_stream)
 struct session *live_stream__session(const struct live_stream *stream);
 int live_stream__fd(const struct live_stream *stream);
 
+/* The session then ends, once it has read all that was recorded. */
+void live_stream__finish(const struct live_stream *stream);
 /* Stops the recorder, if it still runs, and gives its error. The session must not be read again. */
 MUST_CHECK struct error *live_stream__stop(struct live_stream *stream);

@@ -1,6 +1,7 @@
 #include "util/capture/recorder.h"
 
 #include "util/base/clock.h"
+#include "util/capture/bpf/call_probe.h"
 #include "util/capture/plan/ring_sizing.h"
 #include "util/capture/plan/sampling.h"
 #include "util/capture/rings/pipeline.h"
@@ -143,7 +144,7 @@ static struct error *close_file(struct recorder *recorder, bool is_last)
 	sink__write_enabled_spans(sink, kept_since);
 	sink->totals.lost_samples = pipeline__account_for_losses(&recorder->pipeline, is_last);
 	if (is_last && !sink->totals.samples && !sink->totals.lost_samples &&
-	    !accounts_for_tasks(recorder))
+	    !accounts_for_tasks(recorder) && !recorder->plan.job.settings->call_types)
 		sink__add_warning(
 			sink, silence__explain(&recorder->pipeline.filter, recorder->was_enabled));
 	return sink__end_file(sink, is_last);
@@ -387,15 +388,16 @@ static void note_absent_users(const struct recorder *recorder)
 }
 
 /* The kernel enables the events then. The workload may end without ever leaving its CPU. */
-static void await_exec(struct recorder *recorder)
+static struct error *await_exec(struct recorder *recorder)
 {
 	const struct capture_plan *plan = &recorder->plan;
 	const uint64_t now = timekeeper__now(&recorder->sink.time);
 
-	recorder->attachment.enabled = recorder->has_sought_sleepers = true;
+	recorder->has_sought_sleepers = true;
 	wait_writer__begin_at(recorder->pipeline.filter.waits, now);
 	if (plan->wait_probe && capture_plan__sampling(plan)->off_cpu)
 		wait_probe__adopt(plan->wait_probe, &plan->threads, now, NULL);
+	return attachment__await_exec(&recorder->attachment);
 }
 
 /* Side-band records are on before /proc is read, and samples only after it. */
@@ -413,15 +415,18 @@ static struct error *start(struct recorder *recorder)
 	if (output_settings(recorder)->timestamp_names)
 		finisher__tidy(&recorder->sink.finisher, true);
 	note_absent_users(recorder);
+	if (plan->call_probe)
+		call_probe__adopt(plan->call_probe,
+				  plan->job.workload ? plan->job.workload->pid : 0);
 	note_enabled(recorder, !plan->job.settings->start_disabled);
 	if (plan->job.settings->start_disabled)
 		log__note(plan->job.log, "Events disabled");
 	else if (capture_plan__starts_at_exec(plan))
-		await_exec(recorder);
+		TRY(await_exec(recorder));
 	else
 		TRY(switch_attachment(recorder, true));
 	if (plan->job.workload)
-		TRY(workload__release(plan->job.workload));
+		TRY(workload__release(plan->job.workload, plan->job.evlist));
 	recorder->start_time = clock__now();
 	recorder->next_scan = plan->finds_newcomers ? 0 : NEVER;
 	return output_file__commit(&recorder->sink.file);

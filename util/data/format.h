@@ -168,6 +168,8 @@ enum private_kind {
 	PRIVATE_PYTHON_FRAMES = 14, /* passes through the recorder, and reaches no file */
 	PRIVATE_WAIT = 15, /* see util/data/wait.h */
 	PRIVATE_PROBED = 16, /* what the recorder makes that of; reaches no file */
+	PRIVATE_CALL_TYPE = 17, /* see util/data/call.h; at time 0 */
+	PRIVATE_FILE_NAME = 18, /* a uint32_t id, then what a descriptor stands for, and a NUL */
 };
 
 /*

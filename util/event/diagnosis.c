@@ -30,6 +30,9 @@ static struct error *explain_refusal(const struct failed_open *failure,
 	const struct perf_event_attr *attr = &failure->evsel->attr;
 	const bool is_tracepoint = attr->type == PERF_TYPE_TRACEPOINT;
 
+	if (failure->evsel->is_probe && !permissions->sys_admin)
+		return CAUSE("run as root; no value of kernel.perf_event_paranoid allows it",
+			     "a probe needs CAP_SYS_ADMIN");
 	if (failure->thread_is_forbidden)
 		return CAUSE(
 			"run as root; others can observe only their own processes, and not those "
@@ -79,6 +82,10 @@ static struct error *explain_unsupported(const struct failed_open *failure,
 	const struct evsel *evsel = failure->evsel;
 	const struct perf_event_attr *attr = &evsel->attr;
 
+	if (evsel->is_probe)
+		return error__hint(
+			error__errno(failure->code, "the kernel refuses a probe there"),
+			"some instructions, and some functions of its own, cannot take one");
 	if (attr->freq && attr->sample_freq > failure->max_sample_rate)
 		return error__hint(error__new("%llu Hz is above kernel.perf_event_max_sample_rate",
 					      attr->sample_freq),

@@ -9,7 +9,7 @@
 		&(evsel)->name, &(evsel)->family_name, &(evsel)->group_name,                       \
 			&(evsel)->terms.call_graph, &(evsel)->terms.branch_type,                   \
 			&(evsel)->tracepoint, &(evsel)->filter, &(evsel)->cgroup,                  \
-			&(evsel)->pmu_name, &(evsel)->unit                                         \
+			&(evsel)->pmu_name, &(evsel)->unit, &(evsel)->subject                      \
 	}
 
 struct evsel *evsel__new(const struct perf_event_attr *attr, const char *name)

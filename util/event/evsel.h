@@ -73,6 +73,15 @@ struct evsel {
 	bool is_hybrid; /* those are one of several kinds of core */
 	bool timer_skips_idle; /* if it is, or falls back to, a software clock */
 	bool needs_cpu; /* also on a task, it is opened for each CPU */
+	/* A probe's file or kernel function, or the symbol that a breakpoint is yet to be put at.
+	 */
+	char *subject;
+	bool is_probe, takes_symbols_size;
+	/*
+	 * It is opened on CPUs whatever the target, and BPF chooses the tasks. A probe cannot be
+	 * inherited: the kernel would look for its subject in the memory of whoever forks.
+	 */
+	bool is_cpu_wide;
 	bool is_uncore; /* it counts for a part of the machine, never for a task */
 	struct cpu_map cpus;
 	const struct generic_event *same_as; /* for a name from sysfs such as "instructions" */
@@ -111,6 +120,17 @@ static inline bool evsel__is(const struct evsel *evsel, uint32_t type, uint64_t 
 	if (evsel->same_as)
 		return evsel->same_as->type == type && evsel->same_as->config == config;
 	return !evsel->tool && evsel->attr.type == type && (evsel->attr.config & mask) == config;
+}
+
+/* Whether it is something that happens, rather than something that is counted up. */
+static inline bool evsel__is_traced(const struct evsel *evsel)
+{
+	return evsel->attr.type == PERF_TYPE_TRACEPOINT || evsel->is_cpu_wide;
+}
+
+static inline bool evsel__ignores_threads(const struct evsel *evsel)
+{
+	return evsel->is_uncore || evsel->is_cpu_wide;
 }
 
 static inline bool evsel__is_clock(const struct evsel *evsel)

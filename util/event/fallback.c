@@ -14,6 +14,9 @@ int evsel__open_at(const struct evsel *evsel, const struct place *place)
 	const bool in_cgroup = place->cgroup_fd >= 0;
 
 	wide.attr.exclude_idle |= evsel->timer_skips_idle && wide.attr.type == PERF_TYPE_SOFTWARE;
+	wide.attr.inherit &= !evsel->is_cpu_wide;
+	if (evsel->is_probe)
+		wide.attr.config1 = (uintptr_t)evsel->subject;
 	if (evsel->config3) {
 		wide.attr.size = PERF_ATTR_SIZE_VER7 + sizeof(evsel->config3);
 		memcpy((char *)&wide + PERF_ATTR_SIZE_VER7, &evsel->config3,

@@ -29,7 +29,7 @@ struct opener {
 
 static bool is_per_cpu(const struct opener *opener, const struct evsel *evsel)
 {
-	return !opener->options->threads || evsel->cgroup || evsel->is_uncore;
+	return !opener->options->threads || evsel->cgroup || evsel__ignores_threads(evsel);
 }
 
 /* False if the event follows its threads wherever they run. */
@@ -38,7 +38,8 @@ static bool find_cpus(const struct opener *opener, const struct evsel *evsel, st
 	*cpus = opener->options->cpus ? *opener->options->cpus : opener->online;
 	if (evsel->has_cpus)
 		cpu_map__intersect(cpus, &evsel->cpus);
-	for (size_t i = 0; !opener->options->threads && i < opener->earlier.items[evsel->index];
+	for (size_t i = 0; (!opener->options->threads || evsel->is_cpu_wide) &&
+			   i < opener->earlier.items[evsel->index];
 	     i++)
 		cpu_map__remove(cpus, evsel->descriptors.items[i].cpu);
 	return opener->options->cpus || is_per_cpu(opener, evsel) || evsel->needs_cpu;
@@ -51,7 +52,8 @@ static size_t new_thread_count(const struct opener *opener, const struct evsel *
 	if (evsel->tool || evsel->unsupported)
 		return 0;
 	if (is_per_cpu(opener, evsel))
-		return !options->threads || !opener->earlier.items[evsel->index];
+		return !options->threads || evsel->is_cpu_wide ||
+		       !opener->earlier.items[evsel->index];
 	return options->threads->threads.count - options->first_thread;
 }
 
@@ -209,7 +211,7 @@ static bool means_unsupported(const struct failed_open *failure)
 {
 	const int code = failure->code;
 
-	if (failure->opens_only_alone ||
+	if (failure->opens_only_alone || failure->evsel->is_probe ||
 	    (failure->evsel->cgroup && !is_core_event_type(failure->evsel->attr.type)))
 		return false;
 	/* For a breakpoint, EINVAL is about what the user asked for. */
@@ -269,6 +271,10 @@ static struct error *open_event(struct opener *opener, struct evsel *evsel)
 		return error__new("'%s' can only be counted, by perf stat", evsel->name);
 	if (!new_thread_count(opener, evsel))
 		return NULL;
+	if (opener->options->threads && evsel->is_cpu_wide != evsel->leader->is_cpu_wide)
+		return error__usage(
+			"a probe cannot be in a group with '%s', unless whole CPUs are observed",
+			(evsel->is_cpu_wide ? evsel->leader : evsel)->name);
 	if (evsel->cgroup && !opener->cgroups.mount_point)
 		TRY(cgroup_hierarchy__init(&opener->cgroups, NULL));
 	if (evsel->cgroup)

@@ -1,10 +1,12 @@
 #include "util/event/workload.h"
 
 #include "util/base/clock.h"
+#include "util/event/breakpoints.h"
 
 #include <errno.h>
 #include <poll.h>
 #include <stdlib.h>
+#include <sys/ptrace.h>
 #include <sys/signalfd.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -95,14 +97,33 @@ void workload__deinit(struct workload *workload)
 	*workload = (struct workload){};
 }
 
-struct error *workload__release(struct workload *workload)
+/* It is traced only until its program has been loaded. */
+static struct error *place_breakpoints(struct workload *workload, const struct evlist *evlist)
 {
+	siginfo_t stop = {};
+
+	TEMP_FAILURE_RETRY(waitid(P_PID, workload->pid, &stop, WSTOPPED | WEXITED | WNOWAIT));
+
+	struct error *error = breakpoints__move(evlist, workload->pid);
+
+	if (error)
+		kill(workload->pid, SIGKILL);
+	ptrace(PTRACE_DETACH, workload->pid, 0, 0);
+	return error;
+}
+
+struct error *workload__release(struct workload *workload, const struct evlist *evlist)
+{
+	const bool stops_at_exec = breakpoints__await_exec(evlist);
 	int code = 0;
 
+	if (stops_at_exec && ptrace(PTRACE_SEIZE, workload->pid, 0, PTRACE_O_TRACEEXEC))
+		return error__errno(errno, "cannot stop '%s' to find its symbols",
+				    workload->argv[0]);
 	workload->released = true;
 	send(workload->channel, "", 1, MSG_NOSIGNAL);
 	if (TEMP_FAILURE_RETRY(read(workload->channel, &code, sizeof(code))) != sizeof(code))
-		return NULL;
+		return stops_at_exec ? place_breakpoints(workload, evlist) : NULL;
 	workload__wait(workload);
 
 	struct error *error = error__errno(code, "cannot run '%s'", workload->argv[0]);
@@ -155,4 +176,15 @@ int workload__exit_status(const struct workload *workload)
 	if (WIFSIGNALED(workload->wait_status))
 		return EXIT_SIGNALLED + WTERMSIG(workload->wait_status);
 	return WEXITSTATUS(workload->wait_status);
+}
+
+int workload__conclude(struct workload *workload, bool was_interrupted)
+{
+	const bool stopped_by_us = !workload__has_exited(workload);
+
+	if (stopped_by_us)
+		workload__stop(workload, SIGTERM);
+	if ((stopped_by_us || was_interrupted) && WIFSIGNALED(workload->wait_status))
+		return EXIT_SUCCESS;
+	return workload__exit_status(workload);
 }

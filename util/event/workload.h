@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "util/base/error.h"
+#include "util/event/evlist.h"
 
 #include <signal.h>
 #include <stdbool.h>
@@ -45,7 +45,7 @@ MUST_CHECK struct error *workload__init(struct workload *workload,
 void workload__deinit(struct workload *workload);
 
 /* Returns once exec has succeeded. If it failed, the error's exit status is 127 or 126. */
-MUST_CHECK struct error *workload__release(struct workload *workload);
+MUST_CHECK struct error *workload__release(struct workload *workload, const struct evlist *evlist);
 /* Whether it has exited, without blocking. */
 bool workload__has_exited(struct workload *workload);
 void workload__wait(struct workload *workload);
@@ -53,3 +53,6 @@ void workload__wait(struct workload *workload);
 void workload__stop(struct workload *workload, int signal);
 /* As a shell gives it: 128 plus the signal for one that was killed. */
 int workload__exit_status(const struct workload *workload);
+/* Stops it if it still runs, and gives our own exit status. Dying of the signal that stopped us is
+ * no failure. */
+int workload__conclude(struct workload *workload, bool was_interrupted);

@@ -19,7 +19,7 @@ struct wait_rules {
 };
 
 /* The verdict comes as the recording has it, with STATE_OTHER if that has none. */
-void wait_rules__judge(struct wait_rules *rules, struct frames *frames, struct stack stack,
+void wait_rules__judge(struct wait_rules *known, struct frames *frames, struct stack stack,
 		       struct wait_verdict *verdict);
 
 /* What is waited for, if the stack told that; or NULL. */

@@ -141,7 +141,7 @@ struct error *counters__collect(struct counters *counters, struct counts *counts
 	AUTO_VECTOR struct step_vector steps = {};
 
 	vector__for_each (evsel, &counters->evlist->events) {
-		if (!counters->by_user || (*evsel)->is_uncore)
+		if (!counters->by_user || evsel__ignores_threads(*evsel))
 			TRY(read_event(counters, *evsel, &steps));
 	}
 	vector__for_each (step, &steps) {
@@ -181,7 +181,8 @@ struct error *counters__move(struct counters *counters, struct open_options opti
 	AUTO_VECTOR struct u64_vector old_counts = {};
 
 	vector__for_each (evsel, &evlist->events)
-		vector__push(&old_counts, (*evsel)->is_uncore ? 0 : (*evsel)->descriptors.count);
+		vector__push(&old_counts,
+			     evsel__ignores_threads(*evsel) ? 0 : (*evsel)->descriptors.count);
 	TRY(counters__open(counters, options, false));
 	for (size_t event = evlist->events.count; enabled && event-- > 0;) {
 		const struct evsel *evsel = evlist->events.items[event];

@@ -1,25 +1,33 @@
 #include "util/stat/counts.h"
 
+#include "util/base/intern.h"
+
 #include <math.h>
 
 void count_layout__init(struct count_layout *layout, const struct evlist *evlist, bool merge_uncore,
 			bool merge_cores)
 {
 	CLEANUP(id_map__deinit) struct id_map row_by_origin = {};
+	CLEANUP(intern_table__deinit) struct intern_table names = {};
 
 	*layout = (struct count_layout){};
 	vector__for_each (item, &evlist->events) {
 		const struct evsel *evsel = *item;
-		const bool merged =
-			evsel->family_name && (evsel->is_uncore ? merge_uncore : merge_cores);
-		uint32_t row = merged ? id_map__get(&row_by_origin, evsel->origin) : ID_NONE;
+		const bool merged = evsel->family_name &&
+				    (evsel__ignores_threads(evsel) ? merge_uncore : merge_cores);
+		/* A pattern of probes stands for several names. */
+		const uint64_t origin = (uint64_t)evsel->origin << 32 |
+					(evsel->is_probe ? intern_table__add(&names, evsel->name,
+									     strlen(evsel->name))
+							 : 0);
+		uint32_t row = merged ? id_map__get(&row_by_origin, origin) : ID_NONE;
 
 		if (row == ID_NONE && !evsel->is_hidden) {
 			row = layout->rows.count;
 			vector__push(&layout->rows, (struct count_row){ evsel, merged });
 		}
 		if (merged)
-			id_map__set(&row_by_origin, evsel->origin, row);
+			id_map__set(&row_by_origin, origin, row);
 		vector__push(&layout->row_of_event, row);
 	}
 }

@@ -1,6 +1,7 @@
 #include "util/stat/run.h"
 
 #include "util/base/clock.h"
+#include "util/capture/bpf/call_probe.h"
 #include "util/stat/counters.h"
 #include "util/stat/user_watch.h"
 #include "util/system/users.h"
@@ -23,6 +24,7 @@ struct run {
 	struct workload workload;
 	struct counters counters;
 	struct user_watch watch;
+	struct call_probe *gate; /* or NULL */
 	struct cpu_times times; /* at the start of the stretch */
 	bool enabled;
 	bool finished;
@@ -38,6 +40,7 @@ static void run__deinit(struct run *run)
 	workload__deinit(&run->workload);
 	counters__deinit(&run->counters);
 	user_watch__deinit(&run->watch);
+	call_probe__delete(run->gate);
 	counts__deinit(&run->stretch);
 }
 
@@ -107,6 +110,29 @@ static struct error *open_counters(struct run *run)
 	options.skip_forbidden = target->kind == TARGET_USERS || target->kind == TARGET_CPUS;
 	TRY(counters__open(&run->counters, options, starts_on_exec(settings)));
 	user_watch__reset(&run->watch, &threads, settings->evlist);
+	return NULL;
+}
+
+static struct error *gate_probes(struct run *run)
+{
+	const struct run_settings *settings = run->settings;
+	const enum aggregation_mode mode = settings->aggregation->mode;
+
+	TRY(call_probe__load_gate(settings->evlist, settings->target, !settings->no_inherit,
+				  &run->gate));
+	vector__for_each (evsel, &settings->evlist->events) {
+		if ((*evsel)->is_probe && (mode == AGGREGATE_THREAD || mode == AGGREGATE_USER))
+			return error__hint(
+				error__usage("'%s' cannot be counted by thread or by user",
+					     (*evsel)->name),
+				"record it, and sort by tid or user");
+		vector__for_each (descriptor, &(*evsel)->descriptors)
+			TRY((*evsel)->is_probe && run->gate
+				    ? call_probe__gate(run->gate, descriptor->fd)
+				    : NULL);
+	}
+	if (run->gate)
+		call_probe__adopt(run->gate, run->workload.pid);
 	return NULL;
 }
 
@@ -248,7 +274,7 @@ static struct error *begin(struct run *run)
 		run->enable_at = run->start + settings->delay;
 		run->stop_at = run->interval_at = NEVER;
 	}
-	return run->workload.pid ? workload__release(&run->workload) : NULL;
+	return run->workload.pid ? workload__release(&run->workload, settings->evlist) : NULL;
 }
 
 static struct error *obey_control(struct run *run)
@@ -363,6 +389,7 @@ struct error *stat_run(const struct run_settings *settings, struct counts *total
 	if (settings->workload.argv)
 		TRY(workload__init(&run.workload, &settings->workload));
 	TRY(open_counters(&run));
+	TRY(gate_probes(&run));
 	TRY(begin(&run));
 	while (!run.finished) {
 		TRY(await_input(&run));

@@ -127,7 +127,7 @@ struct error *user_counter__start(struct user_counter *counter)
 			const uint32_t slot =
 				descriptor->cpu * counter->evlist->events.count + evsel->index;
 
-			if (!evsel->is_uncore &&
+			if (!evsel__ignores_threads(evsel) &&
 			    bpf_map_update_elem(map, &slot, &descriptor->fd, BPF_ANY))
 				return error__errno(errno, "cannot hand '%s' to a BPF program",
 						    evsel->name);

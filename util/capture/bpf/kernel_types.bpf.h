@@ -1,5 +1,4 @@
-/* The parts of the kernel's types that waits.bpf.c reads. libbpf finds them in the running kernel.
- */
+/* The parts of the kernel's types that our programs read. libbpf finds them in the running one. */
 #pragma once
 
 #include <linux/types.h>
@@ -39,6 +38,7 @@ struct cgroup {
 
 struct cgroup_subsys_state {
 	struct cgroup *cgroup;
+	struct cgroup_subsys_state *parent;
 };
 
 struct css_set {
@@ -132,7 +132,22 @@ struct unix_sock {
 	struct sock *peer;
 };
 
+struct mm_struct {
+	unsigned long arg_start, arg_end;
+};
+
+struct linux_binprm {
+	const char *filename;
+};
+
+struct thread_info {
+	unsigned long flags;
+	__u32 status; /* only on x86 */
+};
+
 struct task_struct {
+	struct thread_info thread_info;
+	struct mm_struct *mm;
 	unsigned int __state; /* NOLINT(bugprone-reserved-identifier) */
 	unsigned int flags;
 	void *stack;

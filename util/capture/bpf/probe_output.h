@@ -22,14 +22,14 @@ static inline bool probe_tag__is_pythons(uint32_t tag)
 	return tag == PYTHON_STACK || tag == PYTHON_CODE;
 }
 
-/* For any record of a ring: its enum python_tag or wait_tag, or 0. */
+/* For any record of a ring: its enum python_tag or probed_tag, or 0. */
 static inline uint32_t record__probe_tag(const uint8_t *record)
 {
 	const uint32_t tag =
 		load_u32(record) == PERF_RECORD_SAMPLE ? load_u32(record + PROBE_RECORD_AT) : 0;
 
 	return probe_tag__is_pythons(tag) || tag == PROBED_WAIT || tag == PROBED_SUMS ||
-			       tag == PROBED_THREAD || tag == PROBED_WAKER
+			       tag == PROBED_THREAD || tag == PROBED_WAKER || tag == PROBED_NAME
 		       ? tag
 		       : 0;
 }

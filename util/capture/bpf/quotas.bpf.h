@@ -118,16 +118,16 @@ static __always_inline void describe_quota(struct probed_wait *wait, __u64 addre
 
 	wait->quota = BPF_CORE_READ(group, cfs_bandwidth.quota);
 	wait->period = BPF_CORE_READ(group, cfs_bandwidth.period);
-	wait->path.size = wait->path.is_cut = 0;
+	wait->file.path.size = wait->file.path.is_cut = 0;
 	for (int step = 0; step < DEEPEST_GROUP; step++) {
 		const struct task_group *parent = BPF_CORE_READ(group, parent);
 
 		if (!parent)
 			return;
-		add_name(&wait->path, (__u64)BPF_CORE_READ(group, css.cgroup, kn, name));
+		add_name(&wait->file.path, (__u64)BPF_CORE_READ(group, css.cgroup, kn, name));
 		group = parent;
 	}
-	wait->path.is_cut = 1;
+	wait->file.path.is_cut = 1;
 }
 
 /* NOLINTEND(performance-no-int-to-ptr) */

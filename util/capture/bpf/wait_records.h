@@ -1,21 +1,10 @@
 /* What waits.bpf.c shares with the recorder. It reports facts; the recorder makes sense of them. */
 #pragma once
 
-#include <linux/types.h>
-
-/* See enum python_tag. */
-enum wait_tag {
-	PROBED_WAIT = 0x54494157, /* struct probed_wait */
-	PROBED_SUMS = 0x534d5553, /* struct probed_sums */
-	PROBED_THREAD = 0x44524854, /* struct probed_thread */
-	PROBED_WAKER = 0x454b4157, /* struct probed_waker */
-};
+#include "util/capture/bpf/probed.h"
 
 enum {
 	PROBED_PLACES = 8,
-	PROBED_PATH_SIZE = 256,
-	SAVED_REGISTERS = 36,
-	SYSTEM_CALLS = 512,
 	WAKER_STACK_STEP = 512,
 	WAKER_STACK_SIZE = 6 * WAKER_STACK_STEP,
 	QUOTA_LEVELS = 3,
@@ -31,9 +20,7 @@ struct wait_settings {
 	__u8 follows_tasks; /* the events are on tasks: one that was observed stays so */
 	__u8 inherits;
 	__u8 throttles_only; /* of any task; no event runs the program */
-	/* Indexes of words in struct pt_regs. */
-	__u8 call_at, arguments_at[3], ip_at, sp_at, registers;
-	__u8 mode_at, mode_mask, native_mode; /* tells a 32-bit process */
+	struct saved_layout layout;
 	__u8 arguments[SYSTEM_CALLS]; /* enum call_argument */
 };
 
@@ -70,28 +57,6 @@ struct probed_task {
 	char comm[16];
 };
 
-/* Names from the leaf up, each with a NUL. The last step of its walk may overrun the size. */
-struct probed_path {
-	__u32 size;
-	__u32 is_cut;
-	char names[2 * PROBED_PATH_SIZE];
-};
-
-struct probed_socket {
-	__u16 family, own_port, peer_port, unused;
-	__u8 peer_address[16];
-};
-
-/* Each record begins with this. */
-struct probed_header {
-	__u32 tag;
-	__u32 cpu;
-	__s32 pid, tid;
-	__u64 time;
-	__u64 cgroup_id;
-	__s64 inner_tid; /* in its own pid namespace, or 0 */
-};
-
 struct probed_wait {
 	struct probed_header header;
 	struct probed_times times;
@@ -102,10 +67,8 @@ struct probed_wait {
 	__u8 kind, state; /* for the recorder's own use; 0 from the program */
 	__u8 unused[3];
 	struct probed_task waker, holder;
-	struct probed_socket socket;
-	__u64 inode;
 	__u64 quota, period; /* if these are set, the path is the cgroup's; or else the file's */
-	struct probed_path path;
+	struct probed_file file;
 };
 
 struct probed_place {

@@ -31,43 +31,10 @@ struct cpu_state {
 	struct saved_thread saved;
 };
 
-#define MAP(kind, key_type, value_type)                                                            \
-	struct {                                                                                   \
-		__uint(type, kind);                                                                \
-		__uint(max_entries, 1);                                                            \
-		__type(key, key_type);                                                             \
-		__type(value, value_type);                                                         \
-	}
-
-MAP(BPF_MAP_TYPE_PERCPU_ARRAY, __u32, struct cpu_state) cpus SEC(".maps");
-MAP(BPF_MAP_TYPE_ARRAY, __u32, struct wait_control) control SEC(".maps");
-MAP(BPF_MAP_TYPE_PROG_ARRAY, __u32, __u32) python SEC(".maps");
-
-struct {
-	__uint(type, BPF_MAP_TYPE_HASH);
-	__uint(map_flags, BPF_F_NO_PREALLOC);
-	__uint(max_entries, 1 << 16);
-	__type(key, __u32);
-	__type(value, __u8);
-} wanted SEC(".maps");
-
-struct {
-	__uint(type, BPF_MAP_TYPE_TASK_STORAGE);
-	__uint(map_flags, BPF_F_NO_PREALLOC);
-	__type(key, int);
-	__type(value, struct probed_thread);
-} threads SEC(".maps");
-
-struct {
-	__uint(type, BPF_MAP_TYPE_PERF_EVENT_ARRAY);
-	__uint(key_size, sizeof(__u32));
-	__uint(value_size, sizeof(__u32));
-} rings SEC(".maps");
-
-static __always_inline void *only_entry(void *map)
-{
-	return bpf_map_lookup_elem(map, &(__u32){ 0 });
-}
+MAP(BPF_MAP_TYPE_PERCPU_ARRAY, 1, __u32, struct cpu_state) cpus SEC(".maps");
+MAP(BPF_MAP_TYPE_ARRAY, 1, __u32, struct wait_control) control SEC(".maps");
+MAP(BPF_MAP_TYPE_PROG_ARRAY, 1, __u32, __u32) python SEC(".maps");
+SPARSE_MAP(BPF_MAP_TYPE_TASK_STORAGE, 0, int, struct probed_thread) threads SEC(".maps");
 
 static __always_inline struct probed_thread *thread_of(struct task_struct *task, int creates)
 {
@@ -83,24 +50,6 @@ static __always_inline __u64 after(__u64 later, __u64 earlier)
 static __always_inline __u64 larger(__u64 left, __u64 right)
 {
 	return left > right ? left : right;
-}
-
-static __noinline int fill_header(struct probed_header *header, __u32 tag,
-				  const struct task_struct *task, __u64 time)
-{
-	*header = (struct probed_header){ tag,
-					  bpf_get_smp_processor_id(),
-					  pid_of(task),
-					  tid_of(task),
-					  time,
-					  cgroup_of(task),
-					  inner_tid_of(task) };
-	return 0;
-}
-
-static __always_inline int send(void *context, void *record, __u64 size)
-{
-	return !bpf_perf_event_output(context, &rings, BPF_F_CURRENT_CPU, record, size);
 }
 
 static __always_inline void clear_sums(struct probed_thread *thread)
@@ -158,16 +107,11 @@ static __always_inline void begin_wait(struct probed_thread *thread, __u64 now, 
 
 	wait->times = (struct probed_times){};
 	wait->cause = (struct wait_cause){ .flags = flags };
-	wait->socket = (struct probed_socket){};
+	forget_file(&wait->file);
 	wait->place = PROBED_PLACES;
-	wait->has_sample = wait->holder.is_known = wait->path.size = wait->path.is_cut = 0;
-	wait->inode = wait->quota = 0;
+	wait->has_sample = wait->holder.is_known = 0;
+	wait->quota = 0;
 	thread->left = now;
-}
-
-static __always_inline __u64 mix(__u64 hash, __u64 word)
-{
-	return ((hash << 23 | hash >> 41) ^ word) * 0x9e3779b97f4a7c15ULL;
 }
 
 /* Two waits with the same two registers nearly always have the same stack. */
@@ -178,8 +122,8 @@ static __always_inline __u64 key_of_place(struct task_struct *task, const struct
 
 	if (!is_precise || cause->flags & CAUSE_PREEMPTED)
 		return kind + !is_precise;
-	return mix(mix(mix(kind, saved_register(task, settings.ip_at)),
-		       saved_register(task, settings.sp_at)),
+	return mix(mix(mix(kind, saved_register(task, settings.layout.ip_at)),
+		       saved_register(task, settings.layout.sp_at)),
 		   argument_of(cause->call) == ARGUMENT_FUTEX ? cause->arguments[0] : (__u64)file);
 }
 
@@ -256,7 +200,7 @@ int perf_leave(struct bpf_perf_event_data *context)
 	if (!thread->wait.has_sample)
 		return 0;
 	if (file)
-		describe_file(&thread->wait, file);
+		describe_file(&thread->wait.file, file);
 	bpf_tail_call(context, &python, 0);
 	return 1;
 }
@@ -328,12 +272,12 @@ static __always_inline void add_to_place(struct probed_thread *thread, __u64 now
 static __always_inline int send_wait(void *context, struct probed_wait *wait,
 				     const struct task_struct *task, __u64 time)
 {
-	__u64 size = wait->path.size;
+	__u64 size = wait->file.path.size;
 
 	fill_header(&wait->header, PROBED_WAIT, task, time);
 	barrier_var(size);
-	return size <= sizeof(wait->path.names) &&
-	       send(context, wait, __builtin_offsetof(struct probed_wait, path.names) + size);
+	return size <= sizeof(wait->file.path.names) &&
+	       send(context, wait, __builtin_offsetof(struct probed_wait, file.path.names) + size);
 }
 
 static __always_inline void end_wait(void *context, struct probed_thread *thread,
@@ -415,7 +359,8 @@ static __always_inline int is_interrupt(void *context, struct task_struct *task)
 	const __u64 here = word_at(&context);
 
 	return !task->pid || here < (__u64)BPF_CORE_READ(task, stack) ||
-	       here > word_at(&registers) || (int)saved_register(task, settings.call_at) == NO_CALL;
+	       here > word_at(&registers) ||
+	       (int)saved_register(task, settings.layout.call_at) == NO_CALL;
 }
 
 /* What is sent over the loopback arrives in a soft interrupt of its sender. */
@@ -425,7 +370,7 @@ static __always_inline int is_peer(struct task_struct *task, const struct probed
 		return 0;
 
 	const struct sock *socket =
-		socket_of(file_of(task, saved_register(task, settings.arguments_at[0])));
+		socket_of(file_of(task, saved_register(task, settings.layout.arguments_at[0])));
 
 	return BPF_CORE_READ(socket, __sk_common.skc_num) == ends->peer_port &&
 	       bpf_ntohs(BPF_CORE_READ(socket, __sk_common.skc_dport)) == ends->own_port;
@@ -442,12 +387,12 @@ static __noinline int send_waker(void *context, const struct task_struct *woken,
 		return 0;
 
 	struct probed_waker *waker = &cpu->waker;
-	const __u64 start = saved_register(task, settings.sp_at) & -(__u64)WAKER_STACK_STEP;
+	const __u64 start = saved_register(task, settings.layout.sp_at) & -(__u64)WAKER_STACK_STEP;
 	__u32 size = 0;
 
 	fill_header(&waker->header, PROBED_WAKER, task, now);
 	waker->woken_tid = tid_of(woken);
-	bpf_probe_read_kernel(waker->registers, settings.registers * sizeof(__u64),
+	bpf_probe_read_kernel(waker->registers, settings.layout.registers * sizeof(__u64),
 			      (const void *)bpf_task_pt_regs(task));
 	while (size < WAKER_STACK_SIZE &&
 	       !bpf_probe_read_user(waker->stack + size, WAKER_STACK_STEP,
@@ -477,7 +422,8 @@ int perf_wake(__u64 *context)
 	if (settings.throttles_only || !thread->left ||
 	    (!wait->has_sample && now - thread->left < LONG_WAIT))
 		return 0;
-	wait->woken_by_interrupt = is_interrupt(context, task) && !is_peer(task, &wait->socket);
+	wait->woken_by_interrupt =
+		is_interrupt(context, task) && !is_peer(task, &wait->file.socket);
 	/* A signal ends a wait for a lock without releasing that. */
 	if (wait->woken_by_interrupt ||
 	    (argument_of(wait->cause.call) == ARGUMENT_FUTEX && !(task->flags & PF_EXITING) &&
@@ -552,12 +498,12 @@ int perf_adopt(struct bpf_iter__task *context)
 	const struct file *file = find_cause(task, 0, &thread->wait.cause);
 
 	if (file)
-		describe_file(&thread->wait, file);
+		describe_file(&thread->wait.file, file);
 	thread->wait.has_sample = 1;
 	saved->tid = tid;
 	saved->stack_size =
 		(int)bpf_get_task_stack(task, saved->kernel_stack, sizeof(saved->kernel_stack), 0);
-	bpf_probe_read_kernel(saved->registers, settings.registers * sizeof(__u64),
+	bpf_probe_read_kernel(saved->registers, settings.layout.registers * sizeof(__u64),
 			      (const void *)bpf_task_pt_regs(task));
 	bpf_seq_write(context->meta->seq, saved, sizeof(*saved));
 	return 0;

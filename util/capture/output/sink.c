@@ -85,6 +85,9 @@ struct error *sink__init(struct sink *sink, const struct capture_plan *plan,
 	finisher__init(&sink->finisher, &sink->file, plan->job.log);
 	timekeeper__init(&sink->time, plan);
 	synthesis__init(&sink->notices, recording);
+	if (plan->job.settings->call_types)
+		output__bytes(&sink->notices.records, plan->job.settings->call_types->data,
+			      plan->job.settings->call_types->length);
 	TRY(host_features__add(recording, count_private_words(&plan->job)));
 	TRY(start_unwinding(sink, &traits));
 	recording__describe_events(recording);

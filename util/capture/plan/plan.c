@@ -1,5 +1,6 @@
 #include "util/capture/plan/plan.h"
 
+#include "util/capture/bpf/call_probe.h"
 #include "util/capture/bpf/uid_filter.h"
 #include "util/capture/rings/drain.h"
 #include "util/system/limits.h"
@@ -212,6 +213,8 @@ void capture_plan__deinit(struct capture_plan *plan)
 {
 	close_descriptor(&plan->uid_program);
 	wait_probe__delete(plan->wait_probe);
+	if (plan->call_probe && !plan->job.settings->call_probe)
+		call_probe__delete(plan->call_probe);
 	python_probe__delete(plan->python_probe);
 	thread_map__deinit(&plan->threads);
 	vector__deinit(&plan->call_graphs);

@@ -31,6 +31,7 @@ struct capture_plan {
 	uint64_t python_seed;
 	struct python_probe *python_probe; /* or NULL */
 	struct wait_probe *wait_probe; /* or NULL */
+	struct call_probe *call_probe; /* that of the settings, or a gate of our own; or NULL */
 };
 
 MUST_CHECK struct error *capture_plan__init(struct capture_plan *plan,

@@ -56,8 +56,7 @@ static uint64_t bytes_per_turn(const struct evlist *evlist)
 	vector__for_each (each, &evlist->events) {
 		const struct evsel *evsel = *each;
 
-		if (evsel->attr.type != PERF_TYPE_TRACEPOINT &&
-		    (!previous || previous->origin != evsel->origin))
+		if (!evsel__is_traced(evsel) && (!previous || previous->origin != evsel->origin))
 			total += samples_per_second(evsel) * sample_size(&evsel->attr);
 		previous = evsel;
 	}
@@ -73,7 +72,7 @@ static uint64_t wanted_ring_size(const struct evlist *evlist)
 		const uint64_t with_stacks =
 			DEFAULT_FREQUENCY / RING_TURNS_PER_SECOND * sample_size(attr);
 
-		if (attr->type == PERF_TYPE_TRACEPOINT)
+		if (evsel__is_traced(*evsel))
 			size = MAX(size, MAX(with_stacks, (uint64_t)TRACEPOINT_RING_SIZE));
 	}
 	return power_of_two_within(MIN(2 * size - 1, (uint64_t)LARGEST_DEFAULT_RING_SIZE));

@@ -1,9 +1,10 @@
 #include "util/capture/plan/sampling.h"
 
+#include "util/capture/bpf/call_probe.h"
+#include "util/capture/bpf/loader.h"
 #include "util/capture/plan/sampling_syntax.h"
 
 #include <inttypes.h>
-#include <sys/stat.h>
 
 void sampling__add_off_cpu_event(struct evlist *evlist)
 {
@@ -44,8 +45,7 @@ static void set_rate(struct evsel *evsel, const struct sampling_settings *sampli
 		     uint64_t frequency)
 {
 	struct perf_event_attr *attr = &evsel->attr;
-	const bool wants_each = attr->type == PERF_TYPE_TRACEPOINT ||
-				attr->type == PERF_TYPE_BREAKPOINT ||
+	const bool wants_each = evsel__is_traced(evsel) || attr->type == PERF_TYPE_BREAKPOINT ||
 				evsel__is(evsel, PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY);
 
 	attr->freq = sampling->frequency || (!sampling->period && !wants_each);
@@ -198,9 +198,10 @@ static struct error *configure_event(struct capture_plan *plan, struct evsel *ev
 	attr->sample_regs_user = sampling->user_registers;
 	attr->sample_regs_intr = sampling->interrupt_registers;
 	attr->sample_id_all = 1;
-	attr->inherit = !sampling->no_inherit;
+	attr->inherit = !sampling->no_inherit && !evsel->is_cpu_wide;
 	attr->disabled = evsel == evsel->leader;
-	attr->enable_on_exec = attr->disabled && capture_plan__starts_at_exec(plan);
+	attr->enable_on_exec =
+		attr->disabled && !evsel->is_cpu_wide && capture_plan__starts_at_exec(plan);
 	/* In a pid namespace, it could not be told from the tasks outside. */
 	evsel->timer_skips_idle = plan->per_cpu && plan->permissions.in_pid_namespace;
 	attr->use_clockid = plan->use_clock;
@@ -239,18 +240,15 @@ static struct error *load_wait_probe(struct capture_plan *plan)
 	enum { COPIES_IN_A_ROW = 64, CHAINS_IN_A_ROW = 1024 };
 	const struct sampling_settings *sampling = capture_plan__sampling(plan);
 	const bool unwinds = sampling->off_cpu && sampling->call_graph.mode == CALL_GRAPH_UNWIND;
-	struct stat namespace = {};
 
 	if (!permissions__allow_cpu_wide(&plan->permissions) || plan->clock != CLOCK_MONOTONIC ||
 	    (sampling->off_cpu && plan->job.target->cpu_list))
 		return error__new("BPF needs privilege, all CPUs and the monotonic clock");
-	if (plan->permissions.in_pid_namespace)
-		stat("/proc/self/ns/pid", &namespace);
 	return wait_probe__load(
 		&(struct wait_settings){ .stacks_in_a_row = sampling->call_graph.stack_size
 								    ? COPIES_IN_A_ROW
 								    : CHAINS_IN_A_ROW,
-					 .pid_namespace = namespace.st_ino,
+					 .pid_namespace = own_pid_namespace(),
 					 .follows_tasks = !plan->per_cpu,
 					 .inherits = plan->per_cpu || !sampling->no_inherit,
 					 .throttles_only = !sampling->off_cpu },
@@ -270,6 +268,11 @@ struct error *sampling__configure(struct capture_plan *plan)
 	vector__for_each (evsel, &plan->job.evlist->events)
 		TRY(error__wrap(configure_event(plan, *evsel, frequency), "event '%s'",
 				(*evsel)->name));
+	plan->call_probe = plan->job.settings->call_probe;
+	/* The recorder's own filter does for events on CPUs. */
+	if (!plan->call_probe && !plan->per_cpu)
+		TRY(call_probe__load_gate(plan->job.evlist, plan->job.target, !sampling->no_inherit,
+					  &plan->call_probe));
 	if (plan->reads_runtimes)
 		load_python_probe(plan);
 	if (sampling->off_cpu || sampling->throttling)

@@ -5,6 +5,9 @@
 
 #include <time.h>
 
+struct call_probe;
+struct output;
+
 /* A frequency of this value is the highest rate that the kernel allows. */
 #define FREQUENCY_MAX UINT64_MAX
 
@@ -82,4 +85,7 @@ struct recorder_settings {
 	struct enabled_span spans[MAX_ENABLED_SPANS]; /* in order, with start_disabled */
 	size_t span_count;
 	const char *control; /* as for --control, or NULL */
+	/* For perf trace. Both stay the caller's, and may be NULL. */
+	const struct output *call_types; /* PRIVATE_CALL_TYPE records */
+	struct call_probe *call_probe;
 };

@@ -1,5 +1,6 @@
 #include "util/capture/rings/attachment.h"
 
+#include "util/capture/bpf/call_probe.h"
 #include "util/capture/bpf/uid_filter.h"
 #include "util/event/open.h"
 
@@ -52,7 +53,7 @@ static void add_own_events(struct attachment *attachment)
 		switches->context_switch = 1;
 		switches->enable_on_exec = capture_plan__starts_at_exec(plan);
 	}
-	if (plan->python_probe || plan->wait_probe)
+	if (plan->python_probe || plan->wait_probe || plan->job.settings->call_probe)
 		probe_output__configure(add_dummy(attachment, LIST_PROBES));
 	if (!capture_plan__sampling(plan)->all_cgroups)
 		return;
@@ -107,6 +108,9 @@ static struct error *attach_program(const struct capture_plan *plan, const struc
 				    ? python_probe__program(plan->python_probe)
 				    : plan->uid_program;
 
+	if (evsel->is_cpu_wide)
+		return evsel->is_probe && plan->call_probe ? call_probe__gate(plan->call_probe, fd)
+							   : NULL;
 	if (plan->wait_probe && capture_plan__is_off_cpu_event(plan, evsel))
 		return uid_filter__attach(wait_probe__program(plan->wait_probe), fd)
 			       ? NULL
@@ -123,6 +127,8 @@ static void connect_probes(const struct capture_plan *plan, const struct event_d
 		python_probe__set_output(plan->python_probe, output->cpu, output->fd);
 	if (plan->wait_probe)
 		wait_probe__set_output(plan->wait_probe, output->cpu, output->fd);
+	if (plan->call_probe)
+		call_probe__set_output(plan->call_probe, false, output->cpu, output->fd);
 }
 
 static bool is_connected(const struct attachment *attachment, const struct event_descriptor *one)
@@ -154,6 +160,9 @@ static struct error *connect_new(struct attachment *attachment, enum attached_li
 		TRY(drain__connect(attachment->drain, ring_of(list), evsel, descriptor));
 		if (list == LIST_EVENTS)
 			TRY(attach_program(attachment->plan, evsel, descriptor->fd));
+		if (evsel->is_cpu_wide && !evsel->is_probe)
+			call_probe__set_output(attachment->plan->call_probe, true, descriptor->cpu,
+					       descriptor->fd);
 		if (list == LIST_PROBES)
 			connect_probes(attachment->plan, descriptor);
 		if (enable)
@@ -265,9 +274,21 @@ struct error *attachment__enable_side_band(const struct attachment *attachment)
 	return evlist__enable(attachment->lists[LIST_NEW_CGROUPS]);
 }
 
+struct error *attachment__await_exec(struct attachment *attachment)
+{
+	attachment->enabled = true;
+	if (attachment->plan->call_probe)
+		call_probe__switch(attachment->plan->call_probe, true);
+	vector__for_each (evsel, &attachment->lists[LIST_EVENTS]->events)
+		TRY((*evsel)->is_cpu_wide ? evsel__switch(*evsel, true) : NULL);
+	return NULL;
+}
+
 struct error *attachment__switch(struct attachment *attachment, bool enabled)
 {
 	attachment->enabled = enabled;
+	if (attachment->plan->call_probe)
+		call_probe__switch(attachment->plan->call_probe, enabled);
 	TRY(enabled ? evlist__enable(attachment->lists[LIST_SWITCHES]) : NULL);
 	TRY((enabled ? evlist__enable : evlist__disable)(attachment->lists[LIST_EVENTS]));
 	return enabled ? NULL : evlist__disable(attachment->lists[LIST_SWITCHES]);

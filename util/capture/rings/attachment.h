@@ -42,6 +42,8 @@ MUST_CHECK struct error *attachment__describe(const struct attachment *attachmen
 					      struct recording *recording);
 
 MUST_CHECK struct error *attachment__enable_side_band(const struct attachment *attachment);
+/* Enables the events that the workload's exec does not. */
+MUST_CHECK struct error *attachment__await_exec(struct attachment *attachment);
 MUST_CHECK struct error *attachment__switch(struct attachment *attachment, bool enabled);
 
 /* Opens the events on more threads, and lists in 'attached' those on which that worked. */

@@ -5,6 +5,8 @@
  */
 #include "util/capture/tasks/task_filter.h"
 
+#include "util/capture/bpf/call_records.h"
+#include "util/capture/bpf/probed_file.h"
 #include "util/capture/waits/wait_writer.h"
 #include "util/data/wait.h"
 #include "util/data/write/encode.h"
@@ -283,6 +285,20 @@ static void note_sleep(struct task_filter *filter, int32_t tid, const struct rec
 	task->sleep = sample && !task->exited ? xmemdup(sample->bytes, sample->size) : NULL;
 }
 
+static void tell_file_name(struct task_filter *filter, struct cursor payload, uint64_t time)
+{
+	struct probed_name name = {};
+	SCRATCH(text);
+
+	memcpy(&name, payload.at, MIN(cursor__left(&payload), sizeof(name)));
+	output__bytes(&text, &(uint32_t){ name.id }, sizeof(uint32_t));
+	probed_file__print(&name.file, &text);
+	output__char(&text, '\0');
+	private_record__append(&filter->news.records, PRIVATE_FILE_NAME, time, text.data,
+			       text.length);
+	sink__add_synthesized(filter->sink, &filter->news);
+}
+
 static void follow_probed(struct task_filter *filter, struct cursor payload, uint64_t time)
 {
 	struct probed_header header;
@@ -296,7 +312,9 @@ static void follow_probed(struct task_filter *filter, struct cursor payload, uin
 	if (header.tag == PROBED_WAIT &&
 	    payload.at[offsetof(struct probed_wait, kind)] == WAIT_ENDED)
 		note_sleep(filter, header.tid, NULL);
-	if (filter->sink->writer)
+	if (header.tag == PROBED_NAME)
+		tell_file_name(filter, payload, time);
+	else if (filter->sink->writer)
 		wait_writer__add(filter->waits, payload);
 }
 

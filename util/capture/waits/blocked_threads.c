@@ -132,7 +132,7 @@ static void add_callchain(struct blocked_threads *blocked, const struct perf_eve
 		vector__push(&chain, PERF_CONTEXT_USER);
 		do
 			vector__push(&chain, record[1]);
-		while (chain.count <= (attr->sample_max_stack ?: PERF_MAX_STACK_DEPTH) &&
+		while (chain.count <= (size_t)(attr->sample_max_stack ?: PERF_MAX_STACK_DEPTH) &&
 		       process_memory__read(&sleeper->memory, record[0], record, sizeof(record)) &&
 		       record[1] < FUNCTION_BASE);
 	}

@@ -33,7 +33,7 @@ static void inspect_socket(struct probed_wait *wait, int descriptor)
 	AUTO_CLOSE const int process = (int)syscall(SYS_pidfd_open, wait->header.pid, 0);
 	AUTO_CLOSE const int socket = (int)syscall(SYS_pidfd_getfd, process, descriptor, 0);
 	union address own = {}, peer = {};
-	struct probed_socket *ends = &wait->socket;
+	struct probed_socket *ends = &wait->file.socket;
 
 	if (getsockname(socket, &own.any, &(socklen_t){ sizeof(own.local) }))
 		return;
@@ -44,7 +44,7 @@ static void inspect_socket(struct probed_wait *wait, int descriptor)
 
 		wait->cause.flags |= *own.local.sun_path ? CAUSE_ACCEPTED : 0;
 		if (*path == '/')
-			probed_path__set(&wait->path, path);
+			probed_path__set(&wait->file.path, path);
 	}
 	if (ends->family != AF_INET && ends->family != AF_INET6)
 		return;
@@ -70,11 +70,12 @@ static void inspect_file(struct probed_wait *wait, int descriptor)
 		return;
 	wait->cause.flags |= CAUSE_HAS_FILE;
 	wait->cause.file_mode = status.stx_mode;
-	wait->inode = status.stx_ino;
+	wait->file.mode = status.stx_mode;
+	wait->file.inode = status.stx_ino;
 	if (S_ISSOCK(status.stx_mode))
 		inspect_socket(wait, descriptor);
 	else if (readlink(link, target, sizeof(target) - 1) > 0 && *target == '/')
-		probed_path__set(&wait->path, target);
+		probed_path__set(&wait->file.path, target);
 }
 
 static void inspect_call(struct probed_wait *wait, const struct thread_call *call)

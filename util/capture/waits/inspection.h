@@ -13,5 +13,5 @@ void probed_path__set(struct probed_path *path, const char *text);
 
 static inline size_t probed_wait__size(const struct probed_wait *wait)
 {
-	return offsetof(struct probed_wait, path.names) + wait->path.size;
+	return offsetof(struct probed_wait, file.path.names) + wait->file.path.size;
 }

@@ -223,7 +223,7 @@ static void end_wait(struct onlooker *onlooker, struct watched_thread *thread, u
 		wait.times.throttled = goes_on ? delay : MIN(delay, quota->growth);
 		wait.quota = quota->quota.limit;
 		wait.period = quota->quota.period;
-		probed_path__set(&wait.path, quota->path);
+		probed_path__set(&wait.file.path, quota->path);
 	}
 	if (delay > 2 * LOOK_INTERVAL)
 		thread->was_throttled = wait.times.throttled;

@@ -1,5 +1,6 @@
 #include "util/capture/waits/wait_writer.h"
 
+#include "util/capture/bpf/probed_file.h"
 #include "util/capture/bpf/wait_probe.h"
 #include "util/capture/waits/causes.h"
 #include "util/capture/waits/variables.h"
@@ -8,9 +9,7 @@
 #include "util/system/process.h"
 #include "util/system/users.h"
 
-#include <arpa/inet.h>
 #include <inttypes.h>
-#include <sys/stat.h>
 
 enum { WAKER_FRAMES = 16 };
 _Static_assert((int)PROBED_PLACES == (int)WAIT_PLACES, "a place keeps its number");
@@ -254,38 +253,6 @@ static void write_wait(struct wait_writer *writer, struct private_wait wait, uin
 		writer->texts[text].length = 0;
 }
 
-static void print_path(const struct probed_path *path, struct output *out)
-{
-	size_t end = MIN(path->size, sizeof(path->names));
-
-	output__text(out, path->is_cut ? "..." : "");
-	while (end) {
-		const char *before = memrchr(path->names, '\0', end - 1);
-		const char *name = before ? before + 1 : path->names;
-
-		output__char(out, '/');
-		output__bytes(out, name, path->names + end - 1 - name);
-		end = name - path->names;
-	}
-}
-
-static void name_file(const struct probed_wait *wait, struct output *out)
-{
-	const struct probed_socket *socket = &wait->socket;
-	char address[INET6_ADDRSTRLEN];
-
-	if (wait->cause.flags & CAUSE_INTERNET && socket->peer_port &&
-	    inet_ntop(socket->family, socket->peer_address, address, sizeof(address)))
-		output__printf(out, socket->family == AF_INET6 ? "[%s]:%u" : "%s:%u", address,
-			       socket->peer_port);
-	else if (wait->cause.flags & CAUSE_INTERNET && socket->own_port)
-		output__printf(out, "port %u", socket->own_port);
-	else if (wait->path.size && !wait->quota)
-		print_path(&wait->path, out);
-	else if (S_ISFIFO(wait->cause.file_mode) && wait->inode)
-		output__printf(out, "pipe:[%" PRIu64 "]", (uint64_t)wait->inode);
-}
-
 static bool may_name(const struct wait_writer *writer, const struct probed_task *task)
 {
 	return writer->names_all || (task_table__find(&writer->filter->tasks, task->tid) &&
@@ -353,10 +320,10 @@ static void take_wait(struct wait_writer *writer, const struct probed_wait *prob
 	wait.state = probed->state ?: wait.state;
 	wait.place = probed->place < PROBED_PLACES ? probed->place : NO_WAIT_PLACE;
 	wait.flags |= probed->has_sample ? WAIT_HAS_SAMPLE : 0;
-	if (writer->names_all && probed->cause.flags & CAUSE_HAS_FILE)
-		name_file(probed, &writer->texts[WAIT_OBJECT]);
+	if (writer->names_all && probed->cause.flags & CAUSE_HAS_FILE && !probed->quota)
+		probed_file__print_briefly(&probed->file, &writer->texts[WAIT_OBJECT]);
 	if (probed->quota && probed->times.throttled) {
-		print_path(&probed->path, &writer->texts[WAIT_QUOTA]);
+		probed_path__print(&probed->file.path, &writer->texts[WAIT_QUOTA]);
 		output__printf(&writer->texts[WAIT_QUOTA], " (quota %.3g CPUs)",
 			       (double)probed->quota / (double)MAX(probed->period, 1U));
 	}
@@ -367,7 +334,7 @@ static void take_wait(struct wait_writer *writer, const struct probed_wait *prob
 
 static void take_sums(struct wait_writer *writer, const struct probed_sums *sums)
 {
-	for (uint8_t i = 0; i < PROBED_PLACES; i++) {
+	for (int i = 0; i < PROBED_PLACES; i++) {
 		const struct probed_place *place = &sums->places[i];
 
 		if (!place->count)

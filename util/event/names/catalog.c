@@ -1,8 +1,10 @@
 #include "util/event/names/catalog.h"
 
+#include "util/base/intern.h"
 #include "util/data/generic_event.h"
 #include "util/event/evsel.h"
 #include "util/event/names/vendor.h"
+#include "util/probe/markers.h"
 #include "util/system/tracefs.h"
 
 #include <errno.h>
@@ -159,6 +161,33 @@ struct error *catalog__add(struct catalog *catalog, unsigned int classes, struct
 		vendor_event__for_each(&collector.visitor);
 	add_forms(&collector);
 	return classes & EVENT_CLASS_TRACEPOINT ? add_tracepoints(&collector) : NULL;
+}
+
+struct error *catalog__add_markers(struct catalog *catalog, const char *text)
+{
+	CLEANUP(text_list__deinit) struct text_list parts = {};
+	CLEANUP(intern_table__deinit) struct intern_table seen = {};
+	AUTO_VECTOR struct markers markers = {};
+	OWNED(program) program = NULL;
+
+	text_list__split(&parts, text, ":");
+	if (!parts.count)
+		return error__usage("name a program or library, as in usdt:/usr/bin/python3");
+	TRY(program__open(parts.items[0], &program));
+	program__find_markers(program, parts.count > 1 ? parts.items[1] : "*",
+			      parts.count > 2 ? parts.items[2] : "*", &markers);
+	vector__for_each (marker, &markers) {
+		AUTO_FREE char *name =
+			xasprintf("usdt:%s:%s:%s", program->path, marker->provider, marker->name);
+		const size_t known = intern_table__count(&seen);
+
+		if (intern_table__add(&seen, name, strlen(name)) == known)
+			add(&(struct collector){ catalog, EVENT_CLASS_MARKER },
+			    (struct catalog_entry){
+				    EVENT_CLASS_MARKER, name,
+				    .encoding = *marker->arguments ? marker->arguments : NULL });
+	}
+	return markers.count ? NULL : error__new("'%s' has no such markers", program->path);
 }
 
 const char *catalog__nearest(const struct catalog *catalog, const char *name)

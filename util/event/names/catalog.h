@@ -14,6 +14,7 @@ enum event_class {
 	EVENT_CLASS_FORM = 1 << 6, /* not an event, but the way to write one: "rNNN" */
 	EVENT_CLASS_TRACEPOINT = 1 << 7,
 	EVENT_CLASS_ALL = (1 << 8) - 1,
+	EVENT_CLASS_MARKER = 1 << 8, /* of a file that is named */
 };
 
 /* All but the class and the name may be NULL. */
@@ -43,6 +44,9 @@ void catalog__deinit(struct catalog *catalog);
  */
 MUST_CHECK struct error *catalog__add(struct catalog *catalog, unsigned int classes,
 				      struct pmu_table *pmus, bool only_offered);
+/* Adds the markers of "PATH[:PROVIDER[:NAME]]". */
+MUST_CHECK struct error *catalog__add_markers(struct catalog *catalog, const char *text);
+
 /* The name or alias nearest to a mistyped one, or NULL. */
 const char *catalog__nearest(const struct catalog *catalog, const char *name);
 /* Whether one of its names matches a shell pattern, or else holds the text, in any letter case. */

@@ -3,6 +3,7 @@
 #include "util/data/generic_event.h"
 #include "util/event/names/catalog.h"
 #include "util/event/names/modifiers.h"
+#include "util/event/names/probes.h"
 #include "util/event/names/terms.h"
 #include "util/event/names/vendor.h"
 #include "util/system/tracefs.h"
@@ -236,7 +237,11 @@ static struct error *add_breakpoint(const struct lookup *lookup)
 
 	if (!event->address.text)
 		return NULL;
-	TRY(point_at(lookup, event->address, text__to_u64(event->address.text, &address)));
+
+	const bool is_symbol = !isdigit((unsigned char)*event->address.text);
+
+	if (!is_symbol)
+		TRY(point_at(lookup, event->address, text__to_u64(event->address.text, &address)));
 	TRY(point_at(lookup, event->access, parse_access(access_text ? access_text : "rw", &type)));
 
 	/* The only length of an instruction breakpoint that x86 accepts is that of a long. */
@@ -249,11 +254,37 @@ static struct error *add_breakpoint(const struct lookup *lookup)
 					 length_text ? "/" : "", length_text ? length_text : "",
 					 access_text ? ":" : "", access_text ? access_text : "");
 
-	return add_meaning(lookup, &(struct meaning){ { .type = PERF_TYPE_BREAKPOINT,
-							.bp_type = type,
-							.bp_addr = address,
-							.bp_len = length },
-						      name });
+	TRY(add_meaning(lookup, &(struct meaning){ { .type = PERF_TYPE_BREAKPOINT,
+						     .bp_type = type,
+						     .bp_addr = address,
+						     .bp_len = length },
+						   name }));
+
+	struct evsel *added = *vector__last(&lookup->evlist->events);
+
+	added->subject = is_symbol ? xstrdup(event->address.text) : NULL;
+	added->takes_symbols_size = !length_text && type != HW_BREAKPOINT_X;
+	return NULL;
+}
+
+/* Sites of one name are counted together. */
+static struct error *add_probes(const struct lookup *lookup)
+{
+	CLEANUP(probe_sites__deinit) struct probe_sites sites = {};
+
+	if (lookup->event->point.text)
+		TRY(probe_sites__find(&sites, lookup->resolver->syntax, lookup->event,
+				      &lookup->resolver->pmus));
+	vector__for_each (site, &sites) {
+		TRY(add_meaning(lookup, &(struct meaning){ site->attr, site->name }));
+
+		struct evsel *added = *vector__last(&lookup->evlist->events);
+
+		added->subject = STEAL(site->subject);
+		added->is_probe = added->is_cpu_wide = true;
+		added->family_name = xstrdup(added->name);
+	}
+	return NULL;
 }
 
 static struct error *add_tracepoint(const struct lookup *lookup, const char *tracepoint)
@@ -348,8 +379,8 @@ struct error *event_resolver__add(struct event_resolver *resolver, const struct 
 				  struct evlist *evlist)
 {
 	static struct error *(*const kinds[])(const struct lookup *) = {
-		add_breakpoint, add_generic, add_tracepoints, add_on_pmus,
-		add_aliases,	add_raw,     add_vendor,
+		add_breakpoint, add_probes,  add_generic, add_tracepoints,
+		add_on_pmus,	add_aliases, add_raw,	  add_vendor,
 	};
 	const struct lookup lookup = { resolver, event, event->name.text, evlist };
 	const size_t first = evlist->events.count;

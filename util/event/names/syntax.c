@@ -1,46 +1,23 @@
 #include "util/event/names/syntax.h"
 
 #include "util/base/output.h"
+#include "util/base/text.h"
 
 #include <ctype.h>
 
 #define SPACES " \t\r\n"
 #define PUNCTUATION ",{}/='" SPACES
 
-enum { LONGEST_TEXT = 1024 * 1024, CONTEXT_BYTES = 36 };
+enum { LONGEST_TEXT = 1024 * 1024 };
 
 struct scanner {
 	struct syntax *syntax;
 	const char *at;
 };
 
-static bool is_continuation(char byte)
-{
-	return (byte & 0xc0) == 0x80;
-}
-
 struct error *syntax__point(const struct syntax *syntax, size_t offset, struct error *error)
 {
-	if (!error)
-		return NULL;
-
-	SCRATCH(line);
-	const char *at = syntax->text + offset;
-	const char *start = at - MIN(offset, (size_t)CONTEXT_BYTES);
-	const size_t after = strnlen(at, CONTEXT_BYTES);
-	int column = 0;
-
-	output__text(&line, start > syntax->text ? "..." : "");
-	output__escaped_bytes(&line, start, at - start);
-	for (size_t i = 0; i < line.length; i++)
-		column += !is_continuation(line.data[i]);
-	output__escaped_bytes(&line, at, after);
-	output__text(&line, at[after] ? "..." : "");
-
-	AUTO_FREE char *cause = error->message;
-
-	error->message = xasprintf("%s\n\t%s\n\t%*s^", cause, output__string(&line), column, "");
-	return error;
+	return text__point(syntax->text, offset, error);
 }
 
 /* The next character that is not white space. */
@@ -127,6 +104,32 @@ static struct error *parse_breakpoint(struct scanner *scanner, struct event_synt
 	return NULL;
 }
 
+static bool is_at_probe(const struct scanner *scanner)
+{
+	AUTO_FREE char *kind = xstrndup(scanner->at, strcspn(scanner->at, ":" PUNCTUATION));
+
+	return scanner->at[strlen(kind)] == ':' &&
+	       text__has_word_in_any_case("uprobe uretprobe usdt kprobe kretprobe", kind);
+}
+
+static struct error *parse_probe(struct scanner *scanner, struct event_syntax *event)
+{
+	const bool has_path = tolower((unsigned char)*scanner->at) == 'u';
+
+	event->name = take_until(scanner, ":");
+	scanner->at++;
+	if (has_path) {
+		peek(scanner);
+		if (strchr(":,", *scanner->at))
+			return fail(scanner, "expected a program or library");
+		event->path = take_until(scanner, ":,");
+		if (!accept(scanner, ':'))
+			return fail(scanner, "expected ':' and what to probe there");
+	}
+	event->point = take_until(scanner, PUNCTUATION);
+	return *event->point.text ? NULL : fail(scanner, "expected a name");
+}
+
 /* A name may hold colons, but a last part that is all modifiers is not taken. */
 static struct token take_name(struct scanner *scanner)
 {
@@ -144,6 +147,8 @@ static struct error *parse_event(struct scanner *scanner, struct event_syntax *e
 {
 	if (peek(scanner) && strncasecmp(scanner->at, "mem:", strlen("mem:")) == 0)
 		TRY(parse_breakpoint(scanner, event));
+	else if (is_at_probe(scanner))
+		TRY(parse_probe(scanner, event));
 	else
 		event->name = take_name(scanner);
 	if (peek(scanner) == '{')

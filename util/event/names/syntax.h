@@ -3,9 +3,10 @@
  *
  *	list	item { "," item }
  *	item	event | [ name ] "{" event { "," event } "}" [ ":" modifiers ]
- *	event	( name | "mem:" address [ "/" length ] [ ":" access ] )
+ *	event	( name | "mem:" address [ "/" length ] [ ":" access ] | probe )
  *		[ "/" [ term { "," term } ] "/" ] [ [ ":" ] modifiers ]
- *	term	name [ "=" value ]
+ *	probe	( "uprobe:" | "uretprobe:" | "usdt:" ) path ":" point | ( "kprobe:" | "kretprobe:" )
+ *point term	name [ "=" value ]
  *
  * White space may stand between any two of these. Every token points into the parsed text, so that
  * an error can point at it.
@@ -33,6 +34,7 @@ DEFINE_VECTOR(term_list, struct term_syntax);
 struct event_syntax {
 	struct token name; /* may hold colons; "mem" for a breakpoint */
 	struct token address, length, access; /* of a breakpoint */
+	struct token path, point; /* of a probe, whose kind is the name */
 	bool has_terms;
 	struct term_list terms;
 	struct token modifiers;
@@ -57,6 +59,6 @@ MUST_CHECK struct error *syntax__parse(struct syntax *syntax, const char *text);
 MUST_CHECK struct error *syntax__parse_terms(struct syntax *syntax, const char *text);
 void syntax__deinit(struct syntax *syntax);
 
-/* Adds two lines to an error: the text, and a caret below one character. Lets NULL through. */
+/* See text__point(). */
 MUST_CHECK struct error *syntax__point(const struct syntax *syntax, size_t offset,
 				       struct error *error);
