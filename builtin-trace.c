@@ -16,7 +16,7 @@
 #include <fcntl.h>
 #include <inttypes.h>
 
-#define LONGEST_PAUSE (100 * NSEC_PER_MSEC)
+enum { LONGEST_PAUSE_MS = 100 };
 
 struct trace {
 	struct record_options record;
@@ -306,9 +306,9 @@ static struct error *follow(struct trace *trace, struct trace_view *view,
 	struct pollfd input = { live_stream__fd(stream), POLLIN };
 	bool must_wait = false;
 
-	for (uint64_t next_chores = clock__now() + LONGEST_PAUSE; !view->has_ended;) {
-		if (must_wait)
-			interrupt__wait(&input, 1, clock__now() + LONGEST_PAUSE);
+	for (uint64_t next_chores = clock__now() + LONGEST_PAUSE_MS * NSEC_PER_MSEC;
+	     !view->has_ended;) {
+		poll(&input, 1, must_wait ? LONGEST_PAUSE_MS : 0);
 		if (interrupt__is_pending())
 			live_stream__finish(stream);
 		TRY(trace_view__read(view, &must_wait));

@@ -39,6 +39,7 @@ options_in_help() {
 		[[ -f $page ]] || fail "$page is missing"
 		pages=("$page" "$PROJECT/Documentation/perf.md")
 		[[ $command != sched ]] || pages+=("$PROJECT"/Documentation/perf-{record,script}.md)
+		[[ $command != trace ]] || pages+=("$PROJECT"/Documentation/perf-{record,report}.md)
 		for option in $(options_in_help "$command"
 			for inner in $(perf "$command" --list-cmds); do
 				options_in_help "$command" "$inner"
@@ -71,7 +72,7 @@ unlisted_options() {
 			[[ ! $output =~ ^error:.*(not\ supported|unknown\ option|ambiguous) ]] || fail "${command[*]}: $output"
 			((++tried))
 		done
-	done < <(printf '%s\n' annotate buildid-{cache,list} 'data convert' diff evlist list record report script stat test top)
+	done < <(printf '%s\n' annotate buildid-{cache,list} 'data convert' diff evlist list probe record report script stat test top trace)
 	((tried > 0)) # --list-opts leaves out other spellings
 }
 

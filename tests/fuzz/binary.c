@@ -1,5 +1,6 @@
 /* Takes its input for a program or a DWARF package, and reads all that we parse of it ourselves. */
 #include "tests/fuzz/target.h"
+#include "util/probe/markers.h"
 #include "util/runtime/runtime_file.h"
 #include "util/symbol/dwarf/dwarf_package.h"
 #include "util/symbol/go/go_module.h"
@@ -26,6 +27,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		free(runtime_file__recognise(file));
 		go_table__delete(go_module__open_table(file));
 		cfi_section__init_from_file(&frames, file);
+
+		const struct program program = { "binary", file };
+		AUTO_VECTOR struct markers markers = {};
+
+		program__find_markers(&program, "*", "*", &markers);
 	}
 	return 0;
 }

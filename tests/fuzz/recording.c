@@ -3,6 +3,7 @@
 
 #include "ui/export/script_json.h"
 #include "ui/export/why_json.h"
+#include "ui/live/trace_view.h"
 #include "ui/stdio/why/why_text.h"
 
 #include <sys/mman.h>
@@ -67,6 +68,33 @@ static struct error *account_for_all(struct session *session)
 	return NULL;
 }
 
+static struct error *trace_all(struct session *session, bool is_json)
+{
+	struct trace_view_options options = { { .has_system_calls = true },
+					      .style.shows_owners = true,
+					      .by = attribute__get(ATTRIBUTE_TID),
+					      .most_lines = MOST_ITEMS,
+					      .shows_lines = true,
+					      .shows_summary = true,
+					      .has_percentiles = true,
+					      .shows_errors = true,
+					      .is_json = is_json };
+	AUTO_CLOSE const int nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
+	CLEANUP(output__deinit) struct output out;
+	OWNED(filter) filter = NULL;
+	CLEANUP(trace_view__deinit) struct trace_view view = {};
+
+	output__init(&out, nowhere, "nowhere");
+	TRY(filter__new(&(struct filter_options){}, session, &filter));
+	trace_view__init(&view, &options, session, filter, &out);
+
+	struct error *error = trace_view__read(&view, &(bool){ false });
+
+	trace_view__print_summary(&view);
+	call_choice__deinit(&options.choice);
+	return error;
+}
+
 static int file_holding(const void *data, size_t size)
 {
 	const int fd = memfd_create("input", 0);
@@ -92,7 +120,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	OWNED(session) session = NULL;
 	OWNED(error) error = session__open(&options, &silence, &session);
 
-	if (!error)
+	if (!error && memmem(data, size, "calls", strlen("calls")))
+		error = trace_all(session, size % 16);
+	else if (!error)
 		error = options.gives_runs && session->weights.off_cpu_event
 				? account_for_all(session)
 				: print_all(session);

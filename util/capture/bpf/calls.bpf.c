@@ -70,16 +70,13 @@ static __always_inline int error_of(const struct traced_call *call)
 		       : 0;
 }
 
-static __noinline int read_arguments(struct traced_call *call, const void *saved)
+/* The verifier knows the registers' type, and each index as a constant. */
+static __noinline int read_arguments(struct traced_call *call, const __u64 *registers)
 {
-	__u64 registers[SAVED_REGISTERS];
-
-	bpf_probe_read_kernel(registers, settings.layout.registers * sizeof(*registers), saved);
-	for (int i = 0; i < CALL_ARGUMENTS; i++)
-		call->arguments[i] =
-			call->flags & CALL_IS_NARROW
-				? (__u32)registers[settings.layout.narrow_arguments_at[i]]
-				: registers[settings.layout.arguments_at[i]];
+	for (int i = 0; call->flags & CALL_IS_NARROW && i < CALL_ARGUMENTS; i++)
+		call->arguments[i] = (__u32)registers[settings.layout.narrow_arguments_at[i]];
+	for (int i = 0; !(call->flags & CALL_IS_NARROW) && i < CALL_ARGUMENTS; i++)
+		call->arguments[i] = registers[settings.layout.arguments_at[i]];
 	return 0;
 }
 
@@ -93,7 +90,9 @@ static __noinline __u32 name_file(void *context, __u32 descriptor, __u64 now)
 		return 0;
 
 	const struct inode *inode = BPF_CORE_READ(file, f_inode);
-	const struct sock *socket = socket_of(file);
+	const struct sock *socket = (BPF_CORE_READ(inode, i_mode) & FILE_TYPE) == FILE_IS_SOCKET
+					    ? socket_of(file)
+					    : NULL;
 	/* A socket gets its ports later. Memory is reused at once, and an inode's number may be. */
 	const __u64 detail = socket ? word_at(&socket->__sk_common.skc_dport)
 				    : word_at(&BPF_CORE_READ(file, f_path.dentry)->d_name);

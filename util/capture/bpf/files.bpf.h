@@ -11,13 +11,12 @@ enum { DEEPEST_PATH = 24 };
 enum { FILE_TYPE = 0170000, FILE_IS_SOCKET = 0140000 };
 enum { FAMILY_UNIX = 1, FAMILY_IPV4 = 2, FAMILY_IPV6 = 10 };
 
+/* The verifier must know the task's type, as it does that of the current one. */
 static __always_inline const struct file *file_of(const struct task_struct *task, __u32 descriptor)
 {
-	const struct fdtable *table = BPF_CORE_READ(task, files, fdt);
+	const struct fdtable *table = task->files->fdt;
 
-	return descriptor < BPF_CORE_READ(table, max_fds)
-		       ? (const void *)word_at(BPF_CORE_READ(table, fd) + descriptor)
-		       : NULL;
+	return descriptor < table->max_fds ? (const void *)word_at(table->fd + descriptor) : NULL;
 }
 
 /* NULL if the file is none. */

@@ -148,6 +148,7 @@ struct thread_info {
 struct task_struct {
 	struct thread_info thread_info;
 	struct mm_struct *mm;
+	struct bpf_local_storage *bpf_storage;
 	unsigned int __state; /* NOLINT(bugprone-reserved-identifier) */
 	unsigned int flags;
 	void *stack;

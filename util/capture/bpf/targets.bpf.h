@@ -56,7 +56,7 @@ static __always_inline struct traced_thread *target_thread(struct task_struct *t
 	struct traced_thread *thread = NULL;
 
 	if (settings.follows_tasks)
-		thread = bpf_task_storage_get(&threads, task, NULL, 0);
+		thread = task->bpf_storage ? bpf_task_storage_get(&threads, task, NULL, 0) : NULL;
 	else if ((!settings.filters_users || current_thread_is_theirs()) &&
 		 (!settings.cgroup_count || is_in_cgroups(task)))
 		thread = adopt(task);

@@ -13,7 +13,7 @@
 const char perf_license[] SEC("license") = "Dual BSD/GPL";
 
 #define MICROSECONDS(count) ((count)*1000ULL)
-#define STACK_INTERVAL MICROSECONDS(500) /* on each CPU, in the long run */
+#define STACK_INTERVAL MICROSECONDS(2000) /* on each CPU, in the long run */
 #define LONG_WAIT MICROSECONDS(10000) /* has a record of its own */
 #define LONG_RUN MICROSECONDS(200)
 #define SUMMING_TIME MICROSECONDS(100000)
