@@ -1,5 +1,6 @@
 # make          build ./perf
 # make demo     install what is missing, build, record a workload and print its report
+# make python   build the module for Python in build/python
 # make test     install what is missing, build and run the tests
 # make soak     check for 20 minutes that record and top stay small and lose nothing
 # make lint     check formatting and run the linters
@@ -27,7 +28,7 @@ PROJECT_FLAGS = -std=gnu11 -D_GNU_SOURCE -I. $(WARNINGS) $(LIBRARY_FLAGS) -pthre
 	-fno-strict-aliasing $(SANITIZER_FLAGS)
 SANITIZER_FLAGS := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer)
 LIBRARY_FLAGS := $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags-only-I $(LIBRARIES) 2>/dev/null))
-LDLIBS := -Wl,--as-needed $(shell $(PKG_CONFIG) --libs $(LIBRARIES) 2>/dev/null) -liberty -lpfm -lm
+LDLIBS := -Wl,--as-needed $(shell $(PKG_CONFIG) --libs $(LIBRARIES) 2>/dev/null) -lbz2 -liberty -lpfm -lm
 
 LIBRARY_SOURCES := $(sort $(shell find util ui -name '*.c' ! -name '*.bpf.c'))
 PROGRAM_SOURCES := perf.c $(wildcard builtin-*.c)

@@ -3,14 +3,12 @@
 #include "ui/export/folded.h"
 #include "ui/export/pprof.h"
 #include "ui/export/trace_event.h"
-#include "util/data/write/repair.h"
-
-#include <inttypes.h>
+#include "ui/export/upstream_json.h"
 
 struct conversion {
 	struct read_options input;
 	struct profile profile;
-	const char *folded_path, *pprof_path, *trace_path;
+	const char *folded_path, *pprof_path, *trace_path, *json_path;
 	const char *event, *grouping;
 	struct replacement file;
 };
@@ -89,10 +87,26 @@ static struct error *convert_to_trace(struct conversion *conversion, const struc
 	return destination__commit(&conversion->file, "a timeline", log);
 }
 
+static struct error *convert_to_json(struct conversion *conversion, const struct log *log)
+{
+	struct profile *profile = &conversion->profile;
+
+	TRY(open_output(conversion, conversion->json_path, DESTINATION_TEXT));
+	TRY(upstream_json__write(profile->session, profile->filter, &conversion->file.out));
+	filter__warn_unmatched(profile->filter);
+	TRY(session__conclude(profile->session));
+	return destination__commit(&conversion->file, "JSON", log);
+}
+
 static struct error *check_conversion(const struct conversion *conversion)
 {
-	if (!!conversion->folded_path + !!conversion->pprof_path + !!conversion->trace_path != 1)
-		return error__usage("give one of --to-folded, --to-pprof and --to-trace");
+	if (!!conversion->folded_path + !!conversion->pprof_path + !!conversion->trace_path +
+		    !!conversion->json_path !=
+	    1)
+		return error__usage(
+			"give one of --to-folded, --to-pprof, --to-trace and --to-json");
+	if (conversion->json_path && (conversion->grouping || conversion->event))
+		return error__usage("--group-by and --event do not apply to --to-json");
 	if (conversion->grouping && conversion->trace_path)
 		return error__usage("--group-by does not apply to --to-trace");
 	if (conversion->event && conversion->trace_path)
@@ -112,6 +126,8 @@ static struct error *cmd_convert(struct command *command, int argc, char **argv)
 			 "write a profile for pprof, Pyroscope or Parca"),
 		OPT_TEXT(0, "to-trace", &conversion.trace_path, "file",
 			 "write the scheduler's timeline for Perfetto"),
+		OPT_TEXT(0, "to-json", &conversion.json_path, "file",
+			 "write the header and all samples as one JSON object"),
 		OPT_TEXT('e', "event", &conversion.event, "name",
 			 "export this event instead of the first"),
 		OPT_TEXT(0, "group-by", &conversion.grouping, "key",
@@ -129,40 +145,16 @@ static struct error *cmd_convert(struct command *command, int argc, char **argv)
 		command, "(--to-folded | --to-pprof | --to-trace) <file> [<options>]", argc, argv));
 	TRY(check_conversion(&conversion));
 	read_options__prefer_merge(&conversion.input, conversion.event);
-	conversion.input.takes_several = !conversion.trace_path;
+	conversion.input.takes_several = !conversion.trace_path && !conversion.json_path;
 	conversion.input.session.no_frames = conversion.trace_path;
 	TRY(profile__open(&conversion.profile, &conversion.input, command));
 	if (conversion.folded_path)
 		return convert_to_folded(&conversion, &command->log);
 	if (conversion.pprof_path)
 		return convert_to_pprof(&conversion, &command->log);
+	if (conversion.json_path)
+		return convert_to_json(&conversion, &command->log);
 	return convert_to_trace(&conversion, &command->log);
-}
-
-static struct error *repair_to(struct reader *reader, const char *input, const char *path,
-			       const struct log *log)
-{
-	CLEANUP(replacement__deinit) struct replacement file = {};
-	const bool is_stdout = strcmp(path, "-") == 0;
-	AUTO_FREE char *name = is_stdout ? xstrdup("standard output") : xasprintf("'%s'", path);
-	uint64_t samples = 0;
-
-	TRY(destination__open(&file, path, input, DESTINATION_BINARY));
-	if (file.is_in_place)
-		TRY(file__check_private(file.out.fd, name, is_stdout));
-
-	const struct writer_options output = {
-		.fd = file.out.fd,
-		.name = name,
-		.pipe = is_stdout || lseek(file.out.fd, 0, SEEK_CUR) < 0,
-	};
-
-	TRY(repair__copy(reader, NULL, &output, log, &samples));
-
-	AUTO_FREE char *content =
-		xasprintf("%" PRIu64 " sample%s", samples, samples == 1 ? "" : "s");
-
-	return destination__commit(&file, content, log);
 }
 
 static struct error *cmd_repair(struct command *command, int argc, char **argv)
@@ -188,7 +180,8 @@ static struct error *cmd_repair(struct command *command, int argc, char **argv)
 	AUTO_FREE char *usual_path =
 		xasprintf("%s.repaired", strcmp(source, "-") == 0 ? "perf.data" : source);
 
-	return repair_to(session->reader, source, path ? path : usual_path, &command->log);
+	return destination__copy_recording(session->reader, NULL, source, path ? path : usual_path,
+					   &command->log);
 }
 
 static const struct subcommand subcommands[] = {

@@ -32,6 +32,7 @@ static void report__deinit(struct report *report)
 
 static void add_options(struct report *report, struct command *command)
 {
+	struct session_options *session = &report->read.session;
 	const struct option_spec table[] = {
 		OPT_FLAG(0, "stdio", &report->stdio, "print text, even on a terminal"),
 		OPT_FLAG(0, "tui", &report->tui, "open the browser (the default on a terminal)"),
@@ -45,6 +46,14 @@ static void add_options(struct report *report, struct command *command)
 			 "show times in nanoseconds"),
 		OPT_FLAG(0, "no-skip-empty", &report->hist.view.keep_empty,
 			 "also show events that have no samples"),
+		OPT_FLAG('T', "threads", &session->keeps_thread_counts,
+			 "add each thread's counts, of 'record -s'"),
+		OPT_TEXT('p', "parent", &session->rules.parent, "pattern",
+			 "add a column for the nearest caller that matches"),
+		OPT_FLAG('x', "exclude-other", &session->rules.excludes_other,
+			 "only samples that have such a caller"),
+		OPT_FLAG(0, "mem-mode", &session->weighs_accesses,
+			 "weigh and sort memory accesses"),
 		OPT_FLAG(0, "header", &report->header, "first say how the recording was made"),
 		OPT_FLAG(0, "header-only", &report->header_only, "say only that"),
 		OPT_FLAG('I', "show-info", &report->full_header, "add the topology to the header"),
@@ -62,6 +71,7 @@ static void add_options(struct report *report, struct command *command)
 	read_options__add_filters(&report->read, command);
 	read_options__add_weights(&report->read, command);
 	read_options__add_symbols(&report->read, command);
+	read_options__add_switches(&report->read, command);
 	options__add(&command->options, table);
 }
 
@@ -73,7 +83,9 @@ static bool only_inspects(const struct report *report)
 static struct error *choose_interface(struct report *report, const struct command *command)
 {
 	struct table_style *style = &report->hist.style;
-	const bool needs_text = only_inspects(report) || report->header || style->columns.separator;
+	const bool needs_text = only_inspects(report) || report->header ||
+				style->columns.separator ||
+				report->read.session.keeps_thread_counts;
 
 	if (report->tui && needs_text)
 		return error__usage("--tui cannot be used with the options that ask for text");
@@ -178,6 +190,13 @@ static struct error *print(const struct report *report, struct command *command,
 	print_header(report, command, tally->session);
 	if (tally->entries.count)
 		report__print(view, &report->hist.style, &command->out);
+	if (report->read.session.keeps_thread_counts && !tally->session->thread_counts.count)
+		log__warn(&command->log,
+			  "%s has no counts of threads: those are of children that end under "
+			  "'record -s'",
+			  tally->session->name);
+	else if (report->read.session.keeps_thread_counts)
+		report__print_thread_counts(tally->session, &command->out);
 	return error;
 }
 

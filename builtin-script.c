@@ -2,6 +2,7 @@
 #include "builtin.h"
 #include "ui/cli/read_options.h"
 #include "ui/cli/rehearsal.h"
+#include "ui/export/destination.h"
 #include "ui/stdio/inspect/dump.h"
 #include "ui/stdio/inspect/header.h"
 #include "ui/stdio/script/script_lines.h"
@@ -11,7 +12,7 @@ struct script_options {
 	struct script_lines lines;
 	struct option_handler fields_handler;
 	struct streaming_job job;
-	bool header, header_only, full_header, dump;
+	bool header, header_only, full_header, dump, dumps_each_event;
 };
 
 static void script_options__deinit(struct script_options *options)
@@ -34,6 +35,10 @@ static void add_options(struct script_options *options, struct command *command)
 		OPT_FLAG(0, "json", &options->lines.json, "print one JSON object for each sample"),
 		OPT_FLAG('G', "hide-call-graph", &options->lines.style.hide_stacks,
 			 "print no stacks"),
+		OPT_LIST(0, "stop-bt", &options->read.session.rules.last_frames, "functions",
+			 "end each stack at one of these"),
+		OPT_FLAG(0, "per-event-dump", &options->dumps_each_event,
+			 "write each event's lines to RECORDING.EVENT.dump"),
 		OPT_FLAG(0, "ns", &options->lines.style.nanoseconds,
 			 "print times with nine decimals"),
 		OPT_FLAG(0, "reltime", &options->lines.relative_time,
@@ -65,6 +70,7 @@ static void add_options(struct script_options *options, struct command *command)
 	read_options__add_filters(&options->read, command);
 	read_options__add_symbols(&options->read, command);
 	read_options__add_weights(&options->read, command);
+	read_options__add_switches(&options->read, command);
 }
 
 static struct error *check_options(const struct script_options *options)
@@ -137,6 +143,41 @@ static struct error *run_pass(struct streaming_job *job, struct command *command
 	return command->out.write_error ? error : error__first(error, conclude(session, filter));
 }
 
+/* A pass for each event that has samples. */
+static struct error *dump_each_event(struct script_options *options, struct command *command)
+{
+	const char *path = read_options__path(&options->read);
+
+	if (strcmp(path, "-") == 0 || options->header || options->header_only || options->dump ||
+	    read_options__name_series(&options->read))
+		return error__usage("--per-event-dump needs one file, and prints only its samples");
+	for (size_t index = 0, count = 1; index < count; index++) {
+		CLEANUP(replacement__deinit) struct replacement file = {};
+		OWNED(session) session = NULL;
+		OWNED(filter) filter = NULL;
+
+		TRY(read_options__open(&options->read, command, &session));
+		TRY(script_fields__check(&options->lines.fields, session, &command->log));
+		TRY(filter__new(&options->read.filter, session, &filter));
+		count = session->recording->events.count;
+		if (index == count ||
+		    recorded_event__is_dummy(session->recording->events.items[index]))
+			continue;
+		options->lines.only_event = session->recording->events.items[index];
+
+		AUTO_FREE char *name =
+			xasprintf("%s.%s.dump", path, options->lines.only_event->name);
+
+		for (char *slash = name + strlen(path); (slash = strchr(slash, '/'));)
+			*slash = '_';
+		TRY(replacement__init(&file, name, 0666));
+		TRY(script_lines__print(&options->lines, session, filter, &file.out));
+		TRY(destination__commit(&file, "the samples of one event", &command->log));
+		TRY(index + 1 < count ? NULL : conclude(session, filter));
+	}
+	return NULL;
+}
+
 struct error *cmd_script(struct command *command, int argc, char **argv)
 {
 	CLEANUP(script_options__deinit)
@@ -148,6 +189,10 @@ struct error *cmd_script(struct command *command, int argc, char **argv)
 				   "pipe 'perf script --json' into your script");
 	TRY(command__parse_all(command, "[<options>]", argc, argv));
 	TRY(check_options(&options));
+	/* Programs that run it take anything on standard error for a failure. */
+	command->log.gives_no_advice = !isatty(STDERR_FILENO) && !command->log.verbosity;
+	if (options.dumps_each_event)
+		return dump_each_event(&options, command);
 	options.read.takes_several =
 		!options.header && !options.header_only && !options.full_header && !options.dump;
 	return streaming_job__run(&options.job, command, read_options__path(&options.read));

@@ -1,8 +1,11 @@
 #include "builtin.h"
+#include "ui/cli/read_options.h"
 #include "ui/cli/stat_runs.h"
 #include "ui/cli/target_options.h"
 #include "util/event/companions.h"
 #include "util/stat/presets.h"
+
+#include <sys/stat.h>
 
 struct stat_options {
 	struct target_options events;
@@ -14,7 +17,7 @@ struct stat_options {
 	bool big_numbers;
 	bool no_csv_summary;
 	bool per[AGGREGATE_USER + 1];
-	const char *delay, *interval, *timeout;
+	const char *delay, *interval, *timeout, *cache;
 	uint64_t log_fd;
 	bool has_log_fd;
 };
@@ -64,11 +67,19 @@ static void add_output_options(struct stat_options *options, struct command *com
 	const struct option_spec table[] = {
 		OPT_FLAG('A', "no-aggr", &options->per[AGGREGATE_CPU], "show each CPU"),
 		OPT_FLAG(0, "per-core", &options->per[AGGREGATE_CORE], "show each core"),
+		OPT_TEXT(0, "per-cache", &options->cache, "level",
+			 "show each cache of the last level, or of one such as L2",
+			 .value = OPTION_VALUE_ATTACHED, .given = &options->per[AGGREGATE_CACHE]),
+		OPT_FLAG(0, "per-cluster", &options->per[AGGREGATE_CLUSTER], "show each cluster"),
 		OPT_FLAG(0, "per-die", &options->per[AGGREGATE_DIE], "show each die"),
 		OPT_FLAG(0, "per-socket", &options->per[AGGREGATE_SOCKET], "show each socket"),
 		OPT_FLAG(0, "per-node", &options->per[AGGREGATE_NODE], "show each NUMA node"),
 		OPT_FLAG(0, "per-thread", &options->per[AGGREGATE_THREAD], "show each thread"),
 		OPT_FLAG(0, "per-user", &options->per[AGGREGATE_USER], "show each user of -u"),
+		OPT_FLAG(0, "percore-show-thread", &runs->output.printer.repeats_cores,
+			 "with -A, show the sum of a percore event for each CPU of the core"),
+		OPT_FLAG(0, "metric-only", &runs->output.printer.metrics_only,
+			 "show only the ratios, side by side"),
 		OPT_FLAG(0, "no-merge", &runs->no_merge, "show each unit of an uncore PMU"),
 		OPT_FLAG(0, "hybrid-merge", &runs->hybrid_merge, "sum the kinds of core"),
 		OPT_FLAG(0, "table", &runs->output.printer.list_runs,
@@ -195,17 +206,30 @@ static struct error *settle_events(struct stat_options *options, struct command 
 	return NULL;
 }
 
-static struct error *settle_aggregation(struct stat_options *options)
+static struct error *choose_aggregation(struct stat_options *options)
 {
 	struct stat_runs *runs = &options->runs;
-	const struct target *target = &options->events.target;
+	const char *level = options->cache;
 
+	if (level && *level &&
+	    (!strchr("lL", level[0]) || level[1] < '1' || level[1] > '4' || level[2]))
+		return error__usage("--per-cache takes a level from L1 to L4, not '%s'", level);
+	runs->cache_level = level && *level ? level[1] - '0' : 0;
 	for (size_t mode = 0; mode < ARRAY_SIZE(options->per); mode++) {
 		if (options->per[mode] && runs->aggregation != AGGREGATE_ALL)
 			return error__usage("choose one of -A and the --per- options");
 		if (options->per[mode])
 			runs->aggregation = mode;
 	}
+	return NULL;
+}
+
+static struct error *settle_aggregation(struct stat_options *options)
+{
+	struct stat_runs *runs = &options->runs;
+	const struct target *target = &options->events.target;
+
+	TRY(choose_aggregation(options));
 	if (runs->aggregation == AGGREGATE_THREAD) {
 		if (target->kind == TARGET_WORKLOAD || target->cpu_list || target->cgroups.count ||
 		    options->each_cgroup.count)
@@ -215,9 +239,65 @@ static struct error *settle_aggregation(struct stat_options *options)
 		if (target->kind != TARGET_USERS)
 			return error__usage("--per-user needs -u, as in '-u alice,bob'");
 	} else if (runs->aggregation != AGGREGATE_ALL && target->kind != TARGET_CPUS) {
-		return error__usage("counts by CPU, core, die, socket or node need -a or -C");
+		return error__usage(
+			"counts by CPU, core, cache, cluster, die, socket or node need -a or -C");
 	}
 	return NULL;
+}
+
+static struct error *parse(struct stat_options *options, struct command *command, int *argc,
+			   char ***argv)
+{
+	target_options__add(&options->events, command);
+	add_counting_options(options, command);
+	add_output_options(options, command);
+	command->options.stop_at_word = true;
+	return command__parse(command, "[record | report] [<options>] [--] [<command> [<args>]]",
+			      argc, argv);
+}
+
+/* After the word "record", -o names the recording. */
+static struct error *parse_recording(struct stat_options *options, struct command *command,
+				     int *argc, char ***argv)
+{
+	struct stat_runs *runs = &options->runs;
+	const char *text_path = STEAL(runs->output.path);
+	struct stat status;
+
+	TRY(parse(options, command, argc, argv));
+
+	const bool is_piped = fstat(STDOUT_FILENO, &status) == 0 && S_ISFIFO(status.st_mode);
+
+	runs->recording_path = runs->output.path ?: is_piped ? "-" : "perf.data";
+	runs->output.path = text_path;
+	runs->run.workload.stdout_to_stderr = strcmp(runs->recording_path, "-") == 0;
+	command->log.quiet |= runs->run.workload.stdout_to_stderr;
+	if (runs->repeat != 1 || options->no_events || options->per[AGGREGATE_THREAD] ||
+	    options->per[AGGREGATE_USER] || options->each_cgroup.count ||
+	    options->events.target.cgroups.count)
+		return error__hint(error__usage("'perf stat record' takes none of -r, -n, -G, "
+						"--for-each-cgroup, --per-thread and --per-user"),
+				   "keep such counts with 'perf stat -j -o FILE'");
+	return NULL;
+}
+
+static struct error *report(struct stat_options *options, struct command *command, int argc,
+			    char **argv)
+{
+	CLEANUP(read_options__deinit) struct read_options input = {};
+
+	read_options__add_input(&input, command);
+	add_output_options(options, command);
+	options__refuse(&command->options,
+			"--per-cache --per-cluster --per-thread --per-user --percore-show-thread "
+			"--no-merge --hybrid-merge --table --summary --no-csv-summary",
+			"it applies only while counting");
+	TRY(command__parse_all(command, "report [<options>]", argc, argv));
+	TRY(read_options__check_one(&input));
+	TRY(settle_output(options));
+	TRY(choose_aggregation(options));
+	read_options__path(&input);
+	return stat_runs__replay(&options->runs, input.session.reader, command);
 }
 
 struct error *cmd_stat(struct command *command, int argc, char **argv)
@@ -226,14 +306,11 @@ struct error *cmd_stat(struct command *command, int argc, char **argv)
 	struct stat_options options = { .runs.repeat = 1, .big_numbers = true };
 	struct run_settings *run = &options.runs.run;
 
-	target_options__add(&options.events, command);
-	add_counting_options(&options, command);
-	add_output_options(&options, command);
-	command->options.stop_at_word = true;
-	TRY(command__parse(command, "[<options>] [--] [<command> [<args>]]", &argc, &argv));
-	if (argc && (strcmp(argv[0], "record") == 0 || strcmp(argv[0], "report") == 0))
-		return error__hint(error__usage("'perf stat %s' is not supported", argv[0]),
-				   "keep the counts with '-j -o FILE'");
+	TRY(parse(&options, command, &argc, &argv));
+	if (argc && strcmp(argv[0], "report") == 0)
+		return report(&options, command, argc, argv);
+	if (argc && strcmp(argv[0], "record") == 0)
+		TRY(parse_recording(&options, command, &argc, &argv));
 	run->workload.argv = argc ? argv : NULL;
 	run->evlist = &options.events.evlist;
 	run->target = &options.events.target;

@@ -4,12 +4,16 @@
 #include "ui/cli/command.h"
 
 struct error *cmd_annotate(struct command *command, int argc, char **argv);
+struct error *cmd_archive(struct command *command, int argc, char **argv);
 struct error *cmd_buildid_cache(struct command *command, int argc, char **argv);
 struct error *cmd_buildid_list(struct command *command, int argc, char **argv);
+struct error *cmd_check(struct command *command, int argc, char **argv);
+struct error *cmd_config(struct command *command, int argc, char **argv);
 struct error *cmd_data(struct command *command, int argc, char **argv);
 struct error *cmd_diff(struct command *command, int argc, char **argv);
 struct error *cmd_evlist(struct command *command, int argc, char **argv);
 struct error *cmd_flamegraph(struct command *command, int argc, char **argv);
+struct error *cmd_inject(struct command *command, int argc, char **argv);
 struct error *cmd_list(struct command *command, int argc, char **argv);
 struct error *cmd_probe(struct command *command, int argc, char **argv);
 struct error *cmd_record(struct command *command, int argc, char **argv);

@@ -23,10 +23,11 @@ lint-shell:
 
 lint-python:
 	@$(if $(filter %.py,$(FILES)),/usr/bin/python3 -m flake8 --max-line-length 100 $(filter %.py,$(FILES)))
+	@$(if $(filter python/%,$(FILES)),/usr/bin/python3 -m mypy --strict --cache-dir build/mypy python)
 
 build/tidy/%.ok: %.c .clang-tidy $(filter %.h,$(FILES))
 	@mkdir -p $(@D)
-	@clang-tidy --quiet $< -- $(if $(filter %.bpf.c,$<),$(BPF_FLAGS),$(PROJECT_FLAGS)) 2>/dev/null
+	@clang-tidy --quiet $< -- $(if $(filter %.bpf.c,$<),$(BPF_FLAGS),$(PROJECT_FLAGS) $(PYTHON_FLAGS)) 2>/dev/null
 	@touch $@
 
 format:

@@ -19,7 +19,7 @@ check: test-programs
 soak: all $(BUILD)/workloads/churn
 	@PERF_BUILD=$(abspath $(BUILD)) tests/soak 1200 100000 5000 2000 1000
 
-test-programs: all $(BUILD)/tools/imitated-perf $(UNIT_TESTS) $(TEST_TOOLS) $(WORKLOADS)
+test-programs: all python $(BUILD)/tools/imitated-perf $(UNIT_TESTS) $(TEST_TOOLS) $(WORKLOADS)
 
 $(BUILD)/libsupport.a: $(SUPPORT_OBJECTS)
 	@rm -f $@ && $(AR) qcs $@ $^

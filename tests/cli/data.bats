@@ -78,8 +78,7 @@ server;main;serve;parse 300000000"
 	assert_contains "$output" "did you mean 'perf data convert'?"
 	run -129 convert --to-folded a --to-pprof b
 	run -129 convert --to-trace a --group-by user
-	run -129 convert --to-json a
-	assert_contains "$output" "perf script --json"
+	run -129 convert --to-json a --group-by user
 	run -1 perf data repair -o perf.data
 	assert_contains "$output" "is the recording that is being read"
 }

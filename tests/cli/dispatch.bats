@@ -2,19 +2,19 @@ load ../support/common
 
 @test "version names the release and the upstream release that it follows" {
 	run -0 perf version
-	[[ $output =~ ^perf\ version\ 6\.12\.perf-ng-[0-9.]+$ ]]
+	[[ $output =~ ^perf\ version\ 6\.12\.0-perf-ng-[0-9.]+$ ]]
 	assert_equal "$(perf --version)" "$output"
 }
 
 @test "a mistyped command gets a suggestion" {
 	run -1 perf verison
-	assert_contains "$output" "'verison' is not a perf command"
+	assert_contains "$output" "'verison' is not a perf-command"
 	assert_contains "$output" "did you mean 'perf version'?"
 }
 
 @test "a command that only upstream has is refused by name" {
-	run -1 perf trace true
-	assert_contains "$output" "'perf trace' is not supported"
+	run -1 perf c2c record
+	assert_contains "$output" "'perf c2c' is not supported"
 	run -129 perf script record syscall-counts
 	assert_contains "$output" "'perf script record' is not supported"
 }

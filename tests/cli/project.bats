@@ -14,7 +14,7 @@ load ../support/common
 			count = split("base system data symbol unwind probe event runtime session capture", names)
 			for (i = 1; i <= count; i++) layer[names[i]] = i
 			layer["resolve"] = layer["tracepoint"] = layer["session"]
-			layer["hist"] = layer["wait"] = layer["sched"] = layer["stat"] = layer["trace"] = layer["check"] = 11
+			layer["hist"] = layer["wait"] = layer["sched"] = layer["stat"] = layer["trace"] = layer["inject"] = layer["check"] = 11
 		}
 		FNR == 1 && !rank(FILENAME) { print FILENAME " is in no layer" }
 		/^#include "/ {
@@ -72,7 +72,7 @@ unlisted_options() {
 			[[ ! $output =~ ^error:.*(not\ supported|unknown\ option|ambiguous) ]] || fail "${command[*]}: $output"
 			((++tried))
 		done
-	done < <(printf '%s\n' annotate buildid-{cache,list} 'data convert' diff evlist list probe record report script stat test top trace)
+	done < <(printf '%s\n' annotate buildid-{cache,list} 'data convert' diff evlist inject list probe record report script stat test top trace)
 	((tried > 0)) # --list-opts leaves out other spellings
 }
 
@@ -93,13 +93,13 @@ listed_as_lacking() {
 			((++tried))
 		done
 	done
-	((tried > 150))
+	((tried > 140))
 }
 
 @test "every sort key and field that compatibility.md lists is refused by name" {
 	local name tried=0
 	make-session owners perf.data
-	for name in $(listed_as_lacking 'sort keys') WEIGHT; do
+	for name in $(listed_as_lacking 'sort keys') SIMD; do
 		run -129 perf report --stdio -s "$name"
 		assert_contains "$output" "the key '$name' is not supported"
 		((++tried))
@@ -109,7 +109,7 @@ listed_as_lacking() {
 		assert_contains "$output" "the field '$name' is not supported"
 		((++tried))
 	done
-	((tried > 50))
+	((tried > 30))
 }
 
 @test "the saved fuzz cases pass" {

@@ -30,8 +30,8 @@ refused() {
 }
 
 @test "upstream's options that we lack are refused with a hint" {
-	refused "hint: --all-cgroups" --namespaces
-	refused "hint: 'perf stat" -s
+	refused "hint: use taskset" --affinity=cpu
+	refused "hint: the kernel's symbols are embedded" --kcore
 }
 
 @test "--dry-run only checks" {

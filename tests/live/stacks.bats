@@ -148,9 +148,10 @@ assert_as_good_as_reference() {
 
 @test "-g on code without frame pointers says so, and only then" {
 	record fp "$SHAPES" recursion 50 3
-	assert_contains "$(<said)" "code without frame pointers, most often in $SHAPES"
+	assert_contains "$(perf script -v 2>&1 >/dev/null)" "code without frame pointers, most often in $SHAPES"
+	assert_equal "$(<said)" "" # a program that runs script gets no advice
 	record fp split 50
-	assert_equal "$(<said)" ""
+	assert_lacks "$(perf report --stdio 2>&1)" "without frame pointers"
 }
 
 @test "C++ unwinds as well as with the reference, with its inlined calls" {

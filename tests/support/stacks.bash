@@ -39,7 +39,7 @@ stacks() {
 
 # percent_matching FILE AMONG WANTED: of the lines that match one pattern, the share that match both.
 percent_matching() {
-	awk -v among="$2" -v wanted="$3" '$0 ~ among { all++; good += $0 ~ wanted }
+	AMONG=$2 WANTED=$3 awk '$0 ~ ENVIRON["AMONG"] { all++; good += $0 ~ ENVIRON["WANTED"] }
 		END { if (all) print 100 * good / all }' "$1"
 }
 

@@ -19,7 +19,7 @@ struct bench {
 	struct aggregation aggregation;
 	struct count_layout layout;
 	struct counts counts;
-	struct series series;
+	struct repeats series;
 	struct stat_printer printer;
 	struct output out;
 };
@@ -27,6 +27,7 @@ struct bench {
 static void bench__init(struct bench *bench, const char *events, enum aggregation_mode mode)
 {
 	const struct cpu_map cpus = { { 0xf } };
+	AUTO_VECTOR struct topology topology = {};
 
 	*bench = (struct bench){
 		.counts = { &bench->layout },
@@ -36,14 +37,15 @@ static void bench__init(struct bench *bench, const char *events, enum aggregatio
 		.out = OUTPUT_MEMORY,
 	};
 	assert_ok(evlist__parse(&bench->evlist, events));
-	aggregation__init(&bench->aggregation, mode, &cpus, sysfs__root());
+	topology__read(&topology, &cpus, sysfs__root(), 0);
+	aggregation__init(&bench->aggregation, mode, &cpus, &topology);
 	count_layout__init(&bench->layout, &bench->evlist, true, false);
 }
 
 static void bench__deinit(struct bench *bench)
 {
 	output__deinit(&bench->out);
-	series__deinit(&bench->series);
+	repeats__deinit(&bench->series);
 	counts__deinit(&bench->counts);
 	count_layout__deinit(&bench->layout);
 	aggregation__deinit(&bench->aggregation);
@@ -67,7 +69,7 @@ static void give(struct bench *bench, size_t event, int cpu, uint64_t value, uin
 static void end_run(struct bench *bench, double seconds)
 {
 	bench->counts.elapsed = seconds * NSEC_PER_SEC;
-	series__add(&bench->series, &bench->counts);
+	repeats__add(&bench->series, &bench->counts);
 	counts__clear(&bench->counts);
 }
 
@@ -179,6 +181,55 @@ TEST(cpus_are_summed_by_topology)
 	expect_topology(AGGREGATE_NODE, "N0,3,13,,cs,300,100.00,,\nN3,1,2,,cs,100,100.00,,\n");
 }
 
+#define CACHES(number, cluster, second, third)                                                     \
+	"/devices/system/cpu/cpu" #number "/topology/cluster_id " #cluster "\n"                    \
+	"/devices/system/cpu/cpu" #number "/cache/index0/level 2\n"                                \
+	"/devices/system/cpu/cpu" #number "/cache/index0/shared_cpu_list " second "\n"             \
+	"/devices/system/cpu/cpu" #number "/cache/index1/level 3\n"                                \
+	"/devices/system/cpu/cpu" #number "/cache/index1/shared_cpu_list " third "\n"
+
+TEST(cpus_are_summed_by_cache_and_cluster)
+{
+	sysfs__make(FOUR_CPUS CACHES(0, 4, "0,2", "0,2") CACHES(1, 0, "1", "1")
+			    CACHES(2, 4, "0,2", "0,2") CACHES(3, 4, "3", "3"));
+	expect_topology(AGGREGATE_CACHE, "S0-D0-L3-ID0,2,5,,cs,200,100.00,,\n"
+					 "S0-D0-L3-ID3,1,8,,cs,100,100.00,,\n"
+					 "S1-D0-L3-ID1,1,2,,cs,100,100.00,,\n");
+	expect_topology(AGGREGATE_CLUSTER,
+			"S0-D0-CLS4,3,13,,cs,300,100.00,,\nS1-D0-CLS0,1,2,,cs,100,100.00,,\n");
+}
+
+TEST(a_percore_event_is_summed_over_its_core)
+{
+	sysfs__make(FOUR_CPUS);
+	BENCH("cs/percore,name=cs/", AGGREGATE_CPU);
+	for (int cpu = 0; cpu < 4; cpu++)
+		give(&bench, 0, cpu, 1 << cpu, 100);
+	expect(&bench, STAT_CSV,
+	       "S0-D0-C10,5,,cs,200,100.00,,\nS1-D0-C0,2,,cs,100,100.00,,\n"
+	       "S0-D0-C2,8,,cs,100,100.00,,\n");
+	bench.printer.repeats_cores = true;
+	expect(&bench, STAT_CSV,
+	       "CPU0,5,,cs,200,100.00,,\nCPU1,2,,cs,100,100.00,,\n"
+	       "CPU2,5,,cs,200,100.00,,\nCPU3,8,,cs,100,100.00,,\n");
+}
+
+TEST(metrics_alone_stand_side_by_side)
+{
+	static const uint64_t given[] = { 1000000000, 2000000000, 3000000000, 400, 10 };
+
+	sysfs__make("");
+	BENCH("task-clock,cycles,instructions,branches,branch-misses", AGGREGATE_ALL);
+	bench.printer.metrics_only = true;
+	for (size_t i = 0; i < ARRAY_SIZE(given); i++)
+		give(&bench, i, 0, given[i], 100);
+	expect(&bench, STAT_CSV,
+	       "GHz,insn per cycle,branch-misses of all branches,\n2.000,1.50,2.50,\n");
+	expect(&bench, STAT_JSON,
+	       "{\"GHz\" : \"2.000\", \"insn per cycle\" : \"1.50\", "
+	       "\"branch-misses of all branches\" : \"2.50\"}\n");
+}
+
 TEST(repeats_give_the_mean_and_its_error)
 {
 	BENCH("cs", AGGREGATE_ALL);
@@ -232,6 +283,9 @@ int main(void)
 		cmocka_unit_test_teardown(metrics_come_from_scaled_counts, sysfs__remove),
 		cmocka_unit_test_teardown(a_ratio_never_mixes_kinds_of_core_or_levels,
 					  sysfs__remove),
+		cmocka_unit_test_teardown(cpus_are_summed_by_cache_and_cluster, sysfs__remove),
+		cmocka_unit_test_teardown(a_percore_event_is_summed_over_its_core, sysfs__remove),
+		cmocka_unit_test_teardown(metrics_alone_stand_side_by_side, sysfs__remove),
 		cmocka_unit_test_teardown(uncore_units_are_merged_and_scaled, sysfs__remove),
 		cmocka_unit_test_teardown(cpus_are_summed_by_topology, sysfs__remove),
 		cmocka_unit_test(repeats_give_the_mean_and_its_error),

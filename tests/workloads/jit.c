@@ -6,6 +6,8 @@
  *
  * jit tables [MILLISECONDS], on x86-64: spins under code that has no frame pointer, and whose
  * unwind table and lines are in the dump.
+ *
+ * jit many COUNT: generates so many functions into the dump, and runs each briefly.
  */
 #include "tests/workloads/countdown.h"
 #include "tests/workloads/spin.h"
@@ -140,6 +142,24 @@ static int run_described(uint64_t time)
 	return 0;
 }
 
+static int run_many(uint64_t count)
+{
+	enum { SPACING = 64 };
+	FILE *dump = begin_dump();
+	char *code = mmap(NULL, count * SPACING, PROT_READ | PROT_WRITE | PROT_EXEC,
+			  MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	char name[32];
+
+	for (uint64_t i = 0; i < count; i++, code += SPACING) {
+		memcpy(code, countdown, sizeof(countdown));
+		__builtin___clear_cache(code, code + sizeof(countdown));
+		snprintf(name, sizeof(name), "generated_%lu", (unsigned long)i);
+		dump_code(dump, code, sizeof(countdown), name);
+		((void (*)(long))code)(50000);
+	}
+	return 0;
+}
+
 int main(int argc, char **argv)
 {
 	const char *mode = argc > 1 ? argv[1] : "map";
@@ -147,6 +167,8 @@ int main(int argc, char **argv)
 
 	if (strcmp(mode, "tables") == 0)
 		return run_described(time);
+	if (strcmp(mode, "many") == 0)
+		return run_many(time);
 
 	FILE *dump = strcmp(mode, "dump") == 0 ? begin_dump() : NULL;
 	const int file = strcmp(mode, "memfd") == 0 ? memfd_create("doublemapper", 0) : -1;

@@ -46,6 +46,7 @@ int command__finish(struct command *command, struct error *error)
 	else
 		log__error(&command->log, error);
 	options__deinit(&command->options);
+	config__deinit(&command->config);
 	output__deinit(&command->out);
 	return status;
 }
@@ -86,6 +87,7 @@ struct error *command__parse(struct command *command, const char *usage, int *ar
 
 	command->options = (struct options){};
 	lacking__refuse(command->name, &options);
+	TRY(config__apply(&command->config, command->name, &options));
 
 	struct error *error = options__parse(&options, argc, argv);
 
@@ -137,7 +139,8 @@ struct error *subcommand__find(const struct subcommand *table, const char *paren
 		suggestion__consider(&suggestion, (*found)->name);
 	}
 
-	struct error *error = error__new("'%s' is not a %s command", name, parent);
+	struct error *error = error__new("'%s' is not a %s%ccommand", name, parent,
+					 strchr(parent, ' ') ? ' ' : '-');
 
 	if (suggestion.best)
 		return error__hint(error, "did you mean '%s %s'?", parent, suggestion.best);

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "ui/cli/config.h"
 #include "util/base/log.h"
 #include "util/base/options.h"
 
@@ -13,6 +14,7 @@
 struct command {
 	struct output out; /* out.color is decided by command__parse() */
 	struct log log;
+	struct config config;
 	struct options options; /* add tables with options__add(), then call command__parse() */
 	const char *name; /* "report", or "sched map" */
 	const struct subcommand *subcommands; /* if it has some, set this before command__parse() */

@@ -2,6 +2,7 @@
 
 #include "ui/cli/bus_error.h"
 #include "ui/cli/lacking.h"
+#include "util/symbol/cache.h"
 
 #include <signal.h>
 
@@ -22,6 +23,9 @@ static struct error *run(struct command *command, const struct subcommand *table
 	TRY(lacking__check_command(argv[0]));
 	TRY(subcommand__find(table, "perf", argv[0], &found));
 	command->name = found->name;
+	TRY(strcmp(found->name, "config")
+		    ? config__read(&command->config, CONFIG_ALL, &command->log)
+		    : NULL);
 	return found->run(command, argc, argv);
 }
 
@@ -61,11 +65,13 @@ static struct error *run_line(struct command *command, const struct subcommand *
 			      char **argv)
 {
 	bool help = false;
-	bool version = false;
+	int version = 0;
+	const char *cache = NULL;
 	bool list = false, list_options = false;
 	const struct option_spec globals[] = {
 		OPT_FLAG('h', "help", &help, ""),
-		OPT_FLAG('v', "version", &version, ""),
+		OPT_COUNTER('v', "version", &version, ""),
+		OPT_TEXT(0, "buildid-dir", &cache, "directory", ""),
 		OPT_FLAG(0, "no-pager", &command->no_pager, ""),
 		OPT_IMPLIED('p', "paginate", NULL, ""),
 		OPT_FLAG(0, "list-cmds", &list, "", .hidden = true),
@@ -87,8 +93,11 @@ static struct error *run_line(struct command *command, const struct subcommand *
 		options__print_names(&options, &command->out);
 		return NULL;
 	}
+	if (cache)
+		setenv(CACHE_VARIABLE, cache, true);
 	if (version)
-		return run(command, table, 1, (char *[]){ "version", NULL });
+		return run(command, table, MIN(version, 2),
+			   (char *[]){ "version", version > 1 ? "--build-options" : NULL, NULL });
 	if (help)
 		return run_help(command, table, argc, argv);
 	if (!argc) {

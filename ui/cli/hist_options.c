@@ -9,7 +9,7 @@ enum { WIDEST_COLUMN = 4096 };
 
 #define DEFAULT_THRESHOLD 0.5
 
-enum call_graph_part { PART_FORM, PART_ORDER, PART_KEY, PART_VALUE };
+enum call_graph_part { PART_FORM, PART_ORDER, PART_KEY, PART_VALUE, PART_BRANCHES };
 
 static const struct call_graph_word {
 	const char *name;
@@ -22,7 +22,7 @@ static const struct call_graph_word {
 	{ "callee", PART_ORDER, CALL_ORDER_CALLEE },   { "function", PART_KEY, CALL_KEY_FUNCTION },
 	{ "address", PART_KEY, CALL_KEY_ADDRESS },     { "srcline", PART_KEY, CALL_KEY_SRCLINE },
 	{ "percent", PART_VALUE, CALL_VALUE_PERCENT }, { "period", PART_VALUE, CALL_VALUE_PERIOD },
-	{ "count", PART_VALUE, CALL_VALUE_COUNT },
+	{ "count", PART_VALUE, CALL_VALUE_COUNT },     { "branch", PART_BRANCHES },
 };
 
 static struct error *parse_percentage(const char *text, double *percent)
@@ -53,8 +53,9 @@ static struct error *take_call_graph_word(struct hist_options *options, const ch
 			style->tree.order = known->value;
 		else if (known->part == PART_KEY)
 			style->tree.key = known->value;
-		else
+		else if (known->part == PART_VALUE)
 			style->value = known->value;
+		options->wants_branches_in_graph |= known->part == PART_BRANCHES;
 		options->order_given |= known->part == PART_ORDER;
 		return NULL;
 	}
@@ -162,7 +163,8 @@ void hist_options__add(struct hist_options *options, struct command *command)
 			 "add a column of sample counts"),
 		OPT_FLAG(0, "show-total-period", &keys->show_period, "add a column of periods"),
 		OPT_FLAG(0, "show-cpu-utilization", &keys->show_cpu_modes,
-			 "add columns for the kernel's share and user space's"),
+			 "add columns for the kernel's share and user space's",
+			 .aliases = { "showcpuutilization" }),
 		OPT_FLAG('H', "hierarchy", &keys->hierarchy,
 			 "nest the rows, one level for each key"),
 		OPT_FLAG(0, "children", &keys->children,
@@ -221,6 +223,10 @@ static struct error *resolve_branches(struct hist_options *options,
 {
 	const bool recorded = recording__sample_type(recording) & PERF_SAMPLE_BRANCH_STACK;
 
+	if (options->wants_branches_in_graph && recorded && !has_call_stack_branches(recording))
+		return error__hint(error__usage("'branch' in -g is not supported for a recording "
+						"with branch stacks"),
+				   "use -b, or 'perf script -F brstacksym'");
 	if (options->branch_stack && !recorded)
 		return error__hint(error__new("the recording has no branch stacks"),
 				   "record with -b or -j");
@@ -243,6 +249,7 @@ static struct error *resolve_call_graphs(struct hist_options *options,
 				   "record with -g or --call-graph");
 	if (keys->hierarchy && keys->children && options->children_given)
 		return error__usage("--children cannot be used with --hierarchy");
+	keys->children &= !keys->accesses;
 	if (!recorded || keys->branches) {
 		style->form = CALL_GRAPH_HIDDEN;
 		keys->children = false;
@@ -275,6 +282,8 @@ struct error *hist_options__resolve(struct hist_options *options, struct session
 	if (options->style.columns.separator && strcmp(options->style.columns.separator, ".") == 0)
 		return error__usage(
 			"'.' cannot separate fields: it stands in for the separator in names");
+	options->keys.accesses = session->options.weighs_accesses;
+	options->keys.adds_parent = session->options.rules.parent;
 	TRY(resolve_branches(options, session->recording));
 	TRY(resolve_call_graphs(options, session->recording));
 	TRY(resolve_groups(options, session->recording));

@@ -9,7 +9,7 @@ struct hist_options {
 	struct hist_view_options view; /* complete after hist_options__resolve() */
 	struct table_style style; /* the same */
 	bool children_given, order_given, call_graph_given;
-	bool inverted;
+	bool inverted, wants_branches_in_graph;
 	bool group, group_given;
 	bool branch_stack, branch_stack_given;
 	uint64_t sort_member;

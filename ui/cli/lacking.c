@@ -3,14 +3,13 @@
 #include "util/base/text.h"
 
 static const char commands[] =
-	"archive bench c2c check config daemon ftrace inject iostat kallsyms "
-	"kmem kvm kwork lock mem timechart";
+	"bench c2c daemon ftrace iostat kallsyms kmem kvm kwork lock mem timechart";
 
 /* "" is what stands before a command. */
 static const struct {
 	const char *command, *names, *hint;
 } refusals[] = {
-	{ "", "--buildid-dir --debug --debug-file --debugfs-dir --exec-path --html-path" },
+	{ "", "--debug --debug-file --debugfs-dir --exec-path --html-path" },
 	{ "annotate", "--tui --gtk", "press 'a' on a row of 'perf report' or 'perf top'" },
 	{ "annotate", "--stdio2", "use --stdio" },
 	{ "annotate", "-D --dump-raw-trace", "use 'perf report -D'" },
@@ -19,6 +18,7 @@ static const struct {
 	{ "annotate", "--data-type", "data types are not profiled" },
 	{ "annotate", "--itrace", "hardware traces are not decoded" },
 	{ "annotate", "--demangle-kernel --ignore-vmlinux --insn-stat --skip-empty --type-stat" },
+	{ "archive", "--all --unpack", "use tar" },
 	{ "buildid-cache", "-k --kcore", "a recording embeds the kernel symbols that it needs" },
 	{ "buildid-cache", "-M --missing", "'perf report' lists the files that it lacks" },
 	{ "buildid-cache", "--target-ns", "name the file as /proc/PID/root/PATH" },
@@ -26,8 +26,7 @@ static const struct {
 	{ "buildid-list", "-m --kernel-maps",
 	  "-k gives the kernel's build-id, and -i MODULE.ko that of a module" },
 	{ "data", "-i --input -f --force", "it must follow the subcommand" },
-	{ "data", "--all --to-json" },
-	{ "data convert", "--to-json", "'perf script --json' prints samples as JSON" },
+	{ "data", "--all --to-json", "it must follow 'perf data convert'" },
 	{ "data convert", "--to-ctf", "--to-trace writes a timeline that Perfetto opens" },
 	{ "data convert", "--tod", "times are exported as they were recorded" },
 	{ "data convert", "--all", "'perf report -D' shows every record" },
@@ -37,6 +36,11 @@ static const struct {
 	{ "diff", "--cycles-hist", "use 'perf report -b --sort cycles,symbol_from'" },
 	{ "diff", "--max-stack --no-inline", "only a function's own samples are compared" },
 	{ "help", "-m --man -i --info -w --web", "man(1) shows the manual pages" },
+	{ "inject", "-s --sched-stat", "record with --off-cpu" },
+	{ "inject", "--itrace --strip --vm-time-correlation", "hardware traces are not decoded" },
+	{ "inject", "-B --mmap2-buildids --mmap2-buildid-all", "use -b or --buildid-all" },
+	{ "inject",
+	  "-k --vmlinux --guest-data --guestmount --ignore-vmlinux --kallsyms --known-build-ids" },
 	{ "list", "--deprecated", "no event is hidden as deprecated" },
 	{ "list", "--debug" },
 	{ "probe", "-L --line -V --vars --externs --range",
@@ -45,67 +49,49 @@ static const struct {
 	  "the kernel's functions come from kallsyms, and their parameters from BTF" },
 	{ "probe", "--target-ns", "name the file as /proc/PID/root/PATH" },
 	{ "probe", "--bootconfig --cache --demangle-kernel --max-probes --symfs" },
-	{ "record", "-s --stat", "'perf stat --per-thread' counts by thread" },
-	{ "record", "-n --no-samples", "'perf stat' counts without sampling" },
 	{ "record", "-S --snapshot",
 	  "hardware tracing into an AUX area is not implemented; --overwrite is a flight recorder "
 	  "of samples" },
 	{ "record", "--aux-sample", "hardware tracing into an AUX area is not implemented" },
 	{ "record", "--kcore", "the kernel's symbols are embedded in the recording" },
 	{ "record", "--vmlinux", "give it to the command that reads the recording" },
-	{ "record", "--namespaces", "--all-cgroups tells containers apart" },
-	{ "record", "--buildid-all", "each mapping carries its build-id already" },
-	{ "record", "--threads", "one thread reads all rings; use -m and -r against losses" },
 	{ "record", "--affinity", "use taskset to place the recorder" },
 	{ "record", "--mmap-flush",
 	  "the rings are read ten times a second, or when a quarter full" },
-	{ "record", "--synth", "running tasks are always described" },
 	{ "record", "--num-thread-synthesize", "running tasks are described by one thread" },
-	{ "record", "--switch-output-event",
-	  "use --switch-output=signal, or --control's 'snapshot'" },
 	{ "record", "--debuginfod", "the readers fetch what they need from DEBUGINFOD_URLS" },
 	{ "record", "--setup-filter", "--filter takes tracepoint filters, which need no set-up" },
-	{ "report", "-p --parent", "use --children, or -g caller" },
-	{ "report", "-x --exclude-other", "use --symbols with --children" },
-	{ "report", "-T --threads", "use --sort tid" },
 	{ "report", "-m --modules", "the symbols of modules come from kallsyms" },
 	{ "report", "-M --disassembler-style", "use 'perf annotate'" },
 	{ "report", "--gtk", "use --tui, or 'perf flamegraph'" },
 	{ "report", "--branch-history", "use -b, or 'perf script -F brstacksym'" },
 	{ "report", "--total-cycles", "use -b --sort cycles,symbol_from" },
-	{ "report", "--mem-mode", "use 'perf script -F +addr,+weight'" },
 	{ "report", "--itrace", "hardware traces are not decoded" },
-	{ "report", "--ignore-callees", "use --children with -g callee" },
 	{ "report", "--socket-filter", "list the socket's CPUs with -C" },
-	{ "report", "--switch-on --switch-off", "choose a range with --time" },
 	{ "report", "--raw-trace", "sort by the tracepoint's fields" },
 	{ "report", "--stitch-lbr", "record with --call-graph unwind for whole stacks" },
 	{ "report", "--objdump --addr2line", "no helper program is run" },
-	{ "report",
-	  "--asm-raw --demangle-kernel --full-source-path --ignore-vmlinux --percent-type "
-	  "--prefix --prefix-strip --pretty --samples --show-on-off-events "
-	  "--show-ref-call-graph --source" },
+	{ "report", "--asm-raw --demangle-kernel --ignore-vmlinux --percent-type "
+		    "--prefix --prefix-strip --pretty --samples "
+		    "--show-ref-call-graph --source" },
 	{ "sched", "-D --dump-raw-trace", "'perf report -D' dumps a recording" },
 	{ "script", "--show-round-events", "-D shows the ends of rounds" },
 	{ "script", "-s --script -g --gen-script -l --list --dlfilter",
 	  "pipe 'perf script --json' into your script" },
 	{ "script", "-d --debug-mode", "losses and damage are always reported" },
 	{ "script", "--itrace --insn-trace --call-trace", "hardware traces are not decoded" },
-	{ "script",
-	  "-a --all-cpus -L --Latency --addr-range --addr2line --call-ret-trace "
-	  "--demangle-kernel --dlarg --dump-unsorted-raw-trace --full-source-path "
-	  "--graph-function --guest-code --guestkallsyms --guestmodules --guestmount "
-	  "--guestvmlinux --list-dlfilters --max-blocks --per-event-dump --show-bpf-events "
-	  "--show-kernel-path --show-on-off-events --show-text-poke-events --stitch-lbr "
-	  "--stop-bt --switch-off --switch-on --xed" },
+	{ "script", "-a --all-cpus -L --Latency --addr-range --addr2line --call-ret-trace "
+		    "--demangle-kernel --dlarg --dump-unsorted-raw-trace "
+		    "--graph-function --guest-code --guestkallsyms --guestmodules --guestmount "
+		    "--guestvmlinux --list-dlfilters --max-blocks --show-bpf-events "
+		    "--show-kernel-path --show-text-poke-events --stitch-lbr "
+		    "--xed" },
 	{ "stat", "-M --metrics -T --transaction --topdown --td-level --smi-cost --iostat",
 	  "metric formulas are not included; count their events with -e" },
-	{ "stat", "--metric-only", "take the last two columns of -x" },
 	{ "stat", "--cputype", "name the PMU in the event, as in cpu_core/cycles/" },
 	{ "stat", "-b --bpf-prog", "BPF programs cannot be a target; try 'bpftool prog profile'" },
 	{ "stat", "--bpf-counters", "leave it out: the counts are the same" },
-	{ "stat", "--per-cache --per-cluster", "use --per-die or --per-core" },
-	{ "stat", "--metric-no-group --metric-no-merge --metric-no-threshold --percore-show-thread "
+	{ "stat", "--metric-no-group --metric-no-merge --metric-no-threshold "
 		  "--record-tpebs" },
 	{ "test", "-w --workload", "these are checks of the machine, and have no workloads" },
 	{ "test", "-p --parallel --dso --objdump" },
@@ -119,7 +105,6 @@ static const struct {
 	{ "top", "--sym-annotate", "press 'a' on the function's row" },
 	{ "top", "--source", "press 's' in an annotated function" },
 	{ "top", "--overwrite", "use -z to see only the latest samples" },
-	{ "top", "--ignore-callees", "use --children" },
 	{ "top", "--namespaces", "sort by cgroup or container" },
 	{ "top", "--raw-trace", "sort by the tracepoint's fields" },
 	{ "top", "--stitch-lbr", "use --call-graph unwind for whole stacks" },
@@ -130,7 +115,6 @@ static const struct {
 	{ "trace", "--sched", "'perf why' says how long threads waited, and for what" },
 	{ "trace", "--force-btf --libtraceevent_print --print-sample --show-on-off-events "
 		   "--switch-off --switch-on --tool_stats" },
-	{ "version", "--build-options" },
 };
 
 struct error *lacking__check_command(const char *name)

@@ -11,6 +11,7 @@ void read_options__deinit(struct read_options *options)
 {
 	filter_options__deinit(&options->filter);
 	text_list__deinit(&options->inputs);
+	text_list__deinit(&options->session.rules.last_frames);
 }
 
 void read_options__add_jobs(struct read_options *options, struct command *command)
@@ -86,12 +87,37 @@ void read_options__add_symbols(struct read_options *options, struct command *com
 		OPT_FLAG(0, "no-inline", &options->no_inline, "add no frames for inlined calls"),
 		OPT_UNSIGNED(0, "max-stack", &options->session.stacks.max_depth, "frames",
 			     "use at most this many frames of each stack", .least = 1),
+		OPT_TEXT(0, "focus", &options->session.rules.focus, "pattern",
+			 "only stacks that pass through such a function"),
+		OPT_TEXT(0, "ignore", &options->session.rules.ignore, "pattern",
+			 "no stacks that pass through such a function"),
+		OPT_TEXT(0, "ignore-callees", &options->session.rules.ignore_callees, "pattern",
+			 "charge such a function with all that it calls"),
+		OPT_FLAG(0, "full-source-path", &options->session.full_source_paths,
+			 "show source files with their directories"),
 		OPT_HANDLER(0, "frames", &options->frames_handler, "which",
 			    "of Python, Java and JITs, show managed frames, native, mixed or all"),
 		OPT_END,
 	};
 
 	options->frames_handler.handle = handle_frames;
+	options__add(&command->options, table);
+}
+
+void read_options__add_switches(struct read_options *options, struct command *command)
+{
+	struct session_options *session = &options->session;
+	const struct option_spec table[] = {
+		OPT_TEXT(0, "switch-on", &session->switch_on, "event",
+			 "only the samples after each of this event"),
+		OPT_TEXT(0, "switch-off", &session->switch_off, "event",
+			 "none of the samples after each of this event"),
+		OPT_FLAG(0, "show-on-off-events", &session->shows_switches,
+			 "keep the samples that switch"),
+		OPT_IMPLIED(0, "no-itrace", NULL, "accepted: hardware traces are never decoded"),
+		OPT_END,
+	};
+
 	options__add(&command->options, table);
 }
 

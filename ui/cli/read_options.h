@@ -19,8 +19,11 @@ void read_options__deinit(struct read_options *options);
 /* Add the command's own table first: an earlier option keeps its letter. */
 /* -i, -f */
 void read_options__add_input(struct read_options *options, struct command *command);
-/* -k, --kallsyms, --symfs, --no-demangle, --no-inline, --max-stack */
+/* -k, --kallsyms, --symfs, --no-demangle, --no-inline, --max-stack, --focus, --ignore and the like
+ */
 void read_options__add_symbols(struct read_options *options, struct command *command);
+/* --switch-on, --switch-off, --show-on-off-events, --no-itrace */
+void read_options__add_switches(struct read_options *options, struct command *command);
 /* -u, --cgroups, --containers */
 void read_options__add_owners(struct read_options *options, struct command *command);
 /* Those, and -c, -d, -S, --pid, --tid, -C, --time */

@@ -1,8 +1,9 @@
 #include "ui/cli/record_flags.h"
 
+#include "ui/cli/choice.h"
 #include "util/capture/plan/sampling_syntax.h"
 
-enum { HIGHEST_PRIORITY = 99, HIGHEST_COMPRESSION = 22, MAX_SETTERS = 32 };
+enum { HIGHEST_PRIORITY = 99, HIGHEST_COMPRESSION = 22, MAX_SETTERS = 40 };
 
 /* 'value' is NULL if the option has none. */
 typedef struct error *setter_function(struct recorder_settings *settings, const char *value);
@@ -27,6 +28,7 @@ struct record_flags *record_flags__new(struct recorder_settings *settings)
 	struct record_flags *flags = xcalloc(1, sizeof(*flags));
 
 	flags->settings = settings;
+	settings->usual_call_graph.mode = CALL_GRAPH_FRAME_POINTERS;
 	return flags;
 }
 
@@ -75,8 +77,22 @@ static struct error *set_stacks(struct recorder_settings *settings, const char *
 {
 	(void)value;
 	if (settings->sampling.call_graph.mode == CALL_GRAPH_NONE)
-		settings->sampling.call_graph.mode = CALL_GRAPH_FRAME_POINTERS;
+		settings->sampling.call_graph = settings->usual_call_graph;
 	return NULL;
+}
+
+static struct error *set_record_mode(struct recorder_settings *settings, const char *value)
+{
+	return call_graph__parse(&settings->usual_call_graph, value);
+}
+
+static struct error *set_dump_size(struct recorder_settings *settings, const char *value)
+{
+	struct call_graph *graph = &settings->usual_call_graph;
+	AUTO_FREE char *text =
+		xasprintf("%s,%s", graph->mode == CALL_GRAPH_UNWIND ? "unwind" : "dwarf", value);
+
+	return call_graph__parse(graph->stack_size ? graph : &(struct call_graph){}, text);
 }
 
 static struct error *set_call_graph(struct recorder_settings *settings, const char *value)
@@ -107,6 +123,10 @@ void record_flags__add_basic(struct record_flags *flags, struct options *options
 			   "record stacks, by default by frame pointers"),
 		OPT_SETTER(0, "call-graph", set_call_graph, "mode[,size]",
 			   "record stacks by fp, dwarf, unwind or lbr", .negatable = true),
+		OPT_SETTER(0, "record-mode", set_record_mode, "mode", "what -g stands for",
+			   .hidden = true),
+		OPT_SETTER(0, "dump-size", set_dump_size, "size", "how much stack that copies",
+			   .hidden = true),
 		OPT_SETTER('m', "mmap-pages", set_ring_pages, "pages",
 			   "the size of each CPU's ring, in pages or with K, M or G"),
 		OPT_UNSIGNED('r', "realtime", &settings->realtime_priority, "priority",
@@ -144,6 +164,32 @@ static struct error *set_interrupt_registers(struct recorder_settings *settings,
 	return registers__parse(value, &settings->sampling.interrupt_registers);
 }
 
+static struct error *set_synthesis(struct recorder_settings *settings, const char *value)
+{
+	CLEANUP(text_list__deinit) struct text_list words = {};
+
+	settings->sampling.skips_earlier_mappings = true;
+	text_list__split(&words, value, ",");
+	vector__for_each (word, &words) {
+		unsigned int chosen = 0;
+
+		TRY(choice__parse(*word,
+				  (const char *const[]){ "all", "mmap", "task", "cgroup", "no" }, 5,
+				  &chosen));
+		settings->sampling.skips_earlier_mappings &= chosen > 1;
+	}
+	return words.count ? NULL : error__usage("the list is empty");
+}
+
+static struct error *set_threads(struct recorder_settings *settings, const char *value)
+{
+	settings->has_thread_for_each_ring = true;
+	return value ? choice__parse(value,
+				     (const char *const[]){ "cpu", "core", "package", "numa" }, 4,
+				     &(unsigned int){ 0 })
+		     : NULL;
+}
+
 static void add_sampling(struct record_flags *flags, struct options *options)
 {
 	struct sampling_settings *sampling = &flags->settings->sampling;
@@ -161,6 +207,16 @@ static void add_sampling(struct record_flags *flags, struct options *options)
 		OPT_FLAG(0, "cmdlines", &sampling->command_lines,
 			 "record each process's arguments, which may hold secrets"),
 		OPT_FLAG(0, "switch-events", &sampling->switch_events, "record context switches"),
+		OPT_FLAG(0, "namespaces", &sampling->namespaces,
+			 "record the namespaces of new tasks"),
+		OPT_FLAG('s', "stat", &sampling->thread_counts,
+			 "record each thread's counts, for 'report -T'"),
+		OPT_FLAG('n', "no-samples", &sampling->no_samples, "take no samples"),
+		OPT_SETTER(0, "synth", set_synthesis, "kinds",
+			   "without 'mmap' or 'all', do not read what was mapped before"),
+		OPT_SETTER(0, "threads", set_threads, "spec",
+			   "empty each CPU's ring on a thread of its own",
+			   .value = OPTION_VALUE_ATTACHED),
 		OPT_FLAG(0, "off-cpu", &sampling->off_cpu, "also record where threads wait"),
 		OPT_FLAG(0, "name-waits", &sampling->names_waits,
 			 "--off-cpu, with the files, peers and other tasks that were waited for"),
@@ -238,6 +294,10 @@ static void add_output(struct record_flags *flags, struct options *options)
 		OPT_FLAG('B', "no-buildid", &output->no_symbols, "embed no symbols or build-ids"),
 		OPT_FLAG('N', "no-buildid-cache", &output->no_cache,
 			 "copy no binaries to the cache"),
+		OPT_FLAG(0, "buildid-all", &output->lists_all_build_ids,
+			 "list the build-ids of all mapped files, sampled or not"),
+		OPT_TEXT(0, "switch-output-event", &output->switch_events, "events",
+			 "begin a new file when one of these happens"),
 		OPT_SETTER(0, "max-size", set_max_size, "size", "stop once so much is written"),
 		OPT_SETTER(0, "switch-output", set_switch_output, "when",
 			   "begin a new file on SIGUSR2, or after a size or a time",
@@ -285,6 +345,9 @@ struct error *record_flags__settle(struct record_flags *flags)
 	const struct sampling_settings *sampling = &flags->settings->sampling;
 	const struct output_settings *output = &flags->settings->output;
 
+	TRY(output->switch_events && !output->switch_on_request
+		    ? switch_output__parse("signal", &flags->settings->output)
+		    : NULL);
 	if (sampling->frequency && sampling->period)
 		return error__usage("-F and -c cannot be used together");
 	if (sampling->kernel_callchains_only && sampling->user_callchains_only)

@@ -94,6 +94,12 @@ struct error *record_options__resolve(struct record_options *options, struct com
 	options->settings.sampling.off_cpu |= options->settings.sampling.names_waits;
 	if (options->settings.sampling.off_cpu)
 		sampling__add_off_cpu_event(evlist);
+	if (options->settings.output.switch_events) {
+		TRY(error__wrap(evlist__parse(evlist, options->settings.output.switch_events),
+				"option '--switch-output-event'"));
+		for (size_t i = evlist->last_parsed; i < evlist->events.count; i++)
+			evlist->events.items[i]->switches_output = true;
+	}
 	TRY(target_options__resolve(&options->target, command, has_workload));
 	note_owners_by_default(options);
 	if (options->settings.sampling.sample_bits & PERF_SAMPLE_DATA_SRC)

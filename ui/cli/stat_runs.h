@@ -2,12 +2,15 @@
 #pragma once
 
 #include "ui/stdio/stat/stat_output.h"
+#include "util/data/read/reader.h"
 
 /* From the command line. */
 struct stat_runs {
 	struct run_settings run;
 	struct stat_output output;
 	enum aggregation_mode aggregation;
+	int32_t cache_level; /* 0 for the last */
+	const char *recording_path; /* of "stat record"; or NULL */
 	bool no_merge;
 	bool hybrid_merge;
 	uint64_t repeat; /* 0 for ever, with a result after each run */
@@ -19,3 +22,6 @@ struct stat_runs {
 
 /* Sets the command's exit status to the workload's. */
 MUST_CHECK struct error *stat_runs__run(struct stat_runs *runs, struct command *command);
+/* Prints the counts of a recording instead. */
+MUST_CHECK struct error *stat_runs__replay(struct stat_runs *runs, struct reader_options input,
+					   struct command *command);

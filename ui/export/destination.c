@@ -2,6 +2,7 @@
 
 #include "util/data/read/listing.h"
 
+#include <inttypes.h>
 #include <sys/stat.h>
 
 static bool find_file(const char *path, int standard_fd, struct stat *status)
@@ -53,4 +54,31 @@ struct error *destination__commit(struct replacement *file, const char *content,
 	if (strcmp(file->path, "-") != 0)
 		log__note(log, "wrote %s to '%s'", content, file->path);
 	return NULL;
+}
+
+struct error *destination__copy_recording(struct reader *reader, struct record_editor *editor,
+					  const char *input, const char *path,
+					  const struct log *log)
+{
+	CLEANUP(replacement__deinit) struct replacement file = {};
+	const bool is_stdout = strcmp(path, "-") == 0;
+	AUTO_FREE char *name = is_stdout ? xstrdup("standard output") : xasprintf("'%s'", path);
+	uint64_t samples = 0;
+
+	TRY(destination__open(&file, path, input, DESTINATION_BINARY));
+	if (file.is_in_place)
+		TRY(file__check_private(file.out.fd, name, is_stdout));
+
+	const struct writer_options output = {
+		.fd = file.out.fd,
+		.name = name,
+		.pipe = is_stdout || lseek(file.out.fd, 0, SEEK_CUR) < 0,
+	};
+
+	TRY(repair__copy(reader, NULL, editor, &output, log, &samples));
+
+	AUTO_FREE char *content =
+		xasprintf("%" PRIu64 " sample%s", samples, samples == 1 ? "" : "s");
+
+	return destination__commit(&file, content, log);
 }

@@ -4,6 +4,7 @@
 #include "ui/cli/command.h"
 #include "ui/cli/read_options.h"
 #include "util/base/file.h"
+#include "util/data/write/repair.h"
 
 enum destination_kind {
 	DESTINATION_TEXT,
@@ -26,3 +27,9 @@ MUST_CHECK struct error *destination__commit(struct replacement *file, const cha
 /* Fails if several recordings are read, and the path may be one of them. */
 MUST_CHECK struct error *destination__check_series(const char *path,
 						   const struct read_options *input);
+
+/* See repair__copy(). A path that cannot be sought in gets a stream. */
+MUST_CHECK struct error *destination__copy_recording(struct reader *reader,
+						     struct record_editor *editor,
+						     const char *input, const char *path,
+						     const struct log *log);

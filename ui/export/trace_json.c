@@ -8,14 +8,6 @@ static void put_seconds(struct json *json, const char *key, uint64_t nanoseconds
 	output__seconds(json__value(json, key), nanoseconds, 0, 9);
 }
 
-/* For a key that comes from a recording. */
-static void put_key(struct json *json, const char *key)
-{
-	json__text(json, NULL, key);
-	output__char(json->out, ':');
-	json->needs_comma = false;
-}
-
 static void put_bytes(struct json *json, const void *bytes, size_t size)
 {
 	output__json_string(json__value(json, NULL), bytes, size);
@@ -56,7 +48,7 @@ static void put_call(struct json *json, const struct call *call, struct output *
 	json__text(json, "name", type->name->raw);
 	json__open(json, "args", '{');
 	for (uint32_t i = 0; call->has_arguments && i < type->parameter_count; i++) {
-		put_key(json, type->parameters[i].name->raw);
+		json__key(json, type->parameters[i].name->raw);
 		put_argument(json, &type->parameters[i], call__argument(call, i), call->texts[i],
 			     scratch);
 	}
@@ -65,7 +57,7 @@ static void put_call(struct json *json, const struct call *call, struct output *
 	for (uint32_t i = 0; i < type->parameter_count; i++) {
 		if (type->parameters[i].role != ROLE_DESCRIPTOR || !call->texts[i].bytes)
 			continue;
-		put_key(json, type->parameters[i].name->raw);
+		json__key(json, type->parameters[i].name->raw);
 		put_bytes(json, call->texts[i].bytes, call->texts[i].size);
 	}
 	json__close(json, '}');
@@ -95,7 +87,7 @@ static void put_event(struct json *json, struct resolver *resolver,
 	     field; field = field->next) {
 		scratch->length = 0;
 		trace_field__print(field, payload, scratch);
-		put_key(json, field->name);
+		json__key(json, field->name);
 		if (scratch->length && trace_field__is_number(field) &&
 		    strspn(output__string(scratch), "-0123456789") == scratch->length)
 			output__text(json__value(json, NULL), output__string(scratch));

@@ -2,16 +2,6 @@
 
 #include <sys/mman.h>
 
-void print_byte_size(uint64_t bytes, struct output *out)
-{
-	const char *unit = "BKMG";
-
-	for (; bytes >= 1024 && unit[1]; unit++)
-		bytes /= 1024;
-	output__unsigned(out, bytes, 0);
-	output__char(out, *unit);
-}
-
 static bool has_bit(const struct cursor *bitmap, uint64_t bit)
 {
 	return bit / 8 < cursor__left(bitmap) && (bitmap->at[bit / 8] >> bit % 8 & 1);

@@ -5,8 +5,6 @@
 #include "util/base/output.h"
 #include "util/base/vector.h"
 
-/* Rounded down to the largest of B, K, M and G that fits: "4K". */
-void print_byte_size(uint64_t bytes, struct output *out);
 /* The numbers of the bits that are set: "0-3,8". */
 void print_bit_ranges(struct cursor bitmap, struct output *out);
 /* "12,34" */

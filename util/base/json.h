@@ -69,6 +69,14 @@ static inline void json__text(struct json *json, const char *key, const char *te
 		output__text(json__value(json, key), "null");
 }
 
+/* For a key that comes from a recording. Its value follows, with a key of NULL. */
+static inline void json__key(struct json *json, const char *key)
+{
+	json__text(json, NULL, key);
+	output__text(json->out, json->colon ?: ":");
+	json->needs_comma = false;
+}
+
 static inline void json__signed(struct json *json, const char *key, int64_t number)
 {
 	output__signed(json__value(json, key), number, 0);

@@ -48,7 +48,7 @@ void log__hint(const struct log *log, const char *format, ...)
 
 void log__note(const struct log *log, const char *format, ...)
 {
-	if (!log->quiet)
+	if (!log->quiet && !log->gives_no_notes)
 		WRITE_FORMATTED(log, "", format);
 }
 

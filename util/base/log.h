@@ -13,6 +13,8 @@ struct log {
 	FILE *stream; /* NULL discards everything */
 	int verbosity; /* the number of -v flags */
 	bool quiet; /* -q: drop notes and warnings, keep errors */
+	bool gives_no_notes;
+	bool gives_no_advice; /* say only what was lost or damaged, with its remedy */
 };
 
 /* "warning: ..." and "hint: ..." */

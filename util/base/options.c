@@ -195,6 +195,27 @@ static struct error *store(const struct option_spec *spec, const char *value, bo
 	}
 }
 
+struct error *options__preset(const struct options *options, const char *name, const char *value)
+{
+	const bool is_off = text__has_word_in_any_case("false no off 0", value);
+
+	vector__for_each (known, &options->specs) {
+		const bool is_opposite =
+			known->name && strcmp(text__after(known->name, "no-") ?: "", name) == 0;
+		struct option_spec spec = *known;
+
+		if (!is_opposite && strcmp(spec.name ?: "", name) != 0)
+			continue;
+		if (!spec.argument && !is_off &&
+		    !text__has_word_in_any_case("true yes on 1", value))
+			return error__new("'%s' is neither true nor false", value);
+		spec.given = !spec.argument && is_off != is_opposite ? spec.given : NULL;
+		return store(&spec, spec.argument ? value : NULL,
+			     !spec.argument && is_off != is_opposite);
+	}
+	return NULL;
+}
+
 static const struct option_spec *spec_for_code(const struct options *options, int code)
 {
 	if (code >= FIRST_LONG)
@@ -281,7 +302,9 @@ struct error *options__parse(const struct options *options, int *argc, char ***a
 
 		const struct option_spec *spec = spec_for_code(options, code);
 		const bool negated = code >= FIRST_LONG && code % 2;
-		const char *value = optarg;
+		const char *value = optarg && code < FIRST_LONG && spec->value
+					    ? text__after(optarg, "=") ?: optarg
+					    : optarg;
 
 		if (!value && !negated && spec->value == OPTION_VALUE_LOOSE && optind < *argc &&
 		    words[optind][0] != '-')

@@ -100,6 +100,11 @@ void options__refuse(struct options *options, const char *names, const char *hin
 /* Copies a table that ends with OPT_END. An earlier option keeps its letter and its name. */
 void options__add(struct options *options, const struct option_spec *table);
 
+/* Gives an option a default, which counts as given only if it turns a switch off. A switch takes a
+ * word such as "no". */
+MUST_CHECK struct error *options__preset(const struct options *options, const char *name,
+					 const char *value);
+
 /* argv[0] is skipped. On return *argc and *argv hold the words that are not options. */
 MUST_CHECK struct error *options__parse(const struct options *options, int *argc, char ***argv);
 

@@ -4,6 +4,7 @@
 #include "util/base/digits.h"
 
 #include <errno.h>
+#include <inttypes.h>
 
 /* In a row, and so with nothing written in between: see interrupt__end_stalls(). */
 enum { MAX_INTERRUPTIONS = 5 };
@@ -168,4 +169,14 @@ void output__seconds(struct output *out, uint64_t nanoseconds, int width, int de
 {
 	output__unsigned(out, nanoseconds / NSEC_PER_SEC, width);
 	digits__fraction(begin_field(out, 1 + decimals, 0), nanoseconds % NSEC_PER_SEC, decimals);
+}
+
+void print_byte_size(uint64_t bytes, struct output *out)
+{
+	const char *unit = "BKMG";
+
+	for (; bytes >= 1024 && unit[1]; unit++)
+		bytes /= 1024;
+	output__unsigned(out, bytes, 0);
+	output__char(out, *unit);
 }

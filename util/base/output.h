@@ -84,6 +84,9 @@ void output__hex(struct output *out, uint64_t value, int width);
 /* Nanoseconds as seconds: the whole part in 'width' columns, then 1 to 9 decimals, truncated. */
 void output__seconds(struct output *out, uint64_t nanoseconds, int width, int decimals);
 
+/* Rounded down to the largest of B, K, M and G that fits: "4K". */
+void print_byte_size(uint64_t bytes, struct output *out);
+
 /* How many leading bytes are printable ASCII, or UTF-8 that holds no control character. */
 size_t printable_span(const char *text, size_t length);
 /* Untrusted text for a terminal: whatever is not printable becomes \n, \t, \r or \xNN. */

@@ -4,5 +4,5 @@
 #define PERF_NG_VERSION "0.3.0"
 #define PERF_COMPATIBLE_VERSION "6.12"
 
-/* What "perf version" prints and recordings carry. Tools parse the leading number. */
-#define PERF_VERSION_STRING PERF_COMPATIBLE_VERSION ".perf-ng-" PERF_NG_VERSION
+/* What "perf version" prints and recordings carry. Tools parse the numbers before the dash. */
+#define PERF_VERSION_STRING PERF_COMPATIBLE_VERSION ".0-perf-ng-" PERF_NG_VERSION

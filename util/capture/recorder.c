@@ -144,7 +144,8 @@ static struct error *close_file(struct recorder *recorder, bool is_last)
 	sink__write_enabled_spans(sink, kept_since);
 	sink->totals.lost_samples = pipeline__account_for_losses(&recorder->pipeline, is_last);
 	if (is_last && !sink->totals.samples && !sink->totals.lost_samples &&
-	    !accounts_for_tasks(recorder) && !recorder->plan.job.settings->call_types)
+	    !accounts_for_tasks(recorder) && !capture_plan__sampling(&recorder->plan)->no_samples &&
+	    !recorder->plan.job.settings->call_types)
 		sink__add_warning(
 			sink, silence__explain(&recorder->pipeline.filter, recorder->was_enabled));
 	return sink__end_file(sink, is_last);
@@ -165,6 +166,9 @@ static bool switch_is_due(struct recorder *recorder, uint64_t now)
 
 	if (finisher__is_behind(&sink->finisher))
 		return false;
+	if (recorder->pipeline.asks_for_switch)
+		recorder->must_switch = true;
+	recorder->pipeline.asks_for_switch = false;
 	if (atomic_exchange(&recorder->must_switch, false) && settings->switch_on_request)
 		return true;
 	return now >= recorder->next_switch ||

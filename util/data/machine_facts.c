@@ -88,3 +88,32 @@ struct register_name register__name(const char *arch, unsigned int number)
 	}
 	return name;
 }
+
+bool cursor__cpu_map(struct cursor *body, struct cpu_map *cpus)
+{
+	const uint16_t encoding = cursor__u16(body);
+	const uint16_t count = cursor__u16(body);
+	bool has_any = false;
+
+	if (encoding == CPU_MAP_MASK) {
+		const uint16_t word_size = cursor__u16(body);
+
+		if (word_size == sizeof(uint64_t))
+			cursor__u32(body); /* padding */
+
+		const struct cursor mask = cursor__slice(body, (uint64_t)count * word_size);
+
+		if (cursor__left(&mask))
+			memcpy(cpus->words, mask.at, MIN(cursor__left(&mask), sizeof(cpus->words)));
+		return false;
+	}
+	for (uint32_t i = 0; i < (encoding == CPU_MAP_RANGE ? 1 : count); i++) {
+		const uint16_t first = cursor__u16(body);
+		const uint16_t last = encoding == CPU_MAP_RANGE ? cursor__u16(body) : first;
+
+		has_any |= first == UINT16_MAX && !i;
+		for (uint32_t cpu = first; cpu <= last && cpu < CPU_LIMIT; cpu++)
+			cpu_map__add(cpus, cpu);
+	}
+	return has_any;
+}

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "util/data/recording.h"
+#include "util/system/cpu_map.h"
 
 /* The name that the PMU of an attr's type had, to be freed; or NULL. */
 char *recording__pmu_name(const struct recording *recording, uint32_t type);
@@ -15,6 +16,9 @@ struct clock_reference {
 /* False if the recording has none, or a damaged one. */
 bool recording__clock_reference(const struct recording *recording,
 				struct clock_reference *reference);
+
+/* Adds the CPUs of a RECORD_CPU_MAP or an EVENT_UPDATE_CPUS. True if it has -1, for any CPU. */
+bool cursor__cpu_map(struct cursor *body, struct cpu_map *cpus);
 
 /* What register 'number' of perf_regs.h is called on an architecture, which may be NULL. */
 struct register_name {

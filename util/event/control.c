@@ -134,7 +134,7 @@ void control__acknowledge(const struct control *control)
 
 	const sighandler_t earlier = signal(SIGPIPE, SIG_IGN);
 
-	dprintf(control->ack_fd, "ack\n");
+	dprintf(control->ack_fd, "ack\n%c", 0);
 	signal(SIGPIPE, earlier);
 }
 

@@ -61,6 +61,8 @@ struct evsel {
 	bool sample_read; /* :S */
 	bool weak_group; /* :W */
 	bool needs_leader; /* its PMU takes it only in its group */
+	bool switches_output; /* its samples are not written, but begin a new file */
+	bool shares_core; /* the term percore: stat sums it over the threads of a core */
 	bool is_hidden; /* stat counts it for its own use */
 	enum tool_event tool;
 	char *tracepoint; /* "subsystem:name", or NULL */
@@ -137,6 +139,17 @@ static inline bool evsel__is_clock(const struct evsel *evsel)
 {
 	return evsel__is(evsel, PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK) ||
 	       evsel__is(evsel, PERF_TYPE_SOFTWARE, PERF_COUNT_SW_TASK_CLOCK);
+}
+
+/* What its counts are shown in: "msec", "Joules" or "". */
+static inline const char *evsel__shown_unit(const struct evsel *evsel)
+{
+	return evsel->unit ?: evsel__is_clock(evsel) ? "msec" : evsel->tool ? "ns" : "";
+}
+
+static inline double evsel__shown_scale(const struct evsel *evsel)
+{
+	return evsel__is_clock(evsel) ? 1.0 / NSEC_PER_MSEC : evsel->scale;
 }
 
 /* The bare system call, close-on-exec: a descriptor, or -1 and errno. */

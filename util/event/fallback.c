@@ -134,7 +134,7 @@ static bool use_timer(struct evsel *evsel, const struct place *place, bool was_c
 {
 	struct perf_event_attr *attr = &evsel->attr;
 
-	if (!attr->sample_period || attr->type != PERF_TYPE_HARDWARE ||
+	if (!attr->sample_type || attr->type != PERF_TYPE_HARDWARE ||
 	    !evsel__is(evsel, PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES) ||
 	    samples_plain_cycles(evsel, place))
 		return false;

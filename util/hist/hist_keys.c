@@ -1,4 +1,5 @@
 #include "util/hist/hist_keys.h"
+#include "util/resolve/rare_attributes.h"
 
 #include <strings.h>
 
@@ -227,6 +228,8 @@ static const char *default_sort(const struct hist_keys_request *request,
 {
 	if (request->branches)
 		return DEFAULT_BRANCH_SORT;
+	if (request->accesses)
+		return DEFAULT_MEMORY_SORT;
 	if (has_only_tracepoints(recording))
 		return "trace";
 	return request->default_sort ?: DEFAULT_SORT;
@@ -334,6 +337,8 @@ struct error *hist_keys__parse(struct hist_keys *keys, const struct hist_keys_re
 				   "-n and --show-total-period add columns to a hierarchy");
 	if (request->sort || !fields_are_all)
 		TRY(parse_sort(&sort, request, session));
+	if (request->adds_parent && !fields_are_all)
+		add_key(&sort, key_of_attribute(rare_attribute__find(session, "parent")));
 	if (request->fields)
 		TRY(parse_list(&fields, more_fields ?: request->fields, request, session));
 

@@ -63,12 +63,17 @@ struct hist_keys {
 	bool starts_with_symbol; /* --sort does, so call graphs need not repeat it */
 };
 
+#define DEFAULT_MEMORY_SORT                                                                        \
+	"local_weight,mem,sym,dso,symbol_daddr,dso_daddr,snoop,tlb,locked,blocked,local_ins_lat,"  \
+	"local_p_stage_cyc"
+
 struct hist_keys_request {
 	const char *sort; /* as typed; NULL for the recording's default */
 	const char
 		*default_sort; /* for samples other than tracepoints; NULL means comm,dso,symbol */
 	const char *fields; /* as typed, or NULL */
-	bool children, branches, hierarchy;
+	bool children, branches, accesses, hierarchy;
+	bool adds_parent;
 	bool show_samples, show_period, show_cpu_modes;
 	bool show_cpus; /* if the events allow it */
 };

@@ -1,5 +1,6 @@
 #include "util/hist/tally.h"
 
+#include "util/resolve/rare_attributes.h"
 #include "util/session/upkeep.h"
 
 enum { DECAY_DIVISOR = 8 };
@@ -42,6 +43,8 @@ void tally_options__add_filter(struct tally_options *options, const struct filte
 		if (filter__uses(filter, id))
 			tally_options__add(options, attribute__get(id));
 	}
+	if (filter__looks_at_stacks(filter))
+		tally_options__add(options, &attribute_of_hiding);
 	/* Each of the two filters also takes what names the other. */
 	if (filter__uses(filter, ATTRIBUTE_CGROUP) || filter__uses(filter, ATTRIBUTE_CONTAINER)) {
 		tally_options__add(options, attribute__get(ATTRIBUTE_CGROUP));

@@ -1,5 +1,6 @@
 #include "util/resolve/attribute.h"
 
+#include "util/resolve/rare_attributes.h"
 #include "util/tracepoint/tracepoints.h"
 
 #include <inttypes.h>
@@ -300,13 +301,10 @@ static const struct attribute *find_in_table(const char *name, size_t compared_l
 	return NULL;
 }
 
-/* Upstream's keys for memory accesses, weights, data types and the like. */
+/* Upstream's keys for data types and the like. */
 static const char unsupported_keys[] =
-	"addr addr_from addr_to blocked cgroup_id code_page_size data_page_size dcacheline "
-	"dso_daddr dso_size ins_lat ipc_lbr ipc_null local_ins_lat local_p_stage_cyc "
-	"local_retire_lat local_weight locked mem p_stage_cyc parent phys_daddr retire_lat simd "
-	"snoop socket symbol_daddr symbol_iaddr symbol_size tlb trace_fields transaction "
-	"type typecln typeoff weight weight1 weight2 weight3";
+	"addr_from addr_to cgroup_id dso_size ipc_lbr ipc_null simd socket symbol_size "
+	"trace_fields transaction type typecln typeoff weight1 weight2 weight3";
 
 static struct error *unknown_key(struct session *session, const char *name)
 {
@@ -337,6 +335,7 @@ struct error *attribute__find(struct session *session, const char *name,
 		TRY(tracepoints__field(session->tracepoints, name, &field));
 		*found = field ?: *found;
 	}
+	*found = *found ?: rare_attribute__find(session, name);
 	return *found ? NULL : unknown_key(session, name);
 }
 

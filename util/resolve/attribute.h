@@ -34,6 +34,7 @@ enum attribute_id {
 	ATTRIBUTE_AWAITED,
 	ATTRIBUTE_COUNT,
 	ATTRIBUTE_TRACE_FIELD = ATTRIBUTE_COUNT, /* made on demand, one for each field */
+	ATTRIBUTE_RARE, /* see rare_attributes.h */
 };
 
 enum attribute_source {
@@ -48,6 +49,7 @@ struct attribute {
 	const char *heading;
 	enum attribute_source source;
 	bool is_number; /* the value is a signed number, and is ordered as one */
+	bool is_per_sample; /* a row shows it times its samples */
 	bool may_be_long; /* a table on a terminal may leave out its middle */
 	uint32_t topic; /* of the caveats that concern it; or 0 */
 	uint32_t least_width; /* of a tracepoint field's column */

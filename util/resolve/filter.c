@@ -343,6 +343,8 @@ static uint64_t verdict_key(const struct condition *condition, struct resolver *
 
 bool filter__matches(struct filter *filter, const struct resolved_sample *sample)
 {
+	if (UNLIKELY(sample->is_hidden))
+		return false;
 	vector__for_each (condition, &filter->conditions) {
 		const uint64_t key = verdict_key(condition, filter->resolver, sample);
 		uint32_t verdict = id_map__get(&condition->verdicts, key);
@@ -365,7 +367,12 @@ void filter__forget_verdicts(struct filter *filter)
 
 bool filter__has_conditions(const struct filter *filter)
 {
-	return filter->conditions.count;
+	return filter->conditions.count || filter__looks_at_stacks(filter);
+}
+
+bool filter__looks_at_stacks(const struct filter *filter)
+{
+	return filter->session->rules.hides;
 }
 
 bool filter__uses(const struct filter *filter, enum attribute_id id)

@@ -50,6 +50,7 @@ void filter__forget_verdicts(struct filter *filter);
 
 /* Whether filter__matches() looks at anything, or at one attribute. */
 bool filter__has_conditions(const struct filter *filter);
+bool filter__looks_at_stacks(const struct filter *filter);
 bool filter__uses(const struct filter *filter, enum attribute_id id);
 
 /* At the end: speaks also for the names and CPUs of another filter, made of the same options. */

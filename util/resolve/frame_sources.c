@@ -146,7 +146,9 @@ const struct name *frames__source_line(struct frames *frames, frame_id id)
 	vector__extend(&frames->source_lines, (size_t)id + 1);
 	if (!frames->source_lines.items[id] && frames__source_location(frames, id, &location))
 		frames->source_lines.items[id] = names__format(
-			frames->names, "%s:%u", basename(location.path), location.line);
+			frames->names, "%s:%u",
+			frames->shows_full_paths ? location.path : basename(location.path),
+			location.line);
 	return frames->source_lines.items[id];
 }
 

@@ -66,6 +66,7 @@ struct frames {
 	/* Each boot has a kernel of its own, and each file its JITs: take their functions by name.
 	 */
 	bool joins_namesakes;
+	bool shows_full_paths; /* of source files */
 	VECTOR(struct symbol *) nameless; /* by frame_id; NULL until frames__bounds() finds one */
 	VECTOR(struct file_pieces *) pieces; /* by dso; NULL while it has few frames */
 	frame_id truncated;

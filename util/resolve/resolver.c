@@ -10,6 +10,8 @@ void resolver__init(struct resolver *resolver, struct session *session)
 	frames__init(&resolver->frames, &session->names, session->dsos, session->sources,
 		     session->recording);
 	resolver->frames.joins_namesakes = session->series;
+	resolver->frames.shows_full_paths = session->options.full_source_paths;
+	resolver->cuts = session->rules.cuts ? &session->rules : NULL;
 	resolver->stacks = stack_resolver__new(&session->options.stacks, session->recording,
 					       &resolver->frames);
 }
@@ -22,6 +24,7 @@ void resolver__deinit(struct resolver *resolver)
 	vector__deinit(&resolver->wait_rules.by_frame);
 	frames__deinit(&resolver->frames);
 	vector__deinit(&resolver->event_names);
+	vector__deinit(&resolver->rule_matches);
 	vector__deinit(&resolver->tracepoints);
 	output__deinit(&resolver->scratch);
 }
@@ -189,6 +192,8 @@ static inline bool take_sample(struct resolver *resolver, const struct chunk_ite
 		find_cgroup(session, sample);
 	if (UNLIKELY(session->tells_states) && fields->wait)
 		judge_wait(resolver, item->record.event, sample);
+	if (UNLIKELY(session->options.weighs_accesses))
+		sample->period = fields->weight ?: 1;
 	return LIKELY(!session->weights.changes_samples) ||
 	       weights__apply(&session->weights, sample, item->running_threads);
 }
@@ -265,6 +270,35 @@ static inline const struct mapping *locate(struct resolver *resolver,
 	return mapping;
 }
 
+/* A sample without a stack is judged by its own function. */
+__attribute__((noinline)) static void judge_stacks(struct resolver *resolver, uint32_t count)
+{
+	for (const struct session_item *item = resolver->items; item < resolver->items + count;
+	     item++) {
+		if (!item->sample)
+			continue;
+
+		struct resolved_sample *sample =
+			&resolver->samples[item->sample - resolver->samples];
+
+		resolver->frames.time = sample->time;
+
+		const struct stack calls =
+			stack_resolver__list(resolver__side_stacks(resolver), sample->task,
+					     item->record->event, sample->fields, 0);
+		const frame_id own =
+			calls.depth ? ID_NONE
+				    : resolver__frame_at(resolver, sample, sample->fields->ip);
+		const struct stack_verdict verdict = stack_rules__judge(
+			&resolver->session->rules, &resolver->rule_matches, &resolver->frames,
+			calls.depth ? calls : (struct stack){ &own, .depth = 1 });
+
+		sample->is_hidden = verdict.is_hidden;
+		sample->parent = verdict.parent;
+		sample->frame = verdict.leaf == ID_NONE ? sample->frame : verdict.leaf;
+	}
+}
+
 __attribute__((flatten)) bool resolver__step(struct resolver *resolver)
 {
 	const struct chunk *chunk = resolver->chunk;
@@ -294,6 +328,8 @@ __attribute__((flatten)) bool resolver__step(struct resolver *resolver)
 		find_functions(resolver, mappings, samples);
 	else if (needs_frames)
 		find_frames(resolver, mappings, samples);
+	if (UNLIKELY(resolver->session->rules.judges))
+		judge_stacks(resolver, count);
 	resolver->taken = taken;
 	resolver->next = 0;
 	resolver->count = count;

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "util/resolve/stack_rules.h"
 #include "util/resolve/wait_rules.h"
 
 struct filter;
@@ -25,8 +26,10 @@ struct resolved_sample {
 	const struct name *cgroup, *container; /* NULL if the event does not sample the cgroup */
 	frame_id frame; /* of the instruction pointer, among its resolver's; see 'no_frames' */
 	bool is_idle; /* then it is nobody's load, whatever the kernel says of its cgroup */
-	struct wait_verdict
-		verdict; /* zero, which is STATE_RUNNING, unless the session tells states */
+	bool is_hidden; /* by the stack rules */
+	const struct name *parent; /* the caller that --parent matched; or NULL */
+	/* Zero, which is STATE_RUNNING, unless the session tells states. */
+	struct wait_verdict verdict;
 	const struct sample *fields;
 	struct task_snapshot *task;
 };
@@ -56,6 +59,8 @@ struct resolver {
 	 */
 	struct stack_resolver *leaves, *side_stacks;
 	struct wait_rules wait_rules;
+	struct stack_rules *cuts; /* the session's, if they cut stacks */
+	struct rule_matches rule_matches;
 
 	struct filter
 		*ranges; /* if set, samples that fail filter__in_range() are dropped at once */
@@ -99,10 +104,15 @@ static inline struct stack resolver__calls(struct resolver *resolver,
 					   const struct resolved_sample *sample)
 {
 	resolver->frames.time = sample->time;
-	return stack_resolver__list(
+
+	const struct stack calls = stack_resolver__list(
 		resolver->stacks, sample->task, resolver->items[resolver->next - 1].record->event,
 		sample->fields,
 		resolver->chunk->first_number + resolver->taken - resolver->count + resolver->next);
+
+	return UNLIKELY(resolver->cuts) ? stack_rules__cut(resolver->cuts, &resolver->rule_matches,
+							   &resolver->frames, calls)
+					: calls;
 }
 
 /* The same with them, unless the options say otherwise. */

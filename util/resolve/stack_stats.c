@@ -163,7 +163,7 @@ void stack_stats__warn(const struct stack_stats *stats, const struct log *log)
 		warn_of_cut(stats, log);
 	if (is_notable(stats, log, stats->ends[STACK_LOST]))
 		warn_of_lost(stats, log);
-	if (is_notable(stats, log, stats->ends[STACK_UNREADABLE]))
+	if (!log->gives_no_advice && is_notable(stats, log, stats->ends[STACK_UNREADABLE]))
 		warn_share(stats, log, stats->ends[STACK_UNREADABLE],
 			   "lack callers because the kernel could not read the stack, as during "
 			   "exec, exit or a page fault on it");

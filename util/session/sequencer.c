@@ -139,6 +139,34 @@ static inline bool add_whole(struct sequencer *sequencer, struct chunk *chunk,
 	return true;
 }
 
+static inline bool add_counted(struct sequencer *sequencer, struct chunk *chunk,
+			       const struct record *record)
+{
+	struct session_totals *totals = &sequencer->session->totals;
+
+	if (UNLIKELY(!completer__can_skip(sequencer->completer, record)))
+		complete(sequencer, chunk, record);
+	else if (!add_whole(sequencer, chunk, record))
+		return false;
+	totals->samples++;
+	totals->first_time = totals->first_time ?: record->time;
+	totals->last_time = MAX(totals->last_time, record->time);
+	return true;
+}
+
+/* Follows --switch-on and --switch-off, and says whether the sample counts. */
+__attribute__((noinline)) static bool pass_switches(struct session *session,
+						    const struct recorded_event *event)
+{
+	const struct session_options *options = &session->options;
+	const char *awaited = session->is_switched_off ? options->switch_on : options->switch_off;
+
+	if (!awaited || strcmp(awaited, event->name) != 0)
+		return !session->is_switched_off;
+	session->is_switched_off = !session->is_switched_off;
+	return options->shows_switches;
+}
+
 static inline bool take_sample(struct sequencer *sequencer, struct chunk *chunk,
 			       const struct record *record)
 {
@@ -150,14 +178,17 @@ static inline bool take_sample(struct sequencer *sequencer, struct chunk *chunk,
 		totals->unknown_ids++;
 		return true;
 	}
-	if (UNLIKELY(!completer__can_skip(sequencer->completer, record)))
-		complete(sequencer, chunk, record);
-	else if (!add_whole(sequencer, chunk, record))
-		return false;
-	totals->samples++;
-	totals->first_time = totals->first_time ?: record->time;
-	totals->last_time = MAX(totals->last_time, record->time);
-	return true;
+	if (UNLIKELY(session->options.switch_on || session->options.switch_off)) {
+		const bool was_off = session->is_switched_off;
+
+		if (pass_switches(session, record->event) &&
+		    !add_counted(sequencer, chunk, record)) {
+			session->is_switched_off = was_off;
+			return false;
+		}
+		return true;
+	}
+	return add_counted(sequencer, chunk, record);
 }
 
 static bool take_caveat(struct session *session, struct cursor payload)
@@ -203,6 +234,17 @@ static bool count_record(struct session *session, const struct record *record)
 		*(record->type == PERF_RECORD_LOST ? &totals->lost_records
 						   : &totals->lost_samples) += lost.count;
 		return true;
+	case PERF_RECORD_READ: {
+		struct task_ids ids = { (int32_t)cursor__u32(&body) };
+
+		ids.tid = (int32_t)cursor__u32(&body);
+		if (session->options.keeps_thread_counts && record->event &&
+		    !(record->event->attr.read_format & PERF_FORMAT_GROUP))
+			vector__push(&session->thread_counts,
+				     (struct thread_count){ ids, record->event->index,
+							    cursor__u64(&body) });
+		return !body.overrun;
+	}
 	case PERF_RECORD_THROTTLE:
 		totals->throttles++;
 		return true;

@@ -93,12 +93,28 @@ static struct error *open_one(struct session *session)
 	return parse_times(session);
 }
 
+static struct error *check_event(const struct session *session, const char *name)
+{
+	vector__for_each (event, &session->recording->events) {
+		if (!name || strcmp((*event)->name, name) == 0)
+			return NULL;
+	}
+	return name ? error__hint(
+			      error__new("%s has no event '%s' to switch by", session->name, name),
+			      "'perf evlist' lists its events")
+		    : NULL;
+}
+
 struct error *session__open(const struct session_options *options, const struct log *log,
 			    struct session **opened)
 {
 	OWNED(session) session = session__new(options, log);
 
 	TRY(options->series ? open_series(session) : open_one(session));
+	TRY(stack_rules__init(&session->rules, &session->options.rules));
+	TRY(check_event(session, options->switch_on));
+	TRY(check_event(session, options->switch_off));
+	session->is_switched_off = options->switch_on;
 	session__take_up_file(session);
 	session->weights =
 		(struct weights){ options->cpu_view, options->latency, options->merges_cores,
@@ -136,6 +152,8 @@ void session__delete(struct session *session)
 	completer__deinit(session->sequencer.completer);
 	free(session->sequencer.completer);
 	weights__deinit(&session->weights);
+	stack_rules__deinit(&session->rules);
+	vector__deinit(&session->thread_counts);
 	vector__deinit(&session->caveats);
 	names__deinit(&session->names);
 	reader__delete(session->reader);

@@ -19,9 +19,14 @@ struct session_options {
 	const char *time; /* as for --time, or NULL; needed only to open it */
 	struct symbol_options symbols;
 	struct stack_options stacks;
+	struct stack_rule_options rules;
+	const char *switch_on, *switch_off; /* events, between which samples count; or NULL */
+	bool shows_switches;
+	bool weighs_accesses; /* a sample's weight is its period */
+	bool full_source_paths;
 	uint64_t jobs; /* threads to read with; 0 chooses by the CPUs and the size of the file */
 	bool no_frames; /* the instruction pointer is of no interest: its frame is ID_NONE */
-	bool keep_exited_threads;
+	bool keep_exited_threads, keeps_thread_counts;
 	uint64_t time_quantum; /* the step of the 'time' attribute; 0 means 100 ms */
 	enum cpu_view cpu_view;
 	bool gives_runs; /* the off-CPU event also has samples of the time between waits */
@@ -54,6 +59,13 @@ struct caveat {
 	uint32_t topics; /* 0 if it concerns all */
 };
 
+/* A part of what an event had counted for a thread when that ended. */
+struct thread_count {
+	struct task_ids ids;
+	uint32_t event;
+	uint64_t value;
+};
+
 struct session {
 	struct session_options options;
 	const struct log *log;
@@ -80,6 +92,7 @@ struct session {
 	struct source_table *sources;
 	struct tracepoints *tracepoints;
 	struct weights weights;
+	struct stack_rules rules;
 
 	/* While workers run, these are the sequencer's. */
 	struct sequencer sequencer;
@@ -87,6 +100,8 @@ struct session {
 	struct session_totals totals;
 	VECTOR(struct caveat) caveats;
 	struct succession succession;
+	bool is_switched_off;
+	VECTOR(struct thread_count) thread_counts;
 	struct observed_time observed;
 
 	/* These are the calling thread's. The frames of a tally are among this resolver's. */

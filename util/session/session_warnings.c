@@ -98,7 +98,8 @@ static void warn_of_stacks(struct session *session)
 	stack_resolver__warn(stacks, session->log);
 	if (jit)
 		session__hint_at_jit(session, jit);
-	if (stack_resolver__warn_of_frame_pointers(stacks, session->log) &&
+	if (!session->log->gives_no_advice &&
+	    stack_resolver__warn_of_frame_pointers(stacks, session->log) &&
 	    !session->has_hinted_at_runtime)
 		log__hint(
 			session->log,
@@ -114,6 +115,7 @@ struct error *session__conclude(struct session *session)
 		log__warn_error(session->log, STEAL(damage));
 	if (session->series && session->has_used_wall_clock)
 		series__warn_of_estimates(session->series);
+	stack_rules__warn_unmatched(&session->rules, session->log);
 	warn_of_losses(session);
 	warn_of_skips(totals, session->log);
 	vector__for_each (caveat, &session->caveats) {

@@ -1,7 +1,5 @@
 #include "util/stat/aggregation.h"
 
-#include "util/base/file.h"
-#include "util/system/directory.h"
 #include "util/system/users.h"
 
 struct labelled_cpu {
@@ -9,42 +7,44 @@ struct labelled_cpu {
 	int cpu;
 };
 
-/* A level that the architecture lacks is missing, or -1. */
-static long topology_id(const char *sysfs, int cpu, const char *name)
+static const enum aggregation_mode modes_by_number[] = {
+	[0] = AGGREGATE_CPU, [1] = AGGREGATE_ALL,  [2] = AGGREGATE_SOCKET,
+	[3] = AGGREGATE_DIE, [6] = AGGREGATE_CORE, [9] = AGGREGATE_NODE,
+};
+
+uint64_t aggregation_mode__number(enum aggregation_mode mode)
 {
-	AUTO_FREE char *text =
-		file__read_value("%s/devices/system/cpu/cpu%d/topology/%s", sysfs, cpu, name);
-
-	return text ? MAX(strtol(text, NULL, 10), 0) : 0;
-}
-
-static const char *node_of(const char *sysfs, int cpu, struct text_list *files)
-{
-	directory__list(files, "%s/devices/system/cpu/cpu%d", sysfs, cpu);
-	vector__for_each (file, files) {
-		const char *number = text__after(*file, "node");
-
-		if (number)
+	for (size_t number = 0; number < ARRAY_SIZE(modes_by_number); number++) {
+		if (modes_by_number[number] == mode)
 			return number;
 	}
-	return "0";
+	return 1;
 }
 
-static char *label_cpu(enum aggregation_mode mode, const char *sysfs, int cpu)
+enum aggregation_mode aggregation_mode__from_number(uint64_t number)
 {
-	CLEANUP(text_list__deinit) struct text_list files = {};
+	return number < ARRAY_SIZE(modes_by_number) ? modes_by_number[number] : AGGREGATE_ALL;
+}
 
-	if (mode == AGGREGATE_NODE)
-		return xasprintf("N%s", node_of(sysfs, cpu, &files));
+static char *label_cpu(enum aggregation_mode mode, const struct topology *topology, int cpu)
+{
+	const struct cpu_place at =
+		(size_t)cpu < topology->count ? topology->items[cpu] : (struct cpu_place){};
 
-	const long socket = topology_id(sysfs, cpu, "physical_package_id");
-	const long die = topology_id(sysfs, cpu, "die_id");
-
-	if (mode == AGGREGATE_SOCKET)
-		return xasprintf("S%ld", socket);
-	if (mode == AGGREGATE_DIE)
-		return xasprintf("S%ld-D%ld", socket, die);
-	return xasprintf("S%ld-D%ld-C%ld", socket, die, topology_id(sysfs, cpu, "core_id"));
+	switch (mode) {
+	case AGGREGATE_NODE:
+		return xasprintf("N%d", at.node);
+	case AGGREGATE_SOCKET:
+		return xasprintf("S%d", at.socket);
+	case AGGREGATE_DIE:
+		return xasprintf("S%d-D%d", at.socket, at.die);
+	case AGGREGATE_CLUSTER:
+		return xasprintf("S%d-D%d-CLS%d", at.socket, at.die, at.cluster);
+	case AGGREGATE_CACHE:
+		return xasprintf("S%d-D%d-L%d-ID%d", at.socket, at.die, at.cache_level, at.cache);
+	default:
+		return xasprintf("S%d-D%d-C%d", at.socket, at.die, at.core);
+	}
 }
 
 static int compare_labels(const void *left, const void *right)
@@ -61,13 +61,13 @@ static uint32_t add_unit(struct aggregation *aggregation, const char *label, int
 }
 
 static void add_topology(struct aggregation *aggregation, const struct cpu_map *cpus,
-			 const char *sysfs)
+			 const struct topology *topology)
 {
 	AUTO_VECTOR VECTOR(struct labelled_cpu) sorted = {};
 
 	for (int cpu = -1; (cpu = cpu_map__next(cpus, cpu)) >= 0;)
 		vector__push(&sorted, (struct labelled_cpu){
-					      label_cpu(aggregation->mode, sysfs, cpu), cpu });
+					      label_cpu(aggregation->mode, topology, cpu), cpu });
 	vector__sort(&sorted, compare_labels);
 	vector__for_each (item, &sorted) {
 		const size_t count = aggregation->units.count;
@@ -81,16 +81,19 @@ static void add_topology(struct aggregation *aggregation, const struct cpu_map *
 }
 
 void aggregation__init(struct aggregation *aggregation, enum aggregation_mode mode,
-		       const struct cpu_map *cpus, const char *sysfs)
+		       const struct cpu_map *cpus, const struct topology *topology)
 {
 	*aggregation = (struct aggregation){ mode };
 	if (mode == AGGREGATE_ALL) {
 		add_unit(aggregation, "", 0);
 	} else if (mode == AGGREGATE_CPU) {
-		for (int cpu = -1; (cpu = cpu_map__next(cpus, cpu)) >= 0;)
-			add_unit(aggregation, "", cpu);
+		for (int cpu = -1; (cpu = cpu_map__next(cpus, cpu)) >= 0;) {
+			AUTO_FREE char *core = label_cpu(mode, topology, cpu);
+
+			add_unit(aggregation, core, cpu);
+		}
 	} else if (mode < AGGREGATE_THREAD) {
-		add_topology(aggregation, cpus, sysfs);
+		add_topology(aggregation, cpus, topology);
 	}
 }
 

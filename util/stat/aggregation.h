@@ -2,11 +2,14 @@
 #pragma once
 
 #include "util/event/evsel.h"
+#include "util/stat/topology.h"
 
 enum aggregation_mode {
 	AGGREGATE_ALL,
 	AGGREGATE_CPU,
 	AGGREGATE_CORE,
+	AGGREGATE_CACHE,
+	AGGREGATE_CLUSTER,
 	AGGREGATE_DIE,
 	AGGREGATE_SOCKET,
 	AGGREGATE_NODE,
@@ -14,9 +17,12 @@ enum aggregation_mode {
 	AGGREGATE_USER,
 };
 
+/* As a recording of counts has it. Of a number that means no mode of CPUs, AGGREGATE_ALL. */
+uint64_t aggregation_mode__number(enum aggregation_mode mode);
+enum aggregation_mode aggregation_mode__from_number(uint64_t number);
+
 struct aggregation_unit {
-	char *label; /* "S0-D0-C1", a thread's comm or a user's name; "" for everything and for a
-			CPU */
+	char *label; /* "S0-D0-C1", also for a CPU of that core; a comm; a user's name; or "" */
 	int id; /* of a CPU, a thread or a user */
 };
 
@@ -27,9 +33,9 @@ struct aggregation {
 	struct id_map uid_by_tid; /* as it was when the thread's events were opened */
 };
 
-/* Reads the topology of 'cpus' below the directory 'sysfs'. Threads are added as they are met. */
+/* Threads are added as they are met. */
 void aggregation__init(struct aggregation *aggregation, enum aggregation_mode mode,
-		       const struct cpu_map *cpus, const char *sysfs);
+		       const struct cpu_map *cpus, const struct topology *topology);
 /* For AGGREGATE_USER, right after that. */
 void aggregation__add_users(struct aggregation *aggregation, const struct u32_vector *uids);
 void aggregation__deinit(struct aggregation *aggregation);

@@ -112,10 +112,11 @@ static bool moves_between_kinds(const struct step *step)
 }
 
 static void add_to_cell(const struct counters *counters, struct counts *counts, uint32_t event,
-			uint32_t unit, struct reading reading)
+			int cpu, uint32_t unit, struct reading reading)
 {
 	const uint32_t row = counts->layout->row_of_event.items[event];
 
+	count_writer__add(counters->writer, event, cpu, reading);
 	if (unit != ID_NONE && row != ID_NONE)
 		count__add_reading(counts__cell(counts, unit, row), reading, counters->scale);
 }
@@ -126,7 +127,7 @@ static struct error *collect_by_user(struct counters *counters, struct counts *c
 
 	TRY(user_counter__read(counters->by_user, &readings));
 	vector__for_each (each, &readings)
-		add_to_cell(counters, counts, each->event,
+		add_to_cell(counters, counts, each->event, -1,
 			    counters->aggregation->mode == AGGREGATE_USER
 				    ? aggregation__unit_of_user(counters->aggregation, each->uid)
 				    : aggregation__unit_of_thread(counters->aggregation, each->tid,
@@ -153,7 +154,7 @@ struct error *counters__collect(struct counters *counters, struct counts *counts
 		if (moves_between_kinds(step))
 			core_times__correct(&times, step->evsel, step->descriptor->thread.tid,
 					    &step->reading);
-		add_to_cell(counters, counts, step->evsel->index,
+		add_to_cell(counters, counts, step->evsel->index, step->descriptor->cpu,
 			    aggregation__unit_of(counters->aggregation, step->descriptor),
 			    step->reading);
 	}

@@ -3,16 +3,18 @@
 
 #include "util/event/open.h"
 #include "util/stat/aggregation.h"
+#include "util/stat/count_writer.h"
 #include "util/stat/user_counter.h"
 
 DEFINE_VECTOR(reading_vector, struct reading);
 
-/* Starts out with the first four members set. */
+/* Starts out with the first five members set. */
 struct counters {
 	struct evlist *evlist;
 	struct aggregation *aggregation;
 	bool inherit;
 	bool scale;
+	struct count_writer *writer; /* or NULL */
 	VECTOR(struct reading_vector) previous; /* by event, then descriptor */
 	struct user_counter *by_user; /* or NULL; picks some users' part out of per-CPU counts */
 };

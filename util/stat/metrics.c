@@ -148,6 +148,20 @@ static size_t derive_quotient(const struct context *context, const struct quotie
 	return 1;
 }
 
+const char *metrics__unit(const struct metrics *metrics, const struct evsel *evsel)
+{
+	for (const struct quotient *at = quotients; at < quotients + ARRAY_SIZE(quotients); at++) {
+		if (!evsel__is(evsel, at->event.type, at->event.config))
+			continue;
+
+		AUTO_FREE char *key = make_key(evsel, at->divisor);
+
+		return intern_table__find(&metrics->keys, key, strlen(key)) == ID_NONE ? NULL
+										       : at->unit;
+	}
+	return NULL;
+}
+
 size_t metrics__derive(const struct metrics *metrics, const struct counts *counts, size_t unit,
 		       size_t row, struct metric derived[MOST_METRICS])
 {

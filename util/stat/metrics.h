@@ -24,6 +24,9 @@ struct metrics {
 void metrics__init(struct metrics *metrics, const struct count_layout *layout);
 void metrics__deinit(struct metrics *metrics);
 
+/* That of the first metric of an event that is divided by another in the list; or NULL. */
+const char *metrics__unit(const struct metrics *metrics, const struct evsel *evsel);
+
 /* Fills in the metrics of one cell, and returns how many there are. */
 size_t metrics__derive(const struct metrics *metrics, const struct counts *counts, size_t unit,
 		       size_t row, struct metric derived[MOST_METRICS]);

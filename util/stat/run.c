@@ -211,12 +211,13 @@ static void add_tool_events(struct run *run)
 	vector__for_each (item, &settings->evlist->events) {
 		const struct evsel *evsel = *item;
 		const uint32_t row = run->stretch.layout->row_of_event.items[evsel->index];
+		const struct reading reading = { values[evsel->tool], elapsed, elapsed };
 
-		if (evsel->tool == TOOL_DURATION_TIME ||
-		    (evsel->tool && has_times && !evsel->cgroup))
-			count__add_reading(
-				counts__cell(&run->stretch, 0, row),
-				(struct reading){ values[evsel->tool], elapsed, elapsed }, false);
+		if (evsel->tool != TOOL_DURATION_TIME &&
+		    !(evsel->tool && has_times && !evsel->cgroup))
+			continue;
+		count__add_reading(counts__cell(&run->stretch, 0, row), reading, false);
+		count_writer__add(settings->writer, evsel->index, -1, reading);
 	}
 }
 
@@ -228,6 +229,11 @@ static struct error *end_stretch(struct run *run, uint64_t now)
 	run->stretch.elapsed = now - run->stretch_start;
 	run->stretch_start = now;
 	add_tool_events(run);
+	if (settings->writer)
+		TRY(count_writer__end_round(settings->writer,
+					    settings->interval ? STAT_ROUND_INTERVAL
+							       : STAT_ROUND_FINAL,
+					    now - run->start));
 	if (settings->interval)
 		TRY(settings->listener->report(settings->listener, &run->stretch,
 					       now - run->start));
@@ -382,7 +388,7 @@ struct error *stat_run(const struct run_settings *settings, struct counts *total
 		total,
 		.stretch = { total->layout },
 		.counters = { settings->evlist, settings->aggregation, !settings->no_inherit,
-			      !settings->no_scale },
+			      !settings->no_scale, settings->writer },
 	};
 
 	*outcome = (struct run_outcome){};
@@ -390,11 +396,14 @@ struct error *stat_run(const struct run_settings *settings, struct counts *total
 		TRY(workload__init(&run.workload, &settings->workload));
 	TRY(open_counters(&run));
 	TRY(gate_probes(&run));
+	if (settings->writer)
+		TRY(count_writer__begin(settings->writer, settings, run.workload.pid));
 	TRY(begin(&run));
 	while (!run.finished) {
 		TRY(await_input(&run));
 		if (!run.finished)
 			TRY(keep_deadlines(&run));
 	}
-	return finish(&run);
+	TRY(finish(&run));
+	return settings->writer ? count_writer__finish(settings->writer) : NULL;
 }

@@ -26,6 +26,7 @@ struct run_settings {
 	uint64_t interval;
 	uint64_t interval_count;
 	struct interval_listener *listener;
+	struct count_writer *writer; /* or NULL */
 	struct control *control;
 	int signal_fd; /* yields a siginfo_t for each signal that asks us to stop */
 	const struct log *log;

@@ -38,13 +38,24 @@ static const char *absolute_variable(const char *name)
 	return value && value[0] == '/' ? value : NULL;
 }
 
+/* Absolute, and to be freed; or NULL. */
+static char *chosen_directory(void)
+{
+	const char *chosen = getenv(CACHE_VARIABLE);
+	AUTO_FREE char *here = chosen && *chosen != '/' ? get_current_dir_name() : NULL;
+
+	return chosen && *chosen ? xasprintf("%s%s%s", here ?: "", here ? "/" : "", chosen) : NULL;
+}
+
 /* To be freed; NULL without a home directory. */
 static char *cache_directory(void)
 {
 	const char *base = absolute_variable("XDG_CACHE_HOME"), *home = absolute_variable("HOME");
 
-	if (base)
-		return xasprintf("%s/perf-ng/build-id", base);
+	AUTO_FREE char *chosen = chosen_directory();
+
+	if (chosen || base)
+		return xasprintf("%s/perf-ng/build-id", chosen ?: base);
 	return home ? xasprintf("%s/.cache/perf-ng/build-id", home) : NULL;
 }
 
@@ -56,6 +67,24 @@ static char *entry_directory(const struct build_id *id)
 	return cache ? xasprintf("%s/%s", cache, build_id__format(id, text)) : NULL;
 }
 
+static void link_for_upstream(const struct build_id *id)
+{
+	AUTO_FREE char *chosen = chosen_directory();
+	char text[BUILD_ID_TEXT_SIZE];
+
+	if (!chosen)
+		return;
+
+	AUTO_FREE char *target = xasprintf("../../perf-ng/build-id/%s", build_id__format(id, text));
+	AUTO_FREE char *link = xasprintf("%s/.build-id/%.2s/%s", chosen, text, text + 2);
+
+	for (char *slash = link + strlen(chosen); (slash = strchr(slash + 1, '/')); *slash = '/') {
+		*slash = '\0';
+		mkdir(link, 0755);
+	}
+	(void)!symlink(target, link);
+}
+
 static struct error *no_directory(void)
 {
 	return error__hint(error__new("the build-id cache has no place"),
@@ -65,16 +94,18 @@ static struct error *no_directory(void)
 void cache__locations(const struct build_id *id, enum cache_item item, struct text_list *paths)
 {
 	AUTO_FREE char *ours = id->size ? entry_directory(id) : NULL;
+	AUTO_FREE char *chosen = chosen_directory();
 	const char *home = absolute_variable("HOME");
 	char text[BUILD_ID_TEXT_SIZE];
 
 	if (ours)
 		vector__push(paths, xasprintf("%s/%s", ours, item_names[item]));
-	if (!home || !id->size)
+	if (!(home || chosen) || !id->size)
 		return;
 	build_id__format(id, text);
 
-	AUTO_FREE char *theirs = xasprintf("%s/.debug/.build-id/%.2s/%s", home, text, text + 2);
+	AUTO_FREE char *theirs = xasprintf("%s%s/.build-id/%.2s/%s", chosen ?: home,
+					   chosen ? "" : "/.debug", text, text + 2);
 
 	vector__push(paths, xasprintf("%s/%s", theirs, item_names[item]));
 	if (item == CACHE_BINARY) {
@@ -248,6 +279,7 @@ static struct error *add_item(const struct build_id *id, const char *name,
 	TRY(check_owners(directory, true));
 	add_to_total(size + strlen(path));
 	TRY(write_file(directory, PATH_FILE, NULL, cursor__over(path, strlen(path))));
+	link_for_upstream(id);
 	return write_file(directory, name, file, bytes);
 }
 

@@ -8,6 +8,9 @@
 #include "util/base/text.h"
 #include "util/symbol/elf/elf_file.h"
 
+/* If it is set, the cache lies there, and upstream's tools find its entries too. */
+#define CACHE_VARIABLE "PERF_BUILDID_DIR"
+
 enum cache_item { CACHE_BINARY, CACHE_DEBUG, CACHE_KALLSYMS, CACHE_ITEM_COUNT };
 
 struct cache_entry {

@@ -349,3 +349,8 @@ const char *dso_table__why_unresolved(struct dso_table *table, const struct dso 
 		return entry->embedded->latest.reason;
 	return entry->reason ?: "no symbol covers these addresses";
 }
+
+struct dso *dso_table__get(const struct dso_table *table, uint32_t id)
+{
+	return id < table->entries.count ? &table->entries.items[id]->dso : NULL;
+}

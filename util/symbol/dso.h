@@ -83,6 +83,9 @@ DEFINE_OWNED(dso_table)
 MUST_CHECK struct error *dso_table__continue(struct dso_table *table,
 					     const struct recording *recording, bool is_same_boot);
 
+/* NULL past the last. For a table that is not swept. */
+struct dso *dso_table__get(const struct dso_table *table, uint32_t id);
+
 /* Kernel symbols will be needed: starts to read them beside other work. */
 void dso_table__prefetch_kernel(struct dso_table *table);
 

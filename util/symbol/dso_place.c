@@ -10,13 +10,19 @@
 
 enum { PAGE_BITS = 12 };
 
+/* By upstream's 'inject --jit', after the recording. Its mapping has a made-up generation. */
+static bool was_injected(const char *path)
+{
+	return text__after(basename(path), "jitted-");
+}
+
 /* A path says little: two containers may each have a /srv/app. Our recorder knows better. */
 static const struct recorded_build_id *listed_as(struct recorded_boot *boot, enum dso_kind kind,
 						 const char *name)
 {
 	const char *version = boot->recording->version;
 
-	if (kind == DSO_FILE &&
+	if (kind == DSO_FILE && !was_injected(name) &&
 	    (boot->identities.files.count || (version && strstr(version, "perf-ng"))))
 		return NULL;
 	return listed_build_ids__find(&boot->listed, boot->recording, name);
@@ -242,6 +248,7 @@ static struct dso_entry *mapped_entry(struct dso_table *table, const struct mmap
 		return entry;
 	entry = add_entry(table, &key, path);
 	entry->mapped = file_key__of(mmap);
+	entry->mapped.generation = was_injected(path) ? 0 : entry->mapped.generation;
 	entry->mapped_time = mmap->time;
 	entry->mapped_start = mmap->start;
 

@@ -1,4 +1,7 @@
 #include "util/symbol/listed_build_ids.h"
+#include "util/data/write/encode.h"
+#include "util/symbol/dso.h"
+#include "util/symbol/identity.h"
 
 #include "util/symbol/placement.h"
 
@@ -57,4 +60,21 @@ const struct recorded_build_id *listed_build_ids__find(struct listed_build_ids *
 	if (id == ID_NONE || listed->index_by_name.items[id] == ID_NONE)
 		return NULL;
 	return &recording->build_ids.items[listed->index_by_name.items[id]];
+}
+
+void dso__append_build_id(uint32_t type, const struct dso *dso, struct output *section)
+{
+	const uint16_t mode = dso->kind == DSO_KERNEL || dso->kind == DSO_MODULE
+				      ? PERF_RECORD_MISC_KERNEL
+				      : PERF_RECORD_MISC_USER;
+	const struct stored_build_id id = build_id__store(&dso->build_id);
+	const size_t start = encode_record_begin(section, type, mode | BUILD_ID_MISC_HAS_SIZE);
+	const size_t length = dso->path->raw_length;
+
+	encode_u32(section, UINT32_MAX); /* the host, rather than a guest */
+	output__bytes(section, &id, sizeof(id));
+	/* Upstream pads these paths to 64 bytes, and so the record to no multiple of 8. */
+	output__bytes(section, dso->path->raw, length);
+	output__repeat(section, 0, 64 - length % 64);
+	encode_record_end(section, start);
 }

@@ -19,3 +19,8 @@ const struct recorded_build_id *listed_build_ids__find(struct listed_build_ids *
 						       const char *name);
 /* Until the recording lists more, finding then changes nothing. */
 void listed_build_ids__update(struct listed_build_ids *listed, const struct recording *recording);
+
+struct dso;
+
+/* Appends its entry for the section, which has the type 0, or a RECORD_BUILD_ID. */
+void dso__append_build_id(uint32_t type, const struct dso *dso, struct output *section);

@@ -1,8 +1,8 @@
 #include "ui/stdio/inspect/dump_tool.h"
 
 #include "ui/stdio/units.h"
+#include "util/data/machine_facts.h"
 #include "util/data/wait.h"
-#include "util/system/cpu_map.h"
 
 #include <inttypes.h>
 
@@ -33,29 +33,11 @@ static void dump_thread_map(struct cursor *body, struct output *out)
 
 static void dump_cpus(struct cursor *body, struct output *out)
 {
-	enum { LIST, MASK, RANGE };
-	const uint16_t encoding = cursor__u16(body);
-	const uint16_t count = cursor__u16(body);
-	uint8_t bitmap[CPU_LIMIT / 8] = {};
+	struct cpu_map cpus = {};
 
-	if (encoding == MASK) {
-		const uint16_t word_size = cursor__u16(body);
-
-		if (word_size == sizeof(uint64_t))
-			cursor__u32(body); /* padding */
-		print_bit_ranges(cursor__slice(body, (uint64_t)count * word_size), out);
-		return;
-	}
-	for (uint32_t i = 0; i < (encoding == RANGE ? 1 : count); i++) {
-		const uint16_t first = cursor__u16(body);
-		const uint16_t last = encoding == RANGE ? cursor__u16(body) : first;
-
-		if (first == UINT16_MAX && !i)
-			output__text(out, "-1");
-		for (uint32_t cpu = first; cpu <= last && cpu < CPU_LIMIT; cpu++)
-			bitmap[cpu / 8] |= 1 << cpu % 8;
-	}
-	print_bit_ranges(cursor__over(bitmap, sizeof(bitmap)), out);
+	if (cursor__cpu_map(body, &cpus))
+		output__text(out, "-1");
+	cpu_map__print(&cpus, out);
 }
 
 static void dump_cpu_map(struct cursor *body, struct output *out)
@@ -66,20 +48,19 @@ static void dump_cpu_map(struct cursor *body, struct output *out)
 
 static void dump_event_update(struct cursor *body, struct output *out)
 {
-	enum { UNIT, SCALE, NAME, CPUS };
 	const uint64_t kind = cursor__u64(body);
 
 	output__printf(out, "\n... id:    %" PRIu64 "\n... ", cursor__u64(body));
-	if (kind == SCALE) {
+	if (kind == EVENT_UPDATE_SCALE) {
 		const uint64_t bits = cursor__u64(body);
 		double scale;
 
 		memcpy(&scale, &bits, sizeof(scale));
 		output__printf(out, "scale: %f", scale);
-	} else if (kind == UNIT || kind == NAME) {
-		output__text(out, kind == UNIT ? "unit:  " : "name:  ");
+	} else if (kind == EVENT_UPDATE_UNIT || kind == EVENT_UPDATE_NAME) {
+		output__text(out, kind == EVENT_UPDATE_UNIT ? "unit:  " : "name:  ");
 		output__escaped(out, cursor__string(body));
-	} else if (kind == CPUS) {
+	} else if (kind == EVENT_UPDATE_CPUS) {
 		dump_cpus(body, out);
 	}
 }

@@ -91,6 +91,8 @@ static void format_attribute(const struct hist_key *key, const struct hist_row *
 		format_task(key, row, out);
 	else if (shows(key, ATTRIBUTE_SYMBOL))
 		format_symbol(&session->resolver.frames, value, style, out);
+	else if (key->attribute->is_per_sample)
+		output__unsigned(out, value * row->counts[0].samples, 0);
 	else if (shows(key, ATTRIBUTE_CPU) && (uint32_t)value != NO_CPU)
 		output__zero_padded(out, value, CPU_DIGITS);
 	else if (shows(key, ATTRIBUTE_TIME) && !session->series)

@@ -19,6 +19,8 @@ static void print_constant_columns(const struct hist_key_list *columns,
 static void print_summary(const struct hists *hists, const struct filter_options *filter,
 			  struct output *out)
 {
+	const struct hist_key_list *keys = &hists->view->options.keys.distinct;
+	const bool weighs = hists->view->session->options.weighs_accesses;
 	uint64_t period = 0;
 
 	for (uint32_t member = 0; member < hists->members.count; member++)
@@ -30,7 +32,13 @@ static void print_summary(const struct hists *hists, const struct filter_options
 		output__escaped(out, filter->time);
 		output__char(out, ')');
 	}
-	output__printf(out, "\n# Event count (approx.): %" PRIu64 "\n#\n", period);
+	output__printf(out, "\n# %s: %" PRIu64 "\n",
+		       weighs ? "Total weight " : "Event count (approx.)", period);
+	for (uint32_t i = 0; weighs && i < keys->count; i++)
+		output__printf(out, "%s%s%s", i ? "," : "# Sort order   : ",
+			       keys->items[i].attribute ? keys->items[i].attribute->name : "",
+			       i + 1 < keys->count ? "" : "\n");
+	output__text(out, "#\n");
 }
 
 void report__print(const struct hist_view *view, const struct table_style *style,
@@ -51,4 +59,35 @@ void report__print(const struct hist_view *view, const struct table_style *style
 	}
 	output__text(comments,
 		     "#\n# (Tip: 'perf flamegraph' draws this profile as a picture)\n#\n");
+}
+
+static int compare_threads(const void *left, const void *right)
+{
+	return COMPARE(((const struct thread_count *)left)->ids.tid,
+		       ((const struct thread_count *)right)->ids.tid);
+}
+
+void report__print_thread_counts(struct session *session, struct output *out)
+{
+	const struct recording *recording = session->recording;
+	AUTO_FREE uint64_t *sums = xcalloc(recording->events.count + 1, sizeof(*sums));
+
+	vector__sort(&session->thread_counts, compare_threads);
+	output__printf(out, "# %5s  %5s", "PID", "TID");
+	vector__for_each (event, &recording->events)
+		output__printf(out, "  %s", session__event_name(session, *event)->text);
+	output__char(out, '\n');
+	vector__for_each (count, &session->thread_counts) {
+		sums[MIN(count->event, recording->events.count)] += count->value;
+		if (count != vector__last(&session->thread_counts) &&
+		    count[1].ids.tid == count->ids.tid)
+			continue;
+		output__printf(out, "  %5d  %5d", count->ids.pid, count->ids.tid);
+		for (size_t i = 0; i < recording->events.count; sums[i++] = 0)
+			output__printf(out, "  %*" PRIu64,
+				       (int)session__event_name(session, recording->events.items[i])
+					       ->length,
+				       sums[i]);
+		output__char(out, '\n');
+	}
 }

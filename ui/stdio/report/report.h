@@ -5,3 +5,5 @@
 
 void report__print(const struct hist_view *view, const struct table_style *style,
 		   struct output *out);
+/* Of "record -s". */
+void report__print_thread_counts(struct session *session, struct output *out);

@@ -225,6 +225,12 @@ static struct error *require(struct field field, struct session *session)
 		return attribute__require(attribute__get(__builtin_ctzll(field.bit)), session);
 	if (!field.sample_bits || field.sample_bits & recording__sample_type(session->recording))
 		return NULL;
+	/* BOLT looks for these words. */
+	if (field.bit == FIELD_ADDR)
+		return error__hint(error__new("Samples for '%s' event do not have ADDR attribute "
+					      "set. Cannot print 'addr' field.",
+					      session->recording->events.items[0]->name),
+				   "record with %s", field.record_flag);
 	return error__hint(error__new("the samples of this recording have no '%s'", field.name),
 			   "record with %s", field.record_flag);
 }

@@ -64,10 +64,14 @@ __attribute__((noinline)) static void learn_fields(struct printer *printer)
 	const struct recording *recording = printer->resolver->session->recording;
 	struct u64_vector *known = &printer->fields_by_event;
 
-	while (known->count < recording->events.count)
+	while (known->count < recording->events.count) {
+		const struct recorded_event *event = recording->events.items[known->count];
+
 		vector__push(known,
-			     script_fields__for_event(&printer->options->fields,
-						      recording->events.items[known->count]));
+			     (printer->options->only_event ?: event) == event
+				     ? script_fields__for_event(&printer->options->fields, event)
+				     : 0);
+	}
 }
 
 static uint64_t fields_of(struct printer *printer, const struct recorded_event *event)

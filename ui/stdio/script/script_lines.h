@@ -6,6 +6,7 @@
 #include "util/resolve/filter.h"
 
 struct script_lines {
+	const struct recorded_event *only_event; /* or NULL */
 	struct script_fields fields;
 	struct script_style style;
 	bool json;

@@ -68,7 +68,8 @@ static struct stat_style make_style(const struct stat_printer *printer, const st
 	vector__for_each (row, &counts->layout->rows) {
 		const char *cgroup = row->evsel->cgroup;
 
-		style.unit_width = MAX(style.unit_width, (int)strlen(stat_line__unit(row->evsel)));
+		style.unit_width =
+			MAX(style.unit_width, (int)strlen(evsel__shown_unit(row->evsel)));
 		if (cgroup)
 			style.cgroup_width =
 				MAX(style.cgroup_width, MAX((int)strlen(cgroup), CGROUP_WIDTH));
@@ -83,6 +84,70 @@ static bool is_shown(const struct stat_printer *printer, const struct stat_line 
 	return line->count.sources || line->row->evsel->unsupported ||
 	       printer->aggregation->mode == AGGREGATE_ALL ||
 	       (printer->aggregation->mode == AGGREGATE_USER && !line->row->evsel->tool);
+}
+
+/* Returns whether the line is shown: unless each CPU is to be, only the core's first is. */
+static bool sum_over_core(const struct stat_printer *printer, const struct counts *counts,
+			  size_t row, struct stat_line *line)
+{
+	const struct aggregation_unit *units = printer->aggregation->units.items;
+
+	line->is_of_core = !printer->repeats_cores;
+	for (size_t unit = 0; unit < printer->aggregation->units.count; unit++) {
+		const struct count count = counts__get(counts, unit, row);
+
+		if (&units[unit] == line->where ||
+		    strcmp(units[unit].label, line->where->label) != 0)
+			continue;
+		if (&units[unit] < line->where && line->is_of_core)
+			return false;
+		line->count.value += count.value;
+		line->count.enabled += count.enabled;
+		line->count.running += count.running;
+	}
+	return true;
+}
+
+/* NULL for an event that has no such metric. To be freed. */
+static char *name_column(const struct metrics *metrics, const struct count_row *row)
+{
+	const char *unit = metrics__unit(metrics, row->evsel), *cgroup = row->evsel->cgroup;
+	const bool is_named = unit && (text__after(unit, "of all") || row->evsel->is_hybrid);
+
+	return unit ? xasprintf("%s%s%s%s%s", is_named ? count_row__name(row) : "",
+				is_named ? " " : "", unit, cgroup ? " " : "", cgroup ?: "")
+		    : NULL;
+}
+
+static void print_metrics(const struct stat_printer *printer, const struct counts *counts,
+			  const struct stat_style *style, bool has_heading, struct output *out)
+{
+	CLEANUP(text_list__deinit) struct text_list headings = {};
+	AUTO_VECTOR struct metric_columns columns = {};
+	CLEANUP(metrics__deinit) struct metrics metrics;
+
+	metrics__init(&metrics, counts->layout);
+	vector__for_each (row, &counts->layout->rows) {
+		vector__push(&headings, name_column(&metrics, row));
+		if (*vector__last(&headings))
+			vector__push(&columns, (struct metric_column){ *vector__last(&headings) });
+	}
+	if (has_heading)
+		metric_columns__print_heading(&columns, style, out);
+	for (size_t unit = 0; unit < printer->aggregation->units.count; unit++) {
+		const struct stat_line line = { &printer->aggregation->units.items[unit],
+						.count = counts__get(counts, unit, 0) };
+
+		for (size_t row = 0, column = 0; row < headings.count; row++) {
+			struct metric derived[MOST_METRICS] = {};
+
+			if (!headings.items[row])
+				continue;
+			metrics__derive(&metrics, counts, unit, row, derived);
+			columns.items[column++].metric = derived[0];
+		}
+		metric_columns__print(&columns, &line, style, out);
+	}
 }
 
 /* Single CPUs and threads are compared event by event; cores and sockets get a block each. */
@@ -106,6 +171,9 @@ static void print_counts(const struct stat_printer *printer, const struct counts
 
 		if (!is_shown(printer, &line))
 			continue;
+		if (line.row->evsel->shares_core && aggregation->mode == AGGREGATE_CPU &&
+		    !sum_over_core(printer, counts, row, &line))
+			continue;
 		line.metric_count = metrics__derive(&metrics, counts, unit, row, line.metrics);
 		stat_line__print(&line, style, out);
 	}
@@ -122,10 +190,19 @@ void stat_printer__interval(struct stat_printer *printer, const struct counts *c
 	style.time = output__string(&seconds);
 	if (printer->format == STAT_TABLE && printer->clear_screen)
 		output__text(out, CLEAR_SCREEN);
-	if (printer->format == STAT_TABLE &&
-	    (printer->clear_screen || printer->intervals % INTERVALS_PER_HEADING == 0))
-		stat_line__print_heading(&style, out);
+
+	const bool has_heading =
+		printer->format != STAT_TABLE
+			? !printer->intervals
+			: printer->clear_screen || printer->intervals % INTERVALS_PER_HEADING == 0;
+
 	printer->intervals++;
+	if (printer->metrics_only) {
+		print_metrics(printer, counts, &style, has_heading, out);
+		return;
+	}
+	if (printer->format == STAT_TABLE && has_heading)
+		stat_line__print_heading(&style, out);
 	print_counts(printer, counts, &style, out);
 }
 
@@ -135,7 +212,7 @@ static void print_seconds(uint64_t nanoseconds, const char *what, struct output 
 		       what);
 }
 
-static void print_runs(const struct series *series, int decimals, struct output *out)
+static void print_runs(const struct repeats *series, int decimals, struct output *out)
 {
 	enum { PERCENT_PER_MARK = 5, MOST_MARKS = 40 };
 	const double mean = series->elapsed.mean / NSEC_PER_SEC;
@@ -155,7 +232,7 @@ static void print_runs(const struct series *series, int decimals, struct output 
 }
 
 /* With as many decimals as give the error three digits. */
-static void print_mean_time(const struct stat_printer *printer, const struct series *series,
+static void print_mean_time(const struct stat_printer *printer, const struct repeats *series,
 			    struct output *out)
 {
 	const double error = spread__error(&series->elapsed) / NSEC_PER_SEC;
@@ -168,7 +245,7 @@ static void print_mean_time(const struct stat_printer *printer, const struct ser
 		       spread__percent(&series->elapsed));
 }
 
-static void print_times(const struct stat_printer *printer, const struct series *series,
+static void print_times(const struct stat_printer *printer, const struct repeats *series,
 			const struct cpu_times *usage, struct output *out)
 {
 	if (series->sum.layout->rows.count)
@@ -187,14 +264,14 @@ static void print_times(const struct stat_printer *printer, const struct series 
 	output__char(out, '\n');
 }
 
-void stat_printer__result(const struct stat_printer *printer, const struct series *series,
+void stat_printer__result(const struct stat_printer *printer, const struct repeats *series,
 			  const struct cpu_times *usage, struct output *out)
 {
 	CLEANUP(leave_locale) const locale_t locale __attribute__((unused)) = enter_locale(printer);
 	CLEANUP(counts__deinit) struct counts mean = { series->sum.layout };
 	struct stat_style style = make_style(printer, &mean);
 
-	series__average(series, &mean);
+	repeats__average(series, &mean);
 	style.show_spread = series->times.count > 1;
 	if (printer->format == STAT_CSV && printer->label_summary)
 		style.time = "summary";
@@ -205,7 +282,10 @@ void stat_printer__result(const struct stat_printer *printer, const struct serie
 			output__printf(out, " (%zu runs)", series->times.count);
 		output__text(out, ":\n\n");
 	}
-	print_counts(printer, &mean, &style, out);
+	if (printer->metrics_only)
+		print_metrics(printer, &mean, &style, !printer->intervals, out);
+	else
+		print_counts(printer, &mean, &style, out);
 	if (printer->format == STAT_TABLE)
 		print_times(printer, series, usage, out);
 }

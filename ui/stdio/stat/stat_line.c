@@ -12,6 +12,7 @@ enum {
 	METRIC_UNIT_WIDTH = 26,
 	SECOND_METRIC_INDENT = 49,
 	COMM_WIDTH = 16,
+	COLUMN_WIDTH = 20,
 };
 
 static const struct place_style {
@@ -22,6 +23,8 @@ static const struct place_style {
 	[AGGREGATE_ALL] = { NULL, "" },
 	[AGGREGATE_CPU] = { "cpu", "cpu    " },
 	[AGGREGATE_CORE] = { "core", "core               cpus ", 18 },
+	[AGGREGATE_CACHE] = { "cache", "cache                  cpus ", 22 },
+	[AGGREGATE_CLUSTER] = { "cluster", "cluster              cpus ", 20 },
 	[AGGREGATE_DIE] = { "die", "die          cpus ", 12 },
 	[AGGREGATE_SOCKET] = { "socket", "socket cpus ", 6 },
 	[AGGREGATE_NODE] = { "node", "node   cpus ", 6 },
@@ -29,17 +32,10 @@ static const struct place_style {
 	[AGGREGATE_USER] = { "user", "user             " },
 };
 
-const char *stat_line__unit(const struct evsel *evsel)
-{
-	if (evsel->unit)
-		return evsel->unit;
-	return evsel__is_clock(evsel) ? "msec" : evsel->tool ? "ns" : "";
-}
-
 static char *format_value(const struct stat_line *line, const struct stat_style *style)
 {
 	const struct evsel *evsel = line->row->evsel;
-	const double scale = evsel__is_clock(evsel) ? 1.0 / NSEC_PER_MSEC : evsel->scale;
+	const double scale = evsel__shown_scale(evsel);
 	const int decimals = style->format == STAT_JSON ? 6 : floor(scale) != scale ? 2 : 0;
 
 	if (!count__was_counted(&line->count))
@@ -53,7 +49,7 @@ static char *format_place(const struct stat_line *line, const struct stat_style 
 {
 	if (style->aggregation == AGGREGATE_THREAD)
 		return xasprintf("%s-%d", line->where->label, line->where->id);
-	if (style->aggregation == AGGREGATE_CPU)
+	if (style->aggregation == AGGREGATE_CPU && !line->is_of_core)
 		return xasprintf("%s%d", style->format == STAT_JSON ? "" : "CPU", line->where->id);
 	return xstrdup(line->where->label);
 }
@@ -81,6 +77,8 @@ static void print_table_place(const struct stat_line *line, const struct stat_st
 		output__printf(out, "%*s ", TIME_WIDTH, style->time);
 	if (label_width) {
 		output__printf(out, "%-*s %4u ", label_width, where->label, line->count.sources);
+	} else if (line->is_of_core) {
+		output__printf(out, "%s ", where->label);
 	} else if (style->aggregation == AGGREGATE_CPU) {
 		output__printf(out, "CPU%-4d", where->id);
 	} else if (style->aggregation == AGGREGATE_THREAD) {
@@ -124,7 +122,7 @@ static void print_table(const struct stat_line *line, const struct stat_style *s
 
 	print_table_place(line, style, out);
 	output__printf(out, "%*s ", VALUE_WIDTH, value);
-	print_padded(out, stat_line__unit(evsel), -style->unit_width - 1);
+	print_padded(out, evsel__shown_unit(evsel), -style->unit_width - 1);
 	print_padded(out, count_row__name(line->row), -NAME_WIDTH);
 	if (style->cgroup_width) {
 		output__char(out, ' ');
@@ -187,7 +185,7 @@ static void print_csv(const struct stat_line *line, const struct stat_style *sty
 
 	print_csv_place(line, style, out);
 	output__printf(out, "%s%s", value, separator);
-	print_csv_field(stat_line__unit(evsel), style, out);
+	print_csv_field(evsel__shown_unit(evsel), style, out);
 	print_csv_field(count_row__name(line->row), style, out);
 	if (style->cgroup_width)
 		print_csv_field(evsel->cgroup ? evsel->cgroup : "", style, out);
@@ -221,7 +219,7 @@ static struct json begin_json(const struct stat_line *line, const struct stat_st
 	if (style->time)
 		output__text(json__value(&json, "interval"), style->time);
 	if (place_style->key)
-		json__text(&json, place_style->key, place);
+		json__text(&json, line->is_of_core ? "core" : place_style->key, place);
 	if (place_style->label_width)
 		json__unsigned(&json, "aggregate-number", line->count.sources);
 	return json;
@@ -236,7 +234,7 @@ static void print_json(const struct stat_line *line, const struct stat_style *st
 
 	/* Not escaped: scripts look for the text "<not counted>". */
 	output__printf(json__value(&json, "counter-value"), "\"%s\"", value);
-	json__text(&json, "unit", stat_line__unit(evsel));
+	json__text(&json, "unit", evsel__shown_unit(evsel));
 	json__text(&json, "event", count_row__name(line->row));
 	if (style->cgroup_width)
 		json__text(&json, "cgroup", evsel->cgroup ? evsel->cgroup : "");
@@ -273,4 +271,66 @@ void stat_line__print_heading(const struct stat_style *style, struct output *out
 	output__printf(out, "#%*s %s%*s %*s events\n", TIME_WIDTH - 1, "time",
 		       place_styles[style->aggregation].heading, VALUE_WIDTH, "counts",
 		       style->unit_width, "unit");
+}
+
+static int column_width(const struct metric_column *column)
+{
+	return MAX((int)strlen(column->heading) + 1, COLUMN_WIDTH);
+}
+
+void metric_columns__print_heading(const struct metric_columns *columns,
+				   const struct stat_style *style, struct output *out)
+{
+	const struct place_style *place = &place_styles[style->aggregation];
+
+	if (style->format == STAT_JSON)
+		return;
+	if (style->format == STAT_TABLE && style->time)
+		output__printf(out, "#%*s %s", TIME_WIDTH - 1, "time", place->heading);
+	else if (style->format == STAT_TABLE)
+		output__repeat(out, ' ', (int64_t)strlen(place->heading));
+	if (style->format == STAT_CSV && style->time)
+		print_csv_field("time", style, out);
+	if (style->format == STAT_CSV && place->key)
+		print_csv_field(place->key, style, out);
+	if (style->format == STAT_CSV && place->label_width)
+		print_csv_field("cpus", style, out);
+	vector__for_each (column, columns) {
+		if (style->format == STAT_CSV)
+			print_csv_field(column->heading, style, out);
+		else
+			print_padded(out, column->heading, column_width(column) + 1);
+	}
+	output__char(out, '\n');
+}
+
+void metric_columns__print(const struct metric_columns *columns, const struct stat_line *line,
+			   const struct stat_style *style, struct output *out)
+{
+	struct json json = {};
+	bool has_any = false;
+
+	if (style->format == STAT_TABLE)
+		print_table_place(line, style, out);
+	else if (style->format == STAT_CSV)
+		print_csv_place(line, style, out);
+	else
+		json = begin_json(line, style, out);
+	vector__for_each (column, columns) {
+		const struct metric *metric = &column->metric;
+		AUTO_FREE char *value =
+			metric->unit ? xasprintf("%.*f", metric_decimals(metric), metric->value)
+				     : xstrdup("");
+
+		if (style->format == STAT_TABLE)
+			print_padded(out, value, column_width(column) + 1);
+		else if (style->format == STAT_CSV)
+			print_csv_field(value, style, out);
+		else if (*value)
+			json__text(&json, column->heading, value);
+		has_any |= *value;
+	}
+	if (style->format == STAT_JSON && !has_any)
+		json__text(&json, "metric-value", "none");
+	output__text(out, style->format == STAT_JSON ? "}\n" : "\n");
 }

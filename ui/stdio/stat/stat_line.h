@@ -25,11 +25,24 @@ struct stat_line {
 	struct count count;
 	struct metric metrics[MOST_METRICS];
 	size_t metric_count;
+	bool is_of_core; /* among single CPUs, it is for all that share this one's core */
 };
 
-/* "msec", "Joules" or "". */
-const char *stat_line__unit(const struct evsel *evsel);
 void stat_line__print(const struct stat_line *line, const struct stat_style *style,
 		      struct output *out);
 /* The heading of the table's columns, for intervals. */
 void stat_line__print_heading(const struct stat_style *style, struct output *out);
+
+/* For --metric-only, a line has the metrics of all events side by side. */
+struct metric_column {
+	const char *heading;
+	struct metric metric; /* without a unit if this line has none */
+};
+
+DEFINE_VECTOR(metric_columns, struct metric_column);
+
+void metric_columns__print_heading(const struct metric_columns *columns,
+				   const struct stat_style *style, struct output *out);
+/* 'line' gives the place. */
+void metric_columns__print(const struct metric_columns *columns, const struct stat_line *line,
+			   const struct stat_style *style, struct output *out);

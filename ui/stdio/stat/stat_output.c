@@ -69,13 +69,29 @@ static bool was_crowded_out(const struct counts *counts)
 	return false;
 }
 
-struct error *stat_output__result(struct stat_output *output, const struct series *series,
+static bool has_metrics(const struct count_layout *layout)
+{
+	CLEANUP(metrics__deinit) struct metrics metrics;
+
+	metrics__init(&metrics, layout);
+	vector__for_each (row, &layout->rows) {
+		if (!row->evsel->unsupported && metrics__unit(&metrics, row->evsel))
+			return true;
+	}
+	return false;
+}
+
+struct error *stat_output__result(struct stat_output *output, const struct repeats *series,
 				  const struct run_outcome *outcome, bool prints)
 {
 	if (prints && start_writing(output))
 		stat_printer__result(&output->printer, series,
 				     outcome->has_usage ? &outcome->usage : NULL, &output->out);
 	TRY(output__flush(&output->out));
+	if (output->printer.format == STAT_TABLE && output->printer.metrics_only &&
+	    !has_metrics(series->sum.layout))
+		log__hint(output->log, "--metric-only shows ratios of hardware events, such as "
+				       "instructions to cycles, and none were counted");
 	if (output->printer.format == STAT_TABLE && was_crowded_out(&series->sum))
 		log__hint(output->log, "a group never got all of its counters: make it smaller%s",
 			  kernel_setting("nmi_watchdog", 0)

@@ -22,5 +22,5 @@ MUST_CHECK struct error *stat_output__open(struct stat_output *output,
 					   const struct command *command, int *fd);
 /* 'prints' is false if only the hints are wanted. */
 MUST_CHECK struct error *stat_output__result(struct stat_output *output,
-					     const struct series *series,
+					     const struct repeats *series,
 					     const struct run_outcome *outcome, bool prints);

@@ -6,6 +6,7 @@
 #include "util/symbol/cache.h"
 #include "util/symbol/identity.h"
 #include "util/symbol/kernel/this_machine.h"
+#include "util/symbol/listed_build_ids.h"
 
 enum { SAMPLES_PER_LOOK = 1024, HOST_PID = -1 };
 
@@ -78,24 +79,19 @@ void dso_hits_vector__gather(struct dso_hits_vector *all, struct frames *frames)
 	}
 }
 
+static void add_all_files(struct dso_hits_vector *all, const struct dso_table *dsos)
+{
+	for (struct dso *dso = dso_table__get(dsos, 0); dso;
+	     dso = dso_table__get(dsos, dso->id + 1)) {
+		vector__extend(all, (size_t)dso->id + 1);
+		if (dso->kind == DSO_FILE)
+			all->items[dso->id].dso = dso;
+	}
+}
+
 static bool is_in_kernel(const struct dso *dso)
 {
 	return dso->kind == DSO_KERNEL || dso->kind == DSO_MODULE;
-}
-
-static void list_build_id(const struct dso *dso, struct output *section)
-{
-	const uint16_t mode = is_in_kernel(dso) ? PERF_RECORD_MISC_KERNEL : PERF_RECORD_MISC_USER;
-	const struct stored_build_id id = build_id__store(&dso->build_id);
-	const size_t start = encode_record_begin(section, 0, mode | BUILD_ID_MISC_HAS_SIZE);
-	const size_t length = dso->path->raw_length;
-
-	encode_u32(section, (uint32_t)HOST_PID);
-	output__bytes(section, &id, sizeof(id));
-	/* Upstream pads these paths to 64 bytes, and so the record to no multiple of 8. */
-	output__bytes(section, dso->path->raw, length);
-	output__repeat(section, 0, 64 - length % 64);
-	encode_record_end(section, start);
 }
 
 static void describe(struct session *session, struct dso_hits_vector *all, struct recording *into)
@@ -114,7 +110,7 @@ static void describe(struct session *session, struct dso_hits_vector *all, struc
 						: running_module__build_id(dso->short_name->raw);
 		/* Given its build-id, upstream would look for the vdso in ~/.debug alone. */
 		if (dso->build_id.size && dso->kind != DSO_VDSO)
-			list_build_id(dso, &build_ids);
+			dso__append_build_id(0, dso, &build_ids);
 		dso_table__embed(session->dsos, dso, &hits->symbols, hits->has_misses, &symbols);
 	}
 	if (build_ids.length)
@@ -143,8 +139,8 @@ static struct error *fill_cache(struct dso_table *dsos, const struct dso_hits_ve
 	return error__first(error, cache__trim(limit));
 }
 
-struct error *embed__run(const char *path, bool no_cache, const struct log *log,
-			 struct recording *into)
+struct error *embed__run(const char *path, const struct output_settings *settings,
+			 const struct log *log, struct recording *into)
 {
 	/* What is wrong with the recording is for the recorder and for its readers to say. */
 	const struct log silence = {};
@@ -157,8 +153,10 @@ struct error *embed__run(const char *path, bool no_cache, const struct log *log,
 	struct error *error = read_samples(session, log);
 
 	dso_hits_vector__gather(&hits, &session->resolver.frames);
+	if (settings->lists_all_build_ids)
+		add_all_files(&hits, session->dsos);
 	describe(session, &hits, into);
-	if (!no_cache)
+	if (!settings->no_cache)
 		log__warn_error(log, error__wrap(fill_cache(session->dsos, &hits, log),
 						 "binaries were not cached (-N skips this step)"));
 	return error;

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "util/capture/plan/settings.h"
 #include "util/session/session.h"
 #include "util/symbol/preserve.h"
 
@@ -21,7 +22,8 @@ void dso_hits_vector__deinit(struct dso_hits_vector *all);
 
 /*
  * Sets FEATURE_BUILD_ID and FEATURE_EMBEDDED_SYMBOLS in 'into' from the flushed file at 'path', and
- * copies the binaries to the build-id cache unless 'no_cache' is set. Shows progress on a terminal.
+ * copies the binaries to the build-id cache unless the settings say otherwise. Shows progress on a
+ * terminal.
  */
-MUST_CHECK struct error *embed__run(const char *path, bool no_cache, const struct log *log,
-				    struct recording *into);
+MUST_CHECK struct error *embed__run(const char *path, const struct output_settings *settings,
+				    const struct log *log, struct recording *into);

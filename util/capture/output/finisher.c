@@ -48,10 +48,9 @@ static void embed_symbols(const struct finisher *finisher, int fd, const char *n
 	AUTO_FREE char *path = path_through(fd);
 
 	if (!finisher->settings->no_symbols)
-		log__warn_error(finisher->log,
-				error__wrap(embed__run(path, finisher->settings->no_cache,
-						       finisher->log, closing),
-					    "'%s' holds no symbols", name));
+		log__warn_error(finisher->log, error__wrap(embed__run(path, finisher->settings,
+								      finisher->log, closing),
+							   "'%s' holds no symbols", name));
 }
 
 static struct error *write_end(const struct finisher *finisher, struct ended_file *ended)
@@ -116,8 +115,8 @@ static struct error *repair(const struct finisher *finisher, int fd, const char 
 			 &reader));
 	embed_symbols(finisher, fd, path, &symbols);
 	TRY(replacement__init(&copy, path, 0600));
-	TRY(repair__copy(reader, &symbols, &(struct writer_options){ copy.out.fd, name }, &silence,
-			 &samples));
+	TRY(repair__copy(reader, &symbols, NULL, &(struct writer_options){ copy.out.fd, name },
+			 &silence, &samples));
 	if (fstat(fd, &status) == 0)
 		futimens(copy.out.fd, (struct timespec[]){ status.st_atim, status.st_mtim });
 	return replacement__commit(&copy);

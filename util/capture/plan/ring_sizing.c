@@ -130,6 +130,7 @@ struct error *ring_sizing__plan(struct capture_plan *plan, struct memory_budget 
 			  [RING_SIDE_BAND] = plan->online },
 		.ring_sizes = { [RING_SAMPLES] = samples, [RING_SIDE_BAND] = side_band },
 		.fixed_sample_rings = settings->ring_pages,
+		.has_helpers = settings->has_thread_for_each_ring,
 		.use_clock = plan->use_clock,
 		.clock = plan->clock,
 		.realtime_priority = (int)settings->realtime_priority,

@@ -192,7 +192,8 @@ static struct error *configure_event(struct capture_plan *plan, struct evsel *ev
 	if (attr->type == PERF_TYPE_TRACEPOINT)
 		attr->sample_type |= PERF_SAMPLE_RAW | PERF_SAMPLE_CPU;
 	attr->read_format = PERF_FORMAT_ID | PERF_FORMAT_LOST;
-	if (sampling->running_time)
+	attr->inherit_stat = sampling->thread_counts;
+	if (sampling->running_time || sampling->thread_counts)
 		attr->read_format |=
 			PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
 	attr->sample_regs_user = sampling->user_registers;
@@ -208,6 +209,10 @@ static struct error *configure_event(struct capture_plan *plan, struct evsel *ev
 	attr->clockid = plan->use_clock ? plan->clock : 0;
 	set_rate(evsel, sampling, frequency);
 	evsel__apply_terms(evsel);
+	if (sampling->no_samples || evsel->switches_output) {
+		attr->freq = 0;
+		attr->sample_period = evsel->switches_output;
+	}
 	if (attr->write_backward)
 		return error__hint(error__usage("the term 'overwrite' is not supported"),
 				   "--overwrite makes a flight recorder of all events together");

@@ -30,7 +30,9 @@ struct sampling_settings {
 	bool no_inherit;
 	bool running_time;
 
-	bool switch_events;
+	bool switch_events, namespaces;
+	bool thread_counts, no_samples;
+	bool skips_earlier_mappings;
 	bool all_cgroups;
 	bool sample_uid;
 	bool command_lines; /* also the workload's, in the header */
@@ -57,6 +59,8 @@ struct output_settings {
 	uint64_t compression_level; /* 0 is none */
 	bool no_symbols; /* -B: no build-ids and no embedded symbols */
 	bool no_cache; /* -N */
+	bool lists_all_build_ids;
+	const char *switch_events; /* as for -e, or NULL */
 	uint64_t max_size; /* or 0 */
 
 	bool timestamp_names;
@@ -78,6 +82,8 @@ enum { MAX_ENABLED_SPANS = 64 };
 struct recorder_settings {
 	struct sampling_settings sampling;
 	struct output_settings output;
+	struct call_graph usual_call_graph; /* what -g stands for */
+	bool has_thread_for_each_ring;
 	enum uid_method uid_method;
 	uint64_t ring_pages; /* for each CPU: a power of two, or 0 */
 	uint64_t realtime_priority; /* or 0 */

@@ -37,6 +37,7 @@ static void ask_for_side_band(const struct capture_plan *plan, struct perf_event
 {
 	attr->mmap = attr->mmap2 = attr->comm = attr->comm_exec = attr->task = attr->ksymbol = 1;
 	attr->mmap_data = plan->data_mappings;
+	attr->namespaces = capture_plan__sampling(plan)->namespaces;
 	/* It would spoil the records of other profilers: see record__has_stray_build_id_bit(). */
 	attr->build_id = plan->job.target->kind == TARGET_WORKLOAD;
 }
@@ -47,6 +48,12 @@ static void add_own_events(struct attachment *attachment)
 	struct perf_event_attr *side_band = add_dummy(attachment, LIST_SIDE_BAND);
 
 	ask_for_side_band(plan, side_band);
+	/*
+	 * Between tasks whose events are all inherited, the kernel swaps those at a switch, and
+	 * then pairs their counts by an order that the two need not share.
+	 */
+	if (capture_plan__sampling(plan)->thread_counts)
+		add_dummy(attachment, LIST_SIDE_BAND)->inherit = 0;
 	if (capture_plan__records_switches(plan)) {
 		struct perf_event_attr *switches = add_dummy(attachment, LIST_SWITCHES);
 

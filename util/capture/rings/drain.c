@@ -40,6 +40,9 @@ struct ring_set {
 struct drain {
 	struct drain_options options;
 	struct ring_set sets[RING_KINDS];
+	/* Drains of one ring of samples each, whose batches this one takes. */
+	VECTOR(struct drain *) helpers;
+	struct ring_batch helped;
 	int ready_fd, wake_fd;
 	pthread_t thread;
 	bool started;
@@ -146,10 +149,24 @@ struct error *drain__new(const struct drain_options *options, struct drain **mad
 		.pause_ms = SHORTEST_PAUSE_MS,
 		.lock = PTHREAD_MUTEX_INITIALIZER,
 		.ring_batch = RING_BATCH_EMPTY,
+		.helped = RING_BATCH_EMPTY,
 	};
 	if (drain->ready_fd < 0 || drain->wake_fd < 0)
 		return error__errno(errno, "cannot set up the rings");
-	return map_rings(drain);
+	if (options->has_helpers)
+		drain->options.cpus[RING_SAMPLES] = (struct cpu_map){};
+	TRY(map_rings(drain));
+	for (int cpu = -1; options->has_helpers &&
+			   (cpu = cpu_map__next(&options->cpus[RING_SAMPLES], cpu)) >= 0;) {
+		struct drain_options own = drain->options;
+
+		own.has_helpers = false;
+		own.backlog_limit /= cpu_map__count(&options->cpus[RING_SAMPLES]);
+		own.cpus[RING_SIDE_BAND] = (struct cpu_map){};
+		cpu_map__add(&own.cpus[RING_SAMPLES], cpu);
+		TRY(drain__new(&own, vector__append(&drain->helpers)));
+	}
+	return NULL;
 }
 
 void drain__delete(struct drain *drain)
@@ -161,6 +178,10 @@ void drain__delete(struct drain *drain)
 		eventfd_write(drain->wake_fd, 1);
 		pthread_join(drain->thread, NULL);
 	}
+	vector__for_each (helper, &drain->helpers)
+		drain__delete(*helper);
+	vector__deinit(&drain->helpers);
+	ring_batch__deinit(&drain->helped);
 	unmap_rings(drain);
 	close_descriptor(&drain->ready_fd);
 	close_descriptor(&drain->wake_fd);
@@ -189,6 +210,10 @@ struct error *drain__connect(struct drain *drain, enum ring_kind kind, const str
 	const struct ring_set *set = &drain->sets[kind];
 	const uint32_t index = id_map__get(&set->index_by_cpu, descriptor->cpu);
 
+	vector__for_each (helper, &drain->helpers) {
+		if (cpu_map__has(&(*helper)->options.cpus[kind], descriptor->cpu))
+			return drain__connect(*helper, kind, evsel, descriptor);
+	}
 	if (index == ID_NONE)
 		return error__new("event '%s' opens on CPU %d, which is not being recorded",
 				  evsel->name, descriptor->cpu);
@@ -305,12 +330,33 @@ static void empty_rings(struct drain *drain, enum ring_kind kind)
 	drain->bytes_in_round += drain->ring_batch.records[kind].length - before;
 }
 
+/* While the taker is behind, the records stay with the helper, which has a limit of its own. */
+static void take_from_helper(struct drain *drain, struct drain *helper)
+{
+	struct ring_batch *batch = &drain->ring_batch;
+	const struct output *records = &drain->helped.records[RING_SAMPLES];
+
+	if (batch->records[RING_SAMPLES].length >= room_for(drain, RING_SAMPLES)) {
+		eventfd_read(helper->ready_fd, &(eventfd_t){ 0 });
+		return;
+	}
+	drain__sweep(helper);
+	drain__take(helper, &drain->helped);
+	output__bytes(&batch->records[RING_SAMPLES], records->data, records->length);
+	drain->bytes_in_round += records->length;
+	batch->dropped_samples += drain->helped.dropped_samples;
+	batch->cut_stacks += drain->helped.cut_stacks;
+	drain->may_have_overflowed = drain->may_have_overflowed || helper->may_have_overflowed;
+}
+
 /* Samples go first, so that the side-band records which precede them are in the same batch. */
 static void sweep(struct drain *drain, bool with_samples, bool round_is_due)
 {
 	pthread_mutex_lock(&drain->lock);
 	if (with_samples)
 		empty_rings(drain, RING_SAMPLES);
+	for (size_t i = 0; with_samples && i < drain->helpers.count; i++)
+		take_from_helper(drain, drain->helpers.items[i]);
 	empty_rings(drain, RING_SIDE_BAND);
 	if (with_samples && (round_is_due || drain->bytes_in_round >= ROUND_SIZE)) {
 		drain->ring_batch.ends_round = true;
@@ -338,12 +384,15 @@ DEFINE_VECTOR(poll_list, struct pollfd);
 static size_t list_rings(struct drain *drain, struct poll_list *watched)
 {
 	LOCKED(&drain->lock);
-	const size_t without_side_band = 1 + drain->sets[RING_SAMPLES].rings.count;
+	const size_t without_side_band =
+		1 + drain->helpers.count + drain->sets[RING_SAMPLES].rings.count;
 
 	if (watched->count == without_side_band + drain->sets[RING_SIDE_BAND].rings.count)
 		return without_side_band;
 	watched->count = 0;
 	vector__push(watched, (struct pollfd){ drain->wake_fd, POLLIN });
+	vector__for_each (helper, &drain->helpers)
+		vector__push(watched, (struct pollfd){ (*helper)->ready_fd, POLLIN });
 	for (int kind = 0; kind < RING_KINDS; kind++) {
 		vector__for_each (ring, &drain->sets[kind].rings)
 			vector__push(watched, (struct pollfd){ ring->fd, POLLIN });
@@ -359,6 +408,10 @@ static bool has_samples(struct drain *drain)
 		const struct ring_span span = ring__unread(ring);
 
 		if (span.start != span.end)
+			return true;
+	}
+	vector__for_each (helper, &drain->helpers) {
+		if (has_samples(*helper))
 			return true;
 	}
 	return false;
@@ -409,6 +462,8 @@ struct error *drain__start(struct drain *drain)
 {
 	const struct sched_param priority = { drain->options.realtime_priority };
 
+	vector__for_each (helper, &drain->helpers)
+		TRY(drain__start(*helper));
 	drain->started = helper_thread__start(&drain->thread, drain_until_told, drain);
 	if (!drain->started)
 		return error__new("cannot start the thread that reads the rings");

@@ -15,6 +15,7 @@ struct drain_options {
 	struct cpu_map cpus[RING_KINDS];
 	size_t ring_sizes[RING_KINDS];
 	bool fixed_sample_rings; /* all others are halved while the kernel refuses to lock them */
+	bool has_helpers; /* a thread for each ring of samples */
 	bool use_clock;
 	clockid_t clock;
 	int realtime_priority; /* or 0 */

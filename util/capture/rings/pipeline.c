@@ -222,6 +222,14 @@ static bool act_on_arrival(struct pipeline *pipeline, enum ring_kind kind,
 
 	switch (record->type) {
 	case PERF_RECORD_SAMPLE:
+		if (UNLIKELY(pipeline->attachment->lists[LIST_EVENTS]
+				     ->events.items[record->event->index]
+				     ->switches_output)) {
+			pipeline->asks_for_switch |=
+				(pid_t)record->ids.pid != pipeline->own_pid &&
+				task_filter__may_select(&pipeline->filter, record->ids.tid);
+			return false;
+		}
 		pipeline->samples_seen++;
 		if (UNLIKELY(pipeline->awaits_outsider))
 			note_outsider(pipeline, record);

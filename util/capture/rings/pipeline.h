@@ -49,6 +49,7 @@ struct pipeline {
 	uint64_t samples_seen; /* of any thread */
 	uint64_t lost_in_rings, lost_side_band;
 	struct u64_vector losses_told; /* by event, in the files so far */
+	bool asks_for_switch; /* an event of --switch-output-event has happened */
 	bool awaits_outsider; /* of our pid namespace, to warn of it */
 	uint64_t dropped; /* by the processor or by us */
 	uint64_t samples_given_up, stacks_given_up; /* by the drain */

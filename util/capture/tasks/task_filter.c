@@ -20,6 +20,8 @@ void task_filter__init(struct task_filter *filter, struct sink *sink, struct cgr
 	*filter = (struct task_filter){ sink->plan, sink, cgroups, .first_version_of_file = 1 };
 	task_table__init(&filter->tasks, sink->recording, sink->plan->data_mappings);
 	filter->tasks.reads_command_lines = capture_plan__sampling(sink->plan)->command_lines;
+	filter->tasks.skips_earlier_mappings =
+		capture_plan__sampling(sink->plan)->skips_earlier_mappings;
 	filter->keeps_sleeps = capture_plan__sampling(sink->plan)->off_cpu &&
 			       (sink->plan->job.settings->output.timestamp_names ||
 				sink->plan->job.settings->output.overwrite);

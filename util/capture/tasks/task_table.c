@@ -265,7 +265,7 @@ struct task *task_table__add_running(struct task_table *table, struct thread_id 
 		task->uid = status.uid;
 		task->process->parent = status.parent;
 		task__set_comm(task, status.comm);
-		if (!task->process->space.root)
+		if (!task->process->space.root && !table->skips_earlier_mappings)
 			read_mappings(table, task->process, task->tid);
 		if (table->reads_command_lines && !task->process->command_line) {
 			task->process->command_line = process__command_line(id.tid);

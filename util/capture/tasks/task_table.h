@@ -42,7 +42,7 @@ struct task {
 
 struct task_table {
 	const struct recording *recording;
-	bool data_mappings, reads_command_lines;
+	bool data_mappings, reads_command_lines, skips_earlier_mappings;
 	VECTOR(struct task) tasks;
 	struct id_map index_by_tid;
 	struct id_map process_by_pid; /* an index into 'processes' */

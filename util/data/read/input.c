@@ -1,5 +1,6 @@
 #include "util/data/read/input.h"
 
+#include "util/data/read/parts.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -74,7 +75,9 @@ struct error *input__init(struct input *input, const struct reader_options *opti
 		.is_polled = options->use_fd,
 		.name = is_stdin ? xstrdup("standard input") : xasprintf("'%s'", options->path),
 	};
-	if (by_path)
+	if (by_path && path__has_parts(options->path))
+		TRY(parts__join(options, &input->fd));
+	else if (by_path)
 		TRY(open_path(input, options->path));
 	else
 		input->fd = fcntl(is_stdin ? STDIN_FILENO : options->fd, F_DUPFD_CLOEXEC, 0);

@@ -1,6 +1,7 @@
 #include "util/data/read/listing.h"
 
 #include "util/base/file.h"
+#include "util/data/read/parts.h"
 #include "util/data/read/summary.h"
 
 #include <dirent.h>
@@ -11,7 +12,8 @@ bool path__is_directory(const char *path)
 {
 	struct stat status;
 
-	return strcmp(path, "-") != 0 && stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+	return strcmp(path, "-") != 0 && stat(path, &status) == 0 && S_ISDIR(status.st_mode) &&
+	       !path__has_parts(path);
 }
 
 bool path__is_recording(const char *path)
@@ -33,23 +35,6 @@ static bool is_named_as_recording(const char *path)
 	    strspn(last + 1, "0123456789") == STAMP_DIGITS)
 		return true;
 	return suffix && !suffix[strlen(".data") + strspn(suffix + strlen(".data"), ".0123456789")];
-}
-
-static struct error *refuse_upstreams(const char *directory, const struct text_list *paths)
-{
-	vector__for_each (path, paths) {
-		if (strcmp(basename(*path), "data") != 0)
-			continue;
-
-		AUTO_FREE char *first_part = xasprintf("%s.0", *path);
-		AUTO_FREE char *kernel = xasprintf("%s/kcore_dir", directory);
-
-		if (access(first_part, F_OK) == 0 || access(kernel, F_OK) == 0)
-			return error__hint(
-				error__new("'%s' is a directory", directory),
-				"recordings made with --threads or --kcore are not supported");
-	}
-	return NULL;
 }
 
 struct error *recordings__list(const char *path, struct text_list *paths)
@@ -76,7 +61,7 @@ struct error *recordings__list(const char *path, struct text_list *paths)
 	closedir(names);
 	if (paths->count == earlier)
 		return error__new("'%s' is a directory without recordings", path);
-	return refuse_upstreams(path, paths);
+	return NULL;
 }
 
 /* A program, a directory of sources or the file that takes the output may be named as a symbol is.

@@ -15,6 +15,7 @@ MUST_CHECK struct error *recordings__list(const char *path, struct text_list *pa
 /* Of the time in a switched file's name. */
 enum { STAMP_DIGITS = 16 };
 
+/* Not one that is a recording itself: see parts.h. */
 bool path__is_directory(const char *path);
 /* By its first bytes. */
 bool path__is_recording(const char *path);

@@ -19,6 +19,7 @@ struct reader_options {
 	bool force; /* read a file that belongs to neither us nor root */
 	bool file_order; /* do not sort by time */
 	bool says_wait_first; /* READER_WAIT comes before each read that may block */
+	const char *part; /* a file of bare records, to be read in place of those of 'path' */
 	/* Read from 'fd' instead, which stays the caller's; 'path' only names it. */
 	bool use_fd;
 	int fd; /* with O_NONBLOCK, reader__next() says READER_WAIT instead of blocking */

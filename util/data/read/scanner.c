@@ -123,6 +123,7 @@ static struct error *take_tool_record(struct scanner *scanner, const struct reco
 		scanner->described = true;
 		return NULL;
 	case RECORD_FINISHED_INIT:
+	case RECORD_STAT_CONFIG:
 		scanner->described = true;
 		return NULL;
 	case RECORD_AUXTRACE:
@@ -331,6 +332,11 @@ struct error *scanner__open(const struct reader_options *options, const struct l
 	scanner->may_describe = true;
 	TRY(input__init(&scanner->input, options));
 	TRY(file_header__read(&scanner->input, recording, log));
+	if (options->part) {
+		input__deinit(&scanner->input);
+		TRY(input__init(&scanner->input,
+				&(struct reader_options){ options->part, options->force }));
+	}
 	TRY(read_description(scanner));
 	*opened = STEAL(scanner);
 	return NULL;

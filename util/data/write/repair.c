@@ -20,6 +20,7 @@ struct repair {
 	struct recording recording;
 	uint64_t counts[VERDICT_COUNT];
 	uint64_t samples, first_time, last_time;
+	struct record_editor *editor; /* or NULL */
 	struct sample sample; /* scratch */
 };
 
@@ -132,7 +133,10 @@ static void take(struct repair *repair, const struct record *record, struct writ
 static struct error *copy_records(struct repair *repair, struct reader *reader,
 				  struct writer *writer, const struct log *log)
 {
+	SCRATCH(added);
+
 	for (uint64_t count = 1;; count++) {
+		bool is_kept = true;
 		enum reader_status status;
 		const struct record *record = NULL;
 		struct error *error = reader__next(reader, &record, &status);
@@ -147,7 +151,12 @@ static struct error *copy_records(struct repair *repair, struct reader *reader,
 		}
 		if (status != READER_RECORD)
 			return NULL;
-		take(repair, record, writer);
+		added.length = 0;
+		TRY(repair->editor ? repair->editor->edit(repair->editor, record, &added, &is_kept)
+				   : NULL);
+		writer__add(writer, added.data, added.length);
+		if (is_kept)
+			take(repair, record, writer);
 		if (count % RECORDS_PER_FLUSH == 0)
 			TRY(writer__flush(writer));
 	}
@@ -220,11 +229,11 @@ static void mark_end(struct writer *writer, uint64_t time)
 }
 
 struct error *repair__copy(struct reader *reader, const struct recording *additions,
-			   const struct writer_options *output, const struct log *log,
-			   uint64_t *samples)
+			   struct record_editor *editor, const struct writer_options *output,
+			   const struct log *log, uint64_t *samples)
 {
 	const struct recording *original = reader__recording(reader);
-	CLEANUP(repair__deinit) struct repair repair = {};
+	CLEANUP(repair__deinit) struct repair repair = { .editor = editor };
 	struct recording *copy = &repair.recording;
 	OWNED(writer) writer = NULL;
 
@@ -255,6 +264,8 @@ struct error *repair__copy(struct reader *reader, const struct recording *additi
 		recording__describe_clock(copy, &original->clock);
 	if (repair.last_time)
 		recording__describe_sample_times(copy, repair.first_time, repair.last_time);
+	if (editor)
+		editor->finish(editor, copy);
 	warn_of_losses(&repair, reader, log);
 	*samples = repair.samples;
 	return writer__finish(writer, copy);

@@ -176,6 +176,13 @@ static struct error *apply_term(struct encoder *encoder, const struct term_synta
 		return apply_setting(&encoder->evsel->terms, setting, term);
 	if (term_is(term, "name"))
 		return term_text(term, &encoder->evsel->name);
+	if (term_is(term, "percore")) {
+		uint64_t is_set = 0;
+
+		TRY(term_number(term, 1, &is_set));
+		encoder->evsel->shares_core = is_set;
+		return NULL;
+	}
 	encoder->evsel->same_as = NULL;
 	return apply_field(encoder, term);
 }

@@ -198,18 +198,24 @@ static struct cursor read_record(int fd, uint64_t position, struct output *bytes
 	return body;
 }
 
-void jitdump__read_unwinding(const struct jitdump *dump, int fd, const struct symbol *code,
+uint64_t jitdump__time(const struct jitdump *dump, const struct symbol *code)
+{
+	return dump->loads.items[code->arrival].time;
+}
+
+bool jitdump__read_unwinding(const struct jitdump *dump, int fd, const struct symbol *code,
 			     struct output *eh_frame)
 {
 	SCRATCH(bytes);
 	struct cursor body = read_record(fd, jitdump__parts(dump, code).unwinding, &bytes);
 	const uint64_t size = cursor__u64(&body), header_size = cursor__u64(&body);
 
-	cursor__u64(&body); /* how much of it is mapped */
+	const uint64_t mapped_size = cursor__u64(&body);
 
 	const struct cursor table = cursor__slice(&body, size - header_size);
 
 	output__bytes(eh_frame, table.at, cursor__left(&table));
+	return mapped_size;
 }
 
 /* Whether the next entry of lines lies in the code, or there is none. */

@@ -34,8 +34,13 @@ MUST_CHECK struct error *jitdump__read(struct jitdump *dump, int fd, struct rang
 /* All 0 if the symbol did not come from this dump. */
 struct code_parts jitdump__parts(const struct jitdump *dump, const struct symbol *symbol);
 
-/* Appends the .eh_frame of some code, which assumes that it follows the code, aligned to 8. */
-void jitdump__read_unwinding(const struct jitdump *dump, int fd, const struct symbol *code,
+uint64_t jitdump__time(const struct jitdump *dump, const struct symbol *code);
+
+/*
+ * Appends the .eh_frame of some code, which assumes that it follows the code, aligned to 8. Returns
+ * whether the JIT has left room for it there.
+ */
+bool jitdump__read_unwinding(const struct jitdump *dump, int fd, const struct symbol *code,
 			     struct output *eh_frame);
 /* The line of an offset into some code, or 0; appends the path of its file, with a NUL. */
 uint32_t jitdump__read_line(const struct jitdump *dump, int fd, const struct symbol *code,

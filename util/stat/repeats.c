@@ -1,4 +1,4 @@
-#include "util/stat/series.h"
+#include "util/stat/repeats.h"
 
 #include <math.h>
 
@@ -20,14 +20,14 @@ double spread__percent(const struct spread *spread)
 	return spread->mean > 0 ? 100 * spread__error(spread) / spread->mean : 0;
 }
 
-void series__deinit(struct series *series)
+void repeats__deinit(struct repeats *series)
 {
 	counts__deinit(&series->sum);
 	vector__deinit(&series->values);
 	vector__deinit(&series->times);
 }
 
-void series__add(struct series *series, const struct counts *run)
+void repeats__add(struct repeats *series, const struct counts *run)
 {
 	counts__add(&series->sum, run);
 	vector__extend(&series->values, run->cells.count);
@@ -42,7 +42,7 @@ void series__add(struct series *series, const struct counts *run)
 	vector__push(&series->times, run->elapsed);
 }
 
-void series__average(const struct series *series, struct counts *mean)
+void repeats__average(const struct repeats *series, struct counts *mean)
 {
 	const size_t runs = series->times.count;
 

@@ -16,14 +16,14 @@ double spread__error(const struct spread *spread);
 double spread__percent(const struct spread *spread);
 
 /* Starts out as { .sum = { layout } }. */
-struct series {
+struct repeats {
 	struct counts sum;
 	VECTOR(struct spread) values; /* like sum.cells */
 	struct spread elapsed;
 	struct u64_vector times; /* of each run */
 };
 
-void series__deinit(struct series *series);
-void series__add(struct series *series, const struct counts *run);
+void repeats__deinit(struct repeats *series);
+void repeats__add(struct repeats *series, const struct counts *run);
 /* Replaces 'mean' with the average run, and the spread of each cell. */
-void series__average(const struct series *series, struct counts *mean);
+void repeats__average(const struct repeats *series, struct counts *mean);
