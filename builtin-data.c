@@ -1,14 +1,19 @@
 #include "builtin.h"
 #include "ui/export/destination.h"
+#include "ui/export/firefox.h"
 #include "ui/export/folded.h"
 #include "ui/export/pprof.h"
 #include "ui/export/trace_event.h"
+#include "ui/export/trace_threads.h"
 #include "ui/export/upstream_json.h"
+
+enum format { TO_FOLDED, TO_PPROF, TO_FIREFOX, TO_TRACE, TO_JSON, FORMAT_COUNT };
 
 struct conversion {
 	struct read_options input;
 	struct profile profile;
-	const char *folded_path, *pprof_path, *trace_path, *json_path;
+	const char *paths[FORMAT_COUNT];
+	enum format format;
 	const char *event, *grouping;
 	struct replacement file;
 };
@@ -20,9 +25,10 @@ static void conversion__deinit(struct conversion *conversion)
 	read_options__deinit(&conversion->input);
 }
 
-static struct error *open_output(struct conversion *conversion, const char *path,
-				 enum destination_kind kind)
+static struct error *open_output(struct conversion *conversion, enum destination_kind kind)
 {
+	const char *path = conversion->paths[conversion->format];
+
 	TRY(destination__check_series(path, &conversion->input));
 	return destination__open(&conversion->file, path, conversion->input.session.reader.path,
 				 kind);
@@ -51,7 +57,7 @@ static struct error *convert_to_folded(struct conversion *conversion, const stru
 	TRY(choose_event(conversion, &event));
 	view.event = event->index;
 	folded__init(&folded, &flame, view);
-	TRY(open_output(conversion, conversion->folded_path, DESTINATION_TEXT));
+	TRY(open_output(conversion, DESTINATION_TEXT));
 	folded__print(&folded, &flame, &conversion->file.out);
 	return destination__commit(&conversion->file, "folded stacks", log);
 }
@@ -71,19 +77,51 @@ static struct error *convert_to_pprof(struct conversion *conversion, const struc
 	}
 	TRY(profile__count(&conversion->profile, labels));
 	TRY(choose_event(conversion, &event));
-	TRY(open_output(conversion, conversion->pprof_path, DESTINATION_BINARY));
+	TRY(open_output(conversion, DESTINATION_BINARY));
 	pprof__write(&conversion->profile, event, labels, &conversion->file.out);
 	return destination__commit(&conversion->file, "a pprof profile", log);
 }
 
+static struct error *convert_to_firefox(struct conversion *conversion, const struct log *log)
+{
+	CLEANUP(flame__deinit) struct flame flame = { .groupings = 1 << GROUP_BY_PROCESS };
+	struct profile *profile = &conversion->profile;
+	const struct recorded_event *event = NULL;
+
+	if (profile->session->weights.view == CPU_VIEW_BOTH || profile->session->weights.latency)
+		return error__usage(
+			"--to-firefox has no weights for --latency or '--cpu-time both'");
+	profile->spare_moments = UINT32_MAX;
+	TRY(flame__count(&flame, profile, GROUP_BY_THREAD));
+	flame__fill(&flame, profile, NULL);
+	TRY(profile__find_event(profile, conversion->event, &event));
+	if (!conversion->event && !profile->session->weights.off_cpu_event)
+		profile__warn_of_other_events(profile, event);
+	TRY(open_output(conversion, DESTINATION_TEXT));
+	firefox__write(&flame, event->index, profile->session, &conversion->file.out);
+	return destination__commit(&conversion->file, "a profile for the Firefox Profiler", log);
+}
+
+static bool has_switches(const struct recording *recording)
+{
+	vector__for_each (event, &recording->events) {
+		if (text__after((*event)->name, "sched:sched_switch"))
+			return true;
+	}
+	return false;
+}
+
 static struct error *convert_to_trace(struct conversion *conversion, const struct log *log)
 {
-	struct profile *profile = &conversion->profile;
+	struct session *session = conversion->profile.session;
+	struct filter *filter = conversion->profile.filter;
 
-	TRY(open_output(conversion, conversion->trace_path, DESTINATION_TEXT));
-	TRY(trace_event__write(profile->session, profile->filter, &conversion->file.out));
-	filter__warn_unmatched(profile->filter);
-	TRY(session__conclude(profile->session));
+	session->options.no_frames = has_switches(session->recording);
+	TRY(open_output(conversion, DESTINATION_TEXT));
+	TRY((session->options.no_frames ? trace_event__write : trace_threads__write)(
+		session, filter, &conversion->file.out));
+	filter__warn_unmatched(filter);
+	TRY(session__conclude(session));
 	return destination__commit(&conversion->file, "a timeline", log);
 }
 
@@ -91,26 +129,43 @@ static struct error *convert_to_json(struct conversion *conversion, const struct
 {
 	struct profile *profile = &conversion->profile;
 
-	TRY(open_output(conversion, conversion->json_path, DESTINATION_TEXT));
+	TRY(open_output(conversion, DESTINATION_TEXT));
 	TRY(upstream_json__write(profile->session, profile->filter, &conversion->file.out));
 	filter__warn_unmatched(profile->filter);
 	TRY(session__conclude(profile->session));
 	return destination__commit(&conversion->file, "JSON", log);
 }
 
-static struct error *check_conversion(const struct conversion *conversion)
+static const struct {
+	const char *option;
+	struct error *(*convert)(struct conversion *conversion, const struct log *log);
+	bool is_profile; /* of one event, and of any number of recordings */
+	bool has_groups;
+} formats[FORMAT_COUNT] = {
+	[TO_FOLDED] = { "--to-folded", convert_to_folded, true, true },
+	[TO_PPROF] = { "--to-pprof", convert_to_pprof, true, true },
+	[TO_FIREFOX] = { "--to-firefox", convert_to_firefox, true },
+	[TO_TRACE] = { "--to-trace", convert_to_trace },
+	[TO_JSON] = { "--to-json", convert_to_json },
+};
+
+static struct error *choose_format(struct conversion *conversion)
 {
-	if (!!conversion->folded_path + !!conversion->pprof_path + !!conversion->trace_path +
-		    !!conversion->json_path !=
-	    1)
-		return error__usage(
-			"give one of --to-folded, --to-pprof, --to-trace and --to-json");
-	if (conversion->json_path && (conversion->grouping || conversion->event))
-		return error__usage("--group-by and --event do not apply to --to-json");
-	if (conversion->grouping && conversion->trace_path)
-		return error__usage("--group-by does not apply to --to-trace");
-	if (conversion->event && conversion->trace_path)
-		return error__usage("--event does not apply to --to-trace");
+	int given = 0;
+
+	for (enum format format = 0; format < FORMAT_COUNT; format++) {
+		given += !!conversion->paths[format];
+		conversion->format = conversion->paths[format] ? format : conversion->format;
+	}
+	if (given != 1)
+		return error__usage("give one of --to-folded, --to-pprof, --to-firefox, --to-trace "
+				    "and --to-json");
+	if (conversion->grouping && !formats[conversion->format].has_groups)
+		return error__usage("--group-by does not apply to %s",
+				    formats[conversion->format].option);
+	if (conversion->event && !formats[conversion->format].is_profile)
+		return error__usage("--event does not apply to %s",
+				    formats[conversion->format].option);
 	return NULL;
 }
 
@@ -120,13 +175,15 @@ static struct error *cmd_convert(struct command *command, int argc, char **argv)
 	struct conversion conversion = { .input.takes_several = true,
 					 .profile.may_be_empty = true };
 	const struct option_spec table[] = {
-		OPT_TEXT(0, "to-folded", &conversion.folded_path, "file",
+		OPT_TEXT(0, "to-folded", &conversion.paths[TO_FOLDED], "file",
 			 "write one line for each stack; - is standard output"),
-		OPT_TEXT(0, "to-pprof", &conversion.pprof_path, "file",
+		OPT_TEXT(0, "to-pprof", &conversion.paths[TO_PPROF], "file",
 			 "write a profile for pprof, Pyroscope or Parca"),
-		OPT_TEXT(0, "to-trace", &conversion.trace_path, "file",
-			 "write the scheduler's timeline for Perfetto"),
-		OPT_TEXT(0, "to-json", &conversion.json_path, "file",
+		OPT_TEXT(0, "to-firefox", &conversion.paths[TO_FIREFOX], "file",
+			 "write a profile for the Firefox Profiler"),
+		OPT_TEXT(0, "to-trace", &conversion.paths[TO_TRACE], "file",
+			 "write a timeline for Perfetto"),
+		OPT_TEXT(0, "to-json", &conversion.paths[TO_JSON], "file",
 			 "write the header and all samples as one JSON object"),
 		OPT_TEXT('e', "event", &conversion.event, "name",
 			 "export this event instead of the first"),
@@ -141,20 +198,13 @@ static struct error *cmd_convert(struct command *command, int argc, char **argv)
 	read_options__add_symbols(&conversion.input, command);
 	read_options__add_filters(&conversion.input, command);
 	read_options__add_weights(&conversion.input, command);
-	TRY(command__parse_all(
-		command, "(--to-folded | --to-pprof | --to-trace) <file> [<options>]", argc, argv));
-	TRY(check_conversion(&conversion));
-	read_options__prefer_merge(&conversion.input, conversion.event);
-	conversion.input.takes_several = !conversion.trace_path && !conversion.json_path;
-	conversion.input.session.no_frames = conversion.trace_path;
+	TRY(command__parse_all(command, "--to-<format> <file> [<options>]", argc, argv));
+	TRY(choose_format(&conversion));
+	if (conversion.format != TO_JSON)
+		read_options__prefer_merge(&conversion.input, conversion.event);
+	conversion.input.takes_several = formats[conversion.format].is_profile;
 	TRY(profile__open(&conversion.profile, &conversion.input, command));
-	if (conversion.folded_path)
-		return convert_to_folded(&conversion, &command->log);
-	if (conversion.pprof_path)
-		return convert_to_pprof(&conversion, &command->log);
-	if (conversion.json_path)
-		return convert_to_json(&conversion, &command->log);
-	return convert_to_trace(&conversion, &command->log);
+	return formats[conversion.format].convert(&conversion, &command->log);
 }
 
 static struct error *cmd_repair(struct command *command, int argc, char **argv)
@@ -185,8 +235,7 @@ static struct error *cmd_repair(struct command *command, int argc, char **argv)
 }
 
 static const struct subcommand subcommands[] = {
-	{ "convert", cmd_convert,
-	  "Export a recording as folded stacks, for pprof or for Perfetto" },
+	{ "convert", cmd_convert, "Export a recording as folded stacks, or for another viewer" },
 	{ "repair", cmd_repair, "Copy an unfinished or damaged recording into a whole one" },
 	{},
 };

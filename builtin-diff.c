@@ -3,18 +3,25 @@
 #include "ui/cli/hist_options.h"
 #include "ui/cli/progress.h"
 #include "ui/cli/read_options.h"
+#include "ui/export/diff_json.h"
 #include "ui/stdio/report/diff.h"
+#include "util/data/read/listing.h"
 
 #include <strings.h>
 
 #define USAGE "[options] [baseline [recording...]]"
 
-enum { MOST_RECORDINGS = 16 };
+enum { MOST_RECORDINGS = 64, EXIT_SLOWER = 2 };
 
 struct input {
 	struct session *session;
 	struct filter *filter;
 	struct tally tally;
+};
+
+struct runs {
+	struct option_handler handler;
+	struct text_list paths;
 };
 
 struct diff {
@@ -23,7 +30,13 @@ struct diff {
 	struct comparison_options comparison;
 	struct diff_style style;
 	struct option_handler method_handler;
+	bool has_method, children, json;
 	uint64_t order;
+	struct runs base, new;
+	char *names_of_runs[2];
+	const char *limit_text;
+	double limit;
+	struct output verdicts;
 
 	uint32_t count;
 	const char *files[MOST_RECORDINGS];
@@ -35,6 +48,11 @@ struct diff {
 static void diff__deinit(struct diff *diff)
 {
 	matcher__deinit(&diff->matcher);
+	text_list__deinit(&diff->base.paths);
+	text_list__deinit(&diff->new.paths);
+	free(diff->names_of_runs[0]);
+	free(diff->names_of_runs[1]);
+	output__deinit(&diff->verdicts);
 	for (uint32_t i = 0; i < diff->count; i++) {
 		hist_view__delete(diff->views[i]);
 		tally__deinit(&diff->inputs[i].tally);
@@ -72,12 +90,30 @@ static struct error *handle_method(struct option_handler *handler, const char *v
 			   "choose delta-abs, delta, ratio, abs or wdiff:WEIGHT,WEIGHT");
 }
 
+static struct error *handle_runs(struct option_handler *handler, const char *value,
+				 bool negated __attribute__((unused)))
+{
+	return recordings__list(value, &CONTAINER_OF(handler, struct runs, handler)->paths);
+}
+
 static void add_options(struct diff *diff, struct command *command)
 {
 	struct filter_options *filter = &diff->read.filter;
 	const struct option_spec table[] = {
 		OPT_HANDLER('c', "compute", &diff->method_handler, "method",
-			    "delta-abs (the default), delta, ratio, abs or wdiff:WEIGHT,WEIGHT"),
+			    "delta-abs (the default), delta, ratio, abs or wdiff:WEIGHT,WEIGHT",
+			    .given = &diff->has_method),
+		OPT_FLAG(0, "children", &diff->children,
+			 "compare each function with all that it calls"),
+		OPT_HANDLER(0, "base", &diff->base.handler, "files",
+			    "several runs of the baseline, or their directory",
+			    .takes_also = word__names_recordings),
+		OPT_HANDLER(0, "new", &diff->new.handler, "files", "the runs to compare with those",
+			    .takes_also = word__names_recordings),
+		OPT_TEXT(
+			0, "fail-above", &diff->limit_text, "percent",
+			"exit with 2 if the total, or that of --focus, grew by more, beyond noise"),
+		OPT_FLAG(0, "json", &diff->json, "print an object on a line for each row"),
 		OPT_TEXT('s', "sort", &diff->hist.keys.sort, "keys",
 			 "one row for each of these, as in report (default dso,symbol)"),
 		OPT_UNSIGNED('o', "order", &diff->order, "n",
@@ -106,6 +142,43 @@ static void add_options(struct diff *diff, struct command *command)
 	read_options__add_symbols(&diff->read, command);
 }
 
+static struct error *take_runs(struct diff *diff, int words)
+{
+	const struct text_list *sides[] = { &diff->base.paths, &diff->new.paths };
+
+	if (words || !sides[0]->count || !sides[1]->count)
+		return error__usage("--base and --new go together, and name all the recordings");
+	if (sides[0]->count + sides[1]->count > MOST_RECORDINGS)
+		return error__usage("at most %d recordings can be compared", MOST_RECORDINGS);
+	if (diff->order > 1)
+		return error__usage("with --base and --new, --order is 0 or 1");
+	diff->count = 0;
+	for (size_t side = 0; side < ARRAY_SIZE(sides); side++) {
+		vector__for_each (path, sides[side])
+			diff->files[diff->count++] = *path;
+		diff->names_of_runs[side] = sides[side]->count == 1
+						    ? xstrdup(sides[side]->items[0])
+						    : xasprintf("%zu %s runs", sides[side]->count,
+								side ? "new" : "base");
+	}
+	diff->comparison.base_runs = sides[0]->count;
+	diff->comparison.method = diff->has_method ? diff->comparison.method : COMPARE_ABSOLUTE;
+	diff->style.files = (const char *const *)diff->names_of_runs;
+	return NULL;
+}
+
+static struct error *parse_limit(struct diff *diff)
+{
+	AUTO_FREE char *copy = xstrdup(diff->limit_text);
+	char *number = text__trim(copy);
+
+	if (text__ends_with(number, "%"))
+		number[strlen(number) - 1] = '\0';
+	TRY(error__wrap(text__to_double(number, &diff->limit), "option '--fail-above'"));
+	return diff->limit >= 0 ? NULL
+				: error__usage("--fail-above takes a percentage of 0 or more");
+}
+
 static struct error *parse_options(struct diff *diff, struct command *command, int argc,
 				   char **argv)
 {
@@ -118,11 +191,18 @@ static struct error *parse_options(struct diff *diff, struct command *command, i
 	diff->files[1] = "perf.data";
 	/* One name alone is compared with perf.data.old. */
 	memcpy(diff->files + (argc == 1), argv, argc * sizeof(*argv));
+	diff->style.files = diff->files;
+	if (diff->base.paths.count || diff->new.paths.count)
+		TRY(take_runs(diff, argc));
+	if (diff->limit_text)
+		TRY(parse_limit(diff));
+	if (diff->json &&
+	    (diff->style.periods || diff->style.formulas || diff->style.columns.separator))
+		return error__usage("-p, -F and -t do not apply to --json");
 	if (diff->order >= diff->count)
 		return error__usage("--order must be below %u, the number of recordings",
 				    diff->count);
 	diff->comparison.order = diff->order;
-	diff->style.files = diff->files;
 	diff->style.list_files = command->log.verbosity;
 	diff->style.no_headings = command->log.quiet;
 	diff->style.columns.no_addresses = true;
@@ -175,10 +255,11 @@ static struct error *read_input(struct diff *diff, struct command *command, uint
 {
 	struct input *input = &diff->inputs[index];
 	struct hist_view_options view = { .grouping = HIST_GROUP_NONE,
+					  .children = diff->children,
 					  .relative = diff->hist.view.relative };
 	struct read_options own = diff->read;
 	AUTO_FREE char *time = time_range_of(own.filter.time, index, diff->count);
-	CLEANUP(tally_options__deinit) struct tally_options counting = {};
+	CLEANUP(tally_options__deinit) struct tally_options counting = { .stacks = diff->children };
 
 	own.filter.time = time;
 	own.session.reader.path = diff->files[index];
@@ -186,6 +267,11 @@ static struct error *read_input(struct diff *diff, struct command *command, uint
 	TRY(error__wrap(filter__new(&own.filter, input->session, &input->filter), "'%s'",
 			diff->files[index]));
 	TRY(error__wrap(choose_keys(diff, input->session, &view.keys), "'%s'", diff->files[index]));
+	if (diff->children && !(recording__sample_type(input->session->recording) &
+				(PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_STACK_USER)))
+		return error__hint(
+			error__new("'%s' has no stacks for --children", diff->files[index]),
+			"record with -g, or with --call-graph unwind");
 	hist_keys__add_to_tally(&view.keys, &counting);
 	tally_options__add_filter(&counting, input->filter);
 	tally__init(&input->tally, input->session, &counting);
@@ -204,6 +290,8 @@ static struct error *warn(struct diff *diff, const struct log *log)
 	for (uint32_t i = 0; i < diff->count; i++) {
 		const struct input *input = &diff->inputs[i];
 
+		if (!input->tally.entries.count && diff->limit_text)
+			return error__new("'%s' has no samples to judge", diff->files[i]);
 		if (!input->tally.entries.count)
 			log__warn(log, "'%s' has no samples to compare", diff->files[i]);
 		filter__warn_unmatched(input->filter);
@@ -213,10 +301,10 @@ static struct error *warn(struct diff *diff, const struct log *log)
 	return NULL;
 }
 
-static bool has_samples(const struct comparison *comparison)
+static bool has_samples(const struct comparison *comparison, const struct compared_row *row)
 {
 	for (uint32_t side = 0; side < comparison->sides.count; side++) {
-		if (comparison__total(comparison, side).samples)
+		if (row->sides[side].amount.samples)
 			return true;
 	}
 	return false;
@@ -233,16 +321,24 @@ static struct error *print_comparisons(struct diff *diff, struct command *comman
 		if (!comparison__init(&comparison, baseline, diff->views, &diff->matcher,
 				      &diff->comparison)) {
 			if (event->samples)
-				log__warn(&command->log, "only the baseline has the event '%s'",
+				log__warn(&command->log, "%s the event '%s'",
+					  diff->comparison.base_runs ? "not every run has"
+								     : "only the baseline has",
 					  session__event_name(diff->inputs[0].session, event->event)
 						  ->raw);
 			continue;
 		}
 		has_common_event |= !recorded_event__is_dummy(event->event);
-		if (!has_samples(&comparison))
+		if (!has_samples(&comparison, comparison.total))
 			continue;
-		output__text(&command->out, is_first ? "" : "\n");
-		diff__print(&comparison, &diff->style, &command->out);
+		if (diff->limit_text && has_samples(&comparison, comparison.shown) &&
+		    diff__judge(&comparison, &diff->style, diff->limit, &diff->verdicts))
+			command->exit_status = EXIT_SLOWER;
+		output__text(&command->out, is_first || diff->json ? "" : "\n");
+		if (diff->json)
+			diff_json__print(&comparison, diff->style.files, &command->out);
+		else
+			diff__print(&comparison, &diff->style, &command->out);
 		is_first = false;
 	}
 	if (!has_common_event)
@@ -254,13 +350,26 @@ static struct error *print_comparisons(struct diff *diff, struct command *comman
 struct error *cmd_diff(struct command *command, int argc, char **argv)
 {
 	CLEANUP(diff__deinit)
-	struct diff diff = { .method_handler = { handle_method }, .order = 1 };
+	struct diff diff = { .method_handler = { handle_method },
+			     .order = 1,
+			     .base.handler = { handle_runs },
+			     .new.handler = { handle_runs },
+			     .verdicts = OUTPUT_MEMORY };
 
 	hist_options__init(&diff.hist);
 	TRY(parse_options(&diff, command, argc, argv));
 	for (uint32_t i = 0; i < diff.count; i++)
 		TRY(read_input(&diff, command, i));
-	command__start_pager(command);
+	if (!diff.limit_text)
+		command__start_pager(command);
 	TRY(warn(&diff, &command->log));
-	return print_comparisons(&diff, command);
+	TRY(print_comparisons(&diff, command));
+	if (!diff.limit_text)
+		return NULL;
+	if (!diff.verdicts.length)
+		return error__new("no sample passes the filters, so there is nothing to judge");
+	TRY(output__flush(&command->out));
+	if (command->exit_status || !command->log.quiet)
+		fputs(output__string(&diff.verdicts), command->log.stream);
+	return NULL;
 }

@@ -7,11 +7,13 @@
 
 #include <strings.h>
 
-/* The page offers the others only if asked: threads are many, and arguments may hold secrets. */
+/* The page offers the others only if asked: arguments may hold secrets. */
 enum {
-	PAGE_GROUPINGS = ((1 << GROUPING_COUNT) - 1) &
-			 ~(1 << GROUP_BY_THREAD | 1 << GROUP_BY_HOST | 1 << GROUP_BY_CMDLINE)
+	PAGE_GROUPINGS = ((1 << GROUPING_COUNT) - 1) & ~(1 << GROUP_BY_HOST | 1 << GROUP_BY_CMDLINE)
 };
+
+/* A page with more would be slow to follow a drag. */
+enum { SPARE_MOMENTS = 1 << 20 };
 
 struct flamegraph {
 	struct read_options input;
@@ -143,6 +145,13 @@ static struct error *count_profile(struct flamegraph *job, struct command *comma
 				   struct read_options *input, struct profile *profile)
 {
 	TRY(profile__open(profile, input, command));
+	/* A page adds the two up itself, and so can also show each. */
+	job->view.sums_time = !job->is_svg && input->session.cpu_view == CPU_VIEW_BOTH;
+	if (job->view.sums_time)
+		profile->session->weights.view = CPU_VIEW_AS_RECORDED;
+	if (!job->is_svg && !job->baseline &&
+	    recording__sample_type(profile->session->recording) & PERF_SAMPLE_TIME)
+		profile->spare_moments = SPARE_MOMENTS;
 	return flame__count(&job->flame, profile, job->view.grouping);
 }
 
@@ -171,6 +180,14 @@ static struct error *compare_totals(struct flamegraph *job, const struct log *lo
 				  job->flame.events.items[job->view.event].name->raw);
 	flame_caption__compare(&job->flame, job->view.event, &totals);
 	log__note(log, "%s", output__string(&totals));
+	for (uint32_t event = 0; job->view.sums_time && event < job->flame.events.count; event++) {
+		SCRATCH(asleep);
+
+		if (!job->flame.events.items[event].is_off_cpu || event == job->view.event)
+			continue;
+		flame_caption__compare(&job->flame, event, &asleep);
+		log__note(log, "%s", output__string(&asleep));
+	}
 	if (job->is_svg)
 		output__printf(&job->subtitle, CAPTION_SEPARATOR "%s", output__string(&totals));
 	return NULL;
@@ -185,12 +202,13 @@ static struct error *load_flame(struct flamegraph *job, struct command *command)
 	baseline_input.session.reader.path = job->baseline;
 	baseline_input.inputs = (struct text_list){ (char *[]){ (char *)job->baseline }, 1 };
 	job->flame.groupings = job->is_svg ? 0 : PAGE_GROUPINGS;
+	/* Ids differ between runs. */
+	if (job->baseline)
+		job->flame.groupings &= ~(1U << GROUP_BY_THREAD | 1U << GROUP_BY_PROCESS);
 	TRY(count_profile(job, command, &job->input, &profile));
 	TRY(choose_event(job, &profile, &command->log));
-	if (job->baseline) {
-		job->flame.groupings &= ~(1U << GROUP_BY_PROCESS); /* pids differ between runs */
+	if (job->baseline)
 		TRY(count_profile(job, command, &baseline_input, &baseline));
-	}
 	flame__fill(&job->flame, &profile, job->baseline ? &baseline : NULL);
 	flame_caption__describe(profile.session, &job->subtitle);
 	return job->baseline ? compare_totals(job, &command->log) : NULL;

@@ -6,14 +6,14 @@ SHELL_FILES = $(filter %.bats %.bash %.sh,$(FILES)) \
 	$(shell grep -lE '^\#!(/usr)?/bin/(env )?(ba)?sh' $(filter-out %.c %.h %.md %.sh,$(FILES)) /dev/null)
 TIDY_STAMPS := $(patsubst %.c,build/tidy/%.ok,$(filter %.c,$(FILES)))
 
-.PHONY: lint lint-files lint-format lint-shell lint-python format
+.PHONY: lint lint-files lint-format lint-shell lint-python lint-script format
 
 lint:
 	@scripts/packages install build test lint
 	@$(MAKE) lint-files
 	@$(MAKE) WERROR=1 test-programs
 
-lint-files: lint-format lint-shell lint-python $(TIDY_STAMPS)
+lint-files: lint-format lint-shell lint-python lint-script $(TIDY_STAMPS)
 
 lint-format:
 	@$(if $(C_FILES),clang-format --dry-run -Werror $(C_FILES))
@@ -24,6 +24,11 @@ lint-shell:
 lint-python:
 	@$(if $(filter %.py,$(FILES)),/usr/bin/python3 -m flake8 --max-line-length 100 $(filter %.py,$(FILES)))
 	@$(if $(filter python/%,$(FILES)),/usr/bin/python3 -m mypy --strict --cache-dir build/mypy python)
+
+# The page's files share one scope, so it is the type checker that knows which names are defined.
+lint-script:
+	@$(if $(filter %.js,$(FILES)),NODE_PATH=/usr/share/nodejs eslint -f unix $(filter %.js,$(FILES)))
+	@$(if $(filter ui/page/%.js,$(FILES)),tsc -p ui/page)
 
 build/tidy/%.ok: %.c .clang-tidy $(filter %.h,$(FILES))
 	@mkdir -p $(@D)

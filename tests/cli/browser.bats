@@ -215,3 +215,22 @@ use_mouse() {
 	see '^ +100.00%  /kubepods/a-long[^ ]+\.\.\.[^ ]+/end +after'
 	assert_contains "$(perf report --stdio -i long.data -s cgroup,comm)" "$path  after"
 }
+
+@test "F keeps the stacks through a function, I drops them, and Esc undoes either" {
+	make_machine
+	browse 100 14 "-s sym"
+	press / serve Enter F Escape
+	see "Focus: serve +\(50.0% of all\)" "20.00% .* read" '!parse'
+	press Escape / read Enter I Escape
+	see "Ignored: read +\(40.0% of all\)" "10.00% .* parse" '!Focus'
+	press Escape
+	see "60.00% .* read" '!Ignored'
+}
+
+@test "the browser opens where the work fans out, below the frames of start-up" {
+	for i in {1..20}; do echo "_start;libc_start;libc_call;main;work_$i"; done | make-profile perf.data
+	browse 100 12 "-s sym"
+	see "100.00% .* main" "work_" '!_start' '!libc_'
+	press Home
+	see " _start"
+}

@@ -64,7 +64,7 @@ server;main;serve;parse 300000000"
 			assert_contains "$output" "file too large"
 		done
 	done
-	run -1 convert --to-trace out/file
+	run -1 bash -c "ulimit -f 0; perf data convert --to-trace out/file"
 	run -1 bash -c "ulimit -f 1; perf data repair -o out/file"
 	assert_equal "$(cat out/*)" $'earlier\nearlier'
 	run -1 convert --to-folded /dev/full

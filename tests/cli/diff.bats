@@ -102,3 +102,50 @@ setup() {
 		-o 0 perf.data.old perf.data perf.data.old
 	END
 }
+
+# make_runs SIDE MILLISECONDS...: a run for each, which spends so long under "work" and 500 ms elsewhere.
+make_runs() {
+	local each index=0
+	mkdir -p "$1"
+	for each in "${@:2}"; do
+		((++index))
+		printf '%s\n' 'main;work;work.cold;leaf;rest count=0' "main;work;work.cold;leaf count=$each period=1000000" \
+			'main;rest count=500 period=1000000' | make-profile "$1/$index.data"
+	done
+	mv "$1/1.data.kallsyms" symbols
+	rm -f "$1"/*.kallsyms
+}
+
+@test "--children compares a function with all that it calls, once for each stack" {
+	make_runs base 500
+	make_runs new 350
+	run -0 perf diff --kallsyms symbols -c abs --children -s sym -q base/1.data new/1.data
+	assert_contains "$(squeeze <<<"$output")" "500.00ms -150.00ms -30.0% * [k] work"
+	assert_equal "$(perf diff --kallsyms symbols --children --json base/1.data new/1.data |
+		jq -c 'select(.symbol == "main") | [.event, .recording, .base.period, .new.samples, .new.share, .change]')" \
+		'["cpu-clock","new/1.data",1000000000,850,100,-150000000]'
+}
+
+@test "--fail-above fails what is slower beyond the spread of the runs, and names it" {
+	make_runs base 500 510 490 505 900
+	make_runs slow 650 640 660 655 645
+	make_runs noisy 300 900 500 1000 700
+	run -2 perf diff --kallsyms symbols --base base --new slow/*.data --fail-above ' 5 % '
+	assert_contains "$output" "failed: cpu-clock went from 1005.00ms to 1150.00ms (+14.4%) in 5 new runs, above 5%"
+	assert_contains "$output" "[k] leaf: 505.00ms to 650.00ms (+28.7%)"
+	run -0 perf diff --kallsyms symbols --base base --new slow --fail-above 20
+	run -2 perf diff --kallsyms symbols --base base --new slow --fail-above 20 --focus work
+	run -0 perf diff --kallsyms symbols --base base --new slow --fail-above 5 --focus rest
+	run -0 perf diff --kallsyms symbols --base slow --new base --fail-above 5
+	run -0 perf diff --kallsyms symbols --base base --new noisy --fail-above 5
+	assert_contains "$output" "above 5% but within noise"
+}
+
+@test "a gate that has nothing to judge is an error" {
+	make_runs base 500
+	run -1 perf diff --kallsyms symbols --base base --new base --fail-above 5 --focus nowhere
+	run -129 perf diff --base base --fail-above 5
+	run -129 perf diff --base base --new base --fail-above much
+	make-rarities cycle empty.data
+	run -1 perf diff --base base --new empty.data --fail-above 5
+}

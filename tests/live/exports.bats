@@ -73,3 +73,45 @@ drawn_share() {
 	assert_equal "$(grep -c '^ *[0-9]\+ *$' <<<"$output")" "$(perf script -q -F tid -G | wc -l)"
 	assert_contains "$(reference script -i perf.data.repaired)" three_quarters
 }
+
+@test "the timeline shows a stall, why it was, and who caused it" {
+	need_program chromium
+	need_program node
+	need_root
+	perf flamegraph -q --cpu-time both -- stall 1
+	run -0 play <<-'EOF'
+		const stalled = [];
+
+		for (const event of ["cpu-clock", "offcpu-time", "on- and off-CPU"]) {
+			await choose("#event", event);
+			say(await value("#event") || "missing", event === "offcpu-time" ? await hue(box(0, 0.5)) : "");
+		}
+		// The janitor wakes one worker, and that the next.
+		for (let worker = 0; worker < 4 && !stalled.length; worker++) {
+			for (let share = 0.5; share < 1; share += 0.04) {
+				if (/^lock cache_lock.*Length \d{3} ms.*Woken by janitor in compact_cache.*look_up/s.test(await hover(strip(worker, share))))
+					stalled.push(share);
+			}
+		}
+		await drag(strip(0, stalled[0]), strip(0, stalled.at(-1)));
+		await choose("#event", await inPage("document.getElementById('event').options[0].text"));
+		say(parseFloat((await search("compact_cache")).split(" ")[1]) > 90);
+	EOF
+	[[ $output == *$'\noffcpu-time teal\non- and off-CPU\ntrue' ]] || fail "$output"
+}
+
+@test "--to-firefox and --to-trace give a stall its length, stack and waker" {
+	need_root
+	perf record -q -e cpu-clock --off-cpu --call-graph unwind stall 1
+	perf data convert -q --to-firefox firefox.json
+	perf data convert -q --to-trace trace.json
+	/usr/bin/python3 "$PROJECT/tests/support/check_viewers.py" firefox firefox.json >firefox
+	/usr/bin/python3 "$PROJECT/tests/support/check_viewers.py" trace trace.json >trace
+	assert_equal "$(grep -c '^sample' firefox)" "$(perf script -G -F event | grep -c cpu-clock)"
+	grep -qE '^lock worker [12][0-9]{2} janitor in compact_cache .*look_up' firefox
+	grep -qE '^lock worker [12][0-9]{2} janitor in compact_cache .*look_up' trace
+	assert_between "$(awk '$1 == "compact_cache" { sum += $4 } END { print sum }' trace)" 20 400
+	perf trace record -q -o calls.data -e clock_nanosleep -- sleep 0.1
+	perf data convert -q -i calls.data --to-trace - | /usr/bin/python3 "$PROJECT/tests/support/check_viewers.py" trace /dev/stdin >trace
+	assert_between "$(awk '$1 == "clock_nanosleep" { print $3 }' trace)" 100 10000
+}

@@ -43,3 +43,28 @@ need_pprof() {
 pprof() {
 	go tool pprof -symbolize=none "$@"
 }
+
+# make_busy_server FILE SAMPLES: 200 threads take turns for a minute. Each sample is a walk of 10 to 30
+# calls among 3,000 functions, of which each has up to three callees, one of them much the hottest.
+make_busy_server() {
+	awk -v samples="$2" 'BEGIN {
+		srand(1)
+		for (i = 0; i < samples; i++) {
+			if (i % 20 == 0)
+				thread = 1000 + int(200 * rand())
+			line = "main"
+			at = thread % 10
+			for (depth = 10 + int(21 * rand()); depth > 0; depth--) {
+				chance = rand()
+				at = (at * 7 + 1 + (chance > 0.92) + (chance > 0.98)) % 3000
+				line = line ";function_" at
+			}
+			print line, "pid=" thread - thread % 50, "tid=" thread, "period=250000", "ms=" 1000 + int(i * 60000 / samples)
+		}
+	}' | make-profile "$1"
+}
+
+# Opens flamegraph.html in Chromium, runs the scenario on standard input, and prints what that says.
+play() {
+	node "$PROJECT/tests/support/drive_page.js" flamegraph.html
+}

@@ -34,7 +34,6 @@ static const struct {
 	{ "diff", "-m --modules", "the symbols of modules come from kallsyms" },
 	{ "diff", "--stream", "use 'perf flamegraph --diff'" },
 	{ "diff", "--cycles-hist", "use 'perf report -b --sort cycles,symbol_from'" },
-	{ "diff", "--max-stack --no-inline", "only a function's own samples are compared" },
 	{ "help", "-m --man -i --info -w --web", "man(1) shows the manual pages" },
 	{ "inject", "-s --sched-stat", "record with --off-cpu" },
 	{ "inject", "--itrace --strip --vm-time-correlation", "hardware traces are not decoded" },

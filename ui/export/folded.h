@@ -6,6 +6,7 @@
 struct flame_view {
 	uint32_t event;
 	enum flame_grouping grouping;
+	bool sums_time; /* a page opens with on- and off-CPU time together */
 	bool inverted; /* paths start at the leaf, after the group */
 };
 

@@ -23,7 +23,8 @@ struct error *profile__open(struct profile *profile, struct read_options *option
 
 static struct error *read_samples(struct profile *profile, uint32_t attributes)
 {
-	CLEANUP(tally_options__deinit) struct tally_options options = { .stacks = true };
+	CLEANUP(tally_options__deinit)
+	struct tally_options options = { .stacks = true, .spare_moments = profile->spare_moments };
 
 	for (enum attribute_id id = 0; id < ATTRIBUTE_COUNT; id++) {
 		if (attributes >> id & 1 && profile__has(profile, id))
@@ -39,15 +40,25 @@ static struct error *read_samples(struct profile *profile, uint32_t attributes)
 static void drop_unwanted(struct profile *profile)
 {
 	struct tally *tally = &profile->tally;
+	AUTO_VECTOR struct u32_vector new_index = {};
 	size_t kept = 0;
 
 	vector__for_each (entry, &tally->entries) {
 		const struct resolved_sample sample = tally__sample(tally, entry);
+		const bool is_wanted = filter__matches(profile->filter, &sample);
 
-		if (filter__matches(profile->filter, &sample))
+		vector__push(&new_index, is_wanted ? kept : ID_NONE);
+		if (is_wanted)
 			tally->entries.items[kept++] = *entry;
 	}
 	tally->entries.count = kept;
+	kept = 0;
+	vector__for_each (moment, &tally->moments.all) {
+		moment->entry = new_index.items[moment->entry];
+		if (moment->entry != ID_NONE)
+			tally->moments.all.items[kept++] = *moment;
+	}
+	tally->moments.all.count = kept;
 	tally__finish(tally);
 }
 

@@ -11,6 +11,7 @@ struct profile {
 	struct tally tally; /* only the entries that pass the filter */
 	/* Set these before counting. */
 	bool by_function; /* no address or line will be shown */
+	size_t spare_moments; /* see tally_options */
 	bool may_be_empty; /* a recording without samples is a warning, not an error */
 };
 

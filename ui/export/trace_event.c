@@ -1,14 +1,10 @@
 #include "ui/export/trace_event.h"
 
-#include "util/base/json.h"
+#include "ui/export/trace_writer.h"
 #include "util/sched/scheduler.h"
 
 /* The CPUs are drawn as the threads of a process, with ids that the kernel never gives out. */
 enum { CPUS_PID = 1 << 30, FIRST_CPU_TID = CPUS_PID + 1 };
-
-struct track {
-	int32_t pid, tid;
-};
 
 struct timeline {
 	struct scheduler *scheduler;
@@ -17,47 +13,11 @@ struct timeline {
 	VECTOR(struct track) tracks; /* by task; fixed by its first run, and zero until then */
 };
 
-static void write_microseconds(struct json *json, const char *key, uint64_t nanoseconds)
-{
-	json__unsigned(json, key, nanoseconds / NSEC_PER_USEC);
-	output__char(json->out, '.');
-	output__zero_padded(json->out, nanoseconds % NSEC_PER_USEC, 3);
-}
-
-static void begin_event(struct json *json, char phase, const char *name, struct track track)
-{
-	json__space(json, "\n");
-	json__open(json, NULL, '{');
-	json__text(json, "ph", (char[]){ phase, '\0' });
-	json__text(json, "name", name);
-	json__signed(json, "pid", track.pid);
-	json__signed(json, "tid", track.tid);
-}
-
-/* Closes its arguments too. */
-static void end_event(struct json *json)
-{
-	json__close(json, '}');
-	json__close(json, '}');
-}
-
-/* Leaves the event's arguments open, after the first. */
 static void begin_slice(struct json *json, const char *name, struct track track, uint64_t start,
 			uint64_t end, uint32_t cpu)
 {
-	begin_event(json, 'X', name, track);
-	write_microseconds(json, "ts", start);
-	write_microseconds(json, "dur", end - start);
-	json__open(json, "args", '{');
+	track__begin_slice(track, json, name, start, end);
 	json__unsigned(json, "cpu", cpu);
-}
-
-static void name_track(struct json *json, const char *kind, struct track track, const char *name)
-{
-	begin_event(json, 'M', kind, track);
-	json__open(json, "args", '{');
-	json__text(json, "name", name);
-	end_event(json);
 }
 
 static struct track track_of(struct timeline *timeline, const struct sched_task *task)
@@ -97,7 +57,7 @@ static void write_wait(struct timeline *timeline, const struct sched_task *task)
 		json__text(json, "waker", wait->waker_comm->raw);
 		json__signed(json, "waker_tid", wait->waker->tid);
 	}
-	end_event(json);
+	track__end_event(json);
 }
 
 /* 'state' is 0 for a run that outlasts the trace. */
@@ -125,11 +85,11 @@ static void write_run(struct timeline *timeline, const struct sched_task *task, 
 		json__text(json, "cgroup", task->owner.cgroup->raw);
 		json__text(json, "container", task->owner.container->raw);
 	}
-	end_event(json);
+	track__end_event(json);
 	begin_slice(json, "Running", track, start, end, cpu);
 	if (state)
 		json__text(json, "end_state", (char[]){ state, '\0' });
-	end_event(json);
+	track__end_event(json);
 }
 
 static void write_event(struct timeline *timeline, const struct sched_event *event)
@@ -143,12 +103,10 @@ static void write_event(struct timeline *timeline, const struct sched_event *eve
 				  event->change.state);
 		write_wait(timeline, event->change.next);
 	} else if (event->kind == SCHED_LOSS) {
-		begin_event(json, 'i', "Events lost",
-			    track_of_cpu(event->cpu == NO_CPU ? 0 : event->cpu));
-		write_microseconds(json, "ts", event->time);
-		json__open(json, "args", '{');
+		track__begin_instant(track_of_cpu(event->cpu == NO_CPU ? 0 : event->cpu), json,
+				     "Events lost", event->time);
 		json__unsigned(json, "count", event->lost);
-		end_event(json);
+		track__end_event(json);
 	}
 }
 
@@ -162,7 +120,7 @@ static void finish_cpu(struct timeline *timeline, uint32_t number)
 	/* After gaps, the task that came last may be long gone. */
 	if (task && !cpu->lost_events && !scheduler->broken_runs)
 		write_run(timeline, task, number, cpu->since ?: scheduler->first_time, 0);
-	name_track(timeline->json, "thread_name", track_of_cpu(number), name);
+	track__name(track_of_cpu(number), timeline->json, "thread_name", name);
 }
 
 static void name_tasks(const struct timeline *timeline)
@@ -172,9 +130,9 @@ static void name_tasks(const struct timeline *timeline)
 		const char *comm = timeline->scheduler->tasks.all.items[i]->comm->raw;
 
 		if (track.tid)
-			name_track(timeline->json, "thread_name", track, comm);
+			track__name(track, timeline->json, "thread_name", comm);
 		if (track.tid && track.tid == track.pid)
-			name_track(timeline->json, "process_name", track, comm);
+			track__name(track, timeline->json, "process_name", comm);
 	}
 }
 
@@ -190,20 +148,15 @@ struct error *trace_event__write(struct session *session, struct filter *filter,
 	struct json json = { out };
 	struct timeline timeline = { scheduler, filter, &json };
 
-	json__open(&json, NULL, '{');
-	json__text(&json, "displayTimeUnit", "ns");
-	json__open(&json, "traceEvents", '[');
-	begin_event(&json, 'M', "process_sort_index", (struct track){ CPUS_PID });
-	json__open(&json, "args", '{');
-	json__signed(&json, "sort_index", -1);
-	end_event(&json);
-	name_track(&json, "process_name", track_of_cpu(0), "CPUs");
+	trace_writer__begin(&json);
+	track__order((struct track){ CPUS_PID }, &json, "process_sort_index", -1);
+	track__name(track_of_cpu(0), &json, "process_name", "CPUs");
 	while (!out->write_error && scheduler__next(scheduler, &event))
 		write_event(&timeline, &event);
 	for (uint32_t cpu = 0; cpu < scheduler->cpus.count; cpu++)
 		finish_cpu(&timeline, cpu);
 	name_tasks(&timeline);
-	output__text(out, "\n]}\n");
+	trace_writer__end(&json);
 	vector__deinit(&timeline.tracks);
 	return scheduler__conclude(scheduler);
 }

@@ -40,7 +40,7 @@ static void put_argument(struct json *json, const struct parameter *parameter, u
 	}
 }
 
-static void put_call(struct json *json, const struct call *call, struct output *scratch)
+void call__write_json(struct json *json, const struct call *call, struct output *scratch)
 {
 	const struct call_type *type = call->type;
 	const uint32_t error = call__error(call), flags = call->traced.flags;
@@ -114,7 +114,7 @@ void trace_json__print(struct script_json *json, const struct call *call,
 	json__signed(&json->writer, "ppid",
 		     session__parent_of(json->resolver->session, sample->pid));
 	if (call)
-		put_call(&json->writer, call, &json->resolver->scratch);
+		call__write_json(&json->writer, call, &json->resolver->scratch);
 	else
 		put_event(&json->writer, json->resolver, sample);
 	if (stack)

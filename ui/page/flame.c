@@ -24,8 +24,9 @@ struct flame_loader {
 	const struct profile *profile;
 	enum flame_side side;
 	struct matcher *matcher; /* NULL without a baseline */
-	struct u32_vector event_by_index, label_by_frame, stack_by_path, context_by_context;
-	struct id_map label_by_pid;
+	struct u32_vector event_by_index, label_by_frame, stack_by_path, context_by_context,
+		row_by_entry;
+	struct id_map label_by_pid, label_by_ids;
 	struct u32_vector stack; /* scratch */
 };
 
@@ -34,6 +35,7 @@ void flame__deinit(struct flame *flame)
 	vector__deinit(&flame->events);
 	vector__deinit(&flame->labels);
 	vector__deinit(&flame->rows);
+	vector__deinit(&flame->moments.all);
 	names__deinit(&flame->names);
 	intern_table__deinit(&flame->label_keys);
 	intern_table__deinit(&flame->contexts);
@@ -48,7 +50,9 @@ static void flame_loader__deinit(struct flame_loader *loader)
 	vector__deinit(&loader->stack_by_path);
 	vector__deinit(&loader->context_by_context);
 	id_map__deinit(&loader->label_by_pid);
+	id_map__deinit(&loader->label_by_ids);
 	vector__deinit(&loader->stack);
+	vector__deinit(&loader->row_by_entry);
 }
 
 const char *flame_grouping__name(enum flame_grouping grouping)
@@ -205,6 +209,20 @@ static void name_processes(struct flame_loader *loader)
 	}
 }
 
+static uint64_t ids_of(const struct resolved_sample *sample)
+{
+	return (uint64_t)(uint32_t)sample->pid << 31 ^ (uint32_t)sample->tid;
+}
+
+/* On a timeline, a thread is one strip under its last name. */
+static void name_threads(struct flame_loader *loader)
+{
+	vector__for_each (context, &loader->profile->tally.contexts.all)
+		id_map__set(
+			&loader->label_by_ids, ids_of(&context->sample),
+			label_of_task(loader->flame, context->sample.comm, context->sample.tid));
+}
+
 static uint32_t label_of_group(struct flame_loader *loader, uint32_t context,
 			       enum flame_grouping grouping)
 {
@@ -215,7 +233,9 @@ static uint32_t label_of_group(struct flame_loader *loader, uint32_t context,
 	if (grouping == GROUP_BY_PROCESS)
 		return id_map__get(&loader->label_by_pid, sample->pid);
 	if (grouping == GROUP_BY_THREAD)
-		return label_of_task(flame, sample->comm, sample->tid);
+		return loader->profile->spare_moments
+			       ? id_map__get(&loader->label_by_ids, ids_of(sample))
+			       : label_of_task(flame, sample->comm, sample->tid);
 
 	const struct name *name =
 		profile__describe(loader->profile, context, groupings[grouping].attribute);
@@ -223,6 +243,16 @@ static uint32_t label_of_group(struct flame_loader *loader, uint32_t context,
 	if (grouping == GROUP_BY_COMM && loader->matcher)
 		name = matcher__command(loader->matcher, matcher_side(loader), name);
 	return add_group(flame, name->raw);
+}
+
+static uint32_t text_of_wait(const struct flame_loader *loader, uint32_t context,
+			     enum attribute_id id)
+{
+	const char *text = profile__has(loader->profile, id)
+				   ? profile__describe(loader->profile, context, id)->raw
+				   : "";
+
+	return names__add(&loader->flame->names, strcmp(text, "-") == 0 ? "" : text)->id;
 }
 
 static uint32_t context_of(struct flame_loader *loader, uint32_t id, uint32_t event)
@@ -235,6 +265,17 @@ static uint32_t context_of(struct flame_loader *loader, uint32_t id, uint32_t ev
 	for (enum flame_grouping grouping = GROUP_BY_COMM; grouping < GROUPING_COUNT; grouping++) {
 		if (loader->flame->groupings >> grouping & 1)
 			context.groups[grouping] = label_of_group(loader, id, grouping);
+	}
+	context.waker = context.awaited = names__add(&loader->flame->names, "")->id;
+	if (loader->profile->spare_moments) {
+		const struct resolved_sample *sample =
+			&loader->profile->tally.contexts.all.items[id].sample;
+
+		context.pid = sample->pid;
+		context.tid = sample->tid;
+		context.state = sample->verdict.state;
+		context.waker = text_of_wait(loader, id, ATTRIBUTE_WAKER);
+		context.awaited = text_of_wait(loader, id, ATTRIBUTE_AWAITED);
 	}
 	*known = 1 + intern_table__add(&loader->flame->contexts, &context, sizeof(context));
 	return *known - 1;
@@ -249,6 +290,9 @@ static struct flame_event describe_event(struct flame_loader *loader,
 		.name = names__add(&loader->flame->names, session__event_name(session, event)->raw),
 		.type = event->attr.type,
 		.config = event->attr.config,
+		.interval = event->attr.freq && event->attr.sample_freq
+				    ? NSEC_PER_SEC / event->attr.sample_freq
+				    : 0,
 		.counts_time = weights__are_times(&session->weights, event),
 		.is_off_cpu = event == session->weights.off_cpu_event,
 	};
@@ -308,6 +352,7 @@ static void add_entry(struct flame_loader *loader, const struct tally_entry *ent
 		id_map__set(&flame->row_by_key, key, index);
 		vector__push(&flame->rows, row);
 	}
+	vector__push(&loader->row_by_entry, index);
 	amount__add(&flame->rows.items[index].weights[loader->side],
 		    (struct amount){ entry->samples, entry->period });
 }
@@ -327,6 +372,8 @@ struct error *flame__count(struct flame *flame, struct profile *profile, enum fl
 		if (flame->groupings >> grouping & 1)
 			attributes |= 1 << groupings[grouping].attribute;
 	}
+	if (profile->spare_moments)
+		attributes |= 1 << ATTRIBUTE_STATE | 1 << ATTRIBUTE_WAKER | 1 << ATTRIBUTE_AWAITED;
 	profile->by_function = true;
 	return profile__count(profile, attributes);
 }
@@ -340,16 +387,23 @@ static void load(struct flame *flame, const struct profile *profile, enum flame_
 	match_events(&loader);
 	if (flame->groupings >> GROUP_BY_PROCESS & 1)
 		name_processes(&loader);
+	if (profile->spare_moments)
+		name_threads(&loader);
 	vector__for_each (entry, &profile->tally.entries)
 		add_entry(&loader, entry);
+	vector__for_each (moment, &flame->moments.all)
+		moment->entry = loader.row_by_entry.items[moment->entry];
 }
 
-void flame__fill(struct flame *flame, const struct profile *profile, const struct profile *baseline)
+void flame__fill(struct flame *flame, struct profile *profile, const struct profile *baseline)
 {
 	CLEANUP(matcher__deinit) struct matcher matcher = {};
 
 	flame->has_baseline = baseline;
 	if (!baseline) {
+		flame->moments = profile->tally.moments;
+		flame->has_wall_times = profile->session->series;
+		profile->tally.moments = (struct moments){};
 		load(flame, profile, FLAME_AFTER, NULL);
 		return;
 	}
@@ -357,6 +411,45 @@ void flame__fill(struct flame *flame, const struct profile *profile, const struc
 	matcher__add_side(&matcher, &profile->tally);
 	load(flame, profile, FLAME_AFTER, &matcher);
 	load(flame, baseline, FLAME_BEFORE, &matcher);
+}
+
+static int compare_times(const void *left, const void *right)
+{
+	return COMPARE(((const struct moment *)left)->time, ((const struct moment *)right)->time);
+}
+
+static void sort_by_time(struct moment *moments, size_t count)
+{
+	size_t sorted = 1;
+
+	while (sorted < count && moments[sorted - 1].time <= moments[sorted].time)
+		sorted++;
+	if (sorted < count)
+		qsort(moments, count, sizeof(*moments), compare_times);
+}
+
+void flame__sort_moments(struct flame *flame, struct u32_vector *starts)
+{
+	const uint32_t contexts = intern_table__count(&flame->contexts);
+	struct moments sorted = { .tick_bits = flame->moments.tick_bits };
+
+	vector__extend(starts, (size_t)contexts + 1);
+	vector__extend(&sorted.all, flame->moments.all.count);
+	vector__for_each (moment, &flame->moments.all)
+		starts->items[flame->rows.items[moment->entry].context]++;
+	for (uint32_t i = 0; i < contexts; i++)
+		starts->items[i + 1] += starts->items[i];
+	for (size_t i = sorted.all.count; i-- > 0;) {
+		const struct moment *moment = &flame->moments.all.items[i];
+
+		sorted.all.items[--starts->items[flame->rows.items[moment->entry].context]] =
+			*moment;
+	}
+	for (uint32_t i = 0; sorted.all.count && i < contexts; i++)
+		sort_by_time(sorted.all.items + starts->items[i],
+			     starts->items[i + 1] - starts->items[i]);
+	vector__deinit(&flame->moments.all);
+	flame->moments = sorted;
 }
 
 struct amount flame__total(const struct flame *flame, uint32_t event, enum flame_side side)

@@ -44,12 +44,18 @@ struct flame_event {
 	const struct name *name;
 	uint32_t type;
 	uint64_t config;
+	uint64_t interval; /* the nanoseconds that a sample stands for, if it was taken at a
+			      frequency */
 	bool counts_time, is_off_cpu;
 };
 
 struct flame_context {
 	uint32_t event;
 	uint32_t groups[GROUPING_COUNT]; /* labels; 0 for a grouping that is not on offer */
+	/* These two are kept only with moments. */
+	int32_t pid, tid;
+	uint32_t state; /* enum wait_state */
+	uint32_t waker, awaited; /* the ids of names, which are empty where nothing is known */
 };
 
 struct flame_row {
@@ -71,6 +77,8 @@ struct flame {
 	VECTOR(struct flame_event) events; /* by the index in the first recording */
 	VECTOR(struct flame_label) labels;
 	VECTOR(struct flame_row) rows;
+	struct moments moments; /* if the profile has them; an entry is a row */
+	bool has_wall_times;
 	struct names names;
 	struct intern_table label_keys, contexts, stacks;
 	struct id_map row_by_key;
@@ -90,8 +98,7 @@ MUST_CHECK struct error *flame_grouping__parse(const char *text, enum flame_grou
 MUST_CHECK struct error *flame__count(struct flame *flame, struct profile *profile,
 				      enum flame_grouping needed);
 /* Takes a profile that was counted so, and with it an earlier one to compare with, or NULL. */
-void flame__fill(struct flame *flame, const struct profile *profile,
-		 const struct profile *baseline);
+void flame__fill(struct flame *flame, struct profile *profile, const struct profile *baseline);
 
 static inline const struct flame_context *flame__context(const struct flame *flame, uint32_t id)
 {
@@ -115,6 +122,10 @@ static inline uint32_t label_path__shared(struct label_path left, struct label_p
 		depth++;
 	return depth;
 }
+
+/* Orders the moments by context, and then by time. Gives where each context's begin, and the end.
+ */
+void flame__sort_moments(struct flame *flame, struct u32_vector *starts);
 
 /* The sum of one event's rows. */
 struct amount flame__total(const struct flame *flame, uint32_t event, enum flame_side side);

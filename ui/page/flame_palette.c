@@ -35,6 +35,21 @@ uint32_t flame_kind__color(enum flame_kind kind)
 	return blend(kinds[kind].from, kinds[kind].to, 0.5);
 }
 
+uint32_t wait_state__color(enum wait_state state)
+{
+	static const uint32_t colors[STATE_COUNT] = {
+		[STATE_RUNNING] = 0xf5a055,    [STATE_RUNNABLE] = 0xe3d34a,
+		[STATE_THROTTLED] = 0xd45fd0,  [STATE_LOCK] = 0xe5484d,
+		[STATE_DISK] = 0x4f8ee8,       [STATE_NETWORK] = 0x3fb27a,
+		[STATE_PIPE] = 0x9bcf6b,       [STATE_MEMORY] = 0x9a7be8,
+		[STATE_CHILD] = 0xb99a7c,      [STATE_POLL] = 0x9fb4c7,
+		[STATE_SLEEP] = COLOR_OFF_CPU, [STATE_STOPPED] = 0x70757f,
+		[STATE_OTHER] = 0xaaa5b0,
+	};
+
+	return colors[state];
+}
+
 uint32_t flame_label__color(const struct flame_label *label)
 {
 	const uint8_t shade = crc32(0, (const Bytef *)label->name->raw, label->name->raw_length);

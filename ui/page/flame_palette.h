@@ -3,10 +3,17 @@
 
 #include "ui/page/flame.h"
 
-enum { COLOR_UNCHANGED = 0xdcdee3, COLOR_GROWN = 0xf2695c, COLOR_SHRUNK = 0x5b9cf0 };
+enum {
+	COLOR_OFF_CPU = 0x7fd6d0,
+	COLOR_UNCHANGED = 0xdcdee3,
+	COLOR_GROWN = 0xf2695c,
+	COLOR_SHRUNK = 0x5b9cf0
+};
 
 const char *flame_kind__name(enum flame_kind kind);
 uint32_t flame_kind__color(enum flame_kind kind);
+
+uint32_t wait_state__color(enum wait_state state);
 
 /* A shade of its kind's colour that depends on the name alone, so that it is the same next time. */
 uint32_t flame_label__color(const struct flame_label *label);

@@ -4,7 +4,7 @@
 #include "ui/export/folded.h"
 
 struct flame_picture {
-	const struct flame *flame;
+	struct flame *flame;
 	struct flame_view view; /* on a page, the one that it opens with */
 	const char *title, *subtitle; /* not escaped */
 };

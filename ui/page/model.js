@@ -1,202 +1,194 @@
-// The samples, and the tree of one view of them. A node finds its children only when it is drawn
-// wide enough to need them, so a change of view costs what is visible rather than what is there.
+// The recording as perf wrote it into the page. Two of its members are strings of numbers:
 //
-// data.labels:   [name, object, kind, colour] for each function and group
-// data.contexts: for each, its event and then its label under every grouping
-// data.rows:     for each, its context; period and samples, again for a baseline; how many labels
-//                its stack shares with the row before; its depth; the remaining labels, root first
+// stacks:  for each, how many labels it shares with the one before, how many more it has, and those
+// moments: for each track, twice its context plus its side, and how many moments it has. Each of
+//          those is four times its stack plus two flags; the ticks since the one before; if flagged,
+//          its count; and if flagged, how far its period is from that of so many of the last.
+/* exported AFTER, BEFORE, Profile */
+
+/**
+ * @typedef {{name: string, color: number}} Shade
+ * @typedef {{name: string, countsTime: number, isOffCpu: number, interval: number}} RecordedEvent
+ * @typedef {{name: string, object: string, kind: number, color: number}} Label
+ *
+ * @typedef {object} Data
+ * @property {string} title
+ * @property {string} subtitle
+ * @property {RecordedEvent[]} events
+ * @property {{name: string, offered: number}[]} groupings
+ * @property {Shade[]} states
+ * @property {Shade[]} kinds
+ * @property {[string, string, number, number][]} labels
+ * @property {[number, number, string, string, ...number[]][]} contexts
+ * @property {{origin: number, tick: number, isWallTime: number}} [timeline]
+ * @property {string} digits
+ * @property {string} stacks
+ * @property {number} stackCount
+ * @property {number} frameCount
+ * @property {string} moments
+ * @property {number} momentCount
+ * @property {number} hasBaseline
+ * @property {{deviations: number, share: number}} noise
+ * @property {{unchanged: number, grown: number, shrunk: number, offCpu: number}} colors
+ * @property {{event: number, sumsTime: number, grouping: number, inverted: number}} view
+ *
+ * @typedef {object} Track The moments from 'first' up to 'last' of one thread, event and state.
+ * @property {number} event
+ * @property {boolean} isOffCpu
+ * @property {number} state
+ * @property {string} waker
+ * @property {string} awaited
+ * @property {number[]} groups its label under each grouping
+ * @property {number} side
+ * @property {number} first
+ * @property {number} last
+ */
 
 const AFTER = 0;
 const BEFORE = 1;
-const ROOT = -1;
 
-class Samples {
+class NumberReader {
+	/** @param {string} text @param {string} digits */
+	constructor(text, digits) {
+		this.bytes = new TextEncoder().encode(text);
+		this.at = 0;
+		this.base = digits.length / 2;
+		this.values = new Uint8Array(128);
+		[...digits].forEach((digit, value) => this.values[digit.charCodeAt(0)] = value);
+	}
+
+	next() {
+		for (let number = 0, scale = 1; ; scale *= this.base) {
+			const digit = this.values[this.bytes[this.at++]];
+
+			if (digit >= this.base)
+				return number + (digit - this.base) * scale;
+			number += digit * scale;
+		}
+	}
+}
+
+class Profile {
+	/** @param {Data} data */
 	constructor(data) {
-		const count = data.rowCount;
-
+		this.data = data;
+		/** @type {Label[]} */
 		this.labels = data.labels.map(([name, object, kind, color]) => ({ name, object, kind, color }));
-		this.contexts = data.contexts;
-		this.contextSize = 1 + data.groupings.length;
-		this.count = count;
-		this.context = new Uint32Array(count);
-		this.start = new Uint32Array(count); // of each row's stack in this.frames
-		this.depth = new Uint32Array(count);
-		this.sides = data.hasBaseline ? [AFTER, BEFORE] : [AFTER];
-		this.period = this.sides.map(() => new Float64Array(count));
-		this.samples = this.sides.map(() => new Float64Array(count));
-		this.frames = new Uint32Array(1024);
-		this.decodeRows(data.rows);
+		this.frames = new Uint32Array(data.frameCount); // the stacks end to end, each from its root
+		this.start = new Uint32Array(data.stackCount + 1);
+		this.shared = new Uint32Array(data.stackCount);
+		/** @type {Track[]} */
+		this.tracks = [];
+		this.stack = new Uint32Array(data.momentCount); // this and the next three are by moment
+		this.time = new Float64Array(data.momentCount); // in nanoseconds from the origin
+		this.period = new Float64Array(data.momentCount);
+		this.count = new Uint32Array(data.momentCount);
+		this.span = [Infinity, -Infinity];
+		this.readStacks(new NumberReader(data.stacks, data.digits));
+		for (const numbers = new NumberReader(data.moments, data.digits); numbers.at < numbers.bytes.length;)
+			this.readTrack(numbers);
 	}
 
-	decodeRows(numbers) {
-		let at = 0;
-		let previous = 0;
-		let end = 0;
+	/** @param {NumberReader} numbers */
+	readStacks(numbers) {
+		const { frames, start, shared } = this;
 
-		for (let row = 0; row < this.count; row++) {
-			this.context[row] = numbers[at++];
-			for (const side of this.sides) {
-				this.period[side][row] = numbers[at++];
-				this.samples[side][row] = numbers[at++];
-			}
-
-			const shared = numbers[at++];
-			const depth = numbers[at++];
-
-			if (shared < depth) {
-				this.reserve(end + depth);
-				this.frames.copyWithin(end, previous, previous + shared);
-				for (let i = shared; i < depth; i++)
-					this.frames[end + i] = numbers[at++];
-				previous = end;
-				end += depth;
-			}
-			this.start[row] = previous;
-			this.depth[row] = depth;
+		for (let stack = 0, end = 0; stack < shared.length; start[++stack] = end) {
+			shared[stack] = numbers.next();
+			for (let i = 0; i < shared[stack]; i++)
+				frames[end++] = frames[start[stack - 1] + i];
+			for (let more = numbers.next(); more; more--)
+				frames[end++] = numbers.next();
 		}
 	}
 
-	reserve(size) {
-		if (size > this.frames.length) {
-			const larger = new Uint32Array(size * 2);
+	/** @param {NumberReader} numbers */
+	readTrack(numbers) {
+		const which = numbers.next();
+		const [event, state, waker, awaited, ...groups] = this.data.contexts[which >> 1];
+		const first = this.tracks.at(-1)?.last ?? 0;
+		const last = first + numbers.next();
+		const isOffCpu = Boolean(this.data.events[event].isOffCpu);
+		const tick = this.data.timeline?.tick ?? 0;
 
-			larger.set(this.frames);
-			this.frames = larger;
+		for (let moment = first, time = 0, period = 0; moment < last; moment++) {
+			const head = numbers.next();
+
+			this.stack[moment] = Math.floor(head / 4);
+			this.time[moment] = time += numbers.next() * tick;
+
+			const count = this.count[moment] = head & 2 ? numbers.next() : 1;
+			const change = head & 1 ? numbers.next() : 0;
+
+			this.period[moment] = period * count + (change % 2 ? -(change + 1) : change) / 2;
+			period = Math.floor(this.period[moment] / count);
+			this.span[0] = Math.min(this.span[0], isOffCpu ? time - this.period[moment] : time);
 		}
+		this.span[1] = Math.max(this.span[1], this.time[last - 1] + tick);
+		this.tracks.push({ event, isOffCpu, state, waker, awaited, groups, side: which & 1, first, last });
 	}
 
-	eventOf(row) {
-		return this.contexts[this.context[row] * this.contextSize];
+	/**
+	 * The first moment of a track that is not earlier.
+	 * @param {Track} track @param {number} time
+	 */
+	firstFrom({ first, last }, time) {
+		while (first < last) {
+			const middle = first + last >>> 1;
+
+			if (this.time[middle] < time)
+				first = middle + 1;
+			else
+				last = middle;
+		}
+		return first;
 	}
 
-	groupOf(row, grouping) {
-		return this.contexts[this.context[row] * this.contextSize + 1 + grouping];
+	/** @param {number} stack */
+	labelsOf(stack) {
+		return this.frames.subarray(this.start[stack], this.start[stack + 1]);
 	}
 
-	// One flag for each label: whether its name holds the text, or matches it as a pattern.
-	findLabels(text) {
+	/**
+	 * Flags the functions whose name holds a text. Only if none does is it taken for a pattern,
+	 * which throws if it is invalid. A text in double quotes is a whole name.
+	 * @param {string} text
+	 */
+	findFunctions(text) {
+		/** @param {(name: string) => boolean} test */
+		const flag = (test) => Uint8Array.from(this.labels, ({ name, kind }) =>
+			Number(this.data.kinds[kind].name !== "group" && test(name)));
 		const lower = text.toLowerCase();
-		let pattern = null;
 
-		try {
-			pattern = new RegExp(text, "i");
-		} catch {
-			// "operator[" is no pattern, but it is still text.
+		if (/^".+"$/.test(text))
+			return flag((name) => name === text.slice(1, -1));
+
+		const literal = flag((name) => name.toLowerCase().includes(lower));
+
+		if (literal.includes(1) || /^\[[^\]]*\]$/.test(text))
+			return literal;
+
+		const pattern = new RegExp(text, "i");
+
+		return flag((name) => pattern.test(name));
+	}
+
+	/**
+	 * Flags the stacks that hold a flagged label.
+	 * @param {Uint8Array} labels
+	 */
+	findStacks(labels) {
+		const { frames, start, shared } = this;
+		const found = new Uint8Array(shared.length);
+
+		for (let stack = 0, level = 0; stack < found.length; stack++) {
+			const depth = start[stack + 1] - start[stack];
+
+			level = Math.min(level, shared[stack]);
+			while (level < depth && !labels[frames[start[stack] + level]])
+				level++;
+			found[stack] = Number(level < depth);
 		}
-		return Uint8Array.from(this.labels, ({ name }) =>
-			name.toLowerCase().includes(lower) || Boolean(pattern?.test(name)));
-	}
-}
-
-// The rows from 'first' up to 'last' of its tree's order share the path that ends in it.
-class Node {
-	constructor(label, parent) {
-		this.label = label;
-		this.parent = parent;
-		this.level = parent ? parent.level + 1 : 0;
-		this.first = 0;
-		this.last = 0;
-		this.period = [0, 0];
-		this.samples = [0, 0];
-		this.children = null;
-	}
-}
-
-class Tree {
-	// 'events' lists the events to add up, and a grouping of 0 is none.
-	constructor(samples, { events, grouping, inverted }) {
-		Object.assign(this, { samples, grouping, inverted });
-		this.order = new Uint32Array(samples.count).map((_, row) => row)
-			.filter((row) => events.includes(samples.eventOf(row)));
-		this.copiedRows = new Uint32Array(this.order.length); // these three are for split()
-		this.copiedSlots = new Uint32Array(this.order.length);
-		this.slotOfLabel = new Uint32Array(samples.labels.length);
-		this.root = new Node(ROOT, null);
-		this.root.last = this.order.length;
-		for (const row of this.order)
-			this.addRow(this.root, row);
-	}
-
-	addRow(node, row) {
-		for (let side = 0; side < this.samples.sides.length; side++) {
-			node.period[side] += this.samples.period[side][row];
-			node.samples[side] += this.samples.samples[side][row];
-		}
-	}
-
-	// The label that a row has below a level, or ROOT where its path ends there.
-	labelBelow(row, level) {
-		const { frames, start, depth } = this.samples;
-		const index = this.grouping ? level - 1 : level;
-
-		if (index < 0)
-			return this.samples.groupOf(row, this.grouping);
-		if (index >= depth[row])
-			return ROOT;
-		return frames[start[row] + (this.inverted ? depth[row] - 1 - index : index)];
-	}
-
-	childrenOf(node) {
-		return node.children ??= this.split(node);
-	}
-
-	// Sorts the node's rows by their next label, and makes a child of each run.
-	split(node) {
-		const { order, copiedRows, copiedSlots, slotOfLabel } = this;
-		const children = [new Node(ROOT, node)]; // the first takes the rows that end here
-
-		for (let i = node.first; i < node.last; i++) {
-			const label = this.labelBelow(order[i], node.level);
-			const slot = label === ROOT ? 0 : slotOfLabel[label] ||= children.push(new Node(label, node)) - 1;
-
-			this.addRow(children[slot], order[i]);
-			children[slot].last++;
-			copiedRows[i] = order[i];
-			copiedSlots[i] = slot;
-		}
-
-		let next = node.first;
-
-		for (const child of children) {
-			child.first = next;
-			next += child.last;
-			child.last = child.first;
-		}
-		for (let i = node.first; i < node.last; i++)
-			order[children[copiedSlots[i]].last++] = copiedRows[i];
-		children.shift();
-		for (const child of children)
-			slotOfLabel[child.label] = 0;
-		return children.sort((a, b) => this.compare(a, b));
-	}
-
-	// By name the picture is the same from run to run; inverted, it is a ranking.
-	compare(a, b) {
-		const left = this.samples.labels[a.label].name;
-		const right = this.samples.labels[b.label].name;
-
-		return (this.inverted && b.period[AFTER] - a.period[AFTER]) || (left > right) - (left < right);
-	}
-
-	// What was spent in the function itself, where the view can tell.
-	selfOf(node, side) {
-		return this.childrenOf(node).reduce((rest, child) => rest - child.period[side], node.period[side]);
-	}
-
-	// The period of the node's rows that hold a flagged label. A row counts once.
-	matchedIn(node, side, flags) {
-		const { frames, start, depth, period } = this.samples;
-		let sum = 0;
-
-		for (let i = node.first; i < node.last; i++) {
-			const row = this.order[i];
-			let found = this.grouping && flags[this.samples.groupOf(row, this.grouping)];
-
-			for (let at = start[row], end = at + depth[row]; at < end && !found; at++)
-				found = flags[frames[at]];
-			if (found)
-				sum += period[side][row];
-		}
-		return sum;
+		return found;
 	}
 }

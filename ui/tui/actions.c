@@ -179,12 +179,38 @@ ACTION(action__zoom)
 		offer_zooms(browser);
 }
 
+ACTION(action__focus)
+{
+	const struct outline_line *line = browser__line(browser);
+	const frame_id frame = line ? browser__function(browser, line) : ID_NONE;
+	const struct name *name =
+		frame == ID_NONE
+			? NULL
+			: frames__symbol_name(&browser->tally->session->resolver.frames, frame);
+	struct hist_view_options *options = &browser->view_options;
+
+	if (!name) {
+		browser__notify(browser, "this row is not a function with a name");
+	} else if (options->focus_count == ARRAY_SIZE(options->foci)) {
+		browser__notify(
+			browser,
+			"no more functions can be focused on or ignored; Esc undoes the last");
+	} else {
+		options->foci[options->focus_count++] = (struct hist_focus){ name, key == 'I' };
+		browser__update_view(browser);
+	}
+}
+
 ACTION(action__back)
 {
-	if (*browser->search)
+	if (*browser->search) {
 		browser__search(browser, "");
-	else if (!browser__zoom_out(browser, NULL) && key == INPUT_ESCAPE)
+	} else if (browser->view_options.focus_count) {
+		browser->view_options.focus_count--;
+		browser__update_view(browser);
+	} else if (!browser__zoom_out(browser, NULL) && key == INPUT_ESCAPE) {
 		browser__notify(browser, "there is no search or zoom to leave; q quits");
+	}
 }
 
 ACTION(action__annotate)

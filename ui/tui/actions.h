@@ -12,7 +12,7 @@ typedef void browser_action(struct browser *browser, int key);
 browser_action action__toggle_fold, action__open_fold, action__close_fold, action__open_below;
 browser_action action__fold_all, action__flip_calls, action__toggle_children;
 browser_action action__toggle_hierarchy, action__toggle_relative, action__hide_mode;
-browser_action action__switch_event, action__zoom, action__back, action__annotate;
+browser_action action__switch_event, action__zoom, action__focus, action__back, action__annotate;
 browser_action action__ask_search, action__ask_sort;
 
 /* In a function's code. */

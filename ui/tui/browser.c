@@ -112,16 +112,43 @@ void browser__update_view(struct browser *browser)
 	browser__update_outline(browser);
 }
 
+/* A program starts through functions that only call the next. Their last is where its work fans
+ * out. */
+static size_t first_telling_line(const struct browser *browser)
+{
+	enum { PART = 20 };
+	const struct outline_line *lines = browser->outline.lines.items;
+	size_t line = 0;
+
+	if (!browser->view_options.children || !browser->outline.lines.count)
+		return 0;
+
+	const uint64_t whole = lines[0].row->counts[0].children;
+
+	while (line + 1 < browser->outline.lines.count && !lines[line + 1].depth &&
+	       lines[line].row->counts[0].period < whole / PART &&
+	       lines[line + 1].row->counts[0].children > whole - whole / PART)
+		line++;
+	return line;
+}
+
+static void open_at_work(struct browser *browser)
+{
+	browser->scroller.top = browser->opening_line = first_telling_line(browser);
+	scroller__move_to(&browser->scroller, browser->opening_line);
+}
+
 void browser__reload(struct browser *browser)
 {
-	const bool stays_on_top = browser->scroller.cursor == 0 && !browser->panel.purpose;
+	const bool stays_on_top =
+		browser->scroller.cursor == browser->opening_line && !browser->panel.purpose;
 
 	replace_view(browser);
 	rebuild_outline(browser);
 	if (browser->tally->entries.count)
 		free(STEAL(browser->opening_note));
 	if (stays_on_top)
-		scroller__move_to(&browser->scroller, 0);
+		open_at_work(browser);
 }
 
 static void mark_zoom(const struct browser *browser, struct hist_zoom zoom,
@@ -139,6 +166,8 @@ void browser__sweep(struct browser *browser, struct live_profile *profile)
 
 	for (uint32_t i = 0; i < browser->view_options.zoom_count; i++)
 		mark_zoom(browser, browser->view_options.zooms[i], browser->zoom_labels[i]);
+	for (uint32_t i = 0; i < browser->view_options.focus_count; i++)
+		name__mark(browser->view_options.foci[i].name);
 	if (browser->panel.purpose == PANEL_ZOOMS) {
 		vector__for_each (choice, &browser->zoom_choices)
 			mark_zoom(browser, choice->zoom, choice->label);
@@ -201,7 +230,7 @@ struct error *browser__sort_by(struct browser *browser, const char *text)
 	TRY(browser__set_keys(browser, request));
 	free(browser->typed_sort);
 	browser->typed_sort = STEAL(sort);
-	scroller__move_to(&browser->scroller, 0);
+	open_at_work(browser);
 	return NULL;
 }
 
@@ -234,7 +263,7 @@ bool browser__switch_event(struct browser *browser, bool backwards)
 		if (browser__offers_event(browser, event)) {
 			browser->event = event;
 			browser__update_outline(browser);
-			scroller__move_to(&browser->scroller, 0);
+			open_at_work(browser);
 			return true;
 		}
 	}

@@ -30,6 +30,7 @@ struct browser {
 	struct hist_view *view;
 	struct outline outline;
 	struct scroller scroller;
+	size_t opening_line; /* where the cursor was put */
 
 	/* What lies over it, from the bottom up. */
 	struct code_view code;
@@ -51,7 +52,8 @@ void browser__init(struct browser *browser, const struct tally *tally,
 		   const struct hist_options *options, struct live_controls *live);
 void browser__deinit(struct browser *browser);
 
-/* Call once the tally has changed. A cursor on the first line stays there; any other follows. */
+/* Call once the tally has changed. A cursor that was not moved goes to the first telling line; any
+ * other follows its own. */
 void browser__reload(struct browser *browser);
 /* live_profile__sweep() on the profile that is shown, and a reload. */
 void browser__sweep(struct browser *browser, struct live_profile *profile);

@@ -126,6 +126,11 @@ static void add_view(struct title *title, const struct browser *browser)
 	for (uint32_t i = 0; i < options->zoom_count; i++)
 		add_text(title, zoom__kind(options->zooms[i].attribute),
 			 browser->zoom_labels[i]->raw);
+	add_text(title, "Focus", browser->tally->session->options.rules.focus);
+	add_text(title, "Ignored", browser->tally->session->options.rules.ignore);
+	for (uint32_t i = 0; i < options->focus_count; i++)
+		add_text(title, options->foci[i].drops ? "Ignored" : "Focus",
+			 options->foci[i].name->raw);
 	add_text(title, "Symbol", options->symbol_part);
 	add_text(title, "Hidden", options->hide_kernel ? "kernel" : NULL);
 	add_text(title, "Hidden", options->hide_user ? "user space" : NULL);

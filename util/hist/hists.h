@@ -17,6 +17,12 @@ struct hist_zoom {
 	uint64_t value;
 };
 
+/* Keeps the samples whose stack passes through a function of this name, or drops them. */
+struct hist_focus {
+	const struct name *name;
+	bool drops;
+};
+
 enum hist_grouping {
 	HIST_GROUP_RECORDED, /* the members of a recorded group share a histogram */
 	HIST_GROUP_NONE,
@@ -35,6 +41,8 @@ struct hist_view_options {
 	struct filter *filter; /* or NULL; see tally_options__add_filter() */
 	struct hist_zoom zooms[HIST_MAX_ZOOMS];
 	uint32_t zoom_count;
+	struct hist_focus foci[HIST_MAX_ZOOMS];
+	uint32_t focus_count;
 	const char *symbol_part; /* NULL, or text that a row's symbol must hold */
 	bool hide_unresolved, hide_kernel, hide_user;
 	bool relative; /* shares are of what passed the filters, rather than of everything */

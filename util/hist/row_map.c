@@ -335,6 +335,23 @@ void row_map__prefetch(const struct row_map *index, const struct tally_entry *en
 	}
 }
 
+static bool passes_foci(const struct hist_view *view, struct tally_path path)
+{
+	const struct hist_view_options *options = &view->options;
+	struct frames *frames = &view->session->resolver.frames;
+
+	for (const struct hist_focus *focus = options->foci;
+	     focus < options->foci + options->focus_count; focus++) {
+		bool is_held = frames__symbol_name(frames, path.frame) == focus->name;
+
+		for (uint32_t i = 0; i < path.depth && !is_held; i++)
+			is_held = frames__symbol_name(frames, path.stack[i]) == focus->name;
+		if (is_held == focus->drops)
+			return false;
+	}
+	return true;
+}
+
 void row_map__hits(struct row_map *index, const struct tally_entry *entry, struct row_hits *hits)
 {
 	const struct tally *tally = index->view->tally;
@@ -343,7 +360,7 @@ void row_map__hits(struct row_map *index, const struct tally_entry *entry, struc
 	struct visit visit = { index, row_map__slot(index, entry), .hits = hits };
 
 	hits->count = 0;
-	if (row_map__drops(index, entry))
+	if (row_map__drops(index, entry) || UNLIKELY(!passes_foci(index->view, path)))
 		return;
 	index->visits++;
 	visit.context_class = context_class(index, visit.slot, place);

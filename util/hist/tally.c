@@ -59,6 +59,7 @@ void tally__init(struct tally *tally, struct session *session, const struct tall
 		.options = { .stacks = options->stacks,
 			     .branches = options->branches,
 			     .counts_cpus = options->counts_cpus,
+			     .spare_moments = options->spare_moments,
 			     .grain = options->grain },
 	};
 	vector__for_each (attribute, &options->attributes) {
@@ -74,12 +75,14 @@ void tally__init(struct tally *tally, struct session *session, const struct tall
 
 void tally__finish(struct tally *tally)
 {
+	moments__thin(&tally->moments, tally->entries.count, tally->options.spare_moments);
 	pair_map__deinit(&tally->entry_by_path);
 }
 
 void tally__zero(struct tally *tally)
 {
 	vector__deinit(&tally->entries);
+	vector__deinit(&tally->moments.all);
 	tally_contexts__deinit(&tally->contexts);
 	intern_table__deinit(&tally->paths);
 	pair_map__deinit(&tally->entry_by_path);
@@ -108,17 +111,18 @@ uint32_t tally_contexts__copy(struct tally_contexts *to, const struct tally_cont
 	return id;
 }
 
-void tally__count_entry(struct tally *tally, const struct tally_entry *addition)
+uint32_t tally__count_entry(struct tally *tally, const struct tally_entry *addition)
 {
 	const uint32_t index = pair_map__add(&tally->entry_by_path, addition->path,
 					     addition->context, tally->entries.count);
 
 	if (index == tally->entries.count) {
 		vector__push(&tally->entries, *addition);
-		return;
+		return index;
 	}
 	tally->entries.items[index].samples += addition->samples;
 	tally->entries.items[index].period += addition->period;
+	return index;
 }
 
 static uint32_t put_to_rest(struct tally_contexts *to, const struct tally_contexts *from,

@@ -6,6 +6,7 @@
  */
 #pragma once
 
+#include "util/hist/moments.h"
 #include "util/hist/pair_map.h"
 #include "util/resolve/filter.h"
 
@@ -24,6 +25,8 @@ struct tally_options {
 	bool stacks;
 	bool branches; /* count each taken branch once, in place of its sample */
 	bool counts_cpus; /* see 'is_at_rest' */
+	size_t spare_moments; /* to keep them at all: see moments__thin(); not for branches or a
+				 live tally */
 	enum frame_grain grain; /* GRAIN_OBJECT is not for stacks or branches */
 };
 
@@ -86,6 +89,7 @@ struct tally {
 	VECTOR(struct tally_entry) entries; /* in order of arrival */
 	struct intern_table paths;
 	struct pair_map entry_by_path; /* and by context */
+	struct moments moments;
 };
 
 /* The options are copied. The session must outlive the tally. */
@@ -93,8 +97,9 @@ void tally__init(struct tally *tally, struct session *session, const struct tall
 /* Accepts a zeroed tally. */
 void tally__deinit(struct tally *tally);
 
-/* Its context and path are the tally's. See tally_batch.h for counting samples. */
-void tally__count_entry(struct tally *tally, const struct tally_entry *addition);
+/* Its context and path are the tally's. Returns its index. See tally_batch.h for counting samples.
+ */
+uint32_t tally__count_entry(struct tally *tally, const struct tally_entry *addition);
 
 /*
  * Embed one to hear how far reading has come; 'total' is 0 in a pipe. It must not look at the

@@ -13,6 +13,7 @@ void tally_batch__deinit(struct tally_batch *batch)
 {
 	vector__deinit(&batch->entries);
 	vector__deinit(&batch->paths);
+	vector__deinit(&batch->moments);
 	tally_contexts__deinit(&batch->contexts);
 	vector__deinit(&batch->new_frames);
 }
@@ -129,6 +130,18 @@ __attribute__((noinline)) static void add_branches(struct tally_batch *batch,
 	}
 }
 
+static struct moment moment_of(const struct session *session, const struct resolved_sample *sample)
+{
+	const struct wait *wait =
+		sample->event == session->weights.off_cpu_event ? sample->fields->wait : NULL;
+
+	return (struct moment){
+		session->series ? wall_clock__of(session->clock, sample->time) : sample->time,
+		sample->period,
+		.count = wait ? MAX(wait->fixed.count, 1U) : 1,
+	};
+}
+
 void tally_batch__add(struct tally_batch *batch, const struct tally *tally,
 		      struct resolver *resolver, const struct resolved_sample *sample)
 {
@@ -136,6 +149,8 @@ void tally_batch__add(struct tally_batch *batch, const struct tally *tally,
 		add_branches(batch, tally, resolver, sample);
 		return;
 	}
+	if (UNLIKELY(tally->options.spare_moments))
+		vector__push(&batch->moments, moment_of(tally->session, sample));
 	vector__push(&batch->entries,
 		     (struct tally_entry){
 			     .context = recall_context(batch, tally, resolver, sample),
@@ -266,7 +281,9 @@ static void translate_frames(struct counter *counter, struct tally_entry *additi
 		additions[i].path = translate(counter, additions[i].path) - 1;
 }
 
-static void count_entries(struct counter *counter, struct tally_entry *additions, size_t count)
+/* 'moments' may be NULL. */
+static void count_entries(struct counter *counter, struct tally_entry *additions, size_t count,
+			  const struct moment *moments)
 {
 	struct tally *tally = counter->tally;
 	uint32_t known[SAMPLES_PER_STEP];
@@ -283,11 +300,15 @@ static void count_entries(struct counter *counter, struct tally_entry *additions
 	}
 	for (size_t i = 0; i < count; i++) {
 		if (known[i] == ID_NONE) {
-			tally__count_entry(tally, &additions[i]);
+			known[i] = tally__count_entry(tally, &additions[i]);
 			continue;
 		}
 		tally->entries.items[known[i]].samples += additions[i].samples;
 		tally->entries.items[known[i]].period += additions[i].period;
+	}
+	for (size_t i = 0; moments && i < count; i++) {
+		vector__push(&tally->moments.all, moments[i]);
+		vector__last(&tally->moments.all)->entry = known[i];
 	}
 }
 
@@ -317,9 +338,14 @@ void tally_batch__count(struct tally_batch *batch, struct tally *tally,
 			paths = intern_paths(&counter, additions, count, paths);
 		else
 			translate_frames(&counter, additions, count);
-		count_entries(&counter, additions, count);
+		count_entries(&counter, additions, count,
+			      batch->moments.count ? batch->moments.items + done : NULL);
 	}
-	batch->entries.count = batch->paths.count = batch->new_frames.count = 0;
+	/* With room to grow in, so that the time this takes is spread over many. */
+	if (tally->moments.all.count / 2 > tally->entries.count + tally->options.spare_moments)
+		moments__thin(&tally->moments, tally->entries.count, tally->options.spare_moments);
+	batch->moments.count = batch->entries.count = batch->paths.count = batch->new_frames.count =
+		0;
 	tally_contexts__deinit(&batch->contexts);
 	memset(batch->recent, 0, sizeof(batch->recent));
 }

@@ -18,6 +18,7 @@ struct recent_context {
 struct tally_batch {
 	VECTOR(struct tally_entry) entries; /* a path that is a list stands as its length */
 	struct u32_vector paths; /* end to end */
+	VECTOR(struct moment) moments; /* one for each entry, if they are kept */
 	struct tally_contexts contexts;
 	struct recent_context recent[64]; /* by tid */
 	VECTOR(struct frame) new_frames; /* those that the worker added for it */

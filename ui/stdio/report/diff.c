@@ -98,22 +98,12 @@ static void choose_figures(struct table *table)
 	}
 }
 
-/* A row's keys are shown as the first recording that has it spells them. */
-static const struct hist_row *spelling_of(const struct compared_row *row)
-{
-	const struct compared_side *side = row->sides;
-
-	while (!side->row)
-		side++;
-	return side->row;
-}
-
 static void measure_keys(struct table *table)
 {
 	hist_columns__init_empty(&table->keys, table->comparison->sides.items[0],
 				 &table->style->columns);
 	vector__for_each (row, &table->comparison->rows)
-		hist_columns__fit(&table->keys, spelling_of(*row), &table->cell);
+		hist_columns__fit(&table->keys, compared_row__spelling(*row), &table->cell);
 }
 
 static void format_amount(const struct table *table, const char *sign, double amount,
@@ -156,8 +146,7 @@ static void format_formula(const struct comparison *comparison, const struct com
 
 static bool is_real(const struct table *table, const struct compared_row *row, uint32_t side)
 {
-	return amount__exceeds_noise(row->sides[0].amount, row->sides[side].amount,
-				     table->comparison->rows.count);
+	return compared_row__exceeds_noise(row, side, table->comparison->rows.count);
 }
 
 static void format_change(struct table *table, const struct figure_column *column,
@@ -235,7 +224,7 @@ static void print_row(struct table *table, const struct compared_row *row)
 	table->cell.length = 0;
 	for (uint32_t i = 0; i < table->keys.count; i++) {
 		output__text(&table->cell, table->separator);
-		hist_columns__cell(&table->keys, &table->keys.items[i], spelling_of(row),
+		hist_columns__cell(&table->keys, &table->keys.items[i], compared_row__spelling(row),
 				   &table->cell);
 	}
 	output__bytes(out, table->cell.data, table->cell.length);
@@ -298,7 +287,9 @@ static bool print_total(const struct table *table, uint32_t side)
 	output__escaped(out, table->style->files[side]);
 	output__text(out, " (");
 	format_relative_change(before, after, out);
-	output__text(out, amount__exceeds_noise(before, after, 1) ? ")\n" : ", within noise)\n");
+	output__text(out, compared_row__exceeds_noise(comparison->total, side, 1)
+				  ? ")\n"
+				  : ", within noise)\n");
 	return true;
 }
 
@@ -317,7 +308,10 @@ static void print_preamble(struct table *table)
 	for (uint32_t side = 1; side < comparison->sides.count; side++)
 		has_notes |= print_total(table, side);
 	if (comparison->options.method == COMPARE_ABSOLUTE)
-		output__text(table->out, "# A star marks a change that exceeds sampling noise.\n");
+		output__printf(table->out, "# A star marks a change that exceeds %s.\n",
+			       compared_row__has_spread(comparison->total, 1)
+				       ? "the spread of the runs"
+				       : "sampling noise");
 	if (has_notes)
 		output__text(table->out, "#\n");
 	print_headings(table, false);
@@ -346,4 +340,90 @@ void diff__print(const struct comparison *comparison, const struct diff_style *s
 		print_preamble(&table);
 	vector__for_each (row, &comparison->rows)
 		print_row(&table, *row);
+}
+
+static void print_growth(const struct table *table, const struct compared_row *row, uint32_t side)
+{
+	format_amount(table, "", (double)row->sides[0].amount.period, table->out);
+	format_amount(table, " to ", (double)row->sides[side].amount.period, table->out);
+	output__text(table->out, " (");
+	format_relative_change(row->sides[0].amount, row->sides[side].amount, table->out);
+	output__char(table->out, ')');
+}
+
+static double growth_of(const struct compared_row *row, uint32_t side)
+{
+	return (double)row->sides[side].amount.period - (double)row->sides[0].amount.period;
+}
+
+/* The few that have grown most, each by a twentieth of the whole growth or more. */
+static void print_culprits(const struct table *table, uint32_t side)
+{
+	enum { MOST = 5, LEAST_PART = 20 };
+	const struct comparison *comparison = table->comparison;
+	const struct compared_row *top[MOST + 1] = {};
+
+	vector__for_each (row, &comparison->rows) {
+		size_t place = MOST;
+
+		if (growth_of(*row, side) < growth_of(comparison->shown, side) / LEAST_PART)
+			continue;
+		for (; place &&
+		       (!top[place - 1] || growth_of(top[place - 1], side) < growth_of(*row, side));
+		     place--)
+			top[place] = top[place - 1];
+		top[place] = *row;
+	}
+	for (size_t i = 0; i < MOST && top[i]; i++) {
+		const struct hist_row *row = compared_row__spelling(top[i]);
+		const struct hist_key_list *keys = &row->hists->view->options.keys.distinct;
+
+		for (uint32_t key = 0; key < keys->count; key++) {
+			output__text(table->out, "  ");
+			hist_key__format(&keys->items[key], row, &table->style->columns,
+					 table->out);
+		}
+		output__text(table->out, ": ");
+		print_growth(table, top[i], side);
+		output__char(table->out, '\n');
+	}
+}
+
+bool diff__judge(const struct comparison *comparison, const struct diff_style *style, double limit,
+		 struct output *out)
+{
+	const struct hists *baseline = comparison->sides.items[0];
+	struct session *session = baseline->view->session;
+	const struct recorded_event *event = baseline->members.items[0].event;
+	const struct table table = { comparison, style,
+				     .is_time = weights__are_times(&session->weights, event),
+				     .out = out };
+	const struct compared_row *shown = comparison->shown;
+	bool has_failed = false;
+
+	for (uint32_t side = 1; side < comparison->sides.count; side++) {
+		const bool is_above = 100 * growth_of(shown, side) >
+				      limit * (double)shown->sides[0].amount.period;
+		const bool fails = is_above && compared_row__exceeds_noise(shown, side, 1);
+
+		if (!comparison->sides.items[side])
+			continue;
+		output__printf(out, "%s: %s ", fails ? "failed" : "passed",
+			       session__event_name(session, event)->text);
+		if (session->options.rules.focus) {
+			output__text(out, "through '");
+			output__escaped(out, session->options.rules.focus);
+			output__text(out, "' ");
+		}
+		output__text(out, "went from ");
+		print_growth(&table, shown, side);
+		output__text(out, " in ");
+		output__escaped(out, style->files[side]);
+		output__printf(out, ", %s %g%%%s\n", is_above ? "above" : "not above", limit,
+			       is_above && !fails ? " but within noise" : "");
+		if (fails)
+			print_culprits(&table, side);
+		has_failed |= fails;
+	}
+	return has_failed;
 }

@@ -14,3 +14,8 @@ struct diff_style {
 
 void diff__print(const struct comparison *comparison, const struct diff_style *style,
 		 struct output *out);
+
+/* Says whether what passed the filters has grown by more than a percentage, beyond noise, and
+ * where. */
+bool diff__judge(const struct comparison *comparison, const struct diff_style *style, double limit,
+		 struct output *out);
