@@ -190,3 +190,9 @@ assert_as_good_as_reference() {
 	assert_as_good_as_reference
 	assert_stacks 'Json[sS]tringif' ";node::Start.*$ENTRY"
 }
+
+@test "--focus gets through thousands of stacks by frame pointers" {
+	perf record -q -e cpu-clock:u -F 10000 -g split 800
+	assert_between "$(timeout 60 perf report --stdio -q -g none --no-children -s sym --focus one_quarter |
+		awk 'NR == 1 { print $1 + 0 }')" 22 28
+}

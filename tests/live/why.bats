@@ -209,3 +209,14 @@ has_backend_waiting_for() {
 	wait "$server" || true
 	assert_contains "$(finding)" "of its time for a row lock"
 }
+
+@test "no wait goes on while its thread runs" {
+	need_root
+	perf record -q -e cpu-clock --off-cpu --switch-events -g stall 3
+	# The sums of short waits do lie among runs, so only long ones are looked at.
+	perf script -G --show-switch-events -F tid,time,period,event | awk '
+		/SWITCH OUT/ { left[$1] = $2 + 0 }
+		/offcpu/ && $3 > 150e6 && $1 in left { waits++; if ($2 - $3 / 1e9 < left[$1] - 0.001) print }
+		END { print (waits > 10) }' >overlaps
+	assert_equal "$(<overlaps)" 1
+}

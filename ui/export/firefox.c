@@ -10,7 +10,8 @@ static const char *const category_colors[] = {
 	[FLAME_KERNEL] = "blue", [FLAME_UNRESOLVED] = "grey", [WAIT_CATEGORY] = "red",
 };
 
-static const char sample_schema[] = "{\"stack\":0,\"time\":1,\"eventDelay\":2}";
+static const char sample_schema[] =
+	"{\"stack\":0,\"time\":1,\"eventDelay\":2,\"threadCPUDelta\":3}";
 static const char marker_schema[] =
 	"{\"name\":0,\"startTime\":1,\"endTime\":2,\"phase\":3,\"category\":4,\"data\":5}";
 static const char frame_schema[] =
@@ -118,12 +119,17 @@ static void put_sample(struct exporter *exporter, struct tables *tables,
 		       const struct moment *moment)
 {
 	const struct flame *flame = exporter->flame;
+	const struct flame_event *event = &flame->events.items[exporter->event];
 	struct json *json = &exporter->json;
 
 	json__open(json, NULL, '[');
 	json__unsigned(json, NULL, node_of(tables, flame, flame->rows.items[moment->entry].stack));
 	put_milliseconds(json, NULL, start_of(flame, moment) - exporter->origin);
 	json__unsigned(json, NULL, 0);
+	json__unsigned(json, NULL,
+		       is_wait(flame, moment) ? 0
+		       : event->counts_time   ? moment->period
+					      : event->interval);
 	json__close(json, ']');
 }
 
@@ -262,6 +268,9 @@ static void put_meta(struct exporter *exporter, const struct session *session)
 	put_milliseconds(json, "interval", interval ?: NSEC_PER_MSEC);
 	output__text(json->out, ",\"stackwalk\":1,\"debug\":0,\"gcpoison\":0,\"asyncstack\":0,"
 				"\"processType\":0,\"presymbolicated\":true");
+	if (interval)
+		put_raw(json, "sampleUnits",
+			"{\"time\":\"ms\",\"eventDelay\":\"ms\",\"threadCPUDelta\":\"ns\"}");
 	json__text(json, "product", event->name->raw);
 	json__text(json, "oscpu", "Linux");
 	json__unsigned(json, "logicalCPUs", recording->cpus_online);

@@ -35,7 +35,7 @@ static uint64_t hash_of(uint64_t number)
 
 bool frame_pointer_check__wants(const struct frame_pointer_check *check, uint64_t number)
 {
-	return is_kept(check, hash_of(number));
+	return number && is_kept(check, hash_of(number));
 }
 
 void frame_pointer_check__add(struct frame_pointer_check *check, uint64_t number,

@@ -29,7 +29,8 @@ struct stack_resolver *stack_resolver__new(const struct stack_options *options,
 					   struct frames *frames);
 void stack_resolver__delete(struct stack_resolver *resolver);
 
-/* Empty for a sample that has no callchain. No other sample has the same number. */
+/* Empty for a sample that has no callchain. No other sample has the same number,
+ * but for 0, which keeps it out of the check for frame pointers. */
 struct stack stack_resolver__list(struct stack_resolver *resolver, struct task_snapshot *task,
 				  const struct recorded_event *event, const struct sample *sample,
 				  uint64_t number);

@@ -145,7 +145,12 @@ struct thread_info {
 	__u32 status; /* only on x86 */
 };
 
+struct sched_entity {
+	__u64 sum_exec_runtime;
+};
+
 struct task_struct {
+	struct sched_entity se;
 	struct thread_info thread_info;
 	struct mm_struct *mm;
 	struct bpf_local_storage *bpf_storage;

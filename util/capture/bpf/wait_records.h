@@ -66,6 +66,7 @@ struct probed_wait {
 	__u8 woken_by_interrupt;
 	__u8 kind, state; /* for the recorder's own use; 0 from the program */
 	__u8 unused[3];
+	__u64 lag; /* from its end to the header's time */
 	struct probed_task waker, holder;
 	__u64 quota, period; /* if these are set, the path is the cgroup's; or else the file's */
 	struct probed_file file;
@@ -91,6 +92,7 @@ struct probed_thread {
 	__u64 summing_since; /* or 0 */
 	__u64 run_start;
 	__u64 left, woken; /* 0 while it runs, and until it is woken */
+	__u64 runtime; /* by the scheduler's count, when it left */
 	__u64 throttle_clocks[QUOTA_LEVELS]; /* when it became ready */
 	__u32 next_place;
 	__u32 is_observed;

@@ -101,7 +101,8 @@ static __noinline int note_ready(struct probed_thread *thread, const struct task
 	return 0;
 }
 
-static __always_inline void begin_wait(struct probed_thread *thread, __u64 now, __u16 flags)
+static __always_inline void begin_wait(struct probed_thread *thread, const struct task_struct *task,
+				       __u64 now, __u16 flags)
 {
 	struct probed_wait *wait = &thread->wait;
 
@@ -111,7 +112,15 @@ static __always_inline void begin_wait(struct probed_thread *thread, __u64 now, 
 	wait->place = PROBED_PLACES;
 	wait->has_sample = wait->holder.is_known = 0;
 	wait->quota = 0;
+	wait->lag = 0;
 	thread->left = now;
+	thread->runtime = task->se.sum_exec_runtime;
+}
+
+static __always_inline void forget_wait(struct probed_thread *thread)
+{
+	thread->left = thread->woken = 0;
+	thread->wait.waker.is_known = thread->wait.woken_by_interrupt = 0;
 }
 
 /* Two waits with the same two registers nearly always have the same stack. */
@@ -158,51 +167,6 @@ static __noinline int choose_place(void *context, struct probed_thread *thread,
 	if (wait->has_sample)
 		cpu->stacks_due = larger(cpu->stacks_due, now) + STACK_INTERVAL;
 	return 0;
-}
-
-SEC("perf_event")
-int perf_leave(struct bpf_perf_event_data *context)
-{
-	struct task_struct *task = bpf_get_current_task_btf();
-
-	if (!task->pid || task->flags & PF_EXITING ||
-	    (settings.filters_users && !current_thread_is_theirs()))
-		return 0;
-
-	struct probed_thread *thread = thread_of(task, 1);
-	const struct wait_control *state = only_entry(&control);
-	struct cpu_state *cpu = only_entry(&cpus);
-
-	/* Events on nested cgroups may both see it. */
-	if (!thread || !state || !cpu || thread->left)
-		return 0;
-
-	/* This follows the tracepoint, which has noted the time and the start of the run. */
-	const __u64 now = cpu->since;
-	const __u64 run_start =
-		larger(larger(thread->run_start, state->enabled_at), cpu->run_start);
-	const int was_preempted = cpu->was_preempted != 0;
-	const struct file *file = NULL;
-
-	thread->is_observed = 1;
-	begin_wait(thread, now, was_preempted ? CAUSE_PREEMPTED : 0);
-	thread->wait.times.running = after(now, run_start);
-	if (was_preempted)
-		note_ready(thread, task, now, MOVE_OFF_CPU);
-	else
-		file = find_cause(task, 1, &thread->wait.cause);
-	/* A lock names its owner by the inner id, which must be known before another's wait ends.
-	 */
-	if (thread->next_place ? thread->summing_since && now - thread->summing_since > SUMMING_TIME
-			       : inner_tid_of(task) != tid_of(task))
-		send_sums(context, thread, task, now);
-	choose_place(context, thread, cpu, file);
-	if (!thread->wait.has_sample)
-		return 0;
-	if (file)
-		describe_file(&thread->wait.file, file);
-	bpf_tail_call(context, &python, 0);
-	return 1;
 }
 
 /* Divides the time since the thread left the CPU. */
@@ -274,7 +238,7 @@ static __always_inline int send_wait(void *context, struct probed_wait *wait,
 {
 	__u64 size = wait->file.path.size;
 
-	fill_header(&wait->header, PROBED_WAIT, task, time);
+	fill_header(&wait->header, PROBED_WAIT, task, time + wait->lag);
 	barrier_var(size);
 	return size <= sizeof(wait->file.path.names) &&
 	       send(context, wait, __builtin_offsetof(struct probed_wait, file.path.names) + size);
@@ -297,7 +261,8 @@ static __always_inline void end_wait(void *context, struct probed_thread *thread
 	    wait->times.throttled) {
 		const __u8 index = wait->place;
 
-		find_holder(wait, cpu, bpf_get_current_task_btf(), now);
+		if (!wait->lag)
+			find_holder(wait, cpu, bpf_get_current_task_btf(), now);
 		if (index < PROBED_PLACES && !wait->has_sample &&
 		    !place_at(thread, index)->has_sample)
 			wait->place = PROBED_PLACES;
@@ -313,6 +278,77 @@ static __always_inline void end_wait(void *context, struct probed_thread *thread
 	add_to_place(thread, now);
 }
 
+/* For a thread that runs although it has not been seen to arrive. */
+static __always_inline __u64 time_run_unseen(const struct probed_thread *thread,
+					     const struct task_struct *task, __u64 now)
+{
+	const __u64 run = after(task->se.sum_exec_runtime, thread->runtime),
+		    gap = after(now, thread->left);
+
+	return gap - after(gap, run);
+}
+
+/* A kernel may pass over the tracepoint. The scheduler's own count then says when the wait ended.
+ */
+static __noinline int end_unseen_wait(void *context, struct probed_thread *thread,
+				      const struct cpu_state *cpu, __u64 now)
+{
+	const struct task_struct *task = bpf_get_current_task_btf();
+
+	thread->wait.lag = time_run_unseen(thread, task, now);
+	thread->run_start = now - thread->wait.lag;
+	end_wait(context, thread, task, cpu, thread->run_start);
+	forget_wait(thread);
+	return 0;
+}
+
+SEC("perf_event")
+int perf_leave(struct bpf_perf_event_data *context)
+{
+	struct task_struct *task = bpf_get_current_task_btf();
+
+	if (!task->pid || task->flags & PF_EXITING ||
+	    (settings.filters_users && !current_thread_is_theirs()))
+		return 0;
+
+	struct probed_thread *thread = thread_of(task, 1);
+	const struct wait_control *state = only_entry(&control);
+	struct cpu_state *cpu = only_entry(&cpus);
+
+	/* Events on nested cgroups may both see it. */
+	if (!thread || !state || !cpu || thread->left == cpu->since)
+		return 0;
+	if (thread->left)
+		end_unseen_wait(context, thread, cpu, cpu->since);
+
+	/* This follows the tracepoint, which has noted the time and the start of the run. */
+	const __u64 now = cpu->since;
+	const __u64 run_start =
+		larger(larger(thread->run_start, state->enabled_at), cpu->run_start);
+	const int was_preempted = cpu->was_preempted != 0;
+	const struct file *file = NULL;
+
+	thread->is_observed = 1;
+	begin_wait(thread, task, now, was_preempted ? CAUSE_PREEMPTED : 0);
+	thread->wait.times.running = after(now, run_start);
+	if (was_preempted)
+		note_ready(thread, task, now, MOVE_OFF_CPU);
+	else
+		file = find_cause(task, 1, &thread->wait.cause);
+	/* A lock names its owner by the inner id, which must be known before another's wait ends.
+	 */
+	if (thread->next_place ? thread->summing_since && now - thread->summing_since > SUMMING_TIME
+			       : inner_tid_of(task) != tid_of(task))
+		send_sums(context, thread, task, now);
+	choose_place(context, thread, cpu, file);
+	if (!thread->wait.has_sample)
+		return 0;
+	if (file)
+		describe_file(&thread->wait.file, file);
+	bpf_tail_call(context, &python, 0);
+	return 1;
+}
+
 SEC("tp_btf/sched_switch")
 int perf_switch(__u64 *context)
 {
@@ -325,16 +361,16 @@ int perf_switch(__u64 *context)
 	if (!cpu)
 		return 0;
 	if (thread) {
+		thread->wait.lag = 0;
 		if (thread->left)
 			end_wait(context, thread, coming, cpu, now);
-		thread->left = thread->woken = 0;
-		thread->wait.waker.is_known = thread->wait.woken_by_interrupt = 0;
+		forget_wait(thread);
 		thread->run_start = now;
 	}
 	if (has_quota(leaving)) {
 		thread = settings.throttles_only && was_preempted ? thread_of(leaving, 1) : NULL;
 		if (thread)
-			begin_wait(thread, now, CAUSE_PREEMPTED);
+			begin_wait(thread, leaving, now, CAUSE_PREEMPTED);
 		note_ready(thread, leaving, now, MOVE_OFF_CPU);
 	}
 	if (settings.throttles_only)
@@ -418,7 +454,7 @@ int perf_wake(__u64 *context)
 	/* This may overtake the switch that begins the wait. */
 	note_ready(thread, woken, now, MOVE_WAKES);
 	if (is_limited && !BPF_CORE_READ_BITFIELD_PROBED(woken, on_cpu))
-		begin_wait(thread, now, CAUSE_PREEMPTED);
+		begin_wait(thread, woken, now, CAUSE_PREEMPTED);
 	if (settings.throttles_only || !thread->left ||
 	    (!wait->has_sample && now - thread->left < LONG_WAIT))
 		return 0;
@@ -448,7 +484,7 @@ int perf_start(__u64 *context)
 	if (!thread)
 		return 0;
 	thread->is_observed = 1;
-	begin_wait(thread, now, CAUSE_PREEMPTED);
+	begin_wait(thread, child, now, CAUSE_PREEMPTED);
 	return note_ready(thread, child, now, MOVE_WAKES);
 }
 
@@ -457,9 +493,12 @@ int perf_exit(__u64 *context)
 {
 	struct task_struct *task = bpf_get_current_task_btf();
 	struct probed_thread *thread = thread_of(task, 0);
+	const struct cpu_state *cpu = only_entry(&cpus);
 
-	if (!thread || (!thread->is_observed && !thread->summing_since))
+	if (!thread || !cpu || (!thread->is_observed && !thread->summing_since))
 		return 0;
+	if (thread->left)
+		end_unseen_wait(context, thread, cpu, bpf_ktime_get_ns());
 	fill_header(&thread->sums.header, PROBED_THREAD, task, bpf_ktime_get_ns());
 	send(context, thread, __builtin_offsetof(struct probed_thread, wait));
 	clear_sums(thread);
@@ -491,7 +530,7 @@ int perf_adopt(struct bpf_iter__task *context)
 	thread->is_observed = 1;
 	if (!state->opens_waits || BPF_CORE_READ_BITFIELD_PROBED(task, on_cpu))
 		return 0;
-	begin_wait(thread, state->enabled_at, task->__state ? 0 : CAUSE_PREEMPTED);
+	begin_wait(thread, task, state->enabled_at, task->__state ? 0 : CAUSE_PREEMPTED);
 	if (thread->wait.cause.flags)
 		return note_ready(thread, task, state->enabled_at, MOVE_WAKES);
 
@@ -521,8 +560,10 @@ int perf_flush(struct bpf_iter__task *context)
 	/* It may have been woken as it ran, before this wait. */
 	if (thread->left && task->__state && !(thread->wait.cause.flags & CAUSE_PREEMPTED))
 		thread->woken = 0;
-	if (thread->left)
-		time_wait(thread, task, now);
+	if (thread->left) {
+		thread->wait.lag = time_run_unseen(thread, task, now);
+		time_wait(thread, task, now - thread->wait.lag);
+	}
 	fill_header(&thread->sums.header, PROBED_THREAD, task, now);
 	if (bpf_seq_write(context->meta->seq, thread, sizeof(*thread)))
 		return 0;

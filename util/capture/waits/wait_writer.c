@@ -317,6 +317,7 @@ static void take_wait(struct wait_writer *writer, const struct probed_wait *prob
 
 	wait.kind =
 		capture_plan__sampling(writer->filter->plan)->off_cpu ? probed->kind : WAIT_DELAYED;
+	wait.end -= probed->lag;
 	wait.state = probed->state ?: wait.state;
 	wait.place = probed->place < PROBED_PLACES ? probed->place : NO_WAIT_PLACE;
 	wait.flags |= probed->has_sample ? WAIT_HAS_SAMPLE : 0;
