@@ -30,9 +30,9 @@ load ../support/common
 
 # assert_points_at TEXT COLUMN CAUSE
 assert_points_at() {
-	run ! perf probe -x "$WORKLOADS/calls" -D "$1"
-	assert_contains "${lines[0]}" "$3"
-	assert_equal "${lines[2]}" "$(printf '\t%*s^' "$2" '')"
+	! perf probe -x "$WORKLOADS/calls" -D "$1" 2>said || fail "'$1' was accepted"
+	assert_contains "$(head -1 said)" "$3"
+	assert_equal "$(sed -n 3p said)" "$(printf '\t%*s^' "$2" '')"
 }
 
 @test "bad text is pointed at" {

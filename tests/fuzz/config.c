@@ -8,9 +8,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	CLEANUP(config__deinit) struct config config = {};
 	CLEANUP(config__deinit) struct config again = {};
 	AUTO_FREE char *text = xstrndup((const char *)data, size);
-	OWNED(error) error = config__parse(&config, text);
 	SCRATCH(written);
 
+	error__delete(config__parse(&config, text));
 	config__print_file(&config, &written);
 	if (config__parse(&again, output__string(&written)) || again.count != config.count)
 		abort();

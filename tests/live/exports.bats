@@ -105,13 +105,13 @@ drawn_share() {
 	perf record -q -e cpu-clock --off-cpu --call-graph unwind stall 1
 	perf data convert -q --to-firefox firefox.json
 	perf data convert -q --to-trace trace.json
-	/usr/bin/python3 "$PROJECT/tests/support/check_viewers.py" firefox firefox.json >firefox
-	/usr/bin/python3 "$PROJECT/tests/support/check_viewers.py" trace trace.json >trace
-	assert_equal "$(grep -c '^sample' firefox)" "$(perf script -G -F event | grep -c cpu-clock)"
-	grep -qE '^lock worker [12][0-9]{2} janitor in compact_cache .*look_up' firefox
-	grep -qE '^lock worker [12][0-9]{2} janitor in compact_cache .*look_up' trace
-	assert_between "$(awk '$1 == "compact_cache" { sum += $4 } END { print sum }' trace)" 20 400
+	/usr/bin/python3 "$PROJECT/tests/support/check_viewers.py" firefox firefox.json >firefox.txt
+	/usr/bin/python3 "$PROJECT/tests/support/check_viewers.py" trace trace.json >trace.txt
+	assert_equal "$(grep -c '^sample' firefox.txt)" "$(perf script -G -F event | grep -c cpu-clock)"
+	grep -qE '^lock worker [12][0-9]{2} janitor in compact_cache .*look_up' firefox.txt
+	grep -qE '^lock worker [12][0-9]{2} janitor in compact_cache .*look_up' trace.txt
+	assert_between "$(awk '$1 == "compact_cache" { sum += $4 } END { print sum }' trace.txt)" 20 400
 	perf trace record -q -o calls.data -e clock_nanosleep -- sleep 0.1
-	perf data convert -q -i calls.data --to-trace - | /usr/bin/python3 "$PROJECT/tests/support/check_viewers.py" trace /dev/stdin >trace
-	assert_between "$(awk '$1 == "clock_nanosleep" { print $3 }' trace)" 100 10000
+	perf data convert -q -i calls.data --to-trace - | /usr/bin/python3 "$PROJECT/tests/support/check_viewers.py" trace /dev/stdin >trace.txt
+	assert_between "$(awk '$1 == "clock_nanosleep" { print $3 }' trace.txt)" 100 10000
 }

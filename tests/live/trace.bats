@@ -120,8 +120,8 @@ END
 
 @test "a thread that hangs is shown in its call" {
 	start calls stuck
-	wait_for grep -q '^State:.S' /proc/$STARTED_PID/status
-	start perf trace -o lines -p $STARTED_PID
+	wait_for grep -q '^State:.S' /proc/"$STARTED_PID"/status
+	start perf trace -o lines -p "$STARTED_PID"
 	wait_for grep -qsE 'read\(fd: [0-9]+<pipe:\[[0-9]+\]>, .*\) \.\.\.$' lines
 }
 

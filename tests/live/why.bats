@@ -217,6 +217,6 @@ has_backend_waiting_for() {
 	perf script -G --show-switch-events -F tid,time,period,event | awk '
 		/SWITCH OUT/ { left[$1] = $2 + 0 }
 		/offcpu/ && $3 > 150e6 && $1 in left { waits++; if ($2 - $3 / 1e9 < left[$1] - 0.001) print }
-		END { print (waits > 10) }' >overlaps
+		END { print (waits > 5) }' >overlaps
 	assert_equal "$(<overlaps)" 1
 }

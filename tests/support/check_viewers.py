@@ -40,19 +40,21 @@ def firefox_thread(thread, meta):
     assert [each["time"] for each in samples] == sorted(each["time"] for each in samples)
     for sample in samples:
         print("sample", thread["name"], stacks[sample["stack"]])
-    fields = {each["name"]: [field["key"] for field in each["data"]] for each in meta["markerSchema"]}
+    fields = {each["name"]: [field["key"] for field in each["data"]]
+              for each in meta["markerSchema"]}
     for marker in rows(thread["markers"]):
         data = marker["data"]
         assert marker["phase"] == 1 and 0 <= marker["startTime"] <= marker["endTime"]
         assert all(key in data for key in fields[data["type"]])
         [cause] = rows(data["stack"]["samples"])
-        print(strings[marker["name"]], thread["name"], round(marker["endTime"] - marker["startTime"]),
-              data["waker"], stacks[cause["stack"]])
+        print(strings[marker["name"]], thread["name"],
+              round(marker["endTime"] - marker["startTime"]), data["waker"], stacks[cause["stack"]])
 
 
 def trace(profile):
     events = profile["traceEvents"]
-    assert all(event["ph"] in "XiMbe" and {"name", "pid", "tid"} <= event.keys() for event in events)
+    assert all(event["ph"] in "XiMbe" and {"name", "pid", "tid"} <= event.keys()
+               for event in events)
     names = {(event["pid"], event["tid"]): event["args"]["name"]
              for event in events if event["name"] == "thread_name"}
     begun, ended = ([(each["cat"], each["id"]) for each in events if each["ph"] == phase]

@@ -28,7 +28,8 @@ print(event.type == perf.RECORD_COMM, event.tid == os.getpid(), event.comm, even
 for file in events.get_pollfd():
     os.close(file.name)
 failures = []
-for attempt in (lambda: perf.thread_map(2**22 + 1), lambda: perf.evsel(type=99).open(cpus, threads)):
+for attempt in (lambda: perf.thread_map(2**22 + 1),
+                lambda: perf.evsel(type=99).open(cpus, threads)):
     try:
         attempt()
     except Exception as error:

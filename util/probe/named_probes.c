@@ -118,7 +118,9 @@ static struct error *explain(const char *tracefs, const char *command, int code)
 {
 	AUTO_FREE char *path = xasprintf("%s/error_log", tracefs);
 	SCRATCH(log);
-	OWNED(error) unreadable = file__read(path, LARGEST_LIST, &log);
+
+	error__delete(file__read(path, LARGEST_LIST, &log));
+
 	const char *message = NULL;
 
 	for (const char *at = output__string(&log); (at = strstr(at, "error: ")); at++)

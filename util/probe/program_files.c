@@ -48,7 +48,9 @@ char *find_command(const char *name)
 static char *find_in_cache(const char *name)
 {
 	SCRATCH(cache);
-	OWNED(error) error = file__read("/etc/ld.so.cache", LARGEST_CACHE, &cache);
+
+	error__delete(file__read("/etc/ld.so.cache", LARGEST_CACHE, &cache));
+
 	const char *all = output__string(&cache);
 
 	for (const char *path = all; path < all + cache.length; path += strlen(path) + 1) {
@@ -131,7 +133,9 @@ static char *follow_script(char *path)
 {
 	CLEANUP(text_list__deinit) struct text_list words = {};
 	AUTO_CLOSE int fd = -1;
-	OWNED(error) error = path ? file__open_regular(path, &fd) : NULL;
+
+	error__delete(path ? file__open_regular(path, &fd) : NULL);
+
 	char line[256] = "";
 
 	if (read(fd, line, sizeof(line) - 1) < 0 || !text__after(line, "#!"))

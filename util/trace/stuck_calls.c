@@ -26,7 +26,9 @@ static uint32_t count_switches(pid_t tid)
 	static const char key[] = "\nvoluntary_ctxt_switches:";
 	AUTO_FREE char *path = xasprintf("/proc/%d/task/%d/status", tid, tid);
 	SCRATCH(status);
-	OWNED(error) error = file__read(path, LARGEST_STATUS, &status);
+
+	error__delete(file__read(path, LARGEST_STATUS, &status));
+
 	const char *line = strstr(output__string(&status), key);
 
 	return line ? strtoul(line + strlen(key), NULL, 10) % INT32_MAX * 2 : 0;
