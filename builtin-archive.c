@@ -6,16 +6,20 @@
 #include "util/symbol/build_id_text.h"
 #include "util/symbol/dso_files.h"
 
-static struct error *add_file(struct tarball *tarball, const struct elf_file *file,
-			      const char *item)
+/* As in a cache. Upstream finds a binary only through a link. */
+static struct error *add_files(struct tarball *tarball, const struct elf_file *binary,
+			       const char *item, const struct elf_file *debug)
 {
 	char id[BUILD_ID_TEXT_SIZE];
+	AUTO_FREE char *target =
+		xasprintf("../../perf-ng/build-id/%s", build_id__format(&binary->build_id, id));
+	AUTO_FREE char *link = xasprintf(".build-id/%.2s/%s", id, id + 2);
+	AUTO_FREE char *name = xasprintf("perf-ng/build-id/%s/%s", id, item);
+	AUTO_FREE char *debug_name = xasprintf("perf-ng/build-id/%s/debug", id);
 
-	build_id__format(&file->build_id, id);
-
-	AUTO_FREE char *name = xasprintf(".build-id/%.2s/%s/%s", id, id + 2, item);
-
-	return tarball__add(tarball, name, file);
+	tarball__add_link(tarball, link, target);
+	TRY(tarball__add(tarball, name, binary));
+	return debug && debug != binary ? tarball__add(tarball, debug_name, debug) : NULL;
 }
 
 static struct error *add_sampled(struct tarball *tarball, struct session *session)
@@ -39,10 +43,7 @@ static struct error *add_sampled(struct tarball *tarball, struct session *sessio
 					 : "the recorded file is gone, and is not in the cache");
 			continue;
 		}
-		TRY(add_file(tarball, binary, dso->kind == DSO_VDSO ? "vdso" : "elf"));
-		TRY(debug && debug != binary && debug->build_id.size
-			    ? add_file(tarball, debug, "debug")
-			    : NULL);
+		TRY(add_files(tarball, binary, dso->kind == DSO_VDSO ? "vdso" : "elf", debug));
 	}
 	return NULL;
 }
@@ -69,7 +70,7 @@ struct error *cmd_archive(struct command *command, int argc, char **argv)
 	}
 
 	const char *source = input.session.reader.path;
-	AUTO_FREE char *path = xasprintf("%s.tar.bz2", strcmp(source, "-") ? source : "perf.data");
+	AUTO_FREE char *path = destination__beside(source, "tar.bz2");
 
 	TRY(destination__open(&file, path, source, DESTINATION_BINARY));
 	tarball = tarball__new(&file.out);

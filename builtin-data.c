@@ -88,9 +88,6 @@ static struct error *convert_to_firefox(struct conversion *conversion, const str
 	struct profile *profile = &conversion->profile;
 	const struct recorded_event *event = NULL;
 
-	if (profile->session->weights.view == CPU_VIEW_BOTH || profile->session->weights.latency)
-		return error__usage(
-			"--to-firefox has no weights for --latency or '--cpu-time both'");
 	profile->spare_moments = UINT32_MAX;
 	TRY(flame__count(&flame, profile, GROUP_BY_THREAD));
 	flame__fill(&flame, profile, NULL);
@@ -117,6 +114,9 @@ static struct error *convert_to_trace(struct conversion *conversion, const struc
 	struct filter *filter = conversion->profile.filter;
 
 	session->options.no_frames = has_switches(session->recording);
+	if (session->options.no_frames && filter__looks_at_stacks(filter))
+		return error__usage(
+			"--focus and --ignore do not apply to a timeline of the scheduler");
 	TRY(open_output(conversion, DESTINATION_TEXT));
 	TRY((session->options.no_frames ? trace_event__write : trace_threads__write)(
 		session, filter, &conversion->file.out));
@@ -140,13 +140,13 @@ static const struct {
 	const char *option;
 	struct error *(*convert)(struct conversion *conversion, const struct log *log);
 	bool is_profile; /* of one event, and of any number of recordings */
-	bool has_groups;
+	bool has_groups, lacks_weights;
 } formats[FORMAT_COUNT] = {
 	[TO_FOLDED] = { "--to-folded", convert_to_folded, true, true },
 	[TO_PPROF] = { "--to-pprof", convert_to_pprof, true, true },
-	[TO_FIREFOX] = { "--to-firefox", convert_to_firefox, true },
+	[TO_FIREFOX] = { "--to-firefox", convert_to_firefox, true, .lacks_weights = true },
 	[TO_TRACE] = { "--to-trace", convert_to_trace },
-	[TO_JSON] = { "--to-json", convert_to_json },
+	[TO_JSON] = { "--to-json", convert_to_json, .lacks_weights = true },
 };
 
 static struct error *choose_format(struct conversion *conversion)
@@ -165,6 +165,11 @@ static struct error *choose_format(struct conversion *conversion)
 				    formats[conversion->format].option);
 	if (conversion->event && !formats[conversion->format].is_profile)
 		return error__usage("--event does not apply to %s",
+				    formats[conversion->format].option);
+	if (formats[conversion->format].lacks_weights &&
+	    (conversion->input.session.cpu_view == CPU_VIEW_BOTH ||
+	     conversion->input.session.latency))
+		return error__usage("%s has no weights for --latency or '--cpu-time both'",
 				    formats[conversion->format].option);
 	return NULL;
 }
@@ -227,8 +232,7 @@ static struct error *cmd_repair(struct command *command, int argc, char **argv)
 	TRY(read_options__open(&input, command, &session));
 
 	const char *source = input.session.reader.path;
-	AUTO_FREE char *usual_path =
-		xasprintf("%s.repaired", strcmp(source, "-") == 0 ? "perf.data" : source);
+	AUTO_FREE char *usual_path = destination__beside(source, "repaired");
 
 	return destination__copy_recording(session->reader, NULL, source, path ? path : usual_path,
 					   &command->log);

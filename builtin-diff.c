@@ -37,6 +37,7 @@ struct diff {
 	const char *limit_text;
 	double limit;
 	struct output verdicts;
+	bool has_new_samples; /* among those that were judged */
 
 	uint32_t count;
 	const char *files[MOST_RECORDINGS];
@@ -258,7 +259,9 @@ static struct error *read_input(struct diff *diff, struct command *command, uint
 					  .children = diff->children,
 					  .relative = diff->hist.view.relative };
 	struct read_options own = diff->read;
-	AUTO_FREE char *time = time_range_of(own.filter.time, index, diff->count);
+	const uint32_t base_runs = diff->comparison.base_runs;
+	AUTO_FREE char *time = base_runs ? time_range_of(own.filter.time, index >= base_runs, 2)
+					 : time_range_of(own.filter.time, index, diff->count);
 	CLEANUP(tally_options__deinit) struct tally_options counting = { .stacks = diff->children };
 
 	own.filter.time = time;
@@ -267,8 +270,7 @@ static struct error *read_input(struct diff *diff, struct command *command, uint
 	TRY(error__wrap(filter__new(&own.filter, input->session, &input->filter), "'%s'",
 			diff->files[index]));
 	TRY(error__wrap(choose_keys(diff, input->session, &view.keys), "'%s'", diff->files[index]));
-	if (diff->children && !(recording__sample_type(input->session->recording) &
-				(PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_STACK_USER)))
+	if (diff->children && !recording__has_stacks(input->session->recording))
 		return error__hint(
 			error__new("'%s' has no stacks for --children", diff->files[index]),
 			"record with -g, or with --call-graph unwind");
@@ -301,9 +303,10 @@ static struct error *warn(struct diff *diff, const struct log *log)
 	return NULL;
 }
 
-static bool has_samples(const struct comparison *comparison, const struct compared_row *row)
+static bool has_samples(const struct comparison *comparison, const struct compared_row *row,
+			uint32_t first_side)
 {
-	for (uint32_t side = 0; side < comparison->sides.count; side++) {
+	for (uint32_t side = first_side; side < comparison->sides.count; side++) {
 		if (row->sides[side].amount.samples)
 			return true;
 	}
@@ -329,9 +332,10 @@ static struct error *print_comparisons(struct diff *diff, struct command *comman
 			continue;
 		}
 		has_common_event |= !recorded_event__is_dummy(event->event);
-		if (!has_samples(&comparison, comparison.total))
+		if (!has_samples(&comparison, comparison.total, 0))
 			continue;
-		if (diff->limit_text && has_samples(&comparison, comparison.shown) &&
+		diff->has_new_samples |= has_samples(&comparison, comparison.shown, 1);
+		if (diff->limit_text && has_samples(&comparison, comparison.shown, 0) &&
 		    diff__judge(&comparison, &diff->style, diff->limit, &diff->verdicts))
 			command->exit_status = EXIT_SLOWER;
 		output__text(&command->out, is_first || diff->json ? "" : "\n");
@@ -368,6 +372,9 @@ struct error *cmd_diff(struct command *command, int argc, char **argv)
 		return NULL;
 	if (!diff.verdicts.length)
 		return error__new("no sample passes the filters, so there is nothing to judge");
+	if (!diff.has_new_samples)
+		return error__hint(error__new("only samples of the baseline pass the filters"),
+				   "if a function has a new name, join both with '|'");
 	TRY(output__flush(&command->out));
 	if (command->exit_status || !command->log.quiet)
 		fputs(output__string(&diff.verdicts), command->log.stream);

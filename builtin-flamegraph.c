@@ -152,7 +152,15 @@ static struct error *count_profile(struct flamegraph *job, struct command *comma
 	if (!job->is_svg && !job->baseline &&
 	    recording__sample_type(profile->session->recording) & PERF_SAMPLE_TIME)
 		profile->spare_moments = SPARE_MOMENTS;
-	return flame__count(&job->flame, profile, job->view.grouping);
+	TRY(flame__count(&job->flame, profile, job->view.grouping));
+	vector__for_each (moment, &profile->tally.moments.all) {
+		if (moment->time)
+			continue;
+		log__warn(&command->log, "some samples have no time, so the page has no timeline");
+		profile->tally.moments.all.count = profile->spare_moments = 0;
+		break;
+	}
+	return NULL;
 }
 
 static struct error *choose_event(struct flamegraph *job, const struct profile *profile,
@@ -209,6 +217,10 @@ static struct error *load_flame(struct flamegraph *job, struct command *command)
 	TRY(choose_event(job, &profile, &command->log));
 	if (job->baseline)
 		TRY(count_profile(job, command, &baseline_input, &baseline));
+	if (job->baseline && recording__has_stacks(profile.session->recording) &&
+	    !recording__has_stacks(baseline.session->recording))
+		log__warn(&command->log, "'%s' has no stacks, so none of its boxes match",
+			  job->baseline);
 	flame__fill(&job->flame, &profile, job->baseline ? &baseline : NULL);
 	flame_caption__describe(profile.session, &job->subtitle);
 	return job->baseline ? compare_totals(job, &command->log) : NULL;

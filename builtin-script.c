@@ -165,11 +165,13 @@ static struct error *dump_each_event(struct script_options *options, struct comm
 			continue;
 		options->lines.only_event = session->recording->events.items[index];
 
-		AUTO_FREE char *name =
-			xasprintf("%s.%s.dump", path, options->lines.only_event->name);
+		AUTO_FREE char *suffix = xasprintf("%s.dump", options->lines.only_event->name);
 
-		for (char *slash = name + strlen(path); (slash = strchr(slash, '/'));)
+		for (char *slash = suffix; (slash = strchr(slash, '/'));)
 			*slash = '_';
+
+		AUTO_FREE char *name = destination__beside(path, suffix);
+
 		TRY(replacement__init(&file, name, 0666));
 		TRY(script_lines__print(&options->lines, session, filter, &file.out));
 		TRY(destination__commit(&file, "the samples of one event", &command->log));

@@ -290,7 +290,8 @@ static struct error *report(struct stat_options *options, struct command *comman
 	add_output_options(options, command);
 	options__refuse(&command->options,
 			"--per-cache --per-cluster --per-thread --per-user --percore-show-thread "
-			"--no-merge --hybrid-merge --table --summary --no-csv-summary",
+			"--no-merge --hybrid-merge --table --summary --no-csv-summary "
+			"-I --interval-print -e --event",
 			"it applies only while counting");
 	TRY(command__parse_all(command, "report [<options>]", argc, argv));
 	TRY(read_options__check_one(&input));

@@ -229,6 +229,11 @@ static struct error *read_recording(struct trace *trace, struct command *command
 	return session__conclude(session);
 }
 
+static bool judges_stacks(const struct trace *trace)
+{
+	return trace->read.session.rules.focus || trace->read.session.rules.ignore;
+}
+
 static struct error *set_up_tracer(struct trace *trace, struct command *command, char **workload,
 				   bool is_live)
 {
@@ -249,6 +254,7 @@ static struct error *set_up_tracer(struct trace *trace, struct command *command,
 		.sums_by_cgroup = is_live && (view->by->id == ATTRIBUTE_CGROUP ||
 					      view->by->id == ATTRIBUTE_CONTAINER),
 		.reads_texts = is_live || trace->reads_texts,
+		.judges_stacks = judges_stacks(trace),
 		.log = &command->log,
 	};
 
@@ -284,7 +290,7 @@ static struct error *prepare_live(struct trace *trace, struct command *command, 
 
 	TRY(trace->faults ? add_faults(trace) : NULL);
 	if (!graph->mode && (trace->view.least_depth || trace->read.session.stacks.max_depth ||
-			     trace->view.shows_kernel_stacks))
+			     trace->view.shows_kernel_stacks || judges_stacks(trace)))
 		TRY(call_graph__parse(graph, "unwind"));
 	if (trace->delay) {
 		settings->start_disabled = true;

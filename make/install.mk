@@ -16,8 +16,8 @@ MAN_DIR := $(BUILD)/man/$(PROGRAM)
 MAN1_PAGES := $(patsubst Documentation/perf%.md,$(PROGRAM)%.1,$(wildcard Documentation/perf.md Documentation/perf-*.md))
 MAN7_PAGES := $(PROGRAM)-browser.7 $(PROGRAM)-continuous-profiling.7 $(PROGRAM)-events.7
 PAGE_INPUTS := packaging/render-page util/base/version.h
-DIST_FILES := $(wildcard Makefile LICENSE* *.md *.c *.h .ci .clang-* .gitignore .shellcheckrc) \
-	Documentation make packaging scripts tests ui util
+DIST_FILES := $(wildcard Makefile LICENSE* *.md *.c *.h .ci .clang-* .eslintrc.json .gitignore .shellcheckrc) \
+	Documentation make packaging python scripts tests ui util
 
 # Under another name, the pages and completions follow it, and 'perf' gets a directory of its own.
 RENAME = sed -E 's/^(complete .*|\#compdef) perf$$/\1 $(PROGRAM)/'

@@ -141,9 +141,22 @@ make_runs() {
 	assert_contains "$output" "above 5% but within noise"
 }
 
+@test "--time takes a range for each side, and the total is that of --focus" {
+	make_runs base 500 500
+	local middle
+	middle=$(perf script -i base/1.data -G --ns -F time | sed -n '250s/[ :]//gp')
+	assert_equal "$(perf diff --kallsyms symbols --json -s comm --base base --new base --time ":,$middle" |
+		jq -c '[.base.samples, .new.samples]')" "[1000,250]"
+	assert_contains "$(perf diff --kallsyms symbols --base base --new base --focus work)" \
+		"Total time of the chosen stacks is about the same: 500.00ms"
+}
+
 @test "a gate that has nothing to judge is an error" {
 	make_runs base 500
 	run -1 perf diff --kallsyms symbols --base base --new base --fail-above 5 --focus nowhere
+	echo 'main;rest comm=other' | make-profile other.data
+	run -1 perf diff --kallsyms symbols --base base --new other.data --fail-above 5 --comms app
+	assert_contains "$output" "only samples of the baseline"
 	run -129 perf diff --base base --fail-above 5
 	run -129 perf diff --base base --new base --fail-above much
 	make-rarities cycle empty.data

@@ -35,6 +35,8 @@ load ../support/common
 		$'report.children=No\nreport.sort_order=comm, symbol\ncolors.top=red  # no effect in perf-ng'
 	perf config report.children=yes
 	assert_equal "$(perf config report.children)" report.children=yes
+	echo '[report] children = no' >.perfconfig
+	assert_equal "$(perf config --user)" report.children=no
 }
 
 @test "a wrong setting names its key, and a wrong file its line" {

@@ -30,6 +30,24 @@ stacks() {
 	assert_contains "$output" "no function in any stack matches 'nowhere'"
 }
 
+@test "a pattern may be a name as it is shown, and is given once" {
+	printf '%s\n' 'main;operator()' 'main;operator+' 'main;add' 'main;[lib]' | make-profile perf.data
+	assert_equal "$(stacks --focus 'operator()')" "main;operator()"
+	assert_equal "$(stacks --focus 'add (inlined)')" "main;add"
+	local nameless
+	nameless=$(stacks --ignore 'operator|add')
+	assert_contains "$nameless" "main;["
+	assert_equal "$(stacks --focus "${nameless#main;}")" "$nameless"
+	run -129 perf report --stdio --focus main --focus add
+	assert_contains "$output" "join the patterns with '|'"
+}
+
+@test "a choice that leaves nothing, or has no stacks to go by, is warned of" {
+	assert_contains "$(perf report --stdio --kallsyms perf.data.kallsyms --ignore 'main|start' 2>&1)" "no stack is left"
+	echo main | make-profile perf.data
+	assert_contains "$(perf report --stdio --kallsyms perf.data.kallsyms --focus main 2>&1)" "has no stacks, so --focus"
+}
+
 @test "--parent names the nearest caller that matches" {
 	assert_equal "$(rows -s parent -p 'parse|reply')" $'40.00% parse\n30.00% [other]\n30.00% reply'
 	assert_equal "$(rows -s sym -p 'parse|reply' -x)" $'40.00% [k] copy parse\n30.00% [k] copy reply'

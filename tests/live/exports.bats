@@ -115,3 +115,17 @@ drawn_share() {
 	perf data convert -q -i calls.data --to-trace - | /usr/bin/python3 "$PROJECT/tests/support/check_viewers.py" trace /dev/stdin >trace.txt
 	assert_between "$(awk '$1 == "clock_nanosleep" { print $3 }' trace.txt)" 100 10000
 }
+
+@test "a recording without times, among others, costs the page its timeline" {
+	perf record -q -e cpu-clock:u -g -o 1.data split 20
+	perf record -q -e cpu-clock:u -g -o 2.data --no-timestamp --per-thread split 20
+	run -0 perf flamegraph -i 1.data 2.data
+	assert_contains "$output" "has no timeline"
+}
+
+@test "a thread and its process go by the name that they had last" {
+	perf record -q -e cpu-clock -F 4000 -g bash -c 'for name in first second first; do
+		printf $name >/proc/$$/comm; for ((i = 0; i < 20000; i++)); do :; done; done'
+	assert_contains "$(perf data convert -q --to-firefox - | jq -c '.threads[0] | [.name, .processName]' | tr -d '0-9() ')" \
+		'["first","first"]'
+}

@@ -28,13 +28,13 @@ setup() {
 	local program
 	for program in "$BATS_FILE_TMPDIR"/{plain,pie}-*; do
 		record -- "$program" both 1
-		assert_split 'main\\.' "$ROOT"
-		assert_share . '^main.mix \\(inlined\\);main.step;' 5
+		assert_split 'main\.' "$ROOT"
+		assert_share . '^main.mix \(inlined\);main.step;' 5
 		assert_contains "$(perf script -F ip,sym,srcline)" "$(line_of split.go "the line of mix")"
 		assert_lacks "$(<said)." "stacks"
 	done
 	attach 1 env "$program" both 60
-	assert_split 'main\\.' "$ROOT"
+	assert_split 'main\.' "$ROOT"
 }
 
 @test "so they are by their own user, and through a pipe" {
@@ -42,7 +42,7 @@ setup() {
 	make_spare_user
 	cp "$BATS_FILE_TMPDIR/plain-1" split
 	as_spare_user perf record "${UNWIND[@]}" -o - -- ./split both 1 | fold -i -
-	assert_split 'main\\.' "$ROOT"
+	assert_split 'main\.' "$ROOT"
 }
 
 @test "stacks cross from C and from the stack of the thread to their goroutine" {

@@ -65,10 +65,26 @@ generated() {
 	mkdir .debug
 	tar xf perf.data.tar.bz2 -C .debug
 	assert_contains "$(perf annotate --stdio three_quarters)" ret
+	need_reference
+	assert_contains "$(reference --buildid-dir "$PWD/.debug" annotate --stdio three_quarters)" ret
+}
+
+@test "a cache that is set with a tilde is in the home directory" {
+	perf config 'buildid.dir=~/mine'
+	mkdir elsewhere
+	(cd elsewhere && perf record -q -e cpu-clock:u split 20)
+	[[ -d mine/perf-ng/build-id ]]
+}
+
+@test "the key addr is the sampled address, and --full-source-path is absolute" {
+	perf record -q -e cpu-clock:u split 30
+	assert_equal "$(perf report --stdio -q -s addr | awk 'NF { print $2 }' | sort)" \
+		"$(perf script -F ip | awk '{ print "0x" $1 }' | sort -u)"
+	assert_contains "$(perf report --stdio -q -s srcfile --full-source-path -S three_quarters)" " /"
 }
 
 @test "record takes -z=N, --threads, --synth, --namespaces and --buildid-all" {
-	perf record -q -e cpu-clock:u -z=3 --threads --synth=task --namespaces -- sh -c 'split 100 & split 100; wait'
+	perf record -q -e cpu-clock:u -z=3 --threads=0/0 --synth=task --namespaces -- sh -c 'split 100 & split 100; wait'
 	assert_spun three_quarters 150
 	assert_upstream_agrees perf.data
 	perf record -q -n --buildid-all split 10
@@ -101,6 +117,12 @@ generated() {
 		assert_equal "$(perf script -i "parts$option" -G --ns -F tid,time,ip | sort)" \
 			"$(reference script -i "parts$option" -G --ns -F tid,time,ip | sort)"
 	done
+	assert_spun three_quarters 300 -i parts-g -i parts-z
+	assert_spun three_quarters 300 -i .
+	run -1 perf inject -i parts-g -o parts-g/data.0
+	assert_contains "$output" "is a part of the recording"
+	perf data repair -q -i parts-g/
+	assert_spun three_quarters 150 -i parts-g.repaired
 }
 
 @test "--to-json has the reference's samples" {
@@ -126,6 +148,8 @@ counts() {
 		assert_contains "$(perf stat record -e page-faults true | "$tool" stat report 2>&1)" page-faults
 	done
 	run ! grep -q secret perf.data
+	perf inject -q -i perf.data -o copy.data
+	assert_equal "$(perf stat report -i copy.data 2>&1 | counts)" "$counted"
 	perf stat -x, record -o perf.data -I 10 -e page-faults,cs split 35 2>live
 	assert_equal "$(perf stat report -i perf.data -x, 2>&1)" "$(<live)"
 	run ! perf stat report -i perf.data --per-core

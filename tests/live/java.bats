@@ -24,12 +24,12 @@ javas() {
 	local java
 	for java in $(javas); do
 		record -- "$java" Split both 1.5
-		assert_split 'Split\\.' "$ROOT"
+		assert_split 'Split\.' "$ROOT"
 		assert_equal "$(perf report --stdio -q --no-children -g none -s sym,srcfile | head -1 | squeeze | cut -d' ' -f3-)" \
 			"Split.step Split.java"
 		assert_contains "$(perf script -F ip,sym,srcline | grep -A1 Split.light)" "$(line_of Split.java "the line of light")"
 		attach 1.5 env "$java" Split both 60
-		assert_split 'Split\\.' "$ROOT"
+		assert_split 'Split\.' "$ROOT"
 	done
 }
 
@@ -42,10 +42,10 @@ javas() {
 		as_spare_user test -x "$java" || continue
 		as_spare_user perf record "${UNWIND[@]}" -- "$java" -Xint Split both 1.5
 		fold
-		assert_split 'Split\\.' "$ROOT"
+		assert_split 'Split\.' "$ROOT"
 		[[ $(cat /proc/sys/kernel/yama/ptrace_scope 2>/dev/null) != [1-3] ]] || continue
 		attach 1.5 as_spare_user "$java" Split both 60
-		assert_split 'Split\\.' "$ROOT"
+		assert_split 'Split\.' "$ROOT"
 	done
 }
 
@@ -82,7 +82,7 @@ javas() {
 @test "--frames native has no frame of Java's, and upstream reads the file" {
 	record -- java Split pack 0.4
 	fold --frames native
-	assert_share . 'Split\\.' 0 0
+	assert_share . 'Split\.' 0 0
 	assert_share 'Deflater_deflateB' 'deflateBytesBytes;call_stub;' 97
 	assert_upstream_agrees perf.data comm,pid,tid,time,event
 }

@@ -75,10 +75,10 @@ assert_reads_package() {
 	"$1" -o app.dwp other.dwo roots.dwo
 	rm ./*.dwo
 	record -- ./app
-	assert_share . '^inlined_loop \\(inlined\\);leaf;' 90
+	assert_share . '^inlined_loop \(inlined\);leaf;' 90
 	rm app.dwp
 	fold
-	assert_share . '^inlined_loop \\(inlined\\);leaf;' 90
+	assert_share . '^inlined_loop \(inlined\);leaf;' 90
 }
 
 @test "a DWARF package is read, and kept in the cache" {
@@ -108,10 +108,10 @@ strip_program() {
 	mkdir -p "caches/debuginfod_client/$ID"
 	cp "$WORKLOADS/split" "caches/debuginfod_client/$ID/debuginfo"
 	record -- ./app
-	assert_share . 'leaf|main\\b' 0 0
+	assert_share . 'leaf|main\b' 0 0
 	cp served/app.debug "caches/debuginfod_client/$ID/debuginfo"
 	fold
-	assert_share . '^inlined_loop \\(inlined\\);leaf;run;main;' 90
+	assert_share . '^inlined_loop \(inlined\);leaf;run;main;' 90
 }
 
 # serve HANDLER: a server on loopback, in Python. It notes each path that is asked for.
@@ -168,7 +168,7 @@ END
 	unshare --net sh ask.sh "$ID" 3>&-
 	assert_contains "$(<asked)" "inlined_loop (inlined)"
 	fold
-	assert_share . '^inlined_loop \\(inlined\\);leaf;run;main;' 90
+	assert_share . '^inlined_loop \(inlined\);leaf;run;main;' 90
 }
 
 @test "Ctrl-C skips a download, and a server that fails is named once" {

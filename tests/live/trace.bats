@@ -161,3 +161,8 @@ END
 		"${nobody[@]}" "${programs[0]}/postgres" --single -D data postgres &>/dev/null
 	assert_equal "$(tail -1 count | cut -d, -f1)" 3
 }
+
+@test "a summary keeps to the stacks that are chosen" {
+	local program=(sh -c 'cd .; cd .; umask 022')
+	assert_equal "$(counts_of --focus chdir "${program[@]}")" "chdir 2 0"
+}

@@ -220,3 +220,9 @@ has_backend_waiting_for() {
 		END { print (waits > 5) }' >overlaps
 	assert_equal "$(<overlaps)" 1
 }
+
+@test "under --focus, a thread's running time is that of the stacks that are left" {
+	perf why -q -- stall 1 >/dev/null
+	assert_between "$(perf why --json --focus pthread_mutex_lock | jq '[0, .threads[].seconds.running] | add')" 0 0.05
+	assert_between "$(perf why --json --focus serve | jq '[.threads[].seconds.running] | add')" 0.05 1.6
+}

@@ -68,7 +68,8 @@ struct error *config__set(struct config *config, const char *key, const char *va
 {
 	const char *dot = strrchr(key, '.');
 
-	if (!dot || dot == key || !dot[1] || strpbrk(key, " \t\r\n=[]#;\"") || strchr(value, '\n'))
+	if (!dot || dot == key || !dot[1] || strpbrk(key, " \t\r\n=[]#;\"\\") ||
+	    strchr(value, '\n'))
 		return error__usage(
 			"'%s' is not a key such as report.children, with a value of one line", key);
 	if (!find(config, key))
@@ -103,12 +104,13 @@ struct error *config__parse(struct config *config, const char *text)
 	for (int number = 1; rest; number++) {
 		char *line = unquote(strsep(&rest, "\n"));
 
-		if (*line == '[' && text__ends_with(line, "]")) {
-			line[strlen(line) - 1] = '\0';
-			section = text__trim(line + 1);
+		if (*line == '[' && strchr(line, ']')) {
+			section = text__trim(strsep(&line, "]") + 1);
+			line = text__trim(line);
 			for (char *space; (space = strchr(section, ' '));)
 				*space = '.';
-		} else if (*line) {
+		}
+		if (*line) {
 			AUTO_FREE char *key =
 				xasprintf("%s.%s", section ?: "", text__trim(strsep(&line, "=")));
 			OWNED(error) error =
@@ -191,8 +193,13 @@ bool config_key__is_used(const char *key)
 struct error *config__apply(const struct config *config, const char *command,
 			    const struct options *options)
 {
-	if (config__get(config, "buildid.dir"))
-		setenv(CACHE_VARIABLE, config__get(config, "buildid.dir"), false);
+	const char *cache = config__get(config, "buildid.dir");
+	AUTO_FREE char *at_home = cache && text__after(cache, "~/") && getenv("HOME")
+					  ? xasprintf("%s%s", getenv("HOME"), cache + 1)
+					  : NULL;
+
+	if (cache)
+		setenv(CACHE_VARIABLE, at_home ?: cache, false);
 	for (const struct config_use *use = uses; use < uses + ARRAY_SIZE(uses); use++) {
 		const char *value = text__has_word(use->commands, command)
 					    ? config__get(config, use->key)

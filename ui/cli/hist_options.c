@@ -241,8 +241,7 @@ static struct error *resolve_call_graphs(struct hist_options *options,
 {
 	struct call_graph_style *style = &options->style.call_graph;
 	struct hist_keys_request *keys = &options->keys;
-	const bool recorded = recording__sample_type(recording) &
-			      (PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_STACK_USER);
+	const bool recorded = recording__has_stacks(recording);
 
 	if (!recorded && options->call_graph_given && style->form != CALL_GRAPH_HIDDEN)
 		return error__hint(error__new("the recording has no call graphs"),

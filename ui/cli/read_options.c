@@ -74,6 +74,7 @@ static struct error *handle_frames(struct option_handler *handler, const char *v
 
 void read_options__add_symbols(struct read_options *options, struct command *command)
 {
+	static const char joining[] = "join the patterns with '|'";
 	struct symbol_options *symbols = &options->session.symbols;
 	const struct option_spec table[] = {
 		OPT_TEXT('k', "vmlinux", &symbols->vmlinux, "file",
@@ -88,11 +89,11 @@ void read_options__add_symbols(struct read_options *options, struct command *com
 		OPT_UNSIGNED(0, "max-stack", &options->session.stacks.max_depth, "frames",
 			     "use at most this many frames of each stack", .least = 1),
 		OPT_TEXT(0, "focus", &options->session.rules.focus, "pattern",
-			 "only stacks that pass through such a function"),
+			 "only stacks that pass through such a function", .if_repeated = joining),
 		OPT_TEXT(0, "ignore", &options->session.rules.ignore, "pattern",
-			 "no stacks that pass through such a function"),
+			 "no stacks that pass through such a function", .if_repeated = joining),
 		OPT_TEXT(0, "ignore-callees", &options->session.rules.ignore_callees, "pattern",
-			 "charge such a function with all that it calls"),
+			 "charge such a function with all that it calls", .if_repeated = joining),
 		OPT_FLAG(0, "full-source-path", &options->session.full_source_paths,
 			 "show source files with their directories"),
 		OPT_HANDLER(0, "frames", &options->frames_handler, "which",

@@ -184,10 +184,10 @@ static struct error *set_synthesis(struct recorder_settings *settings, const cha
 static struct error *set_threads(struct recorder_settings *settings, const char *value)
 {
 	settings->has_thread_for_each_ring = true;
-	return value ? choice__parse(value,
-				     (const char *const[]){ "cpu", "core", "package", "numa" }, 4,
-				     &(unsigned int){ 0 })
-		     : NULL;
+	if (!value || (strchr(value, '/') && !value[strspn(value, "0123456789,-/: ")]))
+		return NULL;
+	return choice__parse(value, (const char *const[]){ "cpu", "core", "package", "numa" }, 4,
+			     &(unsigned int){ 0 });
 }
 
 static void add_sampling(struct record_flags *flags, struct options *options)

@@ -1,6 +1,7 @@
 #include "ui/export/destination.h"
 
 #include "util/data/read/listing.h"
+#include "util/data/read/parts.h"
 
 #include <inttypes.h>
 #include <sys/stat.h>
@@ -20,8 +21,29 @@ bool is_same_file(const char *output, const char *input)
 	       from.st_dev == to.st_dev && from.st_ino == to.st_ino;
 }
 
+char *destination__beside(const char *input, const char *suffix)
+{
+	int length = (int)strlen(input);
+
+	while (length > 1 && input[length - 1] == '/')
+		length--;
+	return strcmp(input, "-") == 0 ? xasprintf("perf.data.%s", suffix)
+				       : xasprintf("%.*s.%s", length, input, suffix);
+}
+
+static bool is_part_of(const char *path, const char *input)
+{
+	AUTO_FREE char *part = xasprintf("%s/%s", input, basename(path));
+
+	return path__has_parts(input) && is_same_file(path, part);
+}
+
 struct error *destination__check(const char *path, const char *input)
 {
+	if (is_part_of(path, input))
+		return error__hint(
+			error__new("'%s' is a part of the recording that is being read", path),
+			"write to another file");
 	if (is_same_file(path, input))
 		return error__hint(error__new("'%s' is the recording that is being read", path),
 				   "write to another file");

@@ -14,6 +14,9 @@ enum destination_kind {
 /* Whether two paths name one regular file. "-" is standard output, or standard input. */
 bool is_same_file(const char *output, const char *input);
 
+/* To be freed: the name of a file that is made from a recording, as in perf.data.SUFFIX. */
+char *destination__beside(const char *input, const char *suffix);
+
 /* Fails if 'path' is the file that 'input' names. Both may be "-". */
 MUST_CHECK struct error *destination__check(const char *path, const char *input);
 

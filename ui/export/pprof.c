@@ -94,16 +94,9 @@ static uint32_t string_of(struct pprof *pprof, const char *raw)
 	return intern_table__add(&pprof->strings, output__string(&text), text.length);
 }
 
-static char *whole_path(struct source_location source)
-{
-	if (source.directory && source.path && *source.path != '/')
-		return xasprintf("%s/%s", source.directory, source.path);
-	return xstrdup(source.path ? source.path : "");
-}
-
 static uint32_t add_function(struct pprof *pprof, frame_id frame, struct source_location source)
 {
-	AUTO_FREE char *file = whole_path(source);
+	AUTO_FREE char *file = source_location__whole_path(&source);
 	const uint32_t key[] = {
 		string_of(pprof, frames__symbol_name(pprof->frames, frame)->raw),
 		string_of(pprof, frames__symbol(pprof->frames, frame)->mangled),

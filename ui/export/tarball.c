@@ -48,21 +48,32 @@ static void compress(struct tarball *tarball, size_t size, int action)
 	}
 }
 
-struct error *tarball__add(struct tarball *tarball, const char *name, const struct elf_file *file)
+static void add_header(struct tarball *tarball, const char *name, uint64_t size, const char *target)
 {
 	char *header = memset(tarball->bytes, 0, BLOCK);
 	unsigned int sum = 0;
 
-	if (file->size >= LARGEST_MEMBER)
-		return error__new("'%s' is too large for an archive", file->path);
 	snprintf(header, MODE_AT, "%s", name);
-	sprintf(header + MODE_AT, "0000644 0000000 0000000 %011" PRIo64 " %011" PRIo64 " %8s%c",
-		file->size, (uint64_t)time(NULL), "", REGTYPE);
+	snprintf(header + MODE_AT, MAGIC_AT - MODE_AT,
+		 "0000644 0000000 0000000 %011" PRIo64 " %011" PRIo64 " %8s%c%s", size,
+		 (uint64_t)time(NULL), "", *target ? SYMTYPE : REGTYPE, target);
 	memcpy(header + MAGIC_AT, TMAGIC "\0" TVERSION, TMAGLEN + TVERSLEN);
 	for (size_t i = 0; i < BLOCK; i++)
 		sum += (uint8_t)header[i];
 	snprintf(header + CHECKSUM_AT, TYPE_AT - CHECKSUM_AT, "%06o", sum & 0777777);
 	compress(tarball, BLOCK, BZ_RUN);
+}
+
+void tarball__add_link(struct tarball *tarball, const char *name, const char *target)
+{
+	add_header(tarball, name, 0, target);
+}
+
+struct error *tarball__add(struct tarball *tarball, const char *name, const struct elf_file *file)
+{
+	if (file->size >= LARGEST_MEMBER)
+		return error__new("'%s' is too large for an archive", file->path);
+	add_header(tarball, name, file->size, "");
 	for (uint64_t at = 0; at < file->size; at += STEP) {
 		const size_t size = MIN(file->size - at, (uint64_t)STEP);
 

@@ -10,7 +10,8 @@ struct tarball *tarball__new(struct output *out);
 void tarball__delete(struct tarball *tarball);
 DEFINE_OWNED(tarball)
 
-/* The name is shorter than 100 bytes. */
+/* Names and targets are shorter than 100 bytes. */
+void tarball__add_link(struct tarball *tarball, const char *name, const char *target);
 MUST_CHECK struct error *tarball__add(struct tarball *tarball, const char *name,
 				      const struct elf_file *file);
 void tarball__finish(struct tarball *tarball);

@@ -26,7 +26,7 @@ struct flame_loader {
 	struct matcher *matcher; /* NULL without a baseline */
 	struct u32_vector event_by_index, label_by_frame, stack_by_path, context_by_context,
 		row_by_entry;
-	struct id_map label_by_pid, label_by_ids;
+	struct id_map last_by_pid, last_by_ids; /* contexts */
 	struct u32_vector stack; /* scratch */
 };
 
@@ -49,8 +49,8 @@ static void flame_loader__deinit(struct flame_loader *loader)
 	vector__deinit(&loader->label_by_frame);
 	vector__deinit(&loader->stack_by_path);
 	vector__deinit(&loader->context_by_context);
-	id_map__deinit(&loader->label_by_pid);
-	id_map__deinit(&loader->label_by_ids);
+	id_map__deinit(&loader->last_by_pid);
+	id_map__deinit(&loader->last_by_ids);
 	vector__deinit(&loader->stack);
 	vector__deinit(&loader->row_by_entry);
 }
@@ -123,21 +123,13 @@ static enum flame_kind kind_of(const struct frame *frame, bool resolved)
 	return resolved && frame->dso ? FLAME_USER : FLAME_UNRESOLVED;
 }
 
-/*
- * Addresses would make a box each, so an unresolved frame goes by its object, "[libfoo.so]", and by
- * its function's start where that is known. A start means nothing in another recording.
- */
-static const struct name *name_unresolved(struct flame_loader *loader, frame_id id,
-					  const char *object)
+/* Addresses would make a box each. A function's start means nothing in another recording. */
+static const struct name *name_unresolved(struct flame_loader *loader, frame_id id)
 {
-	const struct symbol *function =
-		loader->matcher ? NULL
-				: frames__bounds(&loader->profile->session->resolver.frames, id);
 	SCRATCH(text);
 
-	if (function)
-		output__printf(&text, "%#" PRIx64 " ", function->start);
-	output__printf(&text, *object == '[' ? "%s" : "[%s]", *object ? object : "unknown");
+	frames__print_nameless(&loader->profile->session->resolver.frames, id, !loader->matcher,
+			       &text);
 	return names__add_bytes(&loader->flame->names, text.data, text.length);
 }
 
@@ -148,8 +140,8 @@ static uint32_t label_of_frame(struct flame_loader *loader, frame_id id)
 	const struct name *symbol = frames__symbol_name(frames, id);
 	const struct frame *frame = frames__get(frames, id);
 	const char *object = frame->dso ? frame->dso->short_name->raw : "";
-	const struct name *name = symbol ? names__add(&flame->names, symbol->raw)
-					 : name_unresolved(loader, id, object);
+	const struct name *name =
+		symbol ? names__add(&flame->names, symbol->raw) : name_unresolved(loader, id);
 	const struct flame_label label = { name, names__add(&flame->names, object),
 					   kind_of(frame, symbol) };
 	struct label_key key = { name->id };
@@ -196,46 +188,56 @@ static uint32_t label_of_task(struct flame *flame, const struct name *comm, int3
 	return add_group(flame, text);
 }
 
-/* A process goes by the last name of its main thread, or else by that of any thread. */
-static void name_processes(struct flame_loader *loader)
-{
-	vector__for_each (context, &loader->profile->tally.contexts.all) {
-		const struct resolved_sample *sample = &context->sample;
-
-		if (sample->tid == sample->pid ||
-		    id_map__get(&loader->label_by_pid, sample->pid) == ID_NONE)
-			id_map__set(&loader->label_by_pid, sample->pid,
-				    label_of_task(loader->flame, sample->comm, sample->pid));
-	}
-}
-
 static uint64_t ids_of(const struct resolved_sample *sample)
 {
 	return (uint64_t)(uint32_t)sample->pid << 31 ^ (uint32_t)sample->tid;
 }
 
-/* On a timeline, a thread is one strip under its last name. */
-static void name_threads(struct flame_loader *loader)
+static const struct resolved_sample *sample_of(const struct flame_loader *loader, uint32_t context)
 {
-	vector__for_each (context, &loader->profile->tally.contexts.all)
-		id_map__set(
-			&loader->label_by_ids, ids_of(&context->sample),
-			label_of_task(loader->flame, context->sample.comm, context->sample.tid));
+	return &loader->profile->tally.contexts.all.items[context].sample;
+}
+
+/* A thread goes by its last name. A process goes by its main thread, or else by any. */
+static void find_last_contexts(struct flame_loader *loader)
+{
+	const struct tally *tally = &loader->profile->tally;
+	AUTO_FREE uint64_t *ends = xcalloc(tally->contexts.all.count + 1, sizeof(*ends));
+
+	vector__for_each (moment, &loader->flame->moments.all) {
+		uint64_t *end = &ends[tally->entries.items[moment->entry].context];
+
+		*end = MAX(*end, moment->time);
+	}
+	for (uint32_t context = 0; context < tally->contexts.all.count; context++) {
+		const struct resolved_sample *sample = sample_of(loader, context);
+		const uint32_t last = id_map__get(&loader->last_by_ids, ids_of(sample));
+
+		if (last != ID_NONE && ends[last] > ends[context])
+			continue;
+		id_map__set(&loader->last_by_ids, ids_of(sample), context);
+		if (sample->tid == sample->pid ||
+		    id_map__get(&loader->last_by_pid, sample->pid) == ID_NONE)
+			id_map__set(&loader->last_by_pid, sample->pid, context);
+	}
 }
 
 static uint32_t label_of_group(struct flame_loader *loader, uint32_t context,
 			       enum flame_grouping grouping)
 {
-	const struct resolved_sample *sample =
-		&loader->profile->tally.contexts.all.items[context].sample;
+	const struct resolved_sample *sample = sample_of(loader, context);
 	struct flame *flame = loader->flame;
 
 	if (grouping == GROUP_BY_PROCESS)
-		return id_map__get(&loader->label_by_pid, sample->pid);
+		return label_of_task(
+			flame,
+			sample_of(loader, id_map__get(&loader->last_by_pid, sample->pid))->comm,
+			sample->pid);
+	/* On a timeline, it is one strip. */
+	if (grouping == GROUP_BY_THREAD && loader->profile->spare_moments)
+		sample = sample_of(loader, id_map__get(&loader->last_by_ids, ids_of(sample)));
 	if (grouping == GROUP_BY_THREAD)
-		return loader->profile->spare_moments
-			       ? id_map__get(&loader->label_by_ids, ids_of(sample))
-			       : label_of_task(flame, sample->comm, sample->tid);
+		return label_of_task(flame, sample->comm, sample->tid);
 
 	const struct name *name =
 		profile__describe(loader->profile, context, groupings[grouping].attribute);
@@ -268,8 +270,7 @@ static uint32_t context_of(struct flame_loader *loader, uint32_t id, uint32_t ev
 	}
 	context.waker = context.awaited = names__add(&loader->flame->names, "")->id;
 	if (loader->profile->spare_moments) {
-		const struct resolved_sample *sample =
-			&loader->profile->tally.contexts.all.items[id].sample;
+		const struct resolved_sample *sample = sample_of(loader, id);
 
 		context.pid = sample->pid;
 		context.tid = sample->tid;
@@ -385,10 +386,7 @@ static void load(struct flame *flame, const struct profile *profile, enum flame_
 	struct flame_loader loader = { flame, profile, side, matcher };
 
 	match_events(&loader);
-	if (flame->groupings >> GROUP_BY_PROCESS & 1)
-		name_processes(&loader);
-	if (profile->spare_moments)
-		name_threads(&loader);
+	find_last_contexts(&loader);
 	vector__for_each (entry, &profile->tally.entries)
 		add_entry(&loader, entry);
 	vector__for_each (moment, &flame->moments.all)

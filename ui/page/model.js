@@ -165,7 +165,7 @@ class Profile {
 
 		const literal = flag((name) => name.toLowerCase().includes(lower));
 
-		if (literal.includes(1) || /^\[[^\]]*\]$/.test(text))
+		if (literal.includes(1) || text.includes("()") || /^\[[^\]]*\]$/.test(text))
 			return literal;
 
 		const pattern = new RegExp(text, "i");

@@ -297,9 +297,10 @@ function pointAtStrip(point) {
 
 /** @param {number} label @param {string[]} figures */
 function tableRow(label, figures) {
-	const { name, object } = profile.labels[label];
+	const { name, object, kind } = profile.labels[label];
 	const row = element("tr", label === view.chosen ? "chosen" : "", ...figures.map((text) => element("td", "", text)),
-		element("td", "", button("link", name, `${name} in ${object}`, () => go({ chosen: label === view.chosen ? -1 : label }))));
+		element("td", "", button("link", name, `${name} in ${object}`, () => go({ chosen: label === view.chosen ? -1 : label })),
+			data.kinds[kind].name === "inlined" ? " (inlined)" : ""));
 
 	row.dataset.label = String(label);
 	return row;

@@ -6,9 +6,7 @@ enum { PANEL_MARGINS = 8, NARROWEST_TEXT = 10 };
 
 static void explain_missing_calls(struct browser *browser)
 {
-	const uint64_t stack_bits = PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_STACK_USER;
-
-	if (recording__sample_type(browser->tally->session->recording) & stack_bits)
+	if (recording__has_stacks(browser->tally->session->recording))
 		browser__notify(browser, "this view has no call graphs");
 	else
 		browser__notify(browser, "there are no call graphs: %s with -g",

@@ -160,6 +160,9 @@ static struct error *store_value(const struct option_spec *spec, const char *val
 {
 	switch (spec->kind) {
 	case OPTION_KIND_TEXT:
+		if (spec->if_repeated && *spec->text)
+			return error__hint(error__usage("it is given twice"), "%s",
+					   spec->if_repeated);
 		*spec->text = value;
 		return NULL;
 	case OPTION_KIND_UNSIGNED:

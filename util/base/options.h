@@ -46,6 +46,7 @@ struct option_spec {
 		const char *word); /* each next word that this accepts is one more value */
 	bool negatable; /* for a handler: accept --no-NAME */
 	bool hidden; /* another spelling: left out of help */
+	const char *if_repeated; /* for a text without a default: refuse another, with this hint */
 	bool *given; /* set if the option was used, negated or not */
 	uint64_t least, most; /* bounds of an unsigned value; 0 and 0 mean any */
 	union {

@@ -114,3 +114,8 @@ static inline bool recorded_event__is_dummy(const struct recorded_event *event)
 
 /* The PERF_SAMPLE_ bits of all events but dummies, or-ed together. */
 uint64_t recording__sample_type(const struct recording *recording);
+
+static inline bool recording__has_stacks(const struct recording *recording)
+{
+	return recording__sample_type(recording) & (PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_STACK_USER);
+}

@@ -102,12 +102,10 @@ static const char *follow_location(struct annotator *annotator, uint64_t address
 	if (location.line == annotator->location.line &&
 	    strcmp(location.path, annotator->location.path) == 0)
 		return annotator->location_text;
-	if (options->full_paths && *location.path != '/' && location.directory) {
-		output__escaped(&annotator->text, location.directory);
-		output__char(&annotator->text, '/');
-	}
-	output__escaped(&annotator->text,
-			options->full_paths ? location.path : basename(location.path));
+
+	AUTO_FREE char *path = source_location__whole_path(&location);
+
+	output__escaped(&annotator->text, options->full_paths ? path : basename(path));
 	output__printf(&annotator->text, ":%u", location.line);
 	annotator->location = location;
 	annotator->location_text = keep_text(annotator);

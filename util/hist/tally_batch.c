@@ -136,7 +136,8 @@ static struct moment moment_of(const struct session *session, const struct resol
 		sample->event == session->weights.off_cpu_event ? sample->fields->wait : NULL;
 
 	return (struct moment){
-		session->series ? wall_clock__of(session->clock, sample->time) : sample->time,
+		session->series && sample->time ? wall_clock__of(session->clock, sample->time)
+						: sample->time,
 		sample->period,
 		.count = wait ? MAX(wait->fixed.count, 1U) : 1,
 	};

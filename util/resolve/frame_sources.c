@@ -144,11 +144,13 @@ const struct name *frames__source_line(struct frames *frames, frame_id id)
 	struct source_location location;
 
 	vector__extend(&frames->source_lines, (size_t)id + 1);
-	if (!frames->source_lines.items[id] && frames__source_location(frames, id, &location))
+	if (!frames->source_lines.items[id] && frames__source_location(frames, id, &location)) {
+		AUTO_FREE char *whole =
+			frames->shows_full_paths ? source_location__whole_path(&location) : NULL;
+
 		frames->source_lines.items[id] = names__format(
-			frames->names, "%s:%u",
-			frames->shows_full_paths ? location.path : basename(location.path),
-			location.line);
+			frames->names, "%s:%u", whole ?: basename(location.path), location.line);
+	}
 	return frames->source_lines.items[id];
 }
 

@@ -184,3 +184,14 @@ char frame__level(const struct frame *frame)
 		return 'H';
 	}
 }
+
+void frames__print_nameless(struct frames *frames, frame_id id, bool with_start, struct output *out)
+{
+	const struct symbol *function = with_start ? frames__bounds(frames, id) : NULL;
+	const struct dso *dso = frames__get(frames, id)->dso;
+	const char *object = dso && *dso->short_name->raw ? dso->short_name->raw : "unknown";
+
+	if (function)
+		output__printf(out, "%#" PRIx64 " ", function->start);
+	output__printf(out, *object == '[' ? "%s" : "[%s]", object);
+}

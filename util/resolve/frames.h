@@ -197,6 +197,9 @@ const struct name *frames__symbol_name(struct frames *frames, frame_id id);
 
 /* The symbol; or else one without a name, for the function that the unwind tables know; or NULL. */
 struct symbol *frames__bounds(struct frames *frames, frame_id id);
+/* An unresolved frame by its object, "[libfoo.so]", after its function's start if that is known. */
+void frames__print_nameless(struct frames *frames, frame_id id, bool with_start,
+			    struct output *out);
 /* One frame that stands for all with the same bounds. A frame that has none stands for itself. */
 frame_id frames__function(struct frames *frames, frame_id id);
 /* The offset at which that begins, and its name, which is that offset where it has no other. */

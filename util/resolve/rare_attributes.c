@@ -115,7 +115,7 @@ VALUE(data_object_value)
 
 VALUE(address_value)
 {
-	return names__format(resolver->frames.names, "%#" PRIx64, sample->fields->addr)->id;
+	return names__format(resolver->frames.names, "%#" PRIx64, sample->fields->ip)->id;
 }
 
 VALUE(physical_value)
@@ -171,7 +171,7 @@ static const struct rare_attribute attributes[] = {
 	{ KEY("symbol_iaddr", "Code Symbol", 22, code_symbol_value) },
 	{ KEY("dso_daddr", "Data Object", 16, data_object_value, OF_DATA) },
 	{ KEY("dcacheline", "Data Cacheline", 22, cache_line_value, OF_DATA) },
-	{ KEY("addr", "Address", 18, address_value, OF_DATA) },
+	{ KEY("addr", "Address", 18, address_value) },
 	{ KEY("phys_daddr", "Data Physical Address", 22, physical_value,
 	      NEEDS(PERF_SAMPLE_PHYS_ADDR, "--phys-data")) },
 	{ KEY("data_page_size", "Data Page Size", 22, data_page_value,

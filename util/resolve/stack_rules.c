@@ -1,28 +1,35 @@
 #include "util/resolve/stack_rules.h"
 
 #define USUAL_PARENTS "^sys_|^do_page_fault"
+#define INLINED " (inlined)"
 
 enum { IS_KNOWN = 1 << RULE_COUNT };
+/* Further bits of what has matched. */
+enum { ANY_SHOWN = 1 << RULE_COUNT, ANY_HIDDEN = 2 * ANY_SHOWN };
 
 static const char *const option_names[] = { "--focus", "--ignore", "--parent", "--ignore-callees",
 					    "--stop-bt" };
 
 struct error *name_pattern__init(struct name_pattern *pattern, const char *text)
 {
-	const bool is_bracketed = *text == '[' && strchr(text, ']') == text + strlen(text) - 1;
+	const bool is_inlined = text__ends_with(text, INLINED);
+	const bool is_name = is_inlined || strstr(text, "()") ||
+			     (*text == '[' && strchr(text, ']') == text + strlen(text) - 1);
 	const int code =
-		is_bracketed ? 0 : regcomp(&pattern->expression, text, REG_EXTENDED | REG_NOSUB);
+		is_name ? 0 : regcomp(&pattern->expression, text, REG_EXTENDED | REG_NOSUB);
 	char cause[128];
 
 	pattern->text = text;
-	pattern->is_expression = !is_bracketed && !code;
-	if (!*text)
+	pattern->length = strlen(text) - (is_inlined ? strlen(INLINED) : 0);
+	pattern->is_expression = !is_name && !code;
+	if (!pattern->length)
 		return error__usage("the pattern is empty");
 	/* As in "operator[]" or "(*Server).run". */
 	if (!code || strstr(text, "operator") || strstr(text, "(*"))
 		return NULL;
 	regerror(code, &pattern->expression, cause, sizeof(cause));
-	return error__usage("'%s' is not a pattern: %s", text, cause);
+	return error__hint(error__usage("'%s' is not a pattern: %s", text, cause),
+			   "a bracket that is part of a name takes a backslash before it");
 }
 
 void name_pattern__deinit(struct name_pattern *pattern)
@@ -35,7 +42,7 @@ void name_pattern__deinit(struct name_pattern *pattern)
 bool name_pattern__matches(const struct name_pattern *pattern, const char *name)
 {
 	return pattern->text &&
-	       (strstr(name, pattern->text) ||
+	       (memmem(name, strlen(name), pattern->text, pattern->length) ||
 		(pattern->is_expression && !regexec(&pattern->expression, name, 0, NULL, 0)));
 }
 
@@ -83,6 +90,23 @@ static uint8_t match_name(const struct stack_rules *rules, const struct name *na
 	return bits;
 }
 
+/* Only a pattern with the object's bracket can mean it: "add" is not looked for in addresses. */
+static uint8_t match_nameless(const struct stack_rules *rules, struct frames *frames, frame_id id)
+{
+	uint8_t bits = 0;
+
+	for (enum stack_rule rule = RULE_FOCUS; rule <= RULE_IGNORE; rule++) {
+		const char *text = rules->patterns[rule].text;
+		SCRATCH(name);
+
+		if (!text || !strchr(text, '['))
+			continue;
+		frames__print_nameless(frames, id, true, &name);
+		bits |= !!strstr(output__string(&name), text) << rule;
+	}
+	return bits;
+}
+
 /* Only --focus and --ignore see the calls that were inlined. */
 static uint8_t matches_of(struct stack_rules *rules, struct rule_matches *known,
 			  struct frames *frames, struct stack calls, uint32_t index)
@@ -97,7 +121,8 @@ static uint8_t matches_of(struct stack_rules *rules, struct rule_matches *known,
 
 	const struct frame_run run =
 		rules->hides ? frames__expand(frames, id, is_return_address) : (struct frame_run){};
-	uint8_t bits = match_name(rules, frames__symbol_name(frames, id));
+	const struct name *name = frames__symbol_name(frames, id);
+	uint8_t bits = name ? match_name(rules, name) : match_nameless(rules, frames, id);
 
 	for (uint32_t i = 0; i < run.count; i++)
 		bits |= match_name(rules, frames__symbol_name(frames, run.first + i)) &
@@ -124,6 +149,8 @@ struct stack_verdict stack_rules__judge(struct stack_rules *rules, struct rule_m
 	verdict.is_hidden = (rules->options->focus && !(all & 1 << RULE_FOCUS)) ||
 			    all & 1 << RULE_IGNORE ||
 			    (rules->options->excludes_other && !verdict.parent);
+	if (UNLIKELY(!(rules->matched & (verdict.is_hidden ? ANY_HIDDEN : ANY_SHOWN))))
+		rules->matched |= verdict.is_hidden ? ANY_HIDDEN : ANY_SHOWN;
 	return verdict;
 }
 
@@ -141,10 +168,21 @@ struct stack stack_rules__cut(struct stack_rules *rules, struct rule_matches *kn
 		   : calls;
 }
 
-void stack_rules__warn_unmatched(const struct stack_rules *rules, const struct log *log)
+void stack_rules__warn_unmatched(const struct stack_rules *rules, bool has_stacks,
+				 const struct log *log)
 {
+	const uint32_t matched = rules->matched;
+
+	if (!has_stacks &&
+	    (rules->patterns[RULE_FOCUS].text || rules->patterns[RULE_IGNORE].text)) {
+		log__warn(log, "the recording has no stacks, so --focus and --ignore see only the "
+			       "function that was running");
+		log__hint(log, "record with -g, or with --call-graph unwind");
+	}
+	if (matched & ANY_HIDDEN && !(matched & ANY_SHOWN) && matched & 1 << RULE_IGNORE)
+		log__warn(log, "no stack is left after --ignore");
 	for (size_t rule = 0; rule < ARRAY_SIZE(rules->patterns); rule++) {
-		if (rules->patterns[rule].text && !(rules->matched & 1U << rule))
+		if (rules->patterns[rule].text && !(matched & 1U << rule))
 			log__warn(log, "no function in any stack matches '%s' of %s",
 				  rules->patterns[rule].text, option_names[rule]);
 	}

@@ -17,11 +17,12 @@ struct stack_rule_options {
  * it matches. */
 struct name_pattern {
 	const char *text; /* NULL for none */
+	size_t length; /* without a closing " (inlined)" */
 	regex_t expression;
 	bool is_expression;
 };
 
-/* A whole name in brackets, such as [truncated], is no expression. */
+/* A whole name in brackets, such as [truncated], or with "()", is no expression. */
 MUST_CHECK struct error *name_pattern__init(struct name_pattern *pattern, const char *text);
 void name_pattern__deinit(struct name_pattern *pattern);
 bool name_pattern__matches(const struct name_pattern *pattern, const char *name);
@@ -63,4 +64,5 @@ struct stack_verdict stack_rules__judge(struct stack_rules *rules, struct rule_m
 					struct frames *frames, struct stack calls);
 struct stack stack_rules__cut(struct stack_rules *rules, struct rule_matches *known,
 			      struct frames *frames, struct stack calls);
-void stack_rules__warn_unmatched(const struct stack_rules *rules, const struct log *log);
+void stack_rules__warn_unmatched(const struct stack_rules *rules, bool has_stacks,
+				 const struct log *log);

@@ -4,6 +4,7 @@
 #include "util/base/file.h"
 #include "util/data/merge.h"
 #include "util/data/read/listing.h"
+#include "util/data/read/parts.h"
 #include "util/data/read/summary.h"
 #include "util/symbol/identity.h"
 
@@ -96,9 +97,17 @@ static struct error *add_file(struct series *series, const char *path, struct in
 	AUTO_CLOSE int fd = -1;
 	struct file_summary summary;
 	struct stat status = {};
+	struct reader_options options = series->options;
+	const bool has_parts = path__has_parts(path);
 
-	TRY(file__open_regular(path, &fd));
+	options.path = path;
+	TRY(has_parts ? parts__join(&options, &fd) : file__open_regular(path, &fd));
 	fstat(fd, &status);
+
+	const uint64_t size = status.st_size, modified = stat__modified(&status);
+
+	if (has_parts)
+		stat(path, &status);
 
 	const uint64_t identity[] = { status.st_dev, status.st_ino };
 
@@ -108,8 +117,8 @@ static struct error *add_file(struct series *series, const char *path, struct in
 	file_summary__read(&summary, fd);
 
 	struct series_file file = {
-		xstrdup(path),		-1,
-		.size = status.st_size, .modified = stat__modified(&status),
+		xstrdup(path),		has_parts ? fcntl(fd, F_DUPFD_CLOEXEC, 0) : -1,
+		.size = size,		.modified = modified,
 		.clock = summary.clock, .samples = { summary.first_time, summary.last_time }
 	};
 	struct error *error = summary.is_finished ? NULL : examine_unfinished(series, &file, fd);

@@ -115,7 +115,8 @@ struct error *session__conclude(struct session *session)
 		log__warn_error(session->log, STEAL(damage));
 	if (session->series && session->has_used_wall_clock)
 		series__warn_of_estimates(session->series);
-	stack_rules__warn_unmatched(&session->rules, session->log);
+	stack_rules__warn_unmatched(&session->rules, recording__has_stacks(session->recording),
+				    session->log);
 	warn_of_losses(session);
 	warn_of_skips(totals, session->log);
 	vector__for_each (caveat, &session->caveats) {

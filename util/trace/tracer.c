@@ -36,7 +36,7 @@ static void describe_calls(const struct tracer_request *request, struct call_typ
 		choice->has_system_calls && !choice->wanted.count ? CALL_IS_WANTED : 0;
 }
 
-/* Sums know no CPUs. Without them, a summary needs a sample of every call. */
+/* Sums know no CPUs and no stacks. Without them, a summary needs a sample of every call. */
 static struct error *load_probe(struct tracer *tracer, const struct tracer_request *request,
 				const struct target *target, struct call_settings *settings)
 {
@@ -47,7 +47,7 @@ static struct error *load_probe(struct tracer *tracer, const struct tracer_reque
 		return error__new(request->may_use_bpf
 					  ? "BPF needs root, or CAP_BPF and CAP_PERFMON"
 					  : "BPF is not used");
-	settings->sums = request->sums_calls && !target->cpu_list;
+	settings->sums = request->sums_calls && !target->cpu_list && !request->judges_stacks;
 	settings->samples = request->shows_calls || !settings->sums;
 	settings->keeps_buckets = request->has_percentiles;
 	settings->tells_cgroups = request->sums_by_cgroup;

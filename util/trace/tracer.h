@@ -12,7 +12,7 @@ struct tracer_request {
 	const char *command; /* of the workload, or NULL */
 	bool may_use_bpf, needs_bpf;
 	bool shows_calls, sums_calls, has_percentiles, sums_by_cgroup;
-	bool reads_texts;
+	bool reads_texts, judges_stacks;
 	const struct log *log;
 };
 

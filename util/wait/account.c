@@ -196,11 +196,11 @@ static int compare_stalls(const void *left_pointer, const void *right_pointer)
 		       ?: COMPARE(left->key.thread, right->key.thread);
 }
 
-static void finish(struct account *account)
+static void finish(struct account *account, bool goes_by_samples)
 {
 	/* One that became the target's, and never left its CPU after that, has only samples. */
 	vector__for_each (thread, &account->threads) {
-		if (!thread_account__total(thread))
+		if (goes_by_samples || !thread_account__total(thread))
 			thread->times[STATE_RUNNING] = thread->sampled;
 	}
 	vector__sort(&account->stalls, compare_stalls);
@@ -222,11 +222,15 @@ struct error *account__read(struct account *account, struct session *session, st
 		if (item.kind != SESSION_SAMPLE || sample->is_idle ||
 		    !filter__accepts(filter, sample))
 			continue;
+		/* A wait's stack says nothing of what ran before it. */
+		if (sample->fields->wait && sample->verdict.state == STATE_RUNNING &&
+		    filter__looks_at_stacks(filter))
+			continue;
 		if (sample->fields->wait && sample->period)
 			add_off_cpu(account, sample);
 		else if (sample->event == weights->on_cpu_event)
 			add_on_cpu(account, sample);
 	}
-	finish(account);
+	finish(account, filter__looks_at_stacks(filter));
 	return error;
 }

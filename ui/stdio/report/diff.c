@@ -269,8 +269,9 @@ static bool print_total(const struct table *table, uint32_t side)
 {
 	const double least_change = 0.01;
 	const struct comparison *comparison = table->comparison;
-	const struct amount before = comparison__total(comparison, 0);
-	const struct amount after = comparison__total(comparison, side);
+	const bool is_part = comparison->sides.items[0]->view->session->rules.hides;
+	const struct compared_row *row = is_part ? comparison->shown : comparison->total;
+	const struct amount before = row->sides[0].amount, after = row->sides[side].amount;
 	const bool differs =
 		fabs((double)after.period - before.period) > before.period * least_change;
 	struct output *out = table->out;
@@ -278,7 +279,8 @@ static bool print_total(const struct table *table, uint32_t side)
 	if (!comparison->sides.items[side] ||
 	    (!differs && comparison->options.method != COMPARE_ABSOLUTE))
 		return false;
-	output__printf(out, "# Total %s %s: ", table->is_time ? "time" : "event count",
+	output__printf(out, "# Total %s%s %s: ", table->is_time ? "time" : "event count",
+		       is_part ? " of the chosen stacks" : "",
 		       differs ? "differs" : "is about the same");
 	format_amount(table, "", before.period, out);
 	output__text(out, " in the baseline, ");
@@ -287,9 +289,7 @@ static bool print_total(const struct table *table, uint32_t side)
 	output__escaped(out, table->style->files[side]);
 	output__text(out, " (");
 	format_relative_change(before, after, out);
-	output__text(out, compared_row__exceeds_noise(comparison->total, side, 1)
-				  ? ")\n"
-				  : ", within noise)\n");
+	output__text(out, compared_row__exceeds_noise(row, side, 1) ? ")\n" : ", within noise)\n");
 	return true;
 }
 

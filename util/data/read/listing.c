@@ -54,8 +54,9 @@ struct error *recordings__list(const char *path, struct text_list *paths)
 		AUTO_FREE char *file = xasprintf(
 			"%s%s%s", path, text__ends_with(path, "/") ? "" : "/", name->d_name);
 
-		if (name->d_type != DT_DIR &&
-		    (is_named_as_recording(file) || path__is_recording(file)))
+		if (name->d_type == DT_DIR
+			    ? *name->d_name != '.' && path__has_parts(file)
+			    : is_named_as_recording(file) || path__is_recording(file))
 			vector__push(paths, STEAL(file));
 	}
 	closedir(names);

@@ -47,8 +47,9 @@ static bool is_worth_copying(const struct recording *original, unsigned int feat
 	const bool describes_what_is_left_out = feature == FEATURE_COMPRESSED ||
 						feature == FEATURE_AUXTRACE ||
 						feature == FEATURE_DIRECTORY_FORMAT;
+	const bool is_marker = feature == FEATURE_STAT && original->features[feature].present;
 
-	return original->features[feature].size && !describes_what_is_left_out;
+	return (original->features[feature].size || is_marker) && !describes_what_is_left_out;
 }
 
 static void copy_features(struct recording *copy, const struct recording *original)

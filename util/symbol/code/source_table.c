@@ -304,3 +304,10 @@ void source_table__warn(const struct source_table *table, const struct log *log)
 			       "the program, or use --no-inline");
 	}
 }
+
+char *source_location__whole_path(const struct source_location *location)
+{
+	if (location->directory && location->path && *location->path != '/')
+		return xasprintf("%s/%s", location->directory, location->path);
+	return xstrdup(location->path ?: "");
+}

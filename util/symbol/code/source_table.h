@@ -44,3 +44,6 @@ struct inlined_call *inlined_call__caller(const struct inlined_call *call);
 
 /* Names the parts of debug information that were needed and are missing. */
 void source_table__warn(const struct source_table *table, const struct log *log);
+
+/* To be freed: the path with its directory. */
+char *source_location__whole_path(const struct source_location *location);

@@ -25,9 +25,7 @@ void source_text__deinit(struct source_text *text)
 
 static char *present_path(const struct source_text *text, const struct source_location *location)
 {
-	const bool is_whole = *location->path == '/' || !location->directory;
-	AUTO_FREE char *whole = is_whole ? xstrdup(location->path)
-					 : xasprintf("%s/%s", location->directory, location->path);
+	AUTO_FREE char *whole = source_location__whole_path(location);
 	const char *rest = whole + (*whole == '/');
 
 	if (!text->prefix)
