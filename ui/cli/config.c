@@ -68,7 +68,7 @@ struct error *config__set(struct config *config, const char *key, const char *va
 {
 	const char *dot = strrchr(key, '.');
 
-	if (!dot || dot == key || !dot[1] || strpbrk(key, " \t\r\n=[]#;\"\\") ||
+	if (!dot || dot == key || !dot[1] || strpbrk(key, " \t\r\n\v\f=[]#;\"\\") ||
 	    strchr(value, '\n'))
 		return error__usage(
 			"'%s' is not a key such as report.children, with a value of one line", key);

@@ -298,9 +298,9 @@ function pointAtStrip(point) {
 /** @param {number} label @param {string[]} figures */
 function tableRow(label, figures) {
 	const { name, object, kind } = profile.labels[label];
+	const shown = data.kinds[kind].name === "inlined" ? `${name} (inlined)` : name;
 	const row = element("tr", label === view.chosen ? "chosen" : "", ...figures.map((text) => element("td", "", text)),
-		element("td", "", button("link", name, `${name} in ${object}`, () => go({ chosen: label === view.chosen ? -1 : label })),
-			data.kinds[kind].name === "inlined" ? " (inlined)" : ""));
+		element("td", "", button("link", shown, `${name} in ${object}`, () => go({ chosen: label === view.chosen ? -1 : label }))));
 
 	row.dataset.label = String(label);
 	return row;
