@@ -124,6 +124,7 @@ drawn_share() {
 }
 
 @test "a thread and its process go by the name that they had last" {
+	# shellcheck disable=SC2016 # expanded by the inner shell
 	perf record -q -e cpu-clock -F 4000 -g bash -c 'for name in first second first; do
 		printf $name >/proc/$$/comm; for ((i = 0; i < 20000; i++)); do :; done; done'
 	assert_contains "$(perf data convert -q --to-firefox - | jq -c '.threads[0] | [.name, .processName]' | tr -d '0-9() ')" \
