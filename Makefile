@@ -20,10 +20,10 @@ PKG_CONFIG ?= pkg-config
 LIBRARIES := libelf libdw libtraceevent ncursesw zlib libzstd liblzma libdeflate capstone libbpf jansson libseccomp
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wformat=2 \
 	-Wno-format-nonliteral -Wno-missing-field-initializers $(if $(WERROR),-Werror)
-CFLAGS ?= -O2 -g
-# perf is optimized as a whole, under the sanitizers too. The objects also hold plain code, so that
+CFLAGS ?= $(if $(SANITIZE),-O1 -g1,-O2 -g)
+# perf is optimized as a whole, except under the sanitizers. The objects also hold plain code, so that
 # the many test programs link quickly. Wide loads of fields that were just stored would stall.
-WHOLE_PROGRAM := $(if $(findstring clang,$(CC)),,-flto=auto -ffat-lto-objects -fno-tree-slp-vectorize)
+WHOLE_PROGRAM := $(if $(SANITIZE)$(findstring clang,$(CC)),,-flto=auto -ffat-lto-objects -fno-tree-slp-vectorize)
 PROJECT_FLAGS = -std=gnu11 -D_GNU_SOURCE -I. $(WARNINGS) $(LIBRARY_FLAGS) -pthread \
 	-fno-strict-aliasing $(SANITIZER_FLAGS)
 SANITIZER_FLAGS := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer)
